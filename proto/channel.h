@@ -1,0 +1,66 @@
+/*
+ * An encrypted, mutually authenticated stream of typed messages. A channel does no I/O: its owner
+ * moves bytes from `outgoing` to the socket, and from the socket to `incoming`.
+ *
+ * Each side starts with a clear preamble ("SYMPHONY", version, suite), which is also the Noise
+ * prologue, and its handshake message, which carries no data. Records follow: a 16-bit length and
+ * one Noise message. A message is a type byte and a body, cut into records; the first record that
+ * is not full ends it.
+ */
+#ifndef PROTO_CHANNEL_H
+#define PROTO_CHANNEL_H
+
+#include "proto/noise.h"
+
+#define PROTOCOL_VERSION 1
+
+struct message {
+    uint8_t type;
+    struct span body;
+};
+
+struct channel {
+    int fd;
+    bool established;
+    uint8_t remote[PUBLIC_KEY_BYTES]; /* who is at the other end, once established */
+    size_t max_message;               /* a longer body is refused; the owner may change this */
+    struct buffer incoming, outgoing;
+
+    /* The rest is private. */
+    struct noise_handshake handshake;
+    struct noise_cipher send, receive;
+    struct buffer message;
+    bool message_whole;
+    size_t parsed; /* of `incoming` */
+};
+
+/* Takes over `fd`, even if it returns NULL. */
+struct channel *channel_new(int fd);
+
+/* Closes the descriptor without shutting the socket down, which a parent process may still use. */
+void channel_free(struct channel *channel);
+
+/*
+ * The handshake. `channel_respond` and `channel_confirm` do nothing until enough has come in, and
+ * then set `established`. A responder that lacks the version or suite fails with its own preamble
+ * in `outgoing`, and the initiator then fails with the suite to try in `suite`.
+ */
+symphony_status channel_initiate(struct channel *channel, enum noise_suite suite,
+                                 const struct identity *local,
+                                 const uint8_t remote[PUBLIC_KEY_BYTES]);
+symphony_status channel_respond(struct channel *channel, const struct identity *local);
+symphony_status channel_confirm(struct channel *channel, enum noise_suite *suite);
+
+/* Encrypts a message into `outgoing`. */
+symphony_status channel_send(struct channel *channel, uint8_t type, struct span body);
+
+/* Decrypts the next message, if all of it has come. It is valid until the next call. */
+symphony_status channel_receive(struct channel *channel, struct message *message, bool *received);
+
+/* Wipes the message that was last received. */
+void channel_discard(struct channel *channel);
+
+/* Room for more of `incoming`, or NULL. The caller adds what it wrote to incoming.length. */
+uint8_t *channel_room(struct channel *channel, size_t *length);
+
+#endif

@@ -1,0 +1,84 @@
+#include "proto/cluster.h"
+
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "proto/text.h"
+
+symphony_status address_parse(const char *text, struct address *address)
+{
+    const char *colon = strrchr(text, ':');
+    const char *host = text;
+    size_t length = colon ? (size_t)(colon - text) : 0;
+    bool bracketed = length >= 2 && host[0] == '[' && host[length - 1] == ']';
+    uint64_t port = 0;
+
+    if (bracketed) {
+        host++;
+        length -= 2;
+    }
+    if (length == 0 || length >= MAX_HOST_BYTES || strlen(text) >= MAX_ADDRESS_BYTES ||
+        strpbrk(text, " \t/") || (!bracketed && memchr(host, ':', length)) ||
+        parse_number(colon + 1, 1, UINT16_MAX, &port) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_CONFIG, "'%s' is not an address: write HOST:PORT or [IPv6]:PORT",
+                    text);
+    snprintf(address->text, sizeof address->text, "%s", text);
+    snprintf(address->host, sizeof address->host, "%.*s", (int)length, host);
+    snprintf(address->port, sizeof address->port, "%hu", (uint16_t)port);
+    return SYMPHONY_OK;
+}
+
+static bool has_key(const struct member *member)
+{
+    return !sodium_is_zero(member->public_key, PUBLIC_KEY_BYTES);
+}
+
+symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *line)
+{
+    uint64_t party = 0;
+
+    if (parse_number(line->label, 0, PARTIES - 1, &party) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_CONFIG, "the parties are [party 0], [party 1] and [party 2]");
+
+    struct member *member = &cluster->members[party];
+    if (!line->key && (member->address.text[0] || has_key(member)))
+        return fail(SYMPHONY_E_CONFIG, "[party %s] stands twice: remove one", line->label);
+    if (!line->key)
+        return SYMPHONY_OK;
+    if (ini_key_is(line, "address"))
+        return address_parse(line->value, &member->address);
+    if (ini_key_is(line, "public_key"))
+        return parse_hex_exactly(line->value, member->public_key, PUBLIC_KEY_BYTES);
+    return ini_unknown_key(line, "address and public_key");
+}
+
+symphony_status cluster_complete(struct cluster *cluster, const char *path)
+{
+    for (unsigned party = 0; party < PARTIES; party++) {
+        struct member *member = &cluster->members[party];
+        unsigned first = cluster_find(cluster, member->public_key);
+        struct address address = member->address;
+
+        if (!address.text[0] || !has_key(member))
+            return fail(SYMPHONY_E_CONFIG, "%s: [party %u] needs an address and a public_key", path,
+                        party);
+        /* Whoever held both identities would hold all three shares. */
+        if (first != party)
+            return fail(SYMPHONY_E_CONFIG,
+                        "%s: parties %u and %u have the same public_key: each needs its own", path,
+                        first, party);
+        snprintf(member->name, sizeof member->name, "party %u (%s)", party, address.text);
+    }
+    return SYMPHONY_OK;
+}
+
+unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    unsigned party = 0;
+
+    while (party < PARTIES &&
+           memcmp(cluster->members[party].public_key, public_key, PUBLIC_KEY_BYTES) != 0)
+        party++;
+    return party;
+}

@@ -1,0 +1,38 @@
+/* The three [party N] sections, which the daemons' and the clients' files have in common. */
+#ifndef PROTO_CLUSTER_H
+#define PROTO_CLUSTER_H
+
+#include "proto/identity.h"
+#include "proto/ini.h"
+
+#define MAX_HOST_BYTES 256
+#define MAX_ADDRESS_BYTES (MAX_HOST_BYTES + 8)
+
+struct address {
+    char text[MAX_ADDRESS_BYTES]; /* HOST:PORT or [IPv6]:PORT; "" if not set */
+    char host[MAX_HOST_BYTES];
+    char port[8];
+};
+
+symphony_status address_parse(const char *text, struct address *address);
+
+struct member {
+    struct address address;
+    uint8_t public_key[PUBLIC_KEY_BYTES];
+    char name[MAX_ADDRESS_BYTES + 16]; /* for messages: "party 1 (host:port)" */
+};
+
+struct cluster {
+    struct member members[PARTIES];
+};
+
+/* Takes one line of a [party N] section. */
+symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *line);
+
+/* After the last line of `path`: checks that there are three whole, distinct parties. */
+symphony_status cluster_complete(struct cluster *cluster, const char *path);
+
+/* The party with this public key, or PARTIES. */
+unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PUBLIC_KEY_BYTES]);
+
+#endif

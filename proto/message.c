@@ -1,0 +1,67 @@
+#include "proto/message.h"
+
+symphony_status message_send(struct channel *channel, enum message_type type, struct buffer *body)
+{
+    symphony_status status =
+        body->failed ? out_of_memory() : channel_send(channel, (uint8_t)type, buffer_span(body));
+
+    buffer_free(body);
+    return status;
+}
+
+void put_outcome(struct buffer *buffer, symphony_status status)
+{
+    put_u8(buffer, (uint8_t)status);
+    if (status != SYMPHONY_OK)
+        put_text(buffer, failure_text());
+}
+
+symphony_status get_outcome(struct reader *reader)
+{
+    symphony_status status = get_u8(reader);
+    char text[FAILURE_TEXT_BYTES];
+
+    if (status == SYMPHONY_OK)
+        return SYMPHONY_OK;
+    get_text(reader, text, sizeof text);
+    /* The other host's lack of memory or disk is no fault of this one's. */
+    return fail(status >= SYMPHONY_E_SYSTEM ? SYMPHONY_E_UNAVAILABLE : status, "%s", text);
+}
+
+symphony_status greeting_send(struct channel *channel, struct greeting greeting)
+{
+    struct buffer body = {0};
+
+    put_u8(&body, (uint8_t)greeting.role);
+    put_u8(&body, greeting.lane);
+    put_u8(&body, greeting.lanes);
+    return message_send(channel, MESSAGE_GREETING, &body);
+}
+
+bool greeting_read(struct message message, struct greeting *greeting)
+{
+    struct reader reader = reader_of(message.body);
+
+    greeting->role = get_u8(&reader);
+    greeting->lane = get_u8(&reader);
+    greeting->lanes = get_u8(&reader);
+    return message.type == MESSAGE_GREETING && reader_done(&reader);
+}
+
+symphony_status welcome_send(struct channel *channel, symphony_status status)
+{
+    struct buffer body = {0};
+
+    put_outcome(&body, status);
+    return message_send(channel, MESSAGE_WELCOME, &body);
+}
+
+symphony_status welcome_read(struct message message)
+{
+    struct reader reader = reader_of(message.body);
+    symphony_status status = get_outcome(&reader);
+
+    if (message.type != MESSAGE_WELCOME || !reader_done(&reader))
+        return fail(SYMPHONY_E_UNAVAILABLE, "its answer to our greeting is malformed");
+    return status;
+}

@@ -1,0 +1,40 @@
+/* The types of message on a channel, and those that open one. docs/formats.md has the layouts. */
+#ifndef PROTO_MESSAGE_H
+#define PROTO_MESSAGE_H
+
+#include "proto/channel.h"
+
+enum message_type {
+    MESSAGE_GREETING = 1,
+    MESSAGE_WELCOME = 2,
+    MESSAGE_REQUEST = 3,
+    MESSAGE_REPLY = 4,
+    MESSAGE_NOTICE = 5,      /* to party 0: this request is here too */
+    MESSAGE_PROPOSAL = 6,    /* from party 0: this lane's next batch */
+    MESSAGE_FIRST_STEP = 32, /* from here up, the steps of a run (mpcd/abb/exchange.h) */
+};
+
+enum role { ROLE_CLIENT = 1, ROLE_LANE = 2, ROLE_NOTICES = 3 };
+
+/* The first message says what the channel is for. It also proves that the handshake's first
+ * message was no replay, so a responder trusts nothing before it. */
+struct greeting {
+    enum role role;
+    uint8_t lane, lanes; /* ROLE_LANE: which lane, and how many the caller runs */
+};
+
+symphony_status greeting_send(struct channel *channel, struct greeting greeting);
+bool greeting_read(struct message message, struct greeting *greeting);
+
+/* The answer to a greeting: a status, and failure_text() with it if it is a failure. */
+symphony_status welcome_send(struct channel *channel, symphony_status status);
+symphony_status welcome_read(struct message message);
+
+/* A status as it travels. A failure carries failure_text() from one thread to the other's. */
+void put_outcome(struct buffer *buffer, symphony_status status);
+symphony_status get_outcome(struct reader *reader);
+
+/* Sends a message that was built in `body`, and frees `body`. */
+symphony_status message_send(struct channel *channel, enum message_type type, struct buffer *body);
+
+#endif

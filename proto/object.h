@@ -1,0 +1,49 @@
+/* The public description of a stored object. Its encoding is part of the store's format. */
+#ifndef PROTO_OBJECT_H
+#define PROTO_OBJECT_H
+
+#include "proto/catalog.h"
+
+#define NAME_BYTES (SYMPHONY_MAX_NAME + 1)
+#define MAX_ATTRIBUTE_BYTES 1024
+#define DEFAULT_TOKEN "symphony"
+
+enum object_class { OBJECT_KEY = 1 };
+
+enum object_flag {
+    OBJECT_IMPORTED = 1, /* the value was once whole, at a client */
+};
+
+struct object {
+    uint8_t id[ID_BYTES];  /* random, and never changes */
+    uint8_t run[ID_BYTES]; /* the run that made this sharing of the value */
+    char token[NAME_BYTES];
+    char name[NAME_BYTES]; /* unique in its token, and never changes */
+    enum object_class object_class;
+    uint32_t flags;
+
+    symphony_key_type type;
+    uint16_t value_bytes;
+    uint16_t min_tag_bytes; /* 0: whatever the mechanism's standard allows */
+    uint32_t usages;
+    uint64_t mechanisms; /* 0: all that take this type of key */
+
+    /* Free for front ends. The daemons keep and compare them, and give them no meaning. */
+    uint8_t attributes[MAX_ATTRIBUTE_BYTES];
+    size_t attribute_bytes;
+};
+
+void put_object(struct buffer *buffer, const struct object *object);
+void get_object(struct reader *reader, struct object *object);
+
+/* The rule for the names of keys and tokens. `what` says which this is. */
+symphony_status name_check(const char *what, const char *name);
+
+/* Says why no such object can be stored, if none can. */
+symphony_status object_check(const struct object *object);
+
+/* Says why the key cannot be used in this way, if it cannot. */
+symphony_status object_permits(const struct object *object, const struct mechanism *mechanism,
+                               symphony_usage usage);
+
+#endif

@@ -1,0 +1,140 @@
+#include "proto/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define SPACES " \t\r\n"
+#define READ_BYTES 4096
+
+symphony_status read_descriptor(int fd, size_t limit, struct buffer *out)
+{
+    for (;;) {
+        uint8_t *space = buffer_reserve(out, READ_BYTES);
+        if (!space)
+            return out_of_memory();
+
+        ssize_t got = read(fd, space, READ_BYTES);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            return fail(SYMPHONY_E_USAGE, "%s", strerror(errno));
+        if (got == 0) {
+            *space = '\0';
+            return SYMPHONY_OK;
+        }
+        out->length += (size_t)got;
+        if (out->length > limit)
+            return fail(SYMPHONY_E_USAGE, "it is longer than %zu bytes", limit);
+    }
+}
+
+symphony_status read_file(const char *path, size_t limit, struct buffer *out)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail(SYMPHONY_E_CONFIG, "cannot read %s: %s", path, strerror(errno));
+
+    symphony_status status = read_descriptor(fd, limit, out);
+    close(fd);
+    if (status != SYMPHONY_OK)
+        return fail(SYMPHONY_E_CONFIG, "cannot read %s: %s", path, failure_text());
+    return SYMPHONY_OK;
+}
+
+char *skip_byte_order_mark(char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
+char *trim(char *text)
+{
+    text += strspn(text, SPACES);
+    for (size_t end = strlen(text); end > 0 && strchr(SPACES, text[end - 1]); end--)
+        text[end - 1] = '\0';
+    return text;
+}
+
+symphony_status parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *out)
+{
+    char *end = NULL;
+
+    errno = 0;
+    *out = strtoull(text, &end, 10);
+    if (*text < '0' || *text > '9' || *end != '\0' || errno != 0 || *out < least || *out > most)
+        return fail(SYMPHONY_E_USAGE, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64,
+                    text, least, most);
+    return SYMPHONY_OK;
+}
+
+symphony_status parse_hex(const char *text, uint8_t *out, size_t capacity, size_t *length)
+{
+    const char *end = text;
+
+    errno = 0;
+    if (sodium_hex2bin(out, capacity, text, strlen(text), SPACES ":", length, &end) == 0 &&
+        *end == '\0')
+        return SYMPHONY_OK;
+    /* The text may be a key, so the message gives a position and never quotes it. */
+    if (errno == ERANGE)
+        return fail(SYMPHONY_E_USAGE, "expected at most %zu bytes of hex", capacity);
+    return fail(SYMPHONY_E_USAGE,
+                "expected pairs of hex digits with no 0x, but character %zu does not begin one",
+                (size_t)(end - text) + 1);
+}
+
+symphony_status parse_hex_exactly(const char *text, uint8_t *out, size_t length)
+{
+    size_t got = 0;
+
+    TRY(parse_hex(text, out, length, &got));
+    if (got != length)
+        return fail(SYMPHONY_E_USAGE, "expected %zu bytes (%zu hex digits), but got %zu", length,
+                    2 * length, got);
+    return SYMPHONY_OK;
+}
+
+symphony_status parse_name(const struct name *table, const char *what, const char *text,
+                           uint32_t *value)
+{
+    char known[FAILURE_TEXT_BYTES] = "";
+
+    for (; table->name; table++) {
+        if (strcasecmp(table->name, text) == 0) {
+            *value = table->value;
+            return SYMPHONY_OK;
+        }
+        append_item(known, sizeof known, table->name);
+    }
+    return fail(SYMPHONY_E_USAGE, "unknown %s '%s': use one of %s", what, text, known);
+}
+
+const char *name_of(const struct name *table, uint32_t value)
+{
+    while (table->name && table->value != value)
+        table++;
+    return table->name;
+}
+
+bool next_item(const char **list, char item[LIST_ITEM_BYTES])
+{
+    const char *start = *list + strspn(*list, SPACES ",");
+    size_t length = strcspn(start, SPACES ",");
+
+    snprintf(item, LIST_ITEM_BYTES, "%.*s", (int)min_size(length, LIST_ITEM_BYTES - 1), start);
+    *list = start + length;
+    return length > 0;
+}
+
+void append_item(char *list, size_t capacity, const char *item)
+{
+    size_t used = strlen(list);
+
+    snprintf(list + used, capacity - used, "%s%s", used > 0 ? ", " : "", item);
+}

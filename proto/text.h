@@ -1,0 +1,44 @@
+/* Reading what people type: numbers, hex, lists and names from a table. */
+#ifndef PROTO_TEXT_H
+#define PROTO_TEXT_H
+
+#include "proto/wire.h"
+
+/* Appends to `out` all of a file of at most `limit` bytes, or of a descriptor, and then a NUL that
+ * is not counted in its length. */
+symphony_status read_file(const char *path, size_t limit, struct buffer *out);
+symphony_status read_descriptor(int fd, size_t limit, struct buffer *out);
+
+/* Where the text starts, after a UTF-8 byte order mark if it has one. */
+char *skip_byte_order_mark(char *text);
+
+/* Cuts white space from both ends, in place. */
+char *trim(char *text);
+
+symphony_status parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *out);
+
+/* Hex in either case, with white space or colons between bytes. No branch depends on a digit. */
+symphony_status parse_hex(const char *text, uint8_t *out, size_t capacity, size_t *length);
+symphony_status parse_hex_exactly(const char *text, uint8_t *out, size_t length);
+
+/* A table of these ends with a NULL name. */
+struct name {
+    const char *name;
+    uint32_t value;
+};
+
+/* Looks `text` up in any letter case. The error says which names there are for a `what`. */
+symphony_status parse_name(const struct name *table, const char *what, const char *text,
+                           uint32_t *value);
+
+/* NULL if the table has no such value. */
+const char *name_of(const struct name *table, uint32_t value);
+
+/* Copies the next item of a list separated by commas or spaces, and moves `list` past it. */
+#define LIST_ITEM_BYTES 64
+bool next_item(const char **list, char item[LIST_ITEM_BYTES]);
+
+/* Appends an item to a list for a message: "a, b, c". */
+void append_item(char *list, size_t capacity, const char *item);
+
+#endif
