@@ -1,0 +1,142 @@
+/*
+ * The lift from bit planes to GF(2^64). Four planes give each lane a nibble, and the nibble picks a
+ * sum of four public coefficients with PSHUFB: a lookup inside a register, so no address depends on
+ * a share. The eight bytes of the sums are looked up apart, and interleaved at the end.
+ */
+#ifndef MPCD_KERNEL_AVX2_LIFT_H
+#define MPCD_KERNEL_AVX2_LIFT_H
+
+#include "mpcd/kernel/avx2/field.h"
+
+#define MAX_NIBBLES (MAX_FACTOR_PLANES / 4)
+
+struct lift_table {
+    size_t nibbles;
+    uint8_t sums[MAX_NIBBLES][8][16]; /* [which four planes][byte of the sum][nibble] */
+};
+
+static void make_lift_table(struct lift_table *table, const uint64_t *coefficients, size_t planes)
+{
+    table->nibbles = planes / 4;
+    for (size_t n = 0; n < table->nibbles; n++) {
+        uint64_t sums[16] = {0};
+
+        for (unsigned m = 1; m < 16; m++)
+            sums[m] = sums[m & (m - 1)] ^ coefficients[4 * n + (size_t)__builtin_ctz(m)];
+        for (size_t byte = 0; byte < 8; byte++)
+            for (size_t m = 0; m < 16; m++)
+                table->sums[n][byte][m] = (uint8_t)(sums[m] >> 8 * byte);
+    }
+}
+
+/* Swaps the bits of `mask` in b with those `distance` above them in a. */
+INLINE void swap_between(__m256i *a, __m256i *b, char mask, int distance)
+{
+    __m256i difference = (_mm256_srli_epi64(*a, distance) ^ *b) & _mm256_set1_epi8(mask);
+
+    *b ^= difference;
+    *a ^= _mm256_slli_epi64(difference, distance);
+}
+
+/* Byte i of nibbles[u] gets lane 8 i + u of the four planes. */
+INLINE void gather_nibbles(__m256i nibbles[8], __m256i planes[4])
+{
+    const __m256i low = _mm256_set1_epi8(0x0f);
+
+    swap_between(&planes[0], &planes[1], 0x55, 1);
+    swap_between(&planes[2], &planes[3], 0x55, 1);
+    swap_between(&planes[0], &planes[2], 0x33, 2);
+    swap_between(&planes[1], &planes[3], 0x33, 2);
+    UNROLLED
+    for (size_t u = 0; u < 4; u++) {
+        nibbles[u] = planes[u] & low;
+        nibbles[u + 4] = _mm256_srli_epi64(planes[u], 4) & low;
+    }
+}
+
+/* Writes 32 elements, given byte b of each of them in bytes[b]. */
+INLINE void interleave(uint64_t out[32], const __m256i bytes[8])
+{
+    __m256i pairs[8], quads[8];
+
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        pairs[i] = _mm256_unpacklo_epi8(bytes[2 * i], bytes[2 * i + 1]);
+        pairs[i + 4] = _mm256_unpackhi_epi8(bytes[2 * i], bytes[2 * i + 1]);
+    }
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        quads[i / 2 * 4 + i % 2] = _mm256_unpacklo_epi16(pairs[2 * i], pairs[2 * i + 1]);
+        quads[i / 2 * 4 + i % 2 + 2] = _mm256_unpackhi_epi16(pairs[2 * i], pairs[2 * i + 1]);
+    }
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        __m256i first = _mm256_unpacklo_epi32(quads[2 * i], quads[2 * i + 1]);
+        __m256i second = _mm256_unpackhi_epi32(quads[2 * i], quads[2 * i + 1]);
+        store(out + 4 * i, _mm256_permute2x128_si256(first, second, 0x20));
+        store(out + 4 * i + 16, _mm256_permute2x128_si256(first, second, 0x31));
+    }
+}
+
+/* The sum of coefficient times plane, for share `s` of every lane of a group. */
+static void combine(uint64_t out[CELL_LANES], const struct cell *cells,
+                    const struct plane_list *list, const struct lift_table *table, size_t s)
+{
+    __m256i nibbles[MAX_NIBBLES][8];
+
+    for (size_t n = 0; n < table->nibbles; n++) {
+        __m256i planes[4];
+        UNROLLED
+        for (size_t i = 0; i < 4; i++)
+            planes[i] = load(cells[list->cell[4 * n + i]].share[s]);
+        gather_nibbles(nibbles[n], planes);
+    }
+    for (size_t u = 0; u < 8; u++) {
+        __m256i bytes[8] = {0};
+        for (size_t n = 0; n < table->nibbles; n++) {
+            UNROLLED
+            for (size_t b = 0; b < 8; b++)
+                bytes[b] ^= _mm256_shuffle_epi8(broadcast_128(table->sums[n][b]), nibbles[n][u]);
+        }
+        interleave(out + 32 * u, bytes);
+    }
+}
+
+/* Multiplies lane l of row m by rho[m] Y^l. */
+static void apply_weights(struct terms *terms, const uint64_t rho[CELL_ROWS])
+{
+    static const uint64_t byte_powers[8] = {1,         1 << 8,    1 << 16,   1 << 24,
+                                            1UL << 32, 1UL << 40, 1UL << 48, 1UL << 56};
+    __m256i weights[8];
+
+    for (size_t i = 0; i < 8; i++)
+        weights[i] = mul_4(_mm256_set1_epi64x((int64_t)rho[i / 2]), load(byte_powers + i % 2 * 4));
+    for (size_t u = 0; u < 8; u++) {
+        for (size_t i = 0; i < 8; i++) {
+            for (size_t s = 0; s < 2; s++) {
+                uint64_t *entries = terms->x[s] + 32 * u + 4 * i;
+                store(entries, mul_4(load(entries), weights[i]));
+            }
+            weights[i] = times_y(weights[i]);
+        }
+    }
+}
+
+static void lift(struct terms *out, const struct rows *rows, const uint64_t *a, const uint64_t *b)
+{
+    struct lift_table left, right;
+
+    make_lift_table(&left, a, rows->left.count);
+    make_lift_table(&right, b, rows->right.count);
+    for (size_t group = 0; group < rows->groups; group++) {
+        const struct cell *cells = rows->cells + group * rows->group_cells;
+
+        for (size_t s = 0; s < 2; s++) {
+            combine(out[group].x[s], cells, &rows->left, &left, s);
+            combine(out[group].z[s], cells, &rows->right, &right, s);
+        }
+        apply_weights(&out[group], rows->rho + group * CELL_ROWS);
+    }
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* 256-bit carry-less products and AES rounds: one instruction with VAES, and two without. */
+#ifndef MPCD_KERNEL_AVX2_VECTOR_H
+#define MPCD_KERNEL_AVX2_VECTOR_H
+
+#include <immintrin.h>
+
+#define REGISTER_BYTES 32
+#include "mpcd/kernel/bitsliced.h"
+
+INLINE __m256i load(const void *at)
+{
+    return _mm256_loadu_si256((const __m256i *)at);
+}
+
+INLINE void store(void *at, __m256i value)
+{
+    _mm256_storeu_si256((__m256i *)at, value);
+}
+
+INLINE __m256i broadcast_128(const void *at)
+{
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)at));
+}
+
+#define LOW(v) _mm256_castsi256_si128(v)
+#define HIGH(v) _mm256_extracti128_si256(v, 1)
+
+#ifdef __VAES__
+#define SET_SYMBOL KERNEL_VAES
+#define SET_NAME "avx2+vaes"
+#define CLMUL(a, b, words) _mm256_clmulepi64_epi128(a, b, words)
+#define AES_ROUND(state, key) _mm256_aesenc_epi128(state, key)
+#define AES_LAST_ROUND(state, key) _mm256_aesenclast_epi128(state, key)
+#else
+#define SET_SYMBOL KERNEL_AVX2
+#define SET_NAME "avx2"
+#define CLMUL(a, b, words)                                                                         \
+    _mm256_set_m128i(_mm_clmulepi64_si128(HIGH(a), HIGH(b), words),                                \
+                     _mm_clmulepi64_si128(LOW(a), LOW(b), words))
+#define AES_ROUND(state, key)                                                                      \
+    _mm256_set_m128i(_mm_aesenc_si128(HIGH(state), LOW(key)),                                      \
+                     _mm_aesenc_si128(LOW(state), LOW(key)))
+#define AES_LAST_ROUND(state, key)                                                                 \
+    _mm256_set_m128i(_mm_aesenclast_si128(HIGH(state), LOW(key)),                                  \
+                     _mm_aesenclast_si128(LOW(state), LOW(key)))
+#endif
+
+#endif

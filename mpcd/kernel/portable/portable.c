@@ -1,0 +1,7 @@
+/* The set for any processor, written to be read: the twin that the others are tested against. */
+#include "mpcd/kernel/portable/check.h"
+#include "mpcd/kernel/portable/field.h"
+#include "mpcd/kernel/portable/prg.h"
+#include "mpcd/kernel/portable/slice.h"
+
+const struct kernel KERNEL_PORTABLE = KERNEL_SET("portable");
