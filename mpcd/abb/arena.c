@@ -1,0 +1,57 @@
+#include "mpcd/abb/arena.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define ADDRESS_SPACE ((size_t)256 << 20)
+#define GROWTH ((size_t)256 << 10)
+#define ALIGNMENT 64
+
+void broken(const char *condition, const char *file, int line)
+{
+    fprintf(stderr, "%s:%d: stopping, because this does not hold: %s\n", file, line, condition);
+    abort();
+}
+
+static void grow(struct arena *arena)
+{
+    if (!arena->base) {
+        void *base = mmap(NULL, ADDRESS_SPACE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        require(base != MAP_FAILED);
+        madvise(base, ADDRESS_SPACE, MADV_DONTDUMP);
+        arena->base = base;
+    }
+    arena->writable = round_up(arena->used + 1, GROWTH);
+    require(arena->writable <= ADDRESS_SPACE);
+
+    bool memory_is_left = mprotect(arena->base, arena->writable, PROT_READ | PROT_WRITE) == 0;
+    require(memory_is_left);
+}
+
+void *arena_take(struct arena *arena, size_t bytes)
+{
+    size_t start = arena->used;
+
+    arena->used += round_up(bytes, ALIGNMENT);
+    if (arena->used >= arena->writable)
+        grow(arena);
+    arena->touched = max_size(arena->touched, arena->used);
+    return arena->base + start;
+}
+
+void arena_wipe(struct arena *arena)
+{
+    if (arena->base)
+        explicit_bzero(arena->base, arena->touched);
+    arena->used = arena->touched = 0;
+}
+
+void arena_free(struct arena *arena)
+{
+    arena_wipe(arena);
+    if (arena->base)
+        munmap(arena->base, ADDRESS_SPACE);
+    *arena = (struct arena){0};
+}

@@ -1,0 +1,189 @@
+/*
+ * Steps 1 and 2 of the check. A row is 64 lanes of one shape, and each of its planes is read as an
+ * element of F. With a random weight rho[m] for each row, the parties reshare the Gram matrix
+ *
+ *     G[j][k] = sum over m of rho[m] (left[j] & right[k]).
+ *
+ * Every claimed result is then a public linear condition on G, and G itself is tested with random
+ * a and b: a.G.b must be the inner product of two vectors with one entry for each lane.
+ */
+#include <string.h>
+
+#include "mpcd/abb/check_steps.h"
+#include "mpcd/abb/claim.h"
+
+/* Several gates share a lane, up to this many left or right planes. The Gram matrix grows with the
+ * square of it, and the inner product shrinks in proportion; this is where their sum is least. */
+#define PLANES_PER_LANE 24
+
+/* A tape, read as rows in which `gates` gates share each lane. */
+struct stack {
+    const struct shape *shape;
+    size_t gates;
+    struct rows rows;
+    size_t gram_at; /* where its matrix starts among those of all shapes */
+};
+
+static size_t gram_size(const struct stack *stack)
+{
+    return stack->rows.left.count * stack->rows.right.count;
+}
+
+static void list_planes(struct plane_list *list, size_t gates, size_t tile_cells, size_t first,
+                        size_t planes)
+{
+    list->count = gates * planes;
+    require(list->count <= MAX_RESULT_PLANES);
+    for (size_t i = 0; i < list->count; i++)
+        list->cell[i] = (uint16_t)(i / planes * tile_cells + first + i % planes);
+}
+
+static void stack_tape(struct stack *stack, struct tape *tape)
+{
+    const struct shape *shape = tape->shape;
+    size_t results = shape_results(shape), tile_cells = shape->left + shape->right + results;
+    size_t tiles = divide_up(tape->width, VECTOR_BYTES);
+    size_t gates = min_size(tiles, PLANES_PER_LANE / max_size(shape->left, shape->right));
+    struct rows *rows = &stack->rows;
+
+    while (gates * shape->left % 4 != 0 || gates * shape->right % 4 != 0)
+        gates++;
+    stack->shape = shape;
+    stack->gates = gates;
+    rows->groups = divide_up(tiles, gates);
+    rows->group_cells = gates * tile_cells;
+    arena_take(&tape->cells, (rows->groups * gates - tiles) * tile_cells * sizeof(struct cell));
+    rows->cells = (const struct cell *)tape->cells.base;
+    list_planes(&rows->left, gates, tile_cells, 0, shape->left);
+    list_planes(&rows->right, gates, tile_cells, shape->left, shape->right);
+    list_planes(&rows->results, gates, tile_cells, shape->left + shape->right, results);
+    require(max_size(rows->left.count, rows->right.count) <= MAX_FACTOR_PLANES);
+}
+
+/* Adds lambda[c] to the weight of every entry of G that result c is the sum of. */
+static void add_constraints(uint64_t *weights, const struct stack *stack, const uint64_t *lambda)
+{
+    const struct shape *shape = stack->shape;
+    size_t results = shape_results(shape);
+
+    for (size_t j = 0; j < shape->left; j++) {
+        for (size_t k = 0; k < shape->right; k++) {
+            for (uint32_t term = shape_term(shape, j, k); term != 0; term &= term - 1) {
+                size_t c = (size_t)__builtin_ctz(term);
+                for (size_t gate = 0; gate < stack->gates; gate++)
+                    weights[(gate * shape->left + j) * stack->rows.right.count +
+                            gate * shape->right + k] ^= lambda[gate * results + c];
+            }
+        }
+    }
+}
+
+/*
+ * Step 2 for one shape, with challenges of its own (rule 5). Writes its entries and returns
+ *     a.G.b + sum over c of lambda[c] (G summed over c's pairs + sum over m of rho[m] result[c]).
+ */
+static struct element lift_stack(struct abb *abb, struct terms *terms, const struct stack *stack,
+                                 struct vector grams, struct prg *challenges)
+{
+    const struct rows *rows = &stack->rows;
+    const uint64_t *a = draw_elements(abb, challenges, rows->left.count);
+    const uint64_t *b = draw_elements(abb, challenges, rows->right.count);
+    const uint64_t *lambda = draw_elements(abb, challenges, rows->results.count);
+    struct vector gram = {{grams.share[0] + stack->gram_at, grams.share[1] + stack->gram_at},
+                          gram_size(stack)};
+
+    uint64_t *weights = outer_product(abb, a, rows->left.count, b, rows->right.count);
+    add_constraints(weights, stack, lambda);
+    struct element value = weighted_sum(abb, gram, weights);
+
+    uint64_t(*results)[SIDES] = scratch(abb, rows->results.count * sizeof *results);
+    abb->kernel->weigh(results, rows);
+    for (size_t c = 0; c < rows->results.count; c++)
+        value =
+            plus(value, times(abb, (struct element){{results[c][0], results[c][1]}}, lambda[c]));
+
+    abb->kernel->lift(terms, rows, a, b);
+    return value;
+}
+
+/* The dot claim after `dot`, or the first if that is NULL. */
+static struct dot_claim *next_dot(const struct abb *abb, const struct dot_claim *dot)
+{
+    size_t at = dot ? (size_t)((const uint8_t *)dot - abb->dots.base) + dot->bytes : 0;
+
+    return at < abb->dots.used ? (struct dot_claim *)(abb->dots.base + at) : NULL;
+}
+
+/* Inner products join as they are, each with a weight of its own (rule 5). `terms` are zero. */
+static struct element join_dots(struct abb *abb, struct terms *terms, size_t count,
+                                struct prg *challenges)
+{
+    const uint64_t *weight = draw_elements(abb, challenges, count);
+    struct element value = {0};
+    size_t filled = 0;
+
+    for (struct dot_claim *dot = next_dot(abb, NULL); dot; dot = next_dot(abb, dot), weight++) {
+        for (size_t done = 0, length = 0; done < dot->count; done += length, filled += length) {
+            struct terms *to = terms + filled / CELL_LANES;
+            size_t at = filled % CELL_LANES;
+
+            length = min_size(CELL_LANES - at, dot->count - done);
+            for (unsigned side = 0; side < SIDES; side++) {
+                abb->kernel->gf64_add_scaled(to->x[side] + at, dot_vector(dot, DOT_X, side) + done,
+                                             *weight, length);
+                memcpy(to->z[side] + at, dot_vector(dot, DOT_Z, side) + done,
+                       length * sizeof(uint64_t));
+            }
+        }
+        value =
+            plus(value, times(abb, (struct element){{dot->result[0], dot->result[1]}}, *weight));
+    }
+    return value;
+}
+
+/* Step 1, two rounds. Returns the matrices of all shapes, one after another. */
+static struct vector reshare_grams(struct abb *abb, struct stack *stacks, size_t shapes)
+{
+    struct prg weights = coin(abb);
+    size_t entries = 0;
+
+    for (struct stack *stack = stacks; stack < stacks + shapes; stack++) {
+        stack->rows.rho = draw_elements(abb, &weights, stack->rows.groups * CELL_ROWS);
+        stack->gram_at = entries;
+        entries += gram_size(stack);
+    }
+
+    uint64_t *additive = scratch(abb, entries * sizeof *additive);
+    for (struct stack *stack = stacks; stack < stacks + shapes; stack++)
+        abb->kernel->gram(additive + stack->gram_at, &stack->rows);
+    return reshare_vector(abb, STEP_GRAM, additive, entries);
+}
+
+struct long_claim compress(struct abb *abb)
+{
+    struct stack *stacks = scratch(abb, MAX_SHAPES * sizeof *stacks);
+    size_t shapes = 0, groups = 0, dots = 0, dot_entries = 0;
+
+    for (; shapes < MAX_SHAPES && abb->tapes[shapes].shape; shapes++) {
+        stack_tape(&stacks[shapes], &abb->tapes[shapes]);
+        groups += stacks[shapes].rows.groups;
+    }
+    for (struct dot_claim *dot = next_dot(abb, NULL); dot; dot = next_dot(abb, dot), dots++)
+        dot_entries += dot->count;
+
+    struct vector grams = reshare_grams(abb, stacks, shapes);
+    struct prg challenges = coin(abb);
+
+    /* A run with no claims is checked all the same, as 0 = 0. */
+    struct long_claim claim = {.count = max_size(1, groups + divide_up(dot_entries, CELL_LANES))};
+    claim.terms = scratch(abb, (claim.count + 1) * sizeof *claim.terms);
+
+    struct terms *terms = claim.terms;
+    for (struct stack *stack = stacks; stack < stacks + shapes; stack++) {
+        claim.value = plus(claim.value, lift_stack(abb, terms, stack, grams, &challenges));
+        terms += stack->rows.groups;
+    }
+    memset(terms, 0, (claim.count - groups) * sizeof *terms);
+    claim.value = plus(claim.value, join_dots(abb, terms, dots, &challenges));
+    return claim;
+}

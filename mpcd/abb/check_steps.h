@@ -1,0 +1,66 @@
+/* The four steps of the check, and the ever shorter claim that each hands to the next. */
+#ifndef MPCD_ABB_CHECK_STEPS_H
+#define MPCD_ABB_CHECK_STEPS_H
+
+#include "mpcd/abb/abb.h"
+
+/* A shared element of F = GF(2^64), and a shared vector. */
+struct element {
+    uint64_t share[SIDES];
+};
+
+struct vector {
+    uint64_t *share[SIDES];
+    size_t count;
+};
+
+/* <x, z> = value, with the entries in `count` terms. There is room for one more. */
+struct long_claim {
+    struct terms *terms;
+    size_t count;
+    struct element value;
+};
+
+/* x z = value. */
+struct triple {
+    struct element x, z, value;
+};
+
+/* Steps 1 and 2, three rounds: all claims become one inner product. */
+struct long_claim compress(struct abb *abb);
+
+/* Step 3, two rounds for each halving or fold. */
+struct triple shorten(struct abb *abb, struct long_claim claim);
+
+/* One round. Reshares `additive` in place, and returns the replicated vector. */
+struct vector reshare_vector(struct abb *abb, enum step step, uint64_t *additive, size_t count);
+
+/* The public matrix a[j] b[k], row by row. */
+uint64_t *outer_product(struct abb *abb, const uint64_t *a, size_t rows, const uint64_t *b,
+                        size_t columns);
+
+/* The sum of weights[i] v[i], for public weights. */
+struct element weighted_sum(const struct abb *abb, struct vector v, const uint64_t *weights);
+
+static inline struct element plus(struct element a, struct element b)
+{
+    return (struct element){{a.share[0] ^ b.share[0], a.share[1] ^ b.share[1]}};
+}
+
+static inline struct element times(const struct abb *abb, struct element a, uint64_t scale)
+{
+    return (struct element){
+        {gf64_mul(abb->kernel, a.share[0], scale), gf64_mul(abb->kernel, a.share[1], scale)}};
+}
+
+static inline struct element entry(struct vector v, size_t i)
+{
+    return (struct element){{v.share[0][i], v.share[1][i]}};
+}
+
+static inline uint64_t *draw_elements(struct abb *abb, struct prg *coin, size_t count)
+{
+    return draw(abb, coin, count * sizeof(uint64_t));
+}
+
+#endif

@@ -1,0 +1,120 @@
+#include "mpcd/abb/claim.h"
+
+#include <string.h>
+
+/* From this width on, a claim starts on a cell of its own, so that it is copied in whole vectors.
+ */
+#define ALIGNED_WIDTH (8 * (size_t)VECTOR_BYTES)
+
+size_t shape_results(const struct shape *shape)
+{
+    size_t results = 0;
+
+    for (const struct product *product = shape->products; product->field; product++)
+        results += product->field;
+    return results;
+}
+
+static uint32_t power_of_x(enum field field, size_t exponent)
+{
+    uint32_t power = 1;
+
+    for (; exponent > 0; exponent--) {
+        power <<= 1;
+        if (power >> field)
+            power ^= 1U << field | field_modulus(field);
+    }
+    return power;
+}
+
+uint32_t shape_term(const struct shape *shape, size_t j, size_t k)
+{
+    uint32_t results = 0;
+    size_t first = 0;
+
+    for (const struct product *p = shape->products; p->field; first += p->field, p++) {
+        size_t left = j - p->left, right = k - p->right;
+        if (left < p->field && right < p->field)
+            results |= power_of_x(p->field, (left << p->square_left) + (right << p->square_right))
+                       << first;
+    }
+    return results;
+}
+
+void claim_owed(struct abb *abb, size_t bytes)
+{
+    abb->unclaimed += (int64_t)bytes;
+    abb->verified = false;
+}
+
+static struct tape *tape_of(struct abb *abb, const struct shape *shape)
+{
+    struct tape *tape = abb->tapes;
+
+    while (tape->shape && tape->shape != shape) {
+        tape++;
+        require(tape < abb->tapes + MAX_SHAPES);
+    }
+    tape->shape = shape;
+    return tape;
+}
+
+/* Copies `length` bytes of lanes from byte `from` of each plane to byte `to` of its cell. */
+static inline void fill_cells(struct cell *cell, size_t to, const struct shared *planes,
+                              size_t from, size_t length)
+{
+    size_t stride = stride_of(planes->width);
+
+    for (const struct shared *x = planes; x->planes > 0; x++)
+        for (size_t j = 0; j < x->planes; j++, cell++)
+            for (unsigned side = 0; side < SIDES; side++)
+                memcpy((uint8_t *)cell->share[side] + to, x->share[side] + j * stride + from,
+                       length);
+}
+
+/*
+ * A tape is a run of tiles: one cell for each plane of the shape, holding 256 gates. Lanes that are
+ * never filled stay zero, and all zeros is a true gate of every shape.
+ */
+void claim(struct abb *abb, const struct shape *shape, const struct shared *planes)
+{
+    struct tape *tape = tape_of(abb, shape);
+    size_t tile_cells = 0, width = planes->width;
+
+    for (const struct shared *x = planes; x->planes > 0; x++) {
+        require(x->width == width);
+        tile_cells += x->planes;
+    }
+    require(tile_cells == shape->left + shape->right + shape_results(shape));
+
+    if (width >= ALIGNED_WIDTH)
+        tape->width = round_up(tape->width, VECTOR_BYTES);
+    size_t tiles = divide_up(tape->width + width, VECTOR_BYTES);
+    arena_take(&tape->cells, tiles * tile_cells * sizeof(struct cell) - tape->cells.used);
+
+    for (size_t done = 0; done < width;) {
+        struct cell *tile =
+            (struct cell *)tape->cells.base + tape->width / VECTOR_BYTES * tile_cells;
+        size_t to = tape->width % VECTOR_BYTES;
+        size_t length = min_size(VECTOR_BYTES - to, width - done);
+
+        if (length == VECTOR_BYTES)
+            fill_cells(tile, 0, planes, done, VECTOR_BYTES);
+        else
+            fill_cells(tile, to, planes, done, length);
+        done += length;
+        tape->width += length;
+    }
+    abb->unclaimed -= (int64_t)(shape->covers * width);
+}
+
+struct dot_claim *claim_dot(struct abb *abb, size_t count)
+{
+    size_t before = abb->dots.used;
+    struct dot_claim *dot = arena_take(&abb->dots, sizeof *dot + 4 * count * sizeof(uint64_t));
+
+    dot->count = count;
+    dot->bytes = abb->dots.used - before;
+    abb->unclaimed -= (int64_t)sizeof(uint64_t);
+    return dot;
+}

@@ -1,0 +1,91 @@
+#include "mpcd/abb/dot.h"
+
+#include <string.h>
+
+#include "mpcd/abb/claim.h"
+#include "mpcd/abb/quadratic_constants.h"
+#include "proto/request.h"
+
+/* Adds the inner product of two public or single-share vectors of `bytes` to `sum`. */
+static void add_dot(const struct abb *abb, enum wide_field field, uint8_t *sum, const void *x,
+                    const void *y, size_t bytes)
+{
+    struct gf128 dot = {0};
+
+    if (field == GF64)
+        dot.low = abb->kernel->gf64_dot(x, y, bytes / GF64);
+    else
+        dot = abb->kernel->gf128_dot(x, y, bytes / GF128);
+    xor_bytes(sum, (const uint8_t *)&dot, field);
+}
+
+static void claim_64(struct abb *abb, const struct dot *dot)
+{
+    struct dot_claim *claimed = claim_dot(abb, dot->x.length / GF64);
+
+    for (unsigned side = 0; side < SIDES; side++) {
+        memcpy(dot_vector(claimed, DOT_X, side), dot->x.share[side], dot->x.length);
+        memcpy(dot_vector(claimed, DOT_Z, side), dot->y.share[side], dot->y.length);
+        memcpy(&claimed->result[side], dot->result.share[side], GF64);
+    }
+}
+
+/* Writes the n elements as a0 + a1 X: first all a0, then all a1. */
+static void split(const struct abb *abb, uint64_t *halves, const void *elements, size_t n)
+{
+    abb->kernel->gf128_split((uint64_t *[]){halves, halves + n}, elements, POWERS_OF_X, n);
+}
+
+/*
+ * With X^2 = s + t X, the product of x0 + x1 X and y0 + y1 X is two inner products over GF(2^64):
+ *     (x0, x1) . (y0, s y1)  +  (x0, x1) . (y1, y0 + t y1) X.
+ */
+static void claim_128(struct abb *abb, const struct dot *dot)
+{
+    const uint64_t s = POWERS_OF_X[2][0], t = POWERS_OF_X[2][1];
+    size_t n = dot->x.length / GF128, half = n * sizeof(uint64_t);
+    struct dot_claim *low = claim_dot(abb, 2 * n), *high = claim_dot(abb, 2 * n);
+
+    for (unsigned side = 0; side < SIDES; side++) {
+        uint64_t *z_low = dot_vector(low, DOT_Z, side), *z_high = dot_vector(high, DOT_Z, side);
+        uint64_t result[2];
+
+        split(abb, dot_vector(low, DOT_X, side), dot->x.share[side], n);
+        memcpy(dot_vector(high, DOT_X, side), dot_vector(low, DOT_X, side), 2 * half);
+
+        split(abb, z_low, dot->y.share[side], n);
+        const uint64_t *y1 = memcpy(z_high, z_low + n, half);
+        memcpy(z_high + n, z_low, half);
+        abb->kernel->gf64_add_scaled(z_high + n, y1, t, n);
+        memset(z_low + n, 0, half);
+        abb->kernel->gf64_add_scaled(z_low + n, y1, s, n);
+
+        split(abb, result, dot->result.share[side], 1);
+        low->result[side] = result[0];
+        high->result[side] = result[1];
+    }
+}
+
+void dot_products(struct abb *abb, enum wide_field field, const struct dot *dots, size_t count)
+{
+    struct scope scope = scope_enter(abb);
+    struct secret results = secret_zeros(abb, count * field);
+
+    for (size_t i = 0; i < count; i++) {
+        struct secret x = dots[i].x, y = dots[i].y;
+        uint8_t *sum = results.share[0] + i * field;
+
+        require(x.length == y.length && x.length % field == 0);
+        add_dot(abb, field, sum, x.share[0], y.share[0], x.length);
+        add_dot(abb, field, sum, x.share[0], y.share[1], x.length);
+        add_dot(abb, field, sum, x.share[1], y.share[0], x.length);
+    }
+    reshare_bytes(abb, STEP_RESHARE, results.share, results.length);
+    claim_owed(abb, results.length);
+
+    for (size_t i = 0; i < count; i++) {
+        secret_copy(dots[i].result, secret_part(results, i * field, field));
+        (field == GF64 ? claim_64 : claim_128)(abb, &dots[i]);
+    }
+    scope_leave(abb, scope);
+}

@@ -1,0 +1,269 @@
+#include "mpcd/abb/planes.h"
+
+#include <string.h>
+
+#include "mpcd/abb/claim.h"
+#include "proto/request.h"
+
+static size_t extent(size_t planes, size_t width)
+{
+    return planes * stride_of(width);
+}
+
+struct shared shared_new(struct abb *abb, size_t planes, size_t width)
+{
+    uint8_t *both = scratch(abb, SIDES * extent(planes, width));
+
+    return (struct shared){{both, both + extent(planes, width)}, planes, width};
+}
+
+struct additive additive_new(struct abb *abb, size_t planes, size_t width)
+{
+    return (struct additive){scratch(abb, extent(planes, width)), planes, width};
+}
+
+struct shared shared_zeros(struct abb *abb, size_t planes, size_t width)
+{
+    struct shared x = shared_new(abb, planes, width);
+
+    for (unsigned side = 0; side < SIDES; side++)
+        memset(x.share[side], 0, extent(planes, width));
+    return x;
+}
+
+struct shared shared_random(struct abb *abb, size_t planes, size_t width)
+{
+    struct shared x = shared_zeros(abb, planes, width);
+
+    for (unsigned side = 0; side < SIDES; side++)
+        abb->kernel->prg_xor(&abb->prg[side], x.share[side], extent(planes, width));
+    return x;
+}
+
+void shared_copy(struct shared to, struct shared from)
+{
+    require(to.planes == from.planes && to.width == from.width);
+    for (unsigned side = 0; side < SIDES; side++)
+        memmove(to.share[side], from.share[side], extent(from.planes, from.width));
+}
+
+struct shared shared_join(struct abb *abb, const struct shared *parts)
+{
+    size_t planes = 0;
+
+    for (const struct shared *x = parts; x->planes > 0; x++)
+        planes += x->planes;
+
+    struct shared joined = shared_new(abb, planes, parts->width);
+    for (size_t at = 0; at < planes; at += parts->planes, parts++)
+        shared_copy(part(joined, at, parts->planes), *parts);
+    return joined;
+}
+
+struct shared slice(struct abb *abb, struct secret bytes)
+{
+    struct shared x = shared_new(abb, 8, divide_up(bytes.length, 8));
+    struct scope scope = scope_enter(abb);
+    uint8_t *padded = scratch_zeros(abb, extent(8, x.width));
+
+    for (unsigned side = 0; side < SIDES; side++) {
+        memcpy(padded, bytes.share[side], bytes.length);
+        abb->kernel->slice(x.share[side], padded, stride_of(x.width));
+    }
+    scope_leave(abb, scope);
+    return x;
+}
+
+void unslice(struct abb *abb, struct secret bytes, struct shared x)
+{
+    struct scope scope = scope_enter(abb);
+    uint8_t *padded = scratch(abb, extent(8, x.width));
+
+    require(x.planes == 8 && bytes.length <= 8 * x.width);
+    for (unsigned side = 0; side < SIDES; side++) {
+        abb->kernel->unslice(padded, x.share[side], stride_of(x.width));
+        memcpy(bytes.share[side], padded, bytes.length);
+    }
+    scope_leave(abb, scope);
+}
+
+static void add_into(const struct abb *abb, struct shared sum, struct shared x, struct shared y)
+{
+    require(x.planes == y.planes && x.width == y.width);
+    for (unsigned side = 0; side < SIDES; side++)
+        abb->kernel->add(sum.share[side], x.share[side], y.share[side], extent(x.planes, x.width));
+}
+
+struct shared add(struct abb *abb, struct shared x, struct shared y)
+{
+    struct shared sum = shared_new(abb, x.planes, x.width);
+
+    add_into(abb, sum, x, y);
+    return sum;
+}
+
+void add_to(const struct abb *abb, struct shared x, struct shared y)
+{
+    add_into(abb, x, x, y);
+}
+
+/* Party i's share i of [[y]] is its summand of <y>. */
+void add_to_additive(const struct abb *abb, struct additive x, struct shared y)
+{
+    require(x.planes == y.planes && x.width == y.width);
+    abb->kernel->add(x.share, x.share, y.share[0], extent(x.planes, x.width));
+}
+
+struct shared add_clear(struct abb *abb, struct shared x, struct clear c)
+{
+    struct shared sum = shared_join(abb, PLANES(x));
+    unsigned side = constant_side(abb);
+
+    require(x.planes == c.planes && x.width == c.width);
+    if (side < SIDES)
+        abb->kernel->add(sum.share[side], sum.share[side], c.bits, extent(c.planes, c.width));
+    return sum;
+}
+
+void add_constant(const struct abb *abb, struct shared x, uint64_t constant)
+{
+    unsigned side = constant_side(abb);
+
+    for (; constant != 0 && side < SIDES; constant &= constant - 1) {
+        uint8_t *plane = part(x, (size_t)__builtin_ctzll(constant), 1).share[side];
+        for (size_t at = 0; at < x.width; at++)
+            plane[at] ^= 0xff;
+    }
+}
+
+struct shared linear(struct abb *abb, const struct linear_map *map, struct shared x)
+{
+    struct shared y = shared_new(abb, map->outputs, x.width);
+
+    require(x.planes == map->inputs);
+    for (unsigned side = 0; side < SIDES; side++)
+        abb->kernel->linear(y.share[side], x.share[side], map, stride_of(x.width));
+    return y;
+}
+
+static void local_element(const struct abb *abb, uint8_t *out, struct shared x, struct shared y)
+{
+    require(x.width == y.width);
+    abb->kernel->local_mul((enum field)x.planes, out, (const uint8_t *[]){x.share[0], x.share[1]},
+                           (const uint8_t *[]){y.share[0], y.share[1]}, stride_of(x.width));
+}
+
+struct additive local_mul(struct abb *abb, enum field field, struct shared x, struct shared y)
+{
+    struct additive z = additive_new(abb, x.planes, x.width);
+
+    require(x.planes == y.planes);
+    for (size_t j = 0; j < x.planes; j += field)
+        local_element(abb, z.share + extent(j, z.width), part(x, j, field), part(y, j, field));
+    return z;
+}
+
+struct additive local_tensor(struct abb *abb, enum field field, struct shared x, struct shared y)
+{
+    struct additive z = additive_new(abb, x.planes / field * y.planes, x.width);
+    uint8_t *out = z.share;
+
+    for (size_t j = 0; j < x.planes; j += field)
+        for (size_t k = 0; k < y.planes; k += field, out += extent(field, z.width))
+            local_element(abb, out, part(x, j, field), part(y, k, field));
+    return z;
+}
+
+/* On the wire the planes lie side by side, so a lone block sends only its own lanes. */
+static uint8_t *pack(struct abb *abb, const uint8_t *bits, size_t planes, size_t width)
+{
+    uint8_t *packed = scratch(abb, planes * width);
+
+    for (size_t j = 0; j < planes; j++)
+        memcpy(packed + j * width, bits + extent(j, width), width);
+    return packed;
+}
+
+static void unpack(uint8_t *bits, const uint8_t *packed, size_t planes, size_t width)
+{
+    for (size_t j = 0; j < planes; j++)
+        memcpy(bits + extent(j, width), packed + j * width, width);
+}
+
+struct shared reshare(struct abb *abb, struct additive x)
+{
+    size_t length = x.planes * x.width;
+    struct shared z = shared_new(abb, x.planes, x.width);
+    struct scope scope = scope_enter(abb);
+    uint8_t *packed[SIDES] = {pack(abb, x.share, x.planes, x.width), scratch(abb, length)};
+
+    reshare_bytes(abb, STEP_RESHARE, packed, length);
+    for (unsigned side = 0; side < SIDES; side++)
+        unpack(z.share[side], packed[side], z.planes, z.width);
+    claim_owed(abb, length);
+    scope_leave(abb, scope);
+    return z;
+}
+
+/* The sum of three packed summands, as a public value of the run. */
+static struct clear opened(struct abb *abb, uint8_t *const summands[PARTIES], size_t planes,
+                           size_t width)
+{
+    struct clear c = {scratch(abb, extent(planes, width)), planes, width};
+
+    xor_bytes(summands[0], summands[1], planes * width);
+    xor_bytes(summands[0], summands[2], planes * width);
+    view_add(abb, summands[0], planes * width);
+    unpack(c.bits, summands[0], planes, width);
+    return c;
+}
+
+struct clear open_additive(struct abb *abb, struct additive x)
+{
+    size_t length = x.planes * x.width;
+    uint8_t *summands[PARTIES] = {scratch(abb, length), scratch(abb, length),
+                                  pack(abb, x.share, x.planes, x.width)};
+    uint8_t *own = summands[SIDES];
+
+    add_zero_share(abb, own, length);
+    swap(abb, STEP_OPEN, (const uint8_t *[]){own, own}, summands, length);
+    claim_owed(abb, length);
+    return opened(abb, summands, x.planes, x.width);
+}
+
+struct clear open_shared(struct abb *abb, struct shared x)
+{
+    size_t length = x.planes * x.width;
+    uint8_t *shares[PARTIES] = {pack(abb, x.share[PREVIOUS], x.planes, x.width),
+                                pack(abb, x.share[NEXT], x.planes, x.width), scratch(abb, length)};
+
+    pass(abb, STEP_OPEN, PREVIOUS, shares[NEXT], shares[SIDES], length);
+    abb->verified = false;
+    return opened(abb, shares, x.planes, x.width);
+}
+
+#define ONE_PRODUCT(field)                                                                         \
+    [field] = {.left = (field), .right = (field), .covers = (field), .products = {{field, 0, 0}}}
+
+static const struct shape PRODUCT[] = {ONE_PRODUCT(GF2), ONE_PRODUCT(GF4), ONE_PRODUCT(GF16),
+                                       ONE_PRODUCT(GF256)};
+
+struct shared mul(struct abb *abb, enum field field, struct shared x, struct shared y)
+{
+    struct shared z = reshare(abb, local_mul(abb, field, x, y));
+
+    for (size_t j = 0; j < z.planes; j += field)
+        claim(abb, &PRODUCT[field],
+              PLANES(part(x, j, field), part(y, j, field), part(z, j, field)));
+    return z;
+}
+
+struct shared bit_mul(struct abb *abb, struct shared bit, struct shared y)
+{
+    struct shared z = reshare(abb, local_tensor(abb, GF2, bit, y));
+
+    require(bit.planes == 1);
+    for (size_t j = 0; j < z.planes; j++)
+        claim(abb, &PRODUCT[GF2], PLANES(bit, part(y, j, 1), part(z, j, 1)));
+    return z;
+}

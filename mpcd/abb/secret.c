@@ -1,0 +1,89 @@
+#include "mpcd/abb/secret.h"
+
+#include <string.h>
+
+#include "proto/request.h"
+
+struct secret secret_zeros(struct abb *abb, size_t length)
+{
+    size_t apart = round_up(length, sizeof(uint64_t));
+    uint8_t *both = scratch_zeros(abb, SIDES * apart);
+
+    return (struct secret){{both, both + apart}, length};
+}
+
+struct secret secret_clone(struct abb *abb, struct secret x)
+{
+    struct secret clone = secret_zeros(abb, x.length);
+
+    secret_copy(clone, x);
+    return clone;
+}
+
+struct secret secret_random(struct abb *abb, size_t length)
+{
+    struct secret x = secret_zeros(abb, length);
+
+    for (unsigned side = 0; side < SIDES; side++)
+        abb->kernel->prg_xor(&abb->prg[side], x.share[side], length);
+    return x;
+}
+
+/*
+ * The owner's two shares are a mask from its PRG with the previous party, and the masked value,
+ * which it sends to the next party. The third share is zero. So nobody but the owner has a say.
+ */
+struct secret secret_input(struct abb *abb, unsigned owner, const uint8_t *value, size_t length)
+{
+    struct secret x = secret_zeros(abb, length);
+    struct parcel parcels[SIDES] = {0};
+
+    if (abb->party == owner) {
+        abb->kernel->prg_xor(&abb->prg[PREVIOUS], x.share[PREVIOUS], length);
+        memcpy(x.share[NEXT], value, length);
+        xor_bytes(x.share[NEXT], x.share[PREVIOUS], length);
+        parcels[NEXT] = (struct parcel){.out = x.share[NEXT], .out_bytes = length};
+    } else if (abb->party == neighbour(owner, NEXT)) {
+        parcels[PREVIOUS] = (struct parcel){.in = x.share[PREVIOUS], .in_bytes = length};
+    } else {
+        abb->kernel->prg_xor(&abb->prg[NEXT], x.share[NEXT], length);
+    }
+    one_round(abb, STEP_INPUT, parcels);
+    return x;
+}
+
+void secret_copy(struct secret to, struct secret from)
+{
+    require(from.length <= to.length);
+    for (unsigned side = 0; side < SIDES && from.length > 0; side++)
+        memmove(to.share[side], from.share[side], from.length);
+}
+
+void secret_add(struct secret to, struct secret x)
+{
+    require(x.length <= to.length);
+    for (unsigned side = 0; side < SIDES; side++)
+        xor_bytes(to.share[side], x.share[side], x.length);
+}
+
+void secret_add_public(const struct abb *abb, struct secret to, const void *bytes, size_t length)
+{
+    require(length <= to.length);
+    if (constant_side(abb) < SIDES)
+        xor_bytes(to.share[constant_side(abb)], bytes, length);
+}
+
+void secret_wipe(struct secret x)
+{
+    for (unsigned side = 0; side < SIDES; side++)
+        memset(x.share[side], 0, x.length);
+}
+
+uint8_t *output(struct abb *abb, struct secret x)
+{
+    uint8_t *value = scratch(abb, x.length);
+
+    require(abb->verified || abb->status != SYMPHONY_OK);
+    open_bytes(abb, STEP_OUTPUT, value, (const uint8_t *[]){x.share[0], x.share[1]}, x.length);
+    return value;
+}

@@ -1,0 +1,43 @@
+/* Secret-shared byte strings: the form in which keys, inputs and outputs enter and leave a run. */
+#ifndef MPCD_ABB_SECRET_H
+#define MPCD_ABB_SECRET_H
+
+#include "mpcd/abb/abb.h"
+
+/* A view of both shares, in memory that need not be aligned. */
+struct secret {
+    uint8_t *share[SIDES];
+    size_t length;
+};
+
+static inline struct secret secret_part(struct secret x, size_t start, size_t length)
+{
+    require(start <= x.length && length <= x.length - start);
+    return (struct secret){{x.share[0] + start, x.share[1] + start}, length};
+}
+
+static inline struct secret secret_after(struct secret x, size_t start)
+{
+    return secret_part(x, start, x.length - start);
+}
+
+struct secret secret_zeros(struct abb *abb, size_t length);
+struct secret secret_clone(struct abb *abb, struct secret x);
+
+/* Uniform and known to no party, with no message: each share comes from its holders' PRG. */
+struct secret secret_random(struct abb *abb, size_t length);
+
+/* One round. Party `owner` shares `value`; the others pass NULL. */
+struct secret secret_input(struct abb *abb, unsigned owner, const uint8_t *value, size_t length);
+
+/* These work on the start of `to`, for the length of their other argument. */
+void secret_copy(struct secret to, struct secret from);
+void secret_add(struct secret to, struct secret x);
+void secret_add_public(const struct abb *abb, struct secret to, const void *bytes, size_t length);
+
+void secret_wipe(struct secret x);
+
+/* One round, allowed only after verify() has passed (rules 3 and 8). Zeros on failure. */
+uint8_t *output(struct abb *abb, struct secret x);
+
+#endif

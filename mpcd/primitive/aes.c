@@ -1,0 +1,152 @@
+/*
+ * The cipher and its inverse. The state is 8 planes with 16 lanes to a block, so a lone block and
+ * a thousand take the same path.
+ *
+ * Enciphering is L(0), S, L(1), S, ..., S, L(rounds), where each L is the affine layer that ends
+ * with that round's key. Deciphering undoes the same layers from the other end.
+ */
+#include "mpcd/primitive/aes.h"
+
+#include <string.h>
+
+#include "mpcd/primitive/groups.h"
+
+struct cipher {
+    struct abb *abb;
+    const struct aes_blocks *runs;
+    size_t count, rounds, width;
+    enum direction direction;
+};
+
+static void add_round_key(const struct cipher *cipher, uint8_t *state, unsigned side, size_t round)
+{
+    size_t stride = stride_of(cipher->width);
+
+    for (const struct aes_blocks *run = cipher->runs; run < cipher->runs + cipher->count; run++) {
+        size_t blocks = run->data.length / BLOCK_BYTES;
+
+        for (size_t j = 0; j < 8; j++) {
+            uint16_t *lanes = (uint16_t *)(state + j * stride);
+            uint16_t key = run->schedule->planes[side][round][j];
+            for (size_t block = 0; block < blocks; block++)
+                lanes[block] ^= key;
+        }
+        state += blocks * sizeof(uint16_t);
+    }
+}
+
+/* Applies L(round), or undoes it, on one share. An additive share goes with side 0 of the key. */
+static void layer(const struct cipher *cipher, uint8_t *state, unsigned side, size_t round,
+                  enum direction direction)
+{
+    const struct kernel *kernel = cipher->abb->kernel;
+    size_t stride = stride_of(cipher->width);
+    bool shifts = round > 0, mixes = round > 0 && round < cipher->rounds;
+
+    if (direction == FORWARD && shifts)
+        kernel->shift_rows(state, false, stride);
+    if (direction == FORWARD && mixes)
+        kernel->mix_columns(state, false, stride);
+    add_round_key(cipher, state, side, round);
+    if (direction == BACKWARD && mixes)
+        kernel->mix_columns(state, true, stride);
+    if (direction == BACKWARD && shifts)
+        kernel->shift_rows(state, true, stride);
+}
+
+/* The round whose layer comes after `step` layers of S-boxes. */
+static size_t round_at(const struct cipher *cipher, size_t step)
+{
+    return cipher->direction == FORWARD ? step : cipher->rounds - step;
+}
+
+static void shared_layer(const struct cipher *cipher, struct shared state, size_t step,
+                         enum direction direction)
+{
+    for (unsigned side = 0; side < SIDES; side++)
+        layer(cipher, state.share[side], side, round_at(cipher, step), direction);
+}
+
+static void run_replicated(const struct cipher *cipher, symphony_sbox protocol, struct shared state)
+{
+    shared_layer(cipher, state, 0, cipher->direction);
+    for (size_t step = 1; step <= cipher->rounds; step++) {
+        sub_bytes(cipher->abb, protocol, cipher->direction, state);
+        shared_layer(cipher, state, step, cipher->direction);
+    }
+}
+
+/*
+ * MAESTRO's Protocol 7. Between lookups the state is additive, and only the last is reshared. Each
+ * opening fixes [[x]] for the next S-boxes; undoing the layer on it gives [[y]] for the previous
+ * ones, with any error that a peer added, and so the pair that is claimed.
+ */
+static void run_additive(const struct cipher *cipher, struct shared state)
+{
+    struct abb *abb = cipher->abb;
+    enum direction direction = cipher->direction;
+
+    shared_layer(cipher, state, 0, direction);
+    struct additive y = lookup_shared(abb, direction, state);
+
+    for (size_t step = 1; step < cipher->rounds; step++) {
+        struct scope scope = scope_enter(abb);
+        struct shared next = shared_new(abb, 8, cipher->width);
+
+        layer(cipher, y.share, 0, round_at(cipher, step), direction);
+        struct additive next_y = lookup_additive(abb, direction, y, next);
+        memcpy(y.share, next_y.share, y.planes * stride_of(y.width));
+
+        struct shared undone = shared_join(abb, PLANES(next));
+        shared_layer(cipher, undone, step, direction == FORWARD ? BACKWARD : FORWARD);
+        claim_lookup(abb, direction, state, undone);
+        shared_copy(state, next);
+        scope_leave(abb, scope);
+    }
+
+    struct shared last = reshare(abb, y);
+    claim_lookup(abb, direction, state, last);
+    shared_copy(state, last);
+    shared_layer(cipher, state, cipher->rounds, direction);
+}
+
+static void apply_group(struct abb *abb, void *items, size_t count)
+{
+    const struct aes_blocks *runs = items;
+    size_t length = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        require(runs[i].data.length % BLOCK_BYTES == 0);
+        length += runs[i].data.length;
+    }
+    if (length == 0)
+        return;
+
+    struct secret bytes = secret_zeros(abb, length);
+    for (size_t i = 0, at = 0; i < count; at += runs[i++].data.length)
+        secret_copy(secret_after(bytes, at), runs[i].data);
+
+    struct shared state = slice(abb, bytes);
+    struct cipher cipher = {abb, runs, count, runs->schedule->rounds, state.width, runs->direction};
+    symphony_sbox protocol = sbox_prepare(abb, runs->sbox, cipher.width, cipher.rounds);
+    if (protocol == SYMPHONY_SBOX_LUT256)
+        run_additive(&cipher, state);
+    else
+        run_replicated(&cipher, protocol, state);
+
+    unslice(abb, bytes, state);
+    for (size_t i = 0, at = 0; i < count; at += runs[i++].data.length)
+        secret_copy(runs[i].data, secret_part(bytes, at, runs[i].data.length));
+}
+
+static uint32_t run_kind(const void *item)
+{
+    const struct aes_blocks *run = item;
+
+    return (uint32_t)run->schedule->rounds << 16 | run->direction << 8 | run->sbox;
+}
+
+void aes_apply(struct abb *abb, const struct aes_blocks *runs, size_t count)
+{
+    for_each_group(abb, runs, count, sizeof *runs, run_kind, apply_group);
+}

@@ -1,0 +1,35 @@
+/* AES-128, -192 and -256 (FIPS 197) on shared keys and blocks. */
+#ifndef MPCD_PRIMITIVE_AES_H
+#define MPCD_PRIMITIVE_AES_H
+
+#include "mpcd/primitive/sbox.h"
+
+#define AES_MAX_ROUNDS 14
+
+/* Both shares of the round keys, each as the 8 planes of one block. */
+struct aes_schedule {
+    size_t rounds;
+    uint16_t planes[SIDES][AES_MAX_ROUNDS + 1][8];
+};
+
+struct aes_expansion {
+    struct secret key; /* of 16, 24 or 32 bytes */
+    symphony_sbox sbox;
+    struct aes_schedule *schedule;
+};
+
+/* Rounds. Keys of one size that ask for one protocol share them. */
+void aes_expand_keys(struct abb *abb, const struct aes_expansion *keys, size_t count);
+
+/* Whole blocks, to be enciphered (FORWARD) or deciphered in place. */
+struct aes_blocks {
+    const struct aes_schedule *schedule;
+    enum direction direction;
+    symphony_sbox sbox;
+    struct secret data;
+};
+
+/* Rounds. Blocks that agree in key size, direction and protocol share them, whatever their keys. */
+void aes_apply(struct abb *abb, const struct aes_blocks *runs, size_t count);
+
+#endif

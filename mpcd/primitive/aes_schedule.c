@@ -1,0 +1,88 @@
+/* The key expansion of FIPS 197, 5.2, for many keys at once. */
+#include <string.h>
+
+#include "mpcd/primitive/aes.h"
+#include "mpcd/primitive/groups.h"
+
+#define WORD 4
+
+static struct secret word(struct secret words, size_t i)
+{
+    return secret_part(words, i * WORD, WORD);
+}
+
+static void rot_word(struct secret to, struct secret from)
+{
+    secret_copy(to, secret_after(from, 1));
+    secret_copy(secret_after(to, WORD - 1), secret_part(from, 0, 1));
+}
+
+static void sub_words(struct abb *abb, symphony_sbox protocol, struct secret words)
+{
+    struct scope scope = scope_enter(abb);
+    struct shared planes = slice(abb, words);
+
+    sub_bytes(abb, protocol, FORWARD, planes);
+    unslice(abb, words, planes);
+    scope_leave(abb, scope);
+}
+
+static void store_schedule(struct abb *abb, struct aes_schedule *schedule, struct secret words)
+{
+    struct scope scope = scope_enter(abb);
+    struct shared planes = slice(abb, words);
+
+    schedule->rounds = words.length / BLOCK_BYTES - 1;
+    for (unsigned side = 0; side < SIDES; side++)
+        for (size_t j = 0; j < 8; j++)
+            for (size_t round = 0; round <= schedule->rounds; round++)
+                schedule->planes[side][round][j] =
+                    ((const uint16_t *)plane_of(planes, j).share[side])[round];
+    scope_leave(abb, scope);
+}
+
+static void expand_group(struct abb *abb, void *items, size_t count)
+{
+    const struct aes_expansion *keys = items;
+    size_t key_words = keys->key.length / WORD, all_words = 4 * (key_words + 7);
+    struct secret *w = scratch(abb, count * sizeof *w);
+    struct secret temp = secret_zeros(abb, count * WORD);
+    symphony_sbox protocol =
+        sbox_prepare(abb, keys->sbox, divide_up(temp.length, 8), all_words / 4);
+    uint8_t rcon = 1;
+
+    for (size_t k = 0; k < count; k++) {
+        w[k] = secret_zeros(abb, all_words * WORD);
+        secret_copy(w[k], keys[k].key);
+    }
+    for (size_t i = key_words; i < all_words; i++) {
+        bool starts_key = i % key_words == 0;
+
+        for (size_t k = 0; k < count; k++)
+            (starts_key ? rot_word : secret_copy)(word(temp, k), word(w[k], i - 1));
+        if (starts_key || (key_words > 6 && i % key_words == 4))
+            sub_words(abb, protocol, temp);
+        for (size_t k = 0; k < count; k++) {
+            secret_copy(word(w[k], i), word(temp, k));
+            secret_add(word(w[k], i), word(w[k], i - key_words));
+            if (starts_key)
+                secret_add_public(abb, word(w[k], i), &rcon, 1);
+        }
+        if (starts_key)
+            rcon = (uint8_t)((unsigned)rcon << 1 ^ (rcon >> 7) * field_modulus(GF256));
+    }
+    for (size_t k = 0; k < count; k++)
+        store_schedule(abb, keys[k].schedule, w[k]);
+}
+
+static uint32_t expansion_kind(const void *item)
+{
+    const struct aes_expansion *expansion = item;
+
+    return (uint32_t)expansion->key.length << 8 | expansion->sbox;
+}
+
+void aes_expand_keys(struct abb *abb, const struct aes_expansion *keys, size_t count)
+{
+    for_each_group(abb, keys, count, sizeof *keys, expansion_kind, expand_group);
+}

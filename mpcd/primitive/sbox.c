@@ -1,0 +1,161 @@
+#include "mpcd/primitive/sbox.h"
+
+#include "mpcd/abb/claim.h"
+#include "mpcd/abb/one_hot.h"
+#include "mpcd/primitive/sbox_constants.h"
+
+/* The widest layers for which auto takes a lookup: 16 blocks, and 128 if the pool has the vectors.
+ * Beyond these, the extra work outweighs the rounds that are saved. */
+#define LUT256_WIDTH 32
+#define LUT16_WIDTH 256
+
+/* An S-box is an inversion in GF(256) between two affine maps. */
+static const struct {
+    uint8_t constant_before, constant_after;
+    const struct linear_map *split, *conjugate;
+    const struct byte_table *table;
+} SBOXES[] = {
+    [FORWARD] = {0, SBOX_CONSTANT, &SPLIT_256, &CONJUGATE_256_THEN_AFFINE, &SBOX_TABLE},
+    [BACKWARD] = {SBOX_CONSTANT, 0, &AFFINE_INVERSE_THEN_SPLIT_256, &CONJUGATE_256,
+                  &INVERSE_SBOX_TABLE},
+};
+
+/*
+ * The tower circuit. For x = (a, b) over GF(16) its norm is v = (c, d) over GF(4), whose norm is n.
+ * Inverting n is linear, and two scalings lead back up: w = 1 / v, and then w x. Each of the six
+ * products is claimed, not only the ends, for an error inside could vanish for some inputs and so
+ * tell of them (rule 2).
+ */
+static struct shared invert_by_circuit(struct abb *abb, struct shared x)
+{
+    enum { LEFT_A = 0, LEFT_W = 4, LEFT_C = 8, LEFT_M = 10 };
+    enum { RIGHT_A = 0, RIGHT_B = 4, RIGHT_C = 8, RIGHT_D = 10 };
+    static const struct shape shape = {
+        .left = 12,
+        .right = 12,
+        .covers = 18,
+        .products = {{GF16, LEFT_A, RIGHT_B},
+                     {GF4, LEFT_C, RIGHT_D},
+                     {GF4, LEFT_M, RIGHT_C},
+                     {GF4, LEFT_M, RIGHT_D},
+                     {GF16, LEFT_W, RIGHT_A},
+                     {GF16, LEFT_W, RIGHT_B}},
+    };
+
+    struct shared a = part(x, 0, 4), b = part(x, 4, 4);
+    struct shared ab = reshare(abb, local_mul(abb, GF16, a, b));
+    struct shared v = linear(abb, &SPLIT_16, add(abb, ab, linear(abb, &SQUARES_256, x)));
+
+    struct shared c = part(v, 0, 2), d = part(v, 2, 2);
+    struct shared cd = reshare(abb, local_mul(abb, GF4, c, d));
+    struct shared m = linear(abb, &INVERSE_4, add(abb, cd, linear(abb, &SQUARES_16, v)));
+
+    struct shared mv = reshare(abb, local_tensor(abb, GF4, m, v));
+    struct shared w = linear(abb, &CONJUGATE_16, mv);
+    struct shared wx = reshare(abb, local_tensor(abb, GF16, w, x));
+
+    claim(abb, &shape, PLANES(a, w, c, m, x, v, ab, cd, mv, wx));
+    return wx;
+}
+
+/*
+ * MAESTRO's Protocol 3: the norm v is opened under a mask, straight from the local product, and
+ * inverted by a lookup. The opening gives [[v]] as it was really used, and so [[a b]] to claim.
+ */
+static struct shared invert_by_lut16(struct abb *abb, struct shared x)
+{
+    enum { LEFT_A = 0, LEFT_W = 4, RIGHT_A = 0, RIGHT_B = 4 };
+    static const struct shape shape = {
+        .left = 8,
+        .right = 8,
+        .covers = 12,
+        .products = {{GF16, LEFT_A, RIGHT_B}, {GF16, LEFT_W, RIGHT_A}, {GF16, LEFT_W, RIGHT_B}},
+    };
+
+    struct one_hot_16 hot = one_hot_16(abb, x.width);
+    struct shared a = part(x, 0, 4), b = part(x, 4, 4);
+    struct shared offset = add(abb, linear(abb, &SQUARES_256, x), hot.index);
+
+    struct additive masked = local_mul(abb, GF16, a, b);
+    add_to_additive(abb, masked, offset);
+    struct clear c = open_additive(abb, masked);
+
+    struct shared w = lookup_16(abb, &INVERSE_16_OF_ONE_HOT, hot, c);
+    struct shared wx = reshare(abb, local_tensor(abb, GF16, w, x));
+
+    claim(abb, &shape, PLANES(a, w, x, add_clear(abb, offset, c), wx));
+    return wx;
+}
+
+struct additive lookup_shared(struct abb *abb, enum direction direction, struct shared x)
+{
+    struct one_hot_256 hot = one_hot_256(abb, x.width);
+
+    return lookup_256(abb, SBOXES[direction].table, hot, open_shared(abb, add(abb, x, hot.index)));
+}
+
+struct additive lookup_additive(struct abb *abb, enum direction direction, struct additive x,
+                                struct shared used)
+{
+    struct one_hot_256 hot = one_hot_256(abb, x.width);
+
+    add_to_additive(abb, x, hot.index);
+    struct clear c = open_additive(abb, x);
+    shared_copy(used, add_clear(abb, hot.index, c));
+    return lookup_256(abb, SBOXES[direction].table, hot, c);
+}
+
+/* u^2 v = u and u v^2 = v both hold just when v = u^254. Either alone has a hole at zero. */
+void claim_lookup(struct abb *abb, enum direction direction, struct shared x, struct shared y)
+{
+    static const struct shape shape = {
+        .left = 8,
+        .right = 8,
+        .covers = 8,
+        .products = {{GF256, .square_left = true}, {GF256, .square_right = true}},
+    };
+
+    struct shared u = direction == FORWARD ? x : y;
+    struct shared affine = shared_join(abb, PLANES(direction == FORWARD ? y : x));
+    add_constant(abb, affine, SBOX_CONSTANT);
+    struct shared v = linear(abb, &AFFINE_INVERSE, affine);
+
+    claim(abb, &shape, PLANES(u, v, u, v));
+}
+
+void sub_bytes(struct abb *abb, symphony_sbox protocol, enum direction direction, struct shared x)
+{
+    struct scope scope = scope_enter(abb);
+
+    if (protocol == SYMPHONY_SBOX_LUT256) {
+        struct shared y = reshare(abb, lookup_shared(abb, direction, x));
+        claim_lookup(abb, direction, x, y);
+        shared_copy(x, y);
+    } else {
+        add_constant(abb, x, SBOXES[direction].constant_before);
+        struct shared pair = linear(abb, SBOXES[direction].split, x);
+        pair = (protocol == SYMPHONY_SBOX_LUT16 ? invert_by_lut16 : invert_by_circuit)(abb, pair);
+        shared_copy(x, linear(abb, SBOXES[direction].conjugate, pair));
+        add_constant(abb, x, SBOXES[direction].constant_after);
+    }
+    scope_leave(abb, scope);
+}
+
+static symphony_sbox choose(const struct abb *abb, size_t width, size_t layers)
+{
+    if (width <= LUT256_WIDTH)
+        return SYMPHONY_SBOX_LUT256;
+    if (width <= LUT16_WIDTH && width * layers <= abb->pool.width)
+        return SYMPHONY_SBOX_LUT16;
+    return SYMPHONY_SBOX_CIRCUIT;
+}
+
+symphony_sbox sbox_prepare(struct abb *abb, symphony_sbox asked, size_t width, size_t layers)
+{
+    static const size_t vectors[] = {
+        [SYMPHONY_SBOX_CIRCUIT] = 0, [SYMPHONY_SBOX_LUT16] = 1, [SYMPHONY_SBOX_LUT256] = 2};
+    symphony_sbox protocol = asked == SYMPHONY_SBOX_AUTO ? choose(abb, width, layers) : asked;
+
+    pool_fill(abb, vectors[protocol] * width * layers);
+    return protocol;
+}
