@@ -1,0 +1,34 @@
+/* Rule 12: each failed check is stored, and after three the daemon refuses work. */
+#ifndef MPCD_SERVICE_ALARMS_H
+#define MPCD_SERVICE_ALARMS_H
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "mpcd/service/database.h"
+
+#define ALARMS_TO_HALT 3
+
+struct alarms {
+    struct database *database;
+    atomic_uint stored;
+    atomic_uint unstored; /* those that the disk refused count until the daemon restarts */
+};
+
+void alarms_init(struct alarms *alarms, struct database *database);
+
+/* Stores and logs an alarm whose cause is failure_text(). */
+void alarms_raise(struct alarms *alarms);
+
+/* Reads the count again, since the operator clears alarms from another process. */
+void alarms_refresh(struct alarms *alarms);
+
+unsigned alarms_count(struct alarms *alarms);
+
+/* SYMPHONY_E_CHEATED if the daemon has halted. */
+symphony_status alarms_allow_work(struct alarms *alarms);
+
+symphony_status alarms_print(struct alarms *alarms, FILE *out);
+symphony_status alarms_clear(struct alarms *alarms);
+
+#endif

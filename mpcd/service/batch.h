@@ -1,0 +1,24 @@
+/* One batch, from admission to release. It reaches the peers through the black box alone. */
+#ifndef MPCD_SERVICE_BATCH_H
+#define MPCD_SERVICE_BATCH_H
+
+#include "mpcd/abb/abb.h"
+#include "mpcd/service/party.h"
+#include "mpcd/service/request.h"
+
+/* What party 0 asks a lane to do next. */
+struct proposal {
+    bool fill_pool;
+    size_t count;
+    uint8_t tickets[MAX_BATCH_REQUESTS][ID_BYTES];
+};
+
+/*
+ * Rounds. requests[i] is this party's request with tickets[i], or NULL if it has none. Each has its
+ * reply when this returns. A failure is one of the lane, which must then drop its links; an alarm
+ * has been stored if it is SYMPHONY_E_CHEATED.
+ */
+symphony_status batch_run(struct party *party, struct abb *abb, enum lane_kind kind,
+                          const struct proposal *proposal, struct request *const *requests);
+
+#endif

@@ -1,0 +1,113 @@
+/* OPERATION_CREATE and OPERATION_DELETE: the operations that change the store. */
+#include <string.h>
+
+#include "mpcd/service/log.h"
+#include "mpcd/service/settle.h"
+#include "mpcd/service/task.h"
+
+/* Three rounds. Makes `record`, or with NULL nothing, the current version of the task's object. */
+static symphony_status commit_change(struct batch *batch, struct task *task,
+                                     const struct record *record)
+{
+    struct abb *abb = batch->abb;
+    struct store *store = &batch->party->store;
+    enum change_state state = CHANGE_RENOUNCED;
+    char why_not[FAILURE_TEXT_BYTES] = "another daemon could not store the change";
+
+    /* A party that cannot prepare goes on all the same, so that the others renounce. */
+    TRY(abb_status(abb));
+    if (store_prepare(store, abb->run, task->record.object.id, record) != SYMPHONY_OK) {
+        log_line("%s", failure_text());
+        snprintf(why_not, sizeof why_not, "%s", failure_text());
+    }
+    settle(abb, store);
+    if (abb_status(abb) != SYMPHONY_OK)
+        return fail(abb->status, "%s; `symphony key list` will show whether the change was made",
+                    failure_text());
+    TRY(store_change_state(store, abb->run, &state));
+    if (state != CHANGE_COMMITTED)
+        return fail(SYMPHONY_E_SYSTEM, "%s; nothing was changed", why_not);
+    return SYMPHONY_OK;
+}
+
+static void commit_to_share(uint8_t commitment[DIGEST_BYTES], const struct record *record,
+                            unsigned side)
+{
+    struct digest digest;
+
+    digest_begin(&digest, "symphony share commitment");
+    digest_add(&digest, record->salts[side], SALT_BYTES);
+    digest_add(&digest, record->object.id, ID_BYTES);
+    digest_add(&digest, record->object.run, ID_BYTES);
+    digest_add(&digest, record->shares[side], record->object.value_bytes);
+    digest_end(&digest, commitment, DIGEST_BYTES);
+}
+
+/* One round. Each party gets a commitment to the share that it lacks from both holders, who alone
+ * know its salt, so the commitment tells it nothing even about a one-byte key. */
+static void exchange_commitments(struct abb *abb, struct record *record)
+{
+    struct secret salts = secret_random(abb, SALT_BYTES);
+    uint8_t ours[SIDES][DIGEST_BYTES], confirmation[DIGEST_BYTES];
+
+    for (unsigned side = 0; side < SIDES; side++) {
+        memcpy(record->salts[side], salts.share[side], SALT_BYTES);
+        commit_to_share(ours[side], record, side);
+    }
+    swap(abb, STEP_COMMITMENTS, (const uint8_t *[]){ours[NEXT], ours[PREVIOUS]},
+         (uint8_t *[]){record->commitment, confirmation}, DIGEST_BYTES);
+    if (memcmp(record->commitment, confirmation, DIGEST_BYTES) != 0)
+        abb_caught(abb, "the two holders of a share committed to different values");
+}
+
+static symphony_status admit_create(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct object *object = &task->record.object;
+
+    get_object(header, object);
+    bool imported = object->flags & OBJECT_IMPORTED;
+    header->failed |= task->input.length != (imported ? object->value_bytes : 0);
+    TRY(header_done(header));
+    TRY(object_check(object));
+    TRY(task_may(batch, task, imported ? RIGHT_IMPORT : RIGHT_CREATE, object));
+    return store_name_is_free(&batch->party->store, object->token, object->name);
+}
+
+/* A generated key is three random shares, each drawn by its two holders. No party sees all three.
+ */
+static void evaluate_create(struct batch *batch, struct task *task)
+{
+    struct object *object = &task->record.object;
+    uint8_t id[DIGEST_BYTES];
+
+    digest_of(id, "symphony object id", (struct span){batch->abb->run, ID_BYTES});
+    memcpy(object->id, id, ID_BYTES);
+    memcpy(object->run, batch->abb->run, ID_BYTES);
+    secret_copy(record_value(&task->record), object->flags & OBJECT_IMPORTED
+                                                 ? task->input
+                                                 : secret_random(batch->abb, object->value_bytes));
+}
+
+static symphony_status finish_create(struct batch *batch, struct task *task)
+{
+    exchange_commitments(batch->abb, &task->record);
+    put_object(&task->public_part, &task->record.object);
+    return commit_change(batch, task, &task->record);
+}
+
+const struct handler CREATE_HANDLER = {admit_create, evaluate_create, finish_create};
+
+static symphony_status admit_delete(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct span id = get_span(header, ID_BYTES);
+
+    TRY(header_done(header));
+    return task_load(batch, task, id.bytes, RIGHT_DELETE);
+}
+
+static symphony_status finish_delete(struct batch *batch, struct task *task)
+{
+    return commit_change(batch, task, NULL);
+}
+
+const struct handler DELETE_HANDLER = {.admit = admit_delete, .finish = finish_delete};

@@ -1,0 +1,175 @@
+#include "mpcd/service/connection.h"
+
+#include "mpcd/service/log.h"
+
+#define MAX_BACKLOG_BYTES ((size_t)1 << 20)
+#define MAX_NOTICE_BYTES ((size_t)4096 * ID_BYTES)
+
+bool connection_listens(const struct connection *connection)
+{
+    return connection->state < CONNECTION_LANE && connection->in_flight < MAX_IN_FLIGHT &&
+           stream_backlog(&connection->stream) < MAX_BACKLOG_BYTES;
+}
+
+void send_notices(struct server *server, struct span tickets)
+{
+    struct connection *out = server->notices_out;
+    struct reader reader = reader_of(tickets);
+
+    /* If party 0 does not read, the requests expire, and their notices are not needed. */
+    while (out && reader.rest.length > 0 && stream_backlog(&out->stream) < MAX_BACKLOG_BYTES) {
+        channel_send(out->stream.channel, MESSAGE_NOTICE,
+                     get_span(&reader, min_size(reader.rest.length, MAX_NOTICE_BYTES)));
+        stream_send(&out->stream, server->io, out);
+    }
+}
+
+/* Decides what a caller may be, by the key that its handshake proved. */
+static symphony_status accept_role(const struct daemon *daemon, struct connection *connection,
+                                   struct greeting greeting)
+{
+    struct channel *channel = connection->stream.channel;
+    unsigned caller = cluster_find(&daemon->config.cluster, channel->remote);
+    unsigned self = daemon->party.index;
+
+    if (greeting.role == ROLE_CLIENT) {
+        TRY(policy_knows(daemon->party.policy, channel->remote));
+        connection->state = CONNECTION_CLIENT;
+        channel->max_message = MAX_REQUEST_BYTES;
+    } else if (greeting.role == ROLE_NOTICES && self == PROPOSER && caller != self &&
+               caller < PARTIES) {
+        connection->state = CONNECTION_NOTICES_IN;
+        connection->peer = caller;
+        channel->max_message = MAX_NOTICE_BYTES;
+    } else if (greeting.role == ROLE_LANE && caller == neighbour(self, PREVIOUS)) {
+        if (greeting.lanes != daemon->lane_count || greeting.lane >= greeting.lanes)
+            return fail(SYMPHONY_E_DENIED, "party %u has bulk_lanes = %u, and all three must agree",
+                        self, daemon->config.bulk_lanes);
+        connection->state = CONNECTION_LANE;
+        connection->peer = greeting.lane;
+    } else {
+        return fail(SYMPHONY_E_DENIED, "party %u does not have %s as the public_key of such a peer",
+                    self, public_key_text(channel->remote).hex);
+    }
+    return SYMPHONY_OK;
+}
+
+static symphony_status on_greeting(struct server *server, struct connection *connection,
+                                   struct message message)
+{
+    struct greeting greeting;
+
+    if (!greeting_read(message, &greeting))
+        return fail(SYMPHONY_E_USAGE, "it sent a malformed greeting");
+
+    symphony_status status = accept_role(server->daemon, connection, greeting);
+    if (status != SYMPHONY_OK) {
+        connection->state = CONNECTION_REFUSED;
+        if (log_has_room())
+            log_line("told a caller: %s", failure_text());
+    }
+    return welcome_send(connection->stream.channel, status);
+}
+
+static symphony_status on_notice(struct server *server, const struct connection *connection,
+                                 struct message message)
+{
+    struct reader reader = reader_of(message.body);
+
+    if (message.type != MESSAGE_NOTICE || message.body.length % ID_BYTES != 0)
+        return fail(SYMPHONY_E_USAGE, "it sent a malformed notice");
+    while (reader.rest.length > 0)
+        queue_notice(&server->daemon->queue, get_span(&reader, ID_BYTES).bytes, connection->peer);
+    return SYMPHONY_OK;
+}
+
+static void report_health(const struct server *server, struct request *request)
+{
+    struct daemon *daemon = server->daemon;
+    struct buffer encoded = {0};
+    struct health health = {
+        .lanes = (uint8_t)daemon->lane_count,
+        .alarms = alarms_count(&daemon->party.alarms),
+        .batches = daemon->batches,
+        .rounds = daemon->rounds,
+        .bytes_sent = daemon->bytes_sent,
+        .version = SYMPHONY_VERSION,
+    };
+
+    health.halted = health.alarms >= ALARMS_TO_HALT;
+    for (unsigned lane = 0; lane < daemon->lane_count; lane++)
+        if (daemon->lanes[lane].links.lacking == SIDES)
+            health.lanes_up++;
+    snprintf(health.kernel, sizeof health.kernel, "%s", daemon->kernel->name);
+    snprintf(health.io, sizeof health.io, "%s", server->io->name);
+    put_health(&encoded, &health);
+    reply_result(&request->reply, request->view.id, buffer_span(&encoded), (struct span[SIDES]){0});
+    buffer_free(&encoded);
+}
+
+static symphony_status on_request(struct server *server, struct connection *connection,
+                                  struct message message)
+{
+    struct daemon *daemon = server->daemon;
+    struct channel *channel = connection->stream.channel;
+    struct request *request = NULL;
+
+    if (message.type != MESSAGE_REQUEST)
+        return fail(SYMPHONY_E_USAGE, "it sent a message that is no request");
+    TRY(request_new(daemon->party.index, channel->remote, message.body, &request));
+    request->connection = connection;
+
+    if (request_operation(request) == OPERATION_STATUS) {
+        report_health(server, request);
+    } else {
+        symphony_status status = queue_add(&daemon->queue, request);
+        if (status == SYMPHONY_OK) {
+            /* Only this thread frees requests, so it is still there. */
+            connection->in_flight++;
+            send_notices(server, (struct span){request->ticket, ID_BYTES});
+            return SYMPHONY_OK;
+        }
+        reply_refusal(&request->reply, request->view.id, status);
+    }
+
+    symphony_status status = message_send(channel, MESSAGE_REPLY, &request->reply);
+    request_free(request);
+    return status;
+}
+
+static symphony_status on_message(struct server *server, struct connection *connection,
+                                  struct message message)
+{
+    switch (connection->state) {
+    case CONNECTION_STRANGER:
+        return on_greeting(server, connection, message);
+    case CONNECTION_CLIENT:
+        return on_request(server, connection, message);
+    case CONNECTION_NOTICES_IN:
+        return on_notice(server, connection, message);
+    default:
+        return fail(SYMPHONY_E_USAGE, "it spoke unasked");
+    }
+}
+
+symphony_status connection_process(struct server *server, struct connection *connection)
+{
+    struct channel *channel = connection->stream.channel;
+
+    if (!channel->established && connection->state == CONNECTION_STRANGER &&
+        channel_respond(channel, &server->daemon->config.identity) != SYMPHONY_OK) {
+        connection->state = CONNECTION_REFUSED;
+        if (log_has_room())
+            log_line("turned a caller away: %s", failure_text());
+    }
+    for (bool received = true;
+         received && channel->established && connection_listens(connection);) {
+        struct message message = {0};
+
+        TRY(channel_receive(channel, &message, &received));
+        if (received)
+            TRY(on_message(server, connection, message));
+        channel_discard(channel);
+    }
+    return SYMPHONY_OK;
+}

@@ -1,0 +1,43 @@
+/* One connection of the server: what its messages mean, from the handshake on. */
+#ifndef MPCD_SERVICE_CONNECTION_H
+#define MPCD_SERVICE_CONNECTION_H
+
+#include "mpcd/service/daemon.h"
+
+enum connection_state {
+    CONNECTION_STRANGER,    /* until its greeting is accepted */
+    CONNECTION_CLIENT,      /* sends requests */
+    CONNECTION_NOTICES_IN,  /* at party 0, from a peer */
+    CONNECTION_NOTICES_OUT, /* to party 0 */
+    CONNECTION_LANE,        /* goes to its lane once our welcome is out */
+    CONNECTION_REFUSED,     /* is closed once our answer is out */
+    CONNECTION_CLOSED,      /* is freed once nothing refers to it */
+};
+
+struct connection {
+    TAILQ_ENTRY(connection) entry;
+    struct stream stream;
+    enum connection_state state;
+    int64_t deadline; /* for a stranger to be accepted */
+    unsigned peer;    /* the party, for notices; the lane, for a lane */
+    size_t in_flight; /* requests that point here */
+};
+
+struct server {
+    struct daemon *daemon;
+    struct io *io;
+    TAILQ_HEAD(, connection) connections; /* oldest first */
+    size_t connection_count;
+    struct connection *notices_out;
+};
+
+/* Whether the connection should be read from: not while it is owed too much. */
+bool connection_listens(const struct connection *connection);
+
+/* Acts on all that has come in, as far as the connection listens. A failure means to close it. */
+symphony_status connection_process(struct server *server, struct connection *connection);
+
+/* Tells party 0 that these requests are here, if there is a link to it. */
+void send_notices(struct server *server, struct span tickets);
+
+#endif

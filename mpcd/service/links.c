@@ -1,0 +1,207 @@
+#include "mpcd/service/links.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "mpcd/abb/arena.h"
+#include "mpcd/service/log.h"
+#include "mpcd/service/queue.h"
+#include "proto/dial.h"
+
+#define FIRST_REDIAL_MS 4
+#define SLOWEST_REDIAL_MS 256
+
+/* A message this much longer than expected is still read, so that it counts as a cheat. */
+#define LENGTH_SLACK ((size_t)64 << 10)
+
+static const struct member *peer(const struct links *links, unsigned side)
+{
+    return &links->config->cluster.members[neighbour(links->config->party, side)];
+}
+
+static symphony_status lost(const struct links *links, unsigned side)
+{
+    return fail(SYMPHONY_E_UNAVAILABLE, "it lost its link to %s: %s", peer(links, side)->name,
+                failure_text());
+}
+
+/* Starts what one side still needs, and clears *wanted once its message is there. */
+static symphony_status advance(struct links *links, unsigned side, struct message **wanted)
+{
+    struct stream *stream = &links->streams[side];
+    bool received = false;
+
+    stream_send(stream, links->io, stream);
+    if (!*wanted || stream->receive.pending)
+        return SYMPHONY_OK;
+    TRY(channel_receive(stream->channel, *wanted, &received));
+    if (!received)
+        return stream_receive(stream, links->io, stream);
+    *wanted = NULL;
+    return SYMPHONY_OK;
+}
+
+/* Sends all that is outgoing, and receives a message on each side where one is wanted. */
+static symphony_status transfer(struct links *links, struct message *wanted[SIDES],
+                                int64_t deadline)
+{
+    for (;;) {
+        unsigned pending = 0;
+
+        for (unsigned side = 0; side < SIDES; side++) {
+            if (advance(links, side, &wanted[side]) != SYMPHONY_OK)
+                return lost(links, side);
+            pending += stream_pending(&links->streams[side]);
+        }
+        if (pending == 0)
+            return SYMPHONY_OK;
+
+        struct io_op *op = io_wait(links->io, pending, deadline);
+        if (!op) {
+            describe_failure("it did not answer in time");
+            return lost(links, stream_pending(&links->streams[PREVIOUS]) ? PREVIOUS : NEXT);
+        }
+        if (stream_complete(op->owner, op) != SYMPHONY_OK)
+            return lost(links, op->owner == &links->streams[PREVIOUS] ? PREVIOUS : NEXT);
+    }
+}
+
+static symphony_status run_round(struct exchange *exchange, enum step step,
+                                 const struct parcel parcels[SIDES])
+{
+    struct links *links = (struct links *)exchange;
+    uint8_t type = (uint8_t)(MESSAGE_FIRST_STEP + step);
+    struct message messages[SIDES] = {0}, *wanted[SIDES];
+
+    for (unsigned side = 0; side < SIDES; side++) {
+        const struct parcel *parcel = &parcels[side];
+        struct channel *channel = links->streams[side].channel;
+
+        if (parcel->out)
+            TRY(channel_send(channel, type, (struct span){parcel->out, parcel->out_bytes}));
+        channel->max_message = parcel->in_bytes + LENGTH_SLACK;
+        wanted[side] = parcel->in ? &messages[side] : NULL;
+    }
+    TRY(transfer(links, wanted, clock_ms() + PATIENCE_MS));
+
+    for (unsigned side = 0; side < SIDES; side++) {
+        if (!parcels[side].in)
+            continue;
+        struct reader reader = reader_of(messages[side].body);
+        get_bytes(&reader, parcels[side].in, parcels[side].in_bytes);
+        channel_discard(links->streams[side].channel);
+        if (messages[side].type != type || !reader_done(&reader))
+            return fail(SYMPHONY_E_CHEATED, "a check failed: %s sent a message out of turn",
+                        peer(links, side)->name);
+    }
+    return SYMPHONY_OK;
+}
+
+symphony_status links_init(struct links *links, const struct config *config,
+                           struct greeting greeting)
+{
+    *links = (struct links){.exchange = {run_round}, .config = config, .greeting = greeting};
+    return bell_init(&links->inbound.bell);
+}
+
+symphony_status links_hello(struct links *links)
+{
+    uint8_t nothing = 0;
+    struct parcel empty = {&nothing, 0, &nothing, 0};
+
+    return run_round(&links->exchange, STEP_HELLO, (struct parcel[]){empty, empty});
+}
+
+symphony_status links_broadcast(struct links *links, enum message_type type, struct span body)
+{
+    for (unsigned side = 0; side < SIDES; side++)
+        TRY(channel_send(links->streams[side].channel, (uint8_t)type, body));
+    return SYMPHONY_OK;
+}
+
+symphony_status links_receive(struct links *links, unsigned side, int64_t deadline,
+                              struct message *message)
+{
+    struct message *wanted[SIDES] = {0};
+
+    wanted[side] = message;
+    links->streams[side].channel->max_message = LENGTH_SLACK;
+    return transfer(links, wanted, deadline);
+}
+
+symphony_status links_idle(struct links *links, const struct bell *bell, int64_t deadline)
+{
+    struct pollfd watches[] = {{links->streams[PREVIOUS].channel->fd, POLLIN, 0},
+                               {links->streams[NEXT].channel->fd, POLLIN, 0},
+                               {bell->fd, POLLIN, 0}};
+
+    poll(watches, COUNT_OF(watches), ms_until(deadline));
+    for (unsigned side = 0; side < SIDES; side++) {
+        if (watches[side].revents) {
+            describe_failure("it closed the connection");
+            return lost(links, side);
+        }
+    }
+    return SYMPHONY_OK;
+}
+
+int redial_delay_ms(unsigned failures)
+{
+    size_t most = min_size((size_t)FIRST_REDIAL_MS << min_size(failures, 16), SLOWEST_REDIAL_MS);
+
+    /* At random, so that the three parties do not keep tearing down each other's new links. */
+    return (int)(most / 2 + randombytes_uniform((uint32_t)most / 2));
+}
+
+static void dial_next(struct links *links)
+{
+    if (dial(peer(links, NEXT), &links->config->identity, links->greeting, clock_ms() + PATIENCE_MS,
+             &links->streams[NEXT].channel) == SYMPHONY_OK) {
+        links->complaint[0] = '\0';
+    } else if (links->greeting.lane == 0 && strcmp(links->complaint, failure_text()) != 0) {
+        snprintf(links->complaint, sizeof links->complaint, "%s", failure_text());
+        log_line("%s; trying on", failure_text());
+    }
+}
+
+void links_connect(struct links *links)
+{
+    struct stream *streams = links->streams;
+
+    if (!links->io)
+        links->io = io_new(2 * SIDES);
+    require(links->io != NULL);
+
+    for (unsigned failures = 0;; failures++) {
+        if (!streams[NEXT].channel)
+            dial_next(links);
+
+        struct channel *inbound = handoff_take(&links->inbound);
+        if (inbound) {
+            stream_free(&streams[PREVIOUS]);
+            streams[PREVIOUS].channel = inbound;
+        }
+        for (unsigned side = 0; side < SIDES; side++)
+            if (streams[side].channel && channel_hung_up(streams[side].channel))
+                stream_free(&streams[side]);
+        if (streams[PREVIOUS].channel && streams[NEXT].channel)
+            return;
+
+        links->lacking = streams[NEXT].channel ? PREVIOUS : NEXT;
+        poll(&(struct pollfd){links->inbound.bell.fd, POLLIN, 0}, 1, redial_delay_ms(failures));
+    }
+}
+
+void links_drop(struct links *links)
+{
+    struct stream *streams = links->streams;
+
+    links->lacking = NEXT;
+    stream_shut_down(&streams[PREVIOUS]);
+    stream_shut_down(&streams[NEXT]);
+    while (stream_pending(&streams[PREVIOUS]) + stream_pending(&streams[NEXT]) > 0)
+        io_wait(links->io, 1, clock_ms() + PATIENCE_MS);
+    stream_free(&streams[PREVIOUS]);
+    stream_free(&streams[NEXT]);
+}

@@ -1,0 +1,51 @@
+/*
+ * A lane's two links, as an `exchange`. Each party dials the next one, and the server hands it the
+ * link from the previous one. A peer's identity is that of its channel (rule 11).
+ */
+#ifndef MPCD_SERVICE_LINKS_H
+#define MPCD_SERVICE_LINKS_H
+
+#include <stdatomic.h>
+
+#include "mpcd/abb/exchange.h"
+#include "mpcd/service/config.h"
+#include "mpcd/service/handoff.h"
+#include "mpcd/service/stream.h"
+#include "proto/message.h"
+
+struct links {
+    struct exchange exchange;
+    const struct config *config;
+    struct greeting greeting;
+    struct handoff inbound;
+    atomic_uint lacking; /* the side that is not connected, or SIDES */
+
+    /* Of the lane's thread alone. */
+    struct io *io;
+    struct stream streams[SIDES];
+    char complaint[FAILURE_TEXT_BYTES]; /* the last that was logged */
+};
+
+symphony_status links_init(struct links *links, const struct config *config,
+                           struct greeting greeting);
+
+/* Waits, for as long as it takes, until there is a live link on each side. */
+void links_connect(struct links *links);
+void links_drop(struct links *links);
+
+/* One round with no content, which shows that both peers are at this point too. */
+symphony_status links_hello(struct links *links);
+
+/* Messages outside a run. A broadcast leaves with the next round's messages. One that is received
+ * is valid until the links are next used. */
+symphony_status links_broadcast(struct links *links, enum message_type type, struct span body);
+symphony_status links_receive(struct links *links, unsigned side, int64_t deadline,
+                              struct message *message);
+
+/* Waits until the bell rings or the deadline comes. Fails if a peer hangs up or speaks unasked. */
+symphony_status links_idle(struct links *links, const struct bell *bell, int64_t deadline);
+
+/* How long to wait between two attempts to dial: longer as `failures` grows. */
+int redial_delay_ms(unsigned failures);
+
+#endif

@@ -1,0 +1,12 @@
+/* The daemon's log, on standard error. Nothing that depends on a share is ever passed to it. */
+#ifndef MPCD_SERVICE_LOG_H
+#define MPCD_SERVICE_LOG_H
+
+#include "proto/base.h"
+
+void log_line(const char *format, ...) PRINTF_LIKE(1);
+
+/* For what strangers can cause: at most a few lines a second. For the main thread alone. */
+bool log_has_room(void);
+
+#endif

@@ -1,0 +1,51 @@
+/* OPERATION_FIND and OPERATION_LIST. They answer with public metadata, which the client compares.
+ */
+#include <string.h>
+
+#include "mpcd/service/task.h"
+
+static symphony_status admit_find(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct object wanted;
+
+    get_text(header, wanted.token, sizeof wanted.token);
+    get_text(header, wanted.name, sizeof wanted.name);
+    TRY(header_done(header));
+    TRY(task_may(batch, task, RIGHT_ANY, &wanted));
+    TRY(store_find(&batch->party->store, wanted.token, wanted.name, &task->record));
+    put_object(&task->public_part, &task->record.object);
+    return task_concerns(task, &task->record.object);
+}
+
+const struct handler FIND_HANDLER = {.admit = admit_find};
+
+/* A page is the next objects by id, whatever the policy hides of them, so that the pages of daemons
+ * with different policies still end at the same place. */
+static symphony_status admit_list(struct batch *batch, struct task *task, struct reader *header)
+{
+    const struct object *object = &task->record.object;
+    char token[NAME_BYTES];
+    uint8_t after[ID_BYTES];
+
+    get_text(header, token, sizeof token);
+    get_bytes(header, after, ID_BYTES);
+    TRY(header_done(header));
+    TRY(policy_allows(batch->party->policy, task->request->client, RIGHT_LIST, token, NULL));
+
+    for (size_t seen = 0; seen < LIST_PAGE; seen++) {
+        symphony_status status = store_next(&batch->party->store, token, after, &task->record);
+        if (status == SYMPHONY_E_NO_KEY) {
+            memset(after, 0, ID_BYTES);
+            break;
+        }
+        TRY(status);
+        memcpy(after, object->id, ID_BYTES);
+        if (task_may(batch, task, RIGHT_LIST, object) == SYMPHONY_OK)
+            put_object(&task->public_part, object);
+    }
+    put_bytes(&task->public_part, after, ID_BYTES);
+    digest_add(&task->subject, after, ID_BYTES);
+    return SYMPHONY_OK;
+}
+
+const struct handler LIST_HANDLER = {.admit = admit_list};

@@ -1,0 +1,29 @@
+/* Who may do what to which keys, by this daemon's operator. What is not granted is denied. */
+#ifndef MPCD_SERVICE_POLICY_H
+#define MPCD_SERVICE_POLICY_H
+
+#include "proto/identity.h"
+
+enum right {
+    RIGHT_CREATE = 1 << 0,
+    RIGHT_IMPORT = 1 << 1,
+    RIGHT_DELETE = 1 << 2,
+    RIGHT_LIST = 1 << 3,
+    RIGHT_ENCRYPT = 1 << 4,
+    RIGHT_DECRYPT = 1 << 5,
+    RIGHT_ANY = (1 << 6) - 1,
+};
+
+struct policy;
+
+symphony_status policy_read(const char *path, struct policy **policy);
+void policy_free(struct policy *policy);
+
+/* SYMPHONY_E_DENIED, with what the operator would have to add, unless the client is enrolled. */
+symphony_status policy_knows(const struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES]);
+
+/* Likewise, unless the client has one of `rights` on that key. A NULL name is any in the token. */
+symphony_status policy_allows(const struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
+                              enum right rights, const char *token, const char *name);
+
+#endif

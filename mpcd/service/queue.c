@@ -1,0 +1,179 @@
+#include "mpcd/service/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_QUEUED_BYTES ((size_t)64 << 20)
+#define ALL_PARTIES ((1U << PARTIES) - 1)
+
+symphony_status queue_init(struct queue *queue, unsigned party)
+{
+    *queue = (struct queue){.party = party, .lock = PTHREAD_MUTEX_INITIALIZER};
+    TAILQ_INIT(&queue->waiting);
+    TAILQ_INIT(&queue->answered);
+    for (size_t kind = 0; kind < LANE_KINDS; kind++) {
+        TAILQ_INIT(&queue->ready[kind]);
+        TRY(bell_init(&queue->ready_bells[kind]));
+    }
+    return bell_init(&queue->answered_bell);
+}
+
+static size_t bucket_of(const uint8_t ticket[ID_BYTES])
+{
+    return ((size_t)ticket[0] << 8 | ticket[1]) % QUEUE_BUCKETS;
+}
+
+static size_t footprint(const struct request *request)
+{
+    return sizeof *request + request->body.capacity;
+}
+
+static struct request *find(struct queue *queue, const uint8_t ticket[ID_BYTES])
+{
+    struct request *request = LIST_FIRST(&queue->buckets[bucket_of(ticket)]);
+
+    while (request && memcmp(request->ticket, ticket, ID_BYTES) != 0)
+        request = LIST_NEXT(request, bucket);
+    return request;
+}
+
+static void insert(struct queue *queue, struct request *request)
+{
+    request->deadline = clock_ms() + PATIENCE_MS;
+    queue->bytes += footprint(request);
+    LIST_INSERT_HEAD(&queue->buckets[bucket_of(request->ticket)], request, bucket);
+    TAILQ_INSERT_TAIL(&queue->waiting, request, by_age);
+}
+
+static struct request *take(struct queue *queue, struct request *request)
+{
+    queue->bytes -= footprint(request);
+    LIST_REMOVE(request, bucket);
+    TAILQ_REMOVE(&queue->waiting, request, by_age);
+    if (request->holders == ALL_PARTIES)
+        TAILQ_REMOVE(&queue->ready[request->kind], request, in_line);
+    return request;
+}
+
+/* Returns the bell to ring, if the request has just become ready. */
+static const struct bell *add_holders(struct queue *queue, struct request *request,
+                                      unsigned holders)
+{
+    bool was_ready = request->holders == ALL_PARTIES;
+
+    request->holders |= holders;
+    if (was_ready || request->holders != ALL_PARTIES)
+        return NULL;
+    TAILQ_INSERT_TAIL(&queue->ready[request->kind], request, in_line);
+    return &queue->ready_bells[request->kind];
+}
+
+/* In this order, so that the thread that wakes does not find the lock taken. */
+static void unlock_and_ring(struct queue *queue, const struct bell *bell)
+{
+    pthread_mutex_unlock(&queue->lock);
+    if (bell)
+        bell_ring(bell);
+}
+
+symphony_status queue_add(struct queue *queue, struct request *request)
+{
+    symphony_status status = SYMPHONY_OK;
+    const struct bell *bell = NULL;
+
+    pthread_mutex_lock(&queue->lock);
+    struct request *earlier = find(queue, request->ticket);
+    if (earlier && earlier->connection) {
+        status = fail(SYMPHONY_E_UNAVAILABLE, "a request with this id is waiting already");
+    } else if (queue->bytes + footprint(request) > MAX_QUEUED_BYTES) {
+        status = fail(SYMPHONY_E_UNAVAILABLE, "it is overloaded; try again later");
+    } else {
+        unsigned holders = 1U << queue->party | (earlier ? earlier->holders : 0);
+        if (earlier)
+            request_free(take(queue, earlier));
+        insert(queue, request);
+        bell = add_holders(queue, request, holders);
+    }
+    unlock_and_ring(queue, bell);
+    return status;
+}
+
+void queue_notice(struct queue *queue, const uint8_t ticket[ID_BYTES], unsigned holder)
+{
+    pthread_mutex_lock(&queue->lock);
+
+    struct request *request = find(queue, ticket);
+    if (!request && queue->bytes < MAX_QUEUED_BYTES && (request = calloc(1, sizeof *request))) {
+        memcpy(request->ticket, ticket, ID_BYTES);
+        insert(queue, request);
+    }
+    unlock_and_ring(queue, request ? add_holders(queue, request, 1U << holder) : NULL);
+}
+
+void queue_tickets(struct queue *queue, struct buffer *tickets)
+{
+    struct request *request = NULL;
+
+    pthread_mutex_lock(&queue->lock);
+    TAILQ_FOREACH (request, &queue->waiting, by_age)
+        put_bytes(tickets, request->ticket, ID_BYTES);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void queue_propose(struct queue *queue, enum lane_kind kind, struct proposal *proposal,
+                   struct request **requests)
+{
+    struct batch_room room = batch_room_of(kind);
+    struct request *request = NULL;
+
+    bell_hush(&queue->ready_bells[kind]);
+    pthread_mutex_lock(&queue->lock);
+    proposal->count = 0;
+    while ((request = TAILQ_FIRST(&queue->ready[kind])) && batch_room_take(&room, request)) {
+        memcpy(proposal->tickets[proposal->count], request->ticket, ID_BYTES);
+        requests[proposal->count++] = take(queue, request);
+    }
+    unlock_and_ring(queue, request ? &queue->ready_bells[kind] : NULL);
+}
+
+void queue_fetch(struct queue *queue, const struct proposal *proposal, struct request **requests)
+{
+    pthread_mutex_lock(&queue->lock);
+    for (size_t i = 0; i < proposal->count; i++) {
+        struct request *request = find(queue, proposal->tickets[i]);
+        requests[i] = request ? take(queue, request) : NULL;
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void queue_withdraw(struct queue *queue, const void *connection)
+{
+    int64_t now = clock_ms();
+
+    pthread_mutex_lock(&queue->lock);
+    for (struct request *request = TAILQ_FIRST(&queue->waiting), *next; request; request = next) {
+        next = TAILQ_NEXT(request, by_age);
+        if (request->deadline > now && !(connection && request->connection == connection))
+            continue;
+        take(queue, request);
+        TAILQ_INSERT_TAIL(&queue->answered, request, in_line);
+    }
+    unlock_and_ring(queue, TAILQ_EMPTY(&queue->answered) ? NULL : &queue->answered_bell);
+}
+
+void queue_answer(struct queue *queue, struct request *const *requests, size_t count)
+{
+    pthread_mutex_lock(&queue->lock);
+    for (size_t i = 0; i < count; i++)
+        if (requests[i])
+            TAILQ_INSERT_TAIL(&queue->answered, requests[i], in_line);
+    unlock_and_ring(queue, count > 0 ? &queue->answered_bell : NULL);
+}
+
+void queue_take_answered(struct queue *queue, struct request_list *out)
+{
+    bell_hush(&queue->answered_bell);
+    pthread_mutex_lock(&queue->lock);
+    TAILQ_CONCAT(out, &queue->answered, in_line);
+    pthread_mutex_unlock(&queue->lock);
+}

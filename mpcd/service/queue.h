@@ -1,0 +1,55 @@
+/*
+ * The requests that wait for a lane, and the answered ones on their way back to the server. Safe
+ * for all threads. Only at party 0 does a request become ready, when all three parties hold it.
+ */
+#ifndef MPCD_SERVICE_QUEUE_H
+#define MPCD_SERVICE_QUEUE_H
+
+#include <pthread.h>
+
+#include "mpcd/service/batch.h"
+#include "mpcd/service/handoff.h"
+
+/* Every wait for a peer or for a lane ends after this long (rule 11). */
+#define PATIENCE_MS 5000
+
+#define QUEUE_BUCKETS 4096
+
+struct queue {
+    struct bell ready_bells[LANE_KINDS], answered_bell;
+
+    /* The rest is private. */
+    unsigned party;
+    pthread_mutex_t lock;
+    LIST_HEAD(, request) buckets[QUEUE_BUCKETS];
+    struct request_list waiting, ready[LANE_KINDS], answered;
+    size_t bytes;
+};
+
+symphony_status queue_init(struct queue *queue, unsigned party);
+
+/* Takes over the request, unless the queue is full or has one with its ticket. */
+symphony_status queue_add(struct queue *queue, struct request *request);
+
+/* Notes that `holder` has the request with this ticket, which may not have come here yet. */
+void queue_notice(struct queue *queue, const uint8_t ticket[ID_BYTES], unsigned holder);
+
+/* Appends the tickets of all waiting requests. */
+void queue_tickets(struct queue *queue, struct buffer *tickets);
+
+/* Party 0: takes as many ready requests as a batch holds, oldest first, and names them. */
+void queue_propose(struct queue *queue, enum lane_kind kind, struct proposal *proposal,
+                   struct request **requests);
+
+/* The others: takes the requests that a proposal names, with NULL for those that are not here. */
+void queue_fetch(struct queue *queue, const struct proposal *proposal, struct request **requests);
+
+/* Counts as answered, with an empty reply, the waiting requests that are past their deadline or
+ * came on `connection`. */
+void queue_withdraw(struct queue *queue, const void *connection);
+
+/* From a lane to the server. NULL entries are skipped. */
+void queue_answer(struct queue *queue, struct request *const *requests, size_t count);
+void queue_take_answered(struct queue *queue, struct request_list *out);
+
+#endif

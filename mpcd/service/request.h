@@ -1,0 +1,56 @@
+/* A client's request, from its arrival at this daemon until its reply leaves. */
+#ifndef MPCD_SERVICE_REQUEST_H
+#define MPCD_SERVICE_REQUEST_H
+
+#include <sys/queue.h>
+
+#include "proto/identity.h"
+#include "proto/request.h"
+
+enum lane_kind {
+    LANE_SHORT, /* kept for short jobs, so that they never wait behind bulk */
+    LANE_STORE, /* one request at a time, so that all parties see their stores change alike */
+    LANE_BULK,
+    LANE_KINDS
+};
+
+struct request {
+    /* The same at all three daemons. It binds the client's key, so no client can take another's. */
+    uint8_t ticket[ID_BYTES];
+    uint8_t client[PUBLIC_KEY_BYTES]; /* as this daemon's own channel shows it */
+    struct buffer body;
+    struct request_view view;
+    enum lane_kind kind;
+    size_t cost; /* in AES blocks */
+    struct buffer reply;
+
+    void *connection; /* the server's; NULL in the stand-in for a request that is not here */
+
+    /* The queue's. */
+    int64_t deadline;
+    unsigned holders; /* bit i: party i has it */
+    LIST_ENTRY(request) bucket;
+    TAILQ_ENTRY(request) by_age, in_line;
+};
+
+TAILQ_HEAD(request_list, request);
+
+/* Copies `body` and works out which lane the request needs. Fails if it cannot be answered at all.
+ */
+symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
+                            struct span body, struct request **request);
+void request_free(struct request *request);
+
+enum operation request_operation(const struct request *request);
+
+/* What a batch of this kind may hold. Its first request always fits. */
+#define MAX_BATCH_REQUESTS 256
+struct batch_room {
+    size_t requests, cost;
+};
+struct batch_room batch_room_of(enum lane_kind kind);
+
+/* Takes the request's share of the room, if there is enough. */
+bool batch_room_take(struct batch_room *room, const struct request *request);
+
+#endif

@@ -1,0 +1,247 @@
+/* The main thread: accepts connections, moves their bytes, and sends the lanes' replies. */
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+
+#include "mpcd/service/connection.h"
+#include "mpcd/service/log.h"
+#include "proto/dial.h"
+
+#define MAX_CONNECTIONS 2000
+#define TICK_MS 500
+
+enum watch { WATCH_LISTENER, WATCH_ANSWERS, WATCH_NOTICES, WATCH_SIGNALS, WATCHES };
+
+static void close_connection(struct server *server, struct connection *connection)
+{
+    if (connection->state == CONNECTION_CLOSED)
+        return;
+    if (connection == server->notices_out) {
+        server->notices_out = NULL;
+        sem_post(&server->daemon->notices_wanted);
+    }
+    connection->state = CONNECTION_CLOSED;
+    stream_shut_down(&connection->stream);
+
+    /* Its waiting requests come back as answered ones do, and release it then. */
+    if (connection->in_flight > 0)
+        queue_withdraw(&server->daemon->queue, connection);
+}
+
+/* Does all that can be done for a connection now, which may be to free it. */
+static void tend(struct server *server, struct connection *connection)
+{
+    struct stream *stream = &connection->stream;
+
+    if (connection->state != CONNECTION_CLOSED) {
+        /* While a receive is pending, all that came before it has been acted on. */
+        if (!stream->receive.pending && connection_process(server, connection) != SYMPHONY_OK) {
+            if (log_has_room())
+                log_line("closed a connection: %s", failure_text());
+            close_connection(server, connection);
+        } else if (connection_listens(connection) &&
+                   stream_receive(stream, server->io, connection) != SYMPHONY_OK) {
+            close_connection(server, connection);
+        } else {
+            stream_send(stream, server->io, connection);
+        }
+    }
+    if (stream_pending(stream) > 0 || connection->in_flight > 0 ||
+        connection->state < CONNECTION_LANE)
+        return;
+
+    if (connection->state == CONNECTION_LANE) {
+        handoff_put(&server->daemon->lanes[connection->peer].links.inbound, stream->channel);
+        stream->channel = NULL;
+    }
+    TAILQ_REMOVE(&server->connections, connection, entry);
+    server->connection_count--;
+    stream_free(stream);
+    free(connection);
+}
+
+static struct connection *add_connection(struct server *server, struct channel *channel,
+                                         enum connection_state state)
+{
+    struct connection *connection = channel ? calloc(1, sizeof *connection) : NULL;
+
+    if (!connection) {
+        channel_free(channel);
+        return NULL;
+    }
+    connection->stream.channel = channel;
+    connection->state = state;
+    connection->deadline = clock_ms() + PATIENCE_MS;
+    TAILQ_INSERT_TAIL(&server->connections, connection, entry);
+    server->connection_count++;
+    return connection;
+}
+
+/* Closes strangers, oldest first: all that are late, and one more if `make_room`. A stranger always
+ * has an operation pending, whose completion then frees it. */
+static void close_strangers(struct server *server, bool make_room)
+{
+    struct connection *connection = NULL;
+    int64_t now = clock_ms();
+
+    TAILQ_FOREACH (connection, &server->connections, entry) {
+        bool stranger =
+            connection->state == CONNECTION_STRANGER || connection->state == CONNECTION_REFUSED;
+        if (stranger && (make_room || connection->deadline <= now)) {
+            close_connection(server, connection);
+            make_room = false;
+        }
+    }
+}
+
+/* Returns whether to go on listening at once. Callers that find no room wait in the backlog. */
+static bool accept_connection(struct server *server, int listener)
+{
+    /* Strangers never take the last places, so that they cannot shut others out. */
+    if (server->connection_count >= MAX_CONNECTIONS * 3 / 4)
+        close_strangers(server, true);
+    if (server->connection_count >= MAX_CONNECTIONS)
+        return false;
+
+    int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS)) {
+        close_strangers(server, true);
+        return false;
+    }
+    if (fd >= 0) {
+        socket_tune(fd);
+        struct connection *connection =
+            add_connection(server, channel_new(fd), CONNECTION_STRANGER);
+        if (connection)
+            tend(server, connection);
+    }
+    return true;
+}
+
+static void adopt_notices(struct server *server)
+{
+    struct daemon *daemon = server->daemon;
+    struct channel *channel = handoff_take(&daemon->notices);
+    struct buffer tickets = {0};
+
+    if (!channel)
+        return;
+    /* After a partition, a new link is up sooner than TCP's next retransmission. */
+    setsockopt(channel->fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){PATIENCE_MS}, sizeof(int));
+    server->notices_out = add_connection(server, channel, CONNECTION_NOTICES_OUT);
+    if (!server->notices_out) {
+        sem_post(&daemon->notices_wanted);
+        return;
+    }
+    queue_tickets(&daemon->queue, &tickets);
+    send_notices(server, buffer_span(&tickets));
+    buffer_free(&tickets);
+    tend(server, server->notices_out);
+}
+
+static symphony_status why_not_served(const struct daemon *daemon, const struct request *request)
+{
+    unsigned side = daemon->lanes[request->kind].links.lacking;
+
+    if (side != SIDES)
+        return fail(SYMPHONY_E_UNAVAILABLE, "it has no link to %s",
+                    daemon->config.cluster.members[neighbour(daemon->party.index, side)].name);
+    return fail(SYMPHONY_E_UNAVAILABLE,
+                "the request waited %d s for its turn: the daemons are overloaded, or it did not "
+                "reach all three",
+                PATIENCE_MS / 1000);
+}
+
+static void send_replies(struct server *server)
+{
+    struct request_list answered = TAILQ_HEAD_INITIALIZER(answered);
+
+    queue_take_answered(&server->daemon->queue, &answered);
+    for (struct request *request = TAILQ_FIRST(&answered), *next; request; request = next) {
+        struct connection *connection = request->connection;
+
+        next = TAILQ_NEXT(request, in_line);
+        if (connection) {
+            if (request->reply.length == 0)
+                reply_refusal(&request->reply, request->view.id,
+                              why_not_served(server->daemon, request));
+            if (connection->state != CONNECTION_CLOSED &&
+                message_send(connection->stream.channel, MESSAGE_REPLY, &request->reply) !=
+                    SYMPHONY_OK)
+                close_connection(server, connection);
+            connection->in_flight--;
+            tend(server, connection);
+        }
+        request_free(request);
+    }
+}
+
+static void on_completion(struct server *server, struct io_op *op)
+{
+    struct connection *connection = op->owner;
+
+    if (stream_complete(&connection->stream, op) != SYMPHONY_OK)
+        close_connection(server, connection);
+    tend(server, connection);
+}
+
+static void serve(struct server *server, struct io_op watches[WATCHES])
+{
+    for (int64_t tick = 0;;) {
+        if (clock_ms() >= tick) {
+            tick = clock_ms() + TICK_MS;
+            close_strangers(server, false);
+            queue_withdraw(&server->daemon->queue, NULL);
+            for (struct io_op *watch = watches; watch < watches + WATCHES; watch++)
+                if (!watch->pending)
+                    io_start(server->io, watch);
+        }
+
+        struct io_op *op = io_wait(server->io, 1, tick);
+        if (!op)
+            continue;
+        if (op->owner) {
+            on_completion(server, op);
+            continue;
+        }
+        if (op == &watches[WATCH_SIGNALS])
+            return;
+        if (op == &watches[WATCH_ANSWERS])
+            send_replies(server);
+        if (op == &watches[WATCH_NOTICES])
+            adopt_notices(server);
+        if (op != &watches[WATCH_LISTENER] || accept_connection(server, op->fd))
+            io_start(server->io, op);
+    }
+}
+
+symphony_status server_run(struct daemon *daemon, int listener)
+{
+    static struct server server;
+    static struct io_op watches[WATCHES];
+    sigset_t signals;
+
+    pthread_sigmask(SIG_BLOCK, NULL, &signals);
+    const int fds[WATCHES] = {
+        [WATCH_LISTENER] = listener,
+        [WATCH_ANSWERS] = daemon->queue.answered_bell.fd,
+        [WATCH_NOTICES] = daemon->notices.bell.fd,
+        [WATCH_SIGNALS] = signalfd(-1, &signals, SFD_CLOEXEC),
+    };
+    server = (struct server){.daemon = daemon, .io = io_new(2 * (MAX_CONNECTIONS + 1) + WATCHES)};
+    if (!server.io || fds[WATCH_SIGNALS] < 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot set up the server: %s", strerror(errno));
+    TAILQ_INIT(&server.connections);
+    for (size_t i = 0; i < WATCHES; i++)
+        watches[i] = (struct io_op){.kind = IO_READABLE, .fd = fds[i]};
+
+    log_line("party %u listens on %s (kernels: %s, I/O: %s)", daemon->party.index,
+             daemon->config.listen.text, daemon->kernel->name, server.io->name);
+    serve(&server, watches);
+    return SYMPHONY_OK;
+}

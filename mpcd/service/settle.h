@@ -1,0 +1,21 @@
+/*
+ * The three-party commit. A party that has prepared a change
+ *
+ *   - commits when both peers say that they have prepared it too (or have committed);
+ *   - renounces when a peer says that it has renounced, as one does that never prepared;
+ *   - drops the version that lost only when both peers say that they have decided as it did.
+ *
+ * So no version is lost on the word of one peer. A peer that tells its neighbours different things
+ * can leave a change open, with both versions kept, and can do no more.
+ */
+#ifndef MPCD_SERVICE_SETTLE_H
+#define MPCD_SERVICE_SETTLE_H
+
+#include "mpcd/abb/abb.h"
+#include "mpcd/service/store.h"
+
+/* Three rounds. Takes every open change as far as the peers' answers allow. It runs after each
+ * prepared change and whenever the store lane connects, which is all that crash recovery needs. */
+void settle(struct abb *abb, struct store *store);
+
+#endif

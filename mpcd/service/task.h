@@ -1,0 +1,83 @@
+/* The inside of a batch: what batch.c, agreement.c and the handlers of operations share. */
+#ifndef MPCD_SERVICE_TASK_H
+#define MPCD_SERVICE_TASK_H
+
+#include "mpcd/primitive/job.h"
+#include "mpcd/service/batch.h"
+
+/* A key and what is prepared from it, once for all the tasks of a batch that use it alike. */
+struct batch_key {
+    struct key_use use;
+    struct cache_key cached;
+    bool wanted, rebuild;
+};
+
+/* A request within a batch. All of it lives in the black box's scratch memory. */
+struct task {
+    struct request *request;
+    const struct handler *handler;
+    bool live; /* admitted, and not refused or answered since */
+
+    struct digest subject; /* of what the parties must have in common to evaluate it (rule 9) */
+    struct record record;  /* the object that it uses, changes or makes */
+    struct secret input, output;
+    struct buffer public_part;
+
+    struct cipher_header header;
+    struct batch_key *key;
+    struct job *jobs;
+    size_t job_count;
+};
+
+struct batch {
+    struct party *party;
+    struct abb *abb;
+    struct task *tasks;
+    size_t count;
+    struct batch_key *keys;
+    size_t key_count;
+    uint64_t epoch; /* of the cache, when the batch began */
+};
+
+/* The stages of one operation. Any but `admit` may be NULL. */
+struct handler {
+    /* Local. Reads the rest of the header, applies the policy, and adds to the subject. */
+    symphony_status (*admit)(struct batch *batch, struct task *task, struct reader *header);
+
+    /* Before the check, and after the jobs of all tasks. */
+    void (*evaluate)(struct batch *batch, struct task *task);
+
+    /* Only after the check has passed. Commits state, and completes the reply's public part. */
+    symphony_status (*finish)(struct batch *batch, struct task *task);
+};
+
+extern const struct handler CREATE_HANDLER, FIND_HANDLER, LIST_HANDLER, DELETE_HANDLER;
+extern const struct handler CIPHER_HANDLER;
+
+/* Answers the task with `status` and failure_text(). */
+void task_refuse(struct task *task, symphony_status status);
+
+/* The failure for a header that `reader` could not read to its end, if it could not. */
+symphony_status header_done(const struct reader *reader);
+
+/* Whether this daemon's policy gives the task's client one of `rights` on the object. */
+symphony_status task_may(const struct batch *batch, const struct task *task, enum right rights,
+                         const struct object *object);
+
+/* Loads the object into task->record if the client may use it, and adds it to the subject. */
+symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],
+                          enum right rights);
+
+/* Makes the object's id, sharing and metadata part of what the parties compare. */
+symphony_status task_concerns(struct task *task, const struct object *object);
+
+static inline struct secret record_value(struct record *record)
+{
+    return (struct secret){{record->shares[0], record->shares[1]}, record->object.value_bytes};
+}
+
+/* Two rounds, or three if some task must be refused. Begins the run, and leaves live only the tasks
+ * that all three parties admitted, and admitted alike. */
+void agree(struct batch *batch, const struct proposal *proposal);
+
+#endif
