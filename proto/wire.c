@@ -31,7 +31,7 @@ void buffer_free(struct buffer *buffer)
 {
     buffer_clear(buffer);
     free(buffer->bytes);
-    *buffer = (struct buffer){0};
+    *buffer = (struct buffer){.ciphertext = buffer->ciphertext};
 }
 
 void buffer_drop(struct buffer *buffer, size_t length)
@@ -40,7 +40,8 @@ void buffer_drop(struct buffer *buffer, size_t length)
         return;
     buffer->length -= length;
     memmove(buffer->bytes, buffer->bytes + length, buffer->length);
-    sodium_memzero(buffer->bytes + buffer->length, length);
+    if (!buffer->ciphertext)
+        sodium_memzero(buffer->bytes + buffer->length, length);
 }
 
 uint8_t *buffer_reserve(struct buffer *buffer, size_t length)
@@ -63,7 +64,9 @@ uint8_t *buffer_reserve(struct buffer *buffer, size_t length)
     if (buffer->bytes)
         memcpy(bytes, buffer->bytes, used);
     buffer_free(buffer);
-    *buffer = (struct buffer){.bytes = bytes, .length = used, .capacity = capacity};
+    buffer->bytes = bytes;
+    buffer->length = used;
+    buffer->capacity = capacity;
     return bytes + used;
 }
 

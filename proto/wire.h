@@ -23,6 +23,7 @@ struct buffer {
     uint8_t *bytes;
     size_t length, capacity;
     bool failed;
+    bool ciphertext; /* set by the owner: there is nothing to wipe */
 };
 
 struct span buffer_span(const struct buffer *buffer);

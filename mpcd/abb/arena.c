@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #define ADDRESS_SPACE ((size_t)256 << 20)
-#define GROWTH ((size_t)256 << 10)
+#define HUGE_PAGE ((size_t)2 << 20)
 #define ALIGNMENT 64
 
 void broken(const char *condition, const char *file, int line)
@@ -21,9 +21,11 @@ static void grow(struct arena *arena)
         void *base = mmap(NULL, ADDRESS_SPACE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         require(base != MAP_FAILED);
         madvise(base, ADDRESS_SPACE, MADV_DONTDUMP);
+        /* Only a large batch gets this far, and it sweeps the memory several times. */
+        madvise((uint8_t *)base + HUGE_PAGE, ADDRESS_SPACE - HUGE_PAGE, MADV_HUGEPAGE);
         arena->base = base;
     }
-    arena->writable = round_up(arena->used + 1, GROWTH);
+    arena->writable = round_up(arena->used + 1, HUGE_PAGE);
     require(arena->writable <= ADDRESS_SPACE);
 
     bool memory_is_left = mprotect(arena->base, arena->writable, PROT_READ | PROT_WRITE) == 0;

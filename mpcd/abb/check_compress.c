@@ -79,10 +79,10 @@ static void add_constraints(uint64_t *weights, const struct stack *stack, const 
 }
 
 /*
- * Step 2 for one shape, with challenges of its own (rule 5). Writes its entries and returns
+ * Step 2 for one shape, with challenges of its own (rule 5). Appends its entries to the claim, and adds
  *     a.G.b + sum over c of lambda[c] (G summed over c's pairs + sum over m of rho[m] result[c]).
  */
-static struct element lift_stack(struct abb *abb, struct terms *terms, const struct stack *stack,
+static void lift_stack(struct abb *abb, struct long_claim *claim, const struct stack *stack,
                                  struct vector grams, struct prg *challenges)
 {
     const struct rows *rows = &stack->rows;
@@ -102,8 +102,16 @@ static struct element lift_stack(struct abb *abb, struct terms *terms, const str
         value =
             plus(value, times(abb, (struct element){{results[c][0], results[c][1]}}, lambda[c]));
 
-    abb->kernel->lift(terms, rows, a, b);
-    return value;
+    claim->value = plus(claim->value, value);
+
+    struct rows some = *rows;
+    for (size_t done = 0; done < rows->groups; done += some.groups, claim->count += some.groups) {
+        some.cells = rows->cells + done * rows->group_cells;
+        some.rho = rows->rho + done * CELL_ROWS;
+        some.groups = min_size(rows->groups - done, TERMS_IN_CACHE);
+        abb->kernel->lift(claim->terms + claim->count, &some, a, b);
+        abb->kernel->line_products(claim->line_products, claim->terms + claim->count, some.groups);
+    }
 }
 
 /* The dot claim after `dot`, or the first if that is NULL. */
@@ -175,15 +183,15 @@ struct long_claim compress(struct abb *abb)
     struct prg challenges = coin(abb);
 
     /* A run with no claims is checked all the same, as 0 = 0. */
-    struct long_claim claim = {.count = max_size(1, groups + divide_up(dot_entries, CELL_LANES))};
-    claim.terms = scratch(abb, (claim.count + 1) * sizeof *claim.terms);
+    size_t dot_terms = max_size(groups == 0, divide_up(dot_entries, CELL_LANES));
+    struct long_claim claim = {.terms = scratch(abb, (groups + dot_terms + 1) * sizeof(struct terms))};
 
-    struct terms *terms = claim.terms;
-    for (struct stack *stack = stacks; stack < stacks + shapes; stack++) {
-        claim.value = plus(claim.value, lift_stack(abb, terms, stack, grams, &challenges));
-        terms += stack->rows.groups;
-    }
-    memset(terms, 0, (claim.count - groups) * sizeof *terms);
-    claim.value = plus(claim.value, join_dots(abb, terms, dots, &challenges));
+    for (struct stack *stack = stacks; stack < stacks + shapes; stack++)
+        lift_stack(abb, &claim, stack, grams, &challenges);
+
+    struct terms *rest = memset(claim.terms + groups, 0, dot_terms * sizeof *rest);
+    claim.value = plus(claim.value, join_dots(abb, rest, dots, &challenges));
+    abb->kernel->line_products(claim.line_products, rest, dot_terms);
+    claim.count += dot_terms;
     return claim;
 }

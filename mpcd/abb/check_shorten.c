@@ -19,10 +19,7 @@ struct short_claim {
  */
 static void halve(struct abb *abb, struct long_claim *claim)
 {
-    uint64_t *additive = scratch_zeros(abb, 2 * sizeof *additive);
-
-    abb->kernel->line_products(additive, claim->terms, claim->count);
-    struct vector h = reshare_vector(abb, STEP_HALVE, additive, 2);
+    struct vector h = reshare_vector(abb, STEP_HALVE, claim->line_products, 2);
     struct prg challenges = coin(abb);
     uint64_t r = *draw_elements(abb, &challenges, 1);
 
@@ -30,7 +27,13 @@ static void halve(struct abb *abb, struct long_claim *claim)
     claim->value = plus(c0, times(abb, plus(c1, times(abb, c2, r)), r));
     memset(claim->terms + claim->count, 0, sizeof *claim->terms);
     claim->count = divide_up(claim->count, 2);
-    abb->kernel->lines_at(claim->terms, claim->terms, r, claim->count);
+    memset(claim->line_products, 0, sizeof claim->line_products);
+    for (size_t done = 0; done < claim->count; done += TERMS_IN_CACHE) {
+        size_t some = min_size(claim->count - done, TERMS_IN_CACHE);
+
+        abb->kernel->lines_at(claim->terms + done, claim->terms + 2 * done, r, some);
+        abb->kernel->line_products(claim->line_products, claim->terms + done, some);
+    }
 }
 
 /* Zeros, with room to pad for any fold. */

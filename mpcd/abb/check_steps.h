@@ -19,7 +19,13 @@ struct long_claim {
     struct terms *terms;
     size_t count;
     struct element value;
+
+    /* The kernel's line_products of all the terms. They are summed as the terms are written, a few
+     * at a time, so that each level reads the long vectors from memory once and not twice. */
+    uint64_t line_products[2];
 };
+
+#define TERMS_IN_CACHE 16
 
 /* x z = value. */
 struct triple {

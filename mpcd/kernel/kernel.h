@@ -138,7 +138,8 @@ struct kernel {
      * A halving pairs entries i and i + 128 of each `terms` into the line through them,
      * p + T (p + q). The inner product of the lines is a quadratic in T: `line_products` adds the
      * additive shares of its constant and leading coefficients to sums[0] and sums[1].
-     * `lines_at` evaluates the lines of 2 * count `terms` at T = r into `count`; `out` may be `in`.
+     * `lines_at` evaluates the lines of 2 * count `terms` at T = r into `count`; `out` may overlap
+     * `in` if it starts no later.
      */
     void (*line_products)(uint64_t sums[2], const struct terms *in, size_t count);
     void (*lines_at)(struct terms *out, const struct terms *in, uint64_t r, size_t count);

@@ -16,6 +16,8 @@
 
 #define DEFAULT_CONFIG "/etc/symphony/mpcd.conf"
 #define EXIT_USAGE 2
+#define BIND_PATIENCE_MS 2000
+#define BIND_RETRY_MS 10
 
 static const char USAGE[] =
     "Usage: mpcd [-c FILE] [--check | --alarms | --clear-alarms]\n"
@@ -61,6 +63,19 @@ static symphony_status hold_pid_file(const char *path)
     return SYMPHONY_OK;
 }
 
+/* The kernel takes a moment to tear down the io_uring of a daemon that has ended, and its port with it. */
+static bool bind_patiently(int fd, const struct addrinfo *at)
+{
+    int64_t deadline = clock_ms() + BIND_PATIENCE_MS;
+
+    while (bind(fd, at->ai_addr, at->ai_addrlen) != 0) {
+        if (errno != EADDRINUSE || clock_ms() > deadline)
+            return false;
+        sleep_ms(BIND_RETRY_MS);
+    }
+    return true;
+}
+
 static symphony_status listen_on(const struct address *address, int *listener)
 {
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
@@ -74,7 +89,7 @@ static symphony_status listen_on(const struct address *address, int *listener)
     *listener = socket(at->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (*listener < 0 ||
         setsockopt(*listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(*listener, at->ai_addr, at->ai_addrlen) != 0 || listen(*listener, SOMAXCONN) != 0)
+        !bind_patiently(*listener, at) || listen(*listener, SOMAXCONN) != 0)
         error = errno;
     freeaddrinfo(at);
     if (error != 0)

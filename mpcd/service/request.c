@@ -9,7 +9,7 @@
 #define SHORT_BATCH_COST 512
 
 /* Beyond this a batch outgrows the processor's cache, and gains nothing from shared rounds. */
-#define BULK_BATCH_COST MAX_STEP_BLOCKS
+#define BULK_BATCH_COST 2048
 
 enum operation request_operation(const struct request *request)
 {

@@ -27,6 +27,7 @@ static void gram(uint64_t *gram, const struct rows *rows)
             }
             for (size_t k = 0; k < right; k++) {
                 const struct cell *y = cells + rows->right.cell[k];
+                prefetch(cells + j / 4 * right + k, rows->group_cells * sizeof *cells);
                 __m256i own = load(y->share[0]), both = own ^ load(y->share[1]);
                 UNROLLED
                 for (size_t i = 0; i < 4; i++)
@@ -48,9 +49,12 @@ static void weigh(uint64_t (*sums)[2], const struct rows *rows)
         const struct cell *cells = rows->cells + group * rows->group_cells;
         __m256i rho = load(rows->rho + group * CELL_ROWS);
 
-        for (size_t c = 0; c < rows->results.count; c++)
+        for (size_t c = 0; c < rows->results.count; c++) {
+            const struct cell *result = cells + rows->results.cell[c];
+            prefetch(result, 2 * rows->group_cells * sizeof *cells);
             for (size_t s = 0; s < 2; s++)
-                wide[c][s] ^= dot_4(load(cells[rows->results.cell[c]].share[s]), rho);
+                wide[c][s] ^= dot_4(load(result->share[s]), rho);
+        }
     }
     for (size_t c = 0; c < rows->results.count; c++)
         for (size_t s = 0; s < 2; s++)
@@ -85,8 +89,10 @@ static void line_products(uint64_t sums[2], const struct terms *in, size_t count
 
 INLINE void line_at(uint64_t out[HALF], const uint64_t entries[CELL_LANES], __m256i r)
 {
-    for (size_t i = 0; i < HALF; i += 4)
+    for (size_t i = 0; i < HALF; i += 4) {
+        prefetch(entries + 2 * i, sizeof(struct terms));
         store(out + i, load(entries + i) ^ mul_4(slope(entries, i), r));
+    }
 }
 
 static void lines_at(struct terms *out, const struct terms *in, uint64_t r, size_t count)

@@ -79,7 +79,7 @@ INLINE void interleave(uint64_t out[32], const __m256i bytes[8])
 }
 
 /* The sum of coefficient times plane, for share `s` of every lane of a group. */
-static void combine(uint64_t out[CELL_LANES], const struct cell *cells,
+static void combine(uint64_t out[CELL_LANES], const struct cell *cells, size_t group_cells,
                     const struct plane_list *list, const struct lift_table *table, size_t s)
 {
     __m256i nibbles[MAX_NIBBLES][8];
@@ -87,8 +87,11 @@ static void combine(uint64_t out[CELL_LANES], const struct cell *cells,
     for (size_t n = 0; n < table->nibbles; n++) {
         __m256i planes[4];
         UNROLLED
-        for (size_t i = 0; i < 4; i++)
-            planes[i] = load(cells[list->cell[4 * n + i]].share[s]);
+        for (size_t i = 0; i < 4; i++) {
+            const struct cell *cell = cells + list->cell[4 * n + i];
+            prefetch(cell, group_cells * sizeof *cell);
+            planes[i] = load(cell->share[s]);
+        }
         gather_nibbles(nibbles[n], planes);
     }
     for (size_t u = 0; u < 8; u++) {
@@ -98,6 +101,9 @@ static void combine(uint64_t out[CELL_LANES], const struct cell *cells,
             for (size_t b = 0; b < 8; b++)
                 bytes[b] ^= _mm256_shuffle_epi8(broadcast_128(table->sums[n][b]), nibbles[n][u]);
         }
+        UNROLLED
+        for (size_t line = 0; line < 4; line++)
+            prefetch(out + 32 * u + 8 * line, sizeof(struct terms));
         interleave(out + 32 * u, bytes);
     }
 }
@@ -132,8 +138,8 @@ static void lift(struct terms *out, const struct rows *rows, const uint64_t *a, 
         const struct cell *cells = rows->cells + group * rows->group_cells;
 
         for (size_t s = 0; s < 2; s++) {
-            combine(out[group].x[s], cells, &rows->left, &left, s);
-            combine(out[group].z[s], cells, &rows->right, &right, s);
+            combine(out[group].x[s], cells, rows->group_cells, &rows->left, &left, s);
+            combine(out[group].z[s], cells, rows->group_cells, &rows->right, &right, s);
         }
         apply_weights(&out[group], rows->rho + group * CELL_ROWS);
     }

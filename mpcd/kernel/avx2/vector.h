@@ -17,6 +17,13 @@ INLINE void store(void *at, __m256i value)
     _mm256_storeu_si256((__m256i *)at, value);
 }
 
+/* The check's loops hop about within a group, which hides from the processor that groups follow one
+ * another. The address may be past the end of the data: a prefetch never faults. */
+INLINE void prefetch(const void *from, size_t bytes_ahead)
+{
+    __builtin_prefetch((const char *)from + bytes_ahead);
+}
+
 INLINE __m256i broadcast_128(const void *at)
 {
     return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)at));

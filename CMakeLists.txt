@@ -1,0 +1,95 @@
+cmake_minimum_required(VERSION 3.25)
+project(symphony VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  message(FATAL_ERROR "Symphony runs on Linux on x86-64")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Shares are read as bytes, as words and as vectors, hence -fno-strict-aliasing.
+add_compile_options(
+  -g -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wvla -Wundef -Wstrict-prototypes
+  -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
+  -fno-strict-aliasing -fstack-protector-strong -fstack-clash-protection)
+add_compile_definitions(
+  _GNU_SOURCE SYMPHONY_VERSION="${PROJECT_VERSION}" $<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
+add_link_options(-Wl,-z,relro,-z,now,--as-needed)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
+pkg_check_modules(URING REQUIRED IMPORTED_TARGET liburing>=2.3)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
+
+# Sets `variable` to the C files of a folder. Each folder is one layer, and one library.
+function(sources_of variable folder)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+sources_of(proto_sources proto)
+add_library(proto STATIC ${proto_sources})
+target_link_libraries(proto PUBLIC PkgConfig::SODIUM)
+
+# Only these two objects may hold instructions that some x86-64 lacks.
+set(avx2_options -mavx2 -maes -mpclmul)
+add_library(kernel_avx2 OBJECT mpcd/kernel/avx2/avx2.c)
+target_compile_options(kernel_avx2 PRIVATE ${avx2_options})
+add_library(kernel_vaes OBJECT mpcd/kernel/avx2/avx2.c)
+target_compile_options(kernel_vaes PRIVATE ${avx2_options} -mvaes -mvpclmulqdq)
+add_library(kernel STATIC mpcd/kernel/kernel.c mpcd/kernel/portable/portable.c
+  $<TARGET_OBJECTS:kernel_avx2> $<TARGET_OBJECTS:kernel_vaes>)
+
+sources_of(abb_sources mpcd/abb)
+add_library(abb STATIC ${abb_sources})
+target_link_libraries(abb PUBLIC kernel proto)
+
+sources_of(primitive_sources mpcd/primitive)
+add_library(primitive STATIC ${primitive_sources})
+target_link_libraries(primitive PUBLIC abb)
+
+sources_of(service_sources mpcd/service)
+list(FILTER service_sources EXCLUDE REGEX "/main\\.c$")
+add_library(service STATIC ${service_sources})
+target_link_libraries(service PUBLIC primitive PkgConfig::URING PkgConfig::SQLITE Threads::Threads)
+
+add_executable(mpcd mpcd/service/main.c)
+target_link_libraries(mpcd PRIVATE service)
+
+sources_of(client_sources client)
+add_library(client OBJECT ${client_sources})
+target_link_libraries(client PUBLIC proto)
+
+add_library(libsymphony SHARED)
+target_link_libraries(libsymphony PRIVATE client)
+target_link_options(libsymphony PRIVATE
+  -Wl,--no-undefined,--version-script=${PROJECT_SOURCE_DIR}/client/symphony.map)
+set_target_properties(libsymphony PROPERTIES OUTPUT_NAME symphony VERSION ${PROJECT_VERSION} SOVERSION 0)
+configure_file(client/symphony.h include/symphony.h COPYONLY)
+configure_file(client/symphony.pc.in lib/pkgconfig/symphony.pc @ONLY)
+configure_file(proto/symphony_types.h include/symphony_types.h COPYONLY)
+
+sources_of(cli_sources cli)
+add_executable(symphony ${cli_sources})
+target_link_libraries(symphony PRIVATE client)
+
+pkg_check_modules(CHECK IMPORTED_TARGET check)
+pkg_check_modules(CRYPTO IMPORTED_TARGET libcrypto)
+find_package(Python3 COMPONENTS Interpreter)
+if(CHECK_FOUND AND CRYPTO_FOUND AND Python3_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  enable_testing()
+  add_subdirectory(tests)
+else()
+  message(STATUS "The tests are left out: they need Check, libcrypto and Python 3")
+endif()

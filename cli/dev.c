@@ -1,0 +1,213 @@
+/* symphony dev up and down */
+#include "cli/dev.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define START_TIMEOUT_MS 15000
+#define STOP_TIMEOUT_MS 5000
+#define POLL_MS 10
+
+/* The process that holds the lock on the party's pid file, or 0. */
+static pid_t running(const char *folder, unsigned party)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+    int fd = open(party_file(folder, party, "mpcd.pid").text, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return 0;
+    bool held = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK && lock.l_pid > 0;
+    close(fd);
+    return held ? lock.l_pid : 0;
+}
+
+/* The mpcd beside this program, or else the one on the PATH. */
+static struct path find_mpcd(void)
+{
+    char self[PATH_MAX];
+
+    if (realpath("/proc/self/exe", self)) {
+        struct path beside = cluster_file(dirname(self), "mpcd");
+        if (access(beside.text, X_OK) == 0)
+            return beside;
+    }
+    return (struct path){"mpcd"};
+}
+
+/* The daemon keeps none of our descriptors, so that `$(symphony dev up)` returns. */
+static symphony_status start(const char *folder, unsigned party, pid_t *pid)
+{
+    struct path program = find_mpcd(), config = party_file(folder, party, "mpcd.conf");
+    char flag[] = "--config";
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO,
+                                     party_file(folder, party, "mpcd.log").text,
+                                     O_WRONLY | O_CREAT | O_APPEND, 0600);
+    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+
+    int error = posix_spawnp(pid, program.text, &files, &attributes,
+                             (char *[]){program.text, flag, config.text, NULL}, environ);
+    posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
+    if (error != 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot start %s for %s: %s", program.text, config.text,
+                    strerror(error));
+    return SYMPHONY_OK;
+}
+
+static symphony_status exited_early(const char *folder, unsigned party, int how)
+{
+    struct path log = party_file(folder, party, "mpcd.log");
+    char line[FAILURE_TEXT_BYTES] = "", last[FAILURE_TEXT_BYTES] = "";
+    FILE *file = fopen(log.text, "re");
+
+    while (file && fgets(line, sizeof line, file))
+        memcpy(last, line, sizeof last);
+    if (file)
+        fclose(file);
+    return fail(WIFEXITED(how) && WEXITSTATUS(how) == 2 ? SYMPHONY_E_CONFIG
+                                                        : SYMPHONY_E_UNAVAILABLE,
+                "party %u did not start: %s (from %s)", party, trim(last), log.text);
+}
+
+static symphony_status linked(symphony_client *client, unsigned party)
+{
+    symphony_party_status status = {.size = sizeof status};
+
+    TRY(symphony_get_party_status(client, party, &status));
+    if (status.lanes_up < status.lanes)
+        return fail(SYMPHONY_E_UNAVAILABLE, "party %u is not linked to its peers; see its mpcd.log",
+                    party);
+    return SYMPHONY_OK;
+}
+
+static symphony_status await_service(const char *folder, symphony_client *client,
+                                     const pid_t started[PARTIES])
+{
+    int64_t deadline = clock_ms() + START_TIMEOUT_MS;
+
+    for (;; sleep_ms(POLL_MS)) {
+        symphony_status status = SYMPHONY_OK;
+
+        for (unsigned party = 0; party < PARTIES; party++) {
+            int how = 0;
+            if (started[party] > 0 && waitpid(started[party], &how, WNOHANG) > 0)
+                return exited_early(folder, party, how);
+        }
+        for (unsigned party = 0; party < PARTIES && status == SYMPHONY_OK; party++)
+            status = linked(client, party);
+        if (status != SYMPHONY_E_UNAVAILABLE || clock_ms() > deadline)
+            return status;
+    }
+}
+
+static void print_export(const char *path)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+@:,";
+    const char *quote = path[strspn(path, plain)] ? "'" : "";
+
+    printf("export SYMPHONY_CONFIG=%s", quote);
+    for (; *path; path++) {
+        if (*path == '\'')
+            fputs("'\\''", stdout);
+        else
+            putchar(*path);
+    }
+    printf("%s\n", quote);
+}
+
+static symphony_status bring_up(const char *folder)
+{
+    struct path config = cluster_file(folder, "client.conf");
+    pid_t started[PARTIES] = {0};
+    symphony_client *client = NULL;
+
+    if (access(config.text, F_OK) != 0)
+        TRY(dev_create(folder));
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (!running(folder, party))
+            TRY(start(folder, party, &started[party]));
+
+    TRY(symphony_open(config.text, &client));
+    symphony_status status = await_service(folder, client, started);
+    symphony_close(client);
+    if (status == SYMPHONY_OK)
+        print_export(config.text);
+    return status;
+}
+
+static symphony_status bring_down(const char *folder)
+{
+    if (access(party_file(folder, 0, "mpcd.conf").text, F_OK) != 0 &&
+        access(cluster_file(folder, "client.conf").text, F_OK) != 0)
+        return fail(SYMPHONY_E_USAGE, "%s holds no cluster", folder);
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        int64_t patience = clock_ms() + STOP_TIMEOUT_MS;
+
+        for (pid_t pid = 0; (pid = running(folder, party)) != 0; sleep_ms(1)) {
+            if (kill(pid, clock_ms() < patience ? SIGTERM : SIGKILL) != 0 && errno != ESRCH)
+                return fail(SYMPHONY_E_SYSTEM, "cannot stop party %u: %s", party, strerror(errno));
+            kill(pid, SIGCONT);
+        }
+        unlink(party_file(folder, party, "mpcd.pid").text);
+    }
+    return SYMPHONY_OK;
+}
+
+static void make_folders(const char *name)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/", name);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+}
+
+/* Holds a lock on the folder, so that two commands at once do not make or start two clusters. */
+static symphony_status in_folder(const char *name, symphony_status (*act)(const char *folder))
+{
+    char folder[PATH_MAX];
+    int fd = realpath(name, folder) ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+
+    if (fd < 0)
+        return fail(SYMPHONY_E_USAGE, "cannot use the folder %s: %s", name, strerror(errno));
+    flock(fd, LOCK_EX);
+
+    symphony_status status = strlen(folder) < MAX_FOLDER_BYTES
+                                 ? act(folder)
+                                 : fail(SYMPHONY_E_USAGE, "the folder's path is too long");
+    close(fd);
+    return status;
+}
+
+symphony_status run_dev_up(const struct invocation *call)
+{
+    make_folders(call->operand);
+    return in_folder(call->operand, bring_up);
+}
+
+symphony_status run_dev_down(const struct invocation *call)
+{
+    return in_folder(call->operand, bring_down);
+}

@@ -1,0 +1,23 @@
+/* A cluster in one folder, all on this host: the same daemons, links and checks as in production.
+ */
+#ifndef CLI_DEV_H
+#define CLI_DEV_H
+
+#include <limits.h>
+
+#include "cli/cli.h"
+
+/* Leaves room in a path for the names inside the folder. */
+#define MAX_FOLDER_BYTES (PATH_MAX - 64)
+
+struct path {
+    char text[PATH_MAX];
+};
+
+struct path cluster_file(const char *folder, const char *name);
+struct path party_file(const char *folder, unsigned party, const char *name);
+
+/* Writes the identities, keys and configuration of a new cluster. client.conf comes last. */
+symphony_status dev_create(const char *folder);
+
+#endif

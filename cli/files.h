@@ -1,0 +1,29 @@
+/* A command's input and output, and the progress line while it works through them. */
+#ifndef CLI_FILES_H
+#define CLI_FILES_H
+
+#include <limits.h>
+
+#include "cli/cli.h"
+
+struct files {
+    int in, out;
+    const char *in_name, *out_name;
+    char target[PATH_MAX]; /* what the temporary output becomes on success; "" if there is none */
+
+    uint64_t done, total; /* bytes of input; the total is 0 if it is unknown */
+    int64_t started, shown;
+};
+
+/* Opens -i and -o, or takes the standard streams. A regular file that -o names is not touched until
+ * files_close(). */
+symphony_status files_open(struct files *files, const struct invocation *call);
+
+/* Puts the output in place if `status` is success, and removes it if not. Returns the outcome. */
+symphony_status files_close(struct files *files, symphony_status status);
+
+/* Fills `bytes`, unless the input ends first. */
+symphony_status files_read(struct files *files, void *bytes, size_t capacity, size_t *length);
+symphony_status files_write(struct files *files, const void *bytes, size_t length);
+
+#endif

@@ -1,0 +1,31 @@
+/* A request to all three daemons: sharing its input, and checking and joining their replies. */
+#ifndef CLIENT_CALL_H
+#define CLIENT_CALL_H
+
+#include "client/session.h"
+
+/* Empty when zeroed. It can take one result after another. */
+struct result {
+    struct buffer public_parts[PARTIES];
+    struct buffer output;
+};
+
+void result_free(struct result *result);
+
+/* The public part, which is an error unless all three daemons gave the same. */
+symphony_status result_public(const struct result *result, struct reader *reader);
+
+/* The error for a result that all three gave, and that no daemon should. */
+symphony_status malformed_result(void);
+
+/* Local. Queues a request. Fewer than WINDOW may be waiting to be collected. */
+symphony_status call_send(struct session *session, const struct buffer *header, struct span input);
+
+/* Waits for the result of the oldest request. If a daemon is lost or silent, the error names it. */
+symphony_status call_collect(struct session *session, struct result *result);
+
+/* One request, from taking a session to giving it back. Frees `header`. */
+symphony_status call_once(symphony_client *client, struct buffer *header, struct span input,
+                          struct result *result);
+
+#endif

@@ -1,0 +1,33 @@
+/* The inside of a client and of a key handle. */
+#ifndef CLIENT_CLIENT_H
+#define CLIENT_CLIENT_H
+
+#include "client/symphony.h"
+#include "proto/cluster.h"
+#include "proto/object.h"
+
+#define IDLE_SESSIONS 64
+
+struct symphony_client {
+    struct cluster cluster;
+    struct identity identity;
+    char token[NAME_BYTES];
+    int timeout_ms;
+
+    /* Sessions that no call is using. There is no lock, so none can be held across a fork. */
+    struct session *_Atomic idle[IDLE_SESSIONS];
+};
+
+struct symphony_key {
+    struct object object;
+    symphony_key_info info;
+};
+
+/* Copies a caller's struct that begins with its size, into our own idea of that struct. */
+symphony_status read_sized(void *ours, size_t our_size, const void *theirs, const char *type);
+
+/* Refuses a NULL where the API needs something. */
+#define NEEDS(argument)                                                                            \
+    TRY((argument) ? SYMPHONY_OK : fail(SYMPHONY_E_USAGE, "%s needs %s", __func__, #argument))
+
+#endif

@@ -1,0 +1,169 @@
+#include "client/session.h"
+
+#include <poll.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "proto/dial.h"
+
+#define STATUS_TIMEOUT_MS 3000
+
+void session_free(struct session *session)
+{
+    if (!session)
+        return;
+    for (unsigned party = 0; party < PARTIES; party++) {
+        struct channel *channel = session->channels[party];
+        struct stat now;
+
+        if (channel &&
+            (fstat(channel->fd, &now) != 0 || now.st_dev != session->sockets[party].st_dev ||
+             now.st_ino != session->sockets[party].st_ino))
+            channel->fd = -1;
+        channel_free(channel);
+        for (size_t slot = 0; slot < WINDOW; slot++)
+            buffer_free(&session->replies[slot][party]);
+    }
+    if (session->owner)
+        munmap(session->owner, sizeof *session->owner);
+    free(session);
+}
+
+static symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
+                                  struct channel **channel)
+{
+    TRY(dial(&client->cluster.members[party], &client->identity,
+             (struct greeting){.role = ROLE_CLIENT}, deadline, channel));
+    (*channel)->max_message = MAX_REPLY_BYTES;
+    return SYMPHONY_OK;
+}
+
+static symphony_status connect_all(struct session *session)
+{
+    int64_t deadline = clock_ms() + session->client->timeout_ms;
+
+    /* A child that used its parent's channels would use their nonces twice. The process id alone
+     * does not rule that out, since ids are reused and namespaces repeat them. */
+    pid_t *owner =
+        mmap(NULL, sizeof *owner, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (owner == MAP_FAILED)
+        return out_of_memory();
+    madvise(owner, sizeof *owner, MADV_WIPEONFORK);
+    *owner = getpid();
+    session->owner = owner;
+
+    randombytes_buf(&session->id, sizeof session->id);
+    for (unsigned party = 0; party < PARTIES; party++) {
+        TRY(dial_party(session->client, party, deadline, &session->channels[party]));
+        fstat(session->channels[party]->fd, &session->sockets[party]);
+    }
+    return SYMPHONY_OK;
+}
+
+/* A daemon never speaks unasked, so anything to read on an idle session is its end. */
+static bool usable(const struct session *session)
+{
+    struct pollfd watches[PARTIES];
+
+    if (*session->owner != getpid())
+        return false;
+    for (unsigned party = 0; party < PARTIES; party++)
+        watches[party] = (struct pollfd){session->channels[party]->fd, POLLIN, 0};
+    return poll(watches, PARTIES, 0) == 0;
+}
+
+symphony_status session_take(symphony_client *client, struct session **session)
+{
+    for (size_t i = 0; i < IDLE_SESSIONS; i++) {
+        *session = client->idle[i] ? atomic_exchange(&client->idle[i], NULL) : NULL;
+        if (*session && usable(*session))
+            return SYMPHONY_OK;
+        session_free(*session);
+    }
+
+    *session = calloc(1, sizeof **session);
+    if (!*session)
+        return out_of_memory();
+    (*session)->client = client;
+
+    symphony_status status = connect_all(*session);
+    if (status != SYMPHONY_OK) {
+        session_free(*session);
+        *session = NULL;
+    }
+    return status;
+}
+
+void session_give_back(struct session *session)
+{
+    bool reusable = session && !session->broken && session->collected == session->sent;
+
+    for (size_t i = 0; reusable && i < IDLE_SESSIONS; i++) {
+        struct session *vacant = NULL;
+        if (atomic_compare_exchange_strong(&session->client->idle[i], &vacant, session))
+            return;
+    }
+    session_free(session);
+}
+
+static symphony_status ask_health(struct channel *channel, int64_t deadline, struct health *health)
+{
+    struct message message = {0};
+    struct reply_view reply;
+
+    TRY(status_request_send(channel));
+    TRY(channel_await(channel, deadline, &message));
+    if (reply_read(message.body, &reply) && reply.status == SYMPHONY_OK) {
+        struct reader reader = reader_of(reply.public_part);
+        get_health(&reader, health);
+        if (!reader.failed)
+            return SYMPHONY_OK;
+    }
+    return fail(SYMPHONY_E_UNAVAILABLE, "its answer is malformed");
+}
+
+static symphony_status get_health_of(symphony_client *client, unsigned party, struct health *health)
+{
+    int64_t deadline =
+        clock_ms() + (int64_t)min_size(STATUS_TIMEOUT_MS, (size_t)client->timeout_ms);
+    struct channel *channel = NULL;
+
+    TRY(dial_party(client, party, deadline, &channel));
+    symphony_status status = ask_health(channel, deadline, health);
+    channel_free(channel);
+    if (status != SYMPHONY_OK)
+        return fail(status, "%s is unreachable: %s", client->cluster.members[party].name,
+                    failure_text());
+    return SYMPHONY_OK;
+}
+
+symphony_status symphony_get_party_status(symphony_client *client, unsigned party,
+                                          symphony_party_status *status)
+{
+    struct health health = {0};
+
+    NEEDS(client);
+    NEEDS(party < SYMPHONY_PARTIES);
+    NEEDS(status && status->size > sizeof status->size);
+
+    symphony_status outcome = get_health_of(client, party, &health);
+    symphony_party_status ours = {
+        .size = status->size,
+        .address = client->cluster.members[party].address.text,
+        .lanes = health.lanes,
+        .lanes_up = health.lanes_up,
+        .alarms = health.alarms,
+        .halted = health.halted,
+        .batches = health.batches,
+        .rounds = health.rounds,
+        .bytes_sent = health.bytes_sent,
+    };
+    memcpy(ours.version, health.version, sizeof ours.version);
+    memcpy(ours.kernel, health.kernel, sizeof ours.kernel);
+    memcpy(ours.io, health.io, sizeof ours.io);
+    memcpy(status, &ours, min_size(ours.size, sizeof ours));
+    return outcome;
+}

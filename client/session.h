@@ -1,0 +1,34 @@
+/* A connection to each of the three daemons, which one call at a time uses. */
+#ifndef CLIENT_SESSION_H
+#define CLIENT_SESSION_H
+
+#include <sys/stat.h>
+
+#include "client/client.h"
+#include "proto/channel.h"
+#include "proto/request.h"
+
+/* How many requests a session keeps in flight. */
+#define WINDOW 8
+
+struct session {
+    symphony_client *client;
+    struct channel *channels[PARTIES];
+    struct stat
+        sockets[PARTIES]; /* to tell ours from what a child has since opened as that number */
+    pid_t *owner;         /* in a page that a fork leaves zero */
+
+    uint64_t id, sent, collected;
+    struct buffer replies[WINDOW][PARTIES]; /* by serial; empty until it has come */
+    bool broken;
+};
+
+/* An idle session of this process that is still connected, or a new one. */
+symphony_status session_take(symphony_client *client, struct session **session);
+
+/* Keeps it for the next call, unless it is broken or still owed replies. Takes NULL. */
+void session_give_back(struct session *session);
+
+void session_free(struct session *session);
+
+#endif
