@@ -49,6 +49,12 @@ static inline size_t round_up(size_t n, size_t unit)
     return divide_up(n, unit) * unit;
 }
 
+static inline void xor_bytes(uint8_t *restrict out, const uint8_t *restrict in, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        out[i] ^= in[i];
+}
+
 /* The cause of this thread's latest failure, as a sentence for a person. */
 const char *failure_text(void);
 

@@ -35,6 +35,7 @@ symphony_status greeting_send(struct channel *channel, struct greeting greeting)
     put_u8(&body, (uint8_t)greeting.role);
     put_u8(&body, greeting.lane);
     put_u8(&body, greeting.lanes);
+    put_bytes(&body, greeting.lease, ID_BYTES);
     return message_send(channel, MESSAGE_GREETING, &body);
 }
 
@@ -45,6 +46,7 @@ bool greeting_read(struct message message, struct greeting *greeting)
     greeting->role = get_u8(&reader);
     greeting->lane = get_u8(&reader);
     greeting->lanes = get_u8(&reader);
+    get_bytes(&reader, greeting->lease, ID_BYTES);
     return message.type == MESSAGE_GREETING && reader_done(&reader);
 }
 

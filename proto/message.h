@@ -20,7 +20,8 @@ enum role { ROLE_CLIENT = 1, ROLE_LANE = 2, ROLE_NOTICES = 3 };
  * message was no replay, so a responder trusts nothing before it. */
 struct greeting {
     enum role role;
-    uint8_t lane, lanes; /* ROLE_LANE: which lane, and how many the caller runs */
+    uint8_t lane, lanes;     /* ROLE_LANE: which lane, and how many the caller runs */
+    uint8_t lease[ID_BYTES]; /* ROLE_CLIENT: the same for all connections of one process */
 };
 
 symphony_status greeting_send(struct channel *channel, struct greeting greeting);

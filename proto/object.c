@@ -1,8 +1,32 @@
 #include "proto/object.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:@+"
+#define KEY_FLAGS                                                                                  \
+    ((uint32_t)(SYMPHONY_KEY_EXTRACTABLE | SYMPHONY_KEY_CLUSTER_IV | SYMPHONY_KEY_TEMPORARY))
+
+static void put_rules(struct buffer *buffer, const struct key_rules *rules)
+{
+    put_u8(buffer, (uint8_t)rules->type);
+    put_u16(buffer, rules->bytes);
+    put_u16(buffer, rules->min_tag_bytes);
+    put_u32(buffer, rules->usages);
+    put_u64(buffer, rules->mechanisms);
+    put_u32(buffer, rules->flags);
+}
+
+static void get_rules(struct reader *reader, struct key_rules *rules)
+{
+    rules->type = get_u8(reader);
+    rules->bytes = get_u16(reader);
+    rules->min_tag_bytes = get_u16(reader);
+    rules->usages = get_u32(reader);
+    rules->mechanisms = get_u64(reader);
+    rules->flags = get_u32(reader);
+    reader->failed |= rules->bytes > SYMPHONY_MAX_KEY_BYTES;
+}
 
 void put_object(struct buffer *buffer, const struct object *object)
 {
@@ -11,12 +35,11 @@ void put_object(struct buffer *buffer, const struct object *object)
     put_text(buffer, object->token);
     put_text(buffer, object->name);
     put_u8(buffer, (uint8_t)object->object_class);
-    put_u32(buffer, object->flags);
-    put_u8(buffer, (uint8_t)object->type);
-    put_u16(buffer, object->value_bytes);
-    put_u16(buffer, object->min_tag_bytes);
-    put_u32(buffer, object->usages);
-    put_u64(buffer, object->mechanisms);
+    put_u8(buffer, (uint8_t)object->origin);
+    put_u8(buffer, object->component);
+    put_u8(buffer, object->components);
+    put_rules(buffer, &object->rules);
+    put_rules(buffer, &object->child);
     put_blob(buffer, (struct span){object->attributes, object->attribute_bytes});
 }
 
@@ -27,18 +50,12 @@ void get_object(struct reader *reader, struct object *object)
     get_text(reader, object->token, sizeof object->token);
     get_text(reader, object->name, sizeof object->name);
     object->object_class = get_u8(reader);
-    object->flags = get_u32(reader);
-    object->type = get_u8(reader);
-    object->value_bytes = get_u16(reader);
-    object->min_tag_bytes = get_u16(reader);
-    object->usages = get_u32(reader);
-    object->mechanisms = get_u64(reader);
-
-    struct span attributes = get_blob(reader);
-    if (attributes.length > MAX_ATTRIBUTE_BYTES)
-        reader->failed = true;
-    object->attribute_bytes = reader->failed ? 0 : attributes.length;
-    memcpy(object->attributes, attributes.bytes, object->attribute_bytes);
+    object->origin = get_u8(reader);
+    object->component = get_u8(reader);
+    object->components = get_u8(reader);
+    get_rules(reader, &object->rules);
+    get_rules(reader, &object->child);
+    object->attribute_bytes = get_blob_into(reader, object->attributes, MAX_ATTRIBUTE_BYTES);
 }
 
 symphony_status name_check(const char *what, const char *name)
@@ -54,56 +71,118 @@ symphony_status name_check(const char *what, const char *name)
     return SYMPHONY_OK;
 }
 
-static symphony_status type_check(const struct object *object, const struct mechanism *mechanism)
+symphony_status component_name(char out[NAME_BYTES], const char *name, unsigned component)
 {
-    if (!mechanism_takes(mechanism, object->type))
-        return fail(SYMPHONY_E_USAGE, "key '%s' is of type %s, which %s does not take",
-                    object->name, name_of(KEY_TYPE_NAMES, object->type), mechanism->name);
+    if (snprintf(out, NAME_BYTES, "%s+%u", name, component) >= NAME_BYTES)
+        return fail(SYMPHONY_E_USAGE, "the name of a key with components has %d characters at most",
+                    SYMPHONY_MAX_NAME - 2);
     return SYMPHONY_OK;
 }
 
-symphony_status object_check(const struct object *object)
+static symphony_status type_check(const char *name, symphony_key_type type,
+                                  const struct mechanism *mechanism)
 {
-    const char *type = name_of(KEY_TYPE_NAMES, object->type);
-    size_t bytes = key_type_bytes(object->type);
+    char key[NAME_BYTES + 8];
 
-    TRY(name_check("token", object->token));
-    TRY(name_check("key", object->name));
-    if (!type)
-        return fail(SYMPHONY_E_USAGE, "unknown key type %u", object->type);
-    if (bytes != 0 && object->value_bytes != bytes)
-        return fail(SYMPHONY_E_USAGE, "an %s key has %zu bytes, not %u", type, bytes,
-                    object->value_bytes);
-    if (object->value_bytes == 0 || object->value_bytes > SYMPHONY_MAX_KEY_BYTES)
-        return fail(SYMPHONY_E_USAGE, "a key has 1 to %d bytes", SYMPHONY_MAX_KEY_BYTES);
-    if (object->object_class != OBJECT_KEY || (object->flags & ~(uint32_t)OBJECT_IMPORTED) != 0 ||
-        object->usages == 0 || (object->usages & ~(uint32_t)ORDINARY_USAGES) != 0)
-        return fail(SYMPHONY_E_USAGE,
-                    "the key's class, flags or usages are unknown to this release");
+    if (mechanism_takes(mechanism, type))
+        return SYMPHONY_OK;
+    snprintf(key, sizeof key, "key '%s'", name);
+    return mechanism_check_type(mechanism, key, type);
+}
 
+static symphony_status mechanisms_check(const char *name, const struct key_rules *rules)
+{
     for (unsigned id = 0; id < 64; id++) {
-        if ((object->mechanisms & SYMPHONY_MECHANISM_BIT(id)) == 0)
+        if ((rules->mechanisms & SYMPHONY_MECHANISM_BIT(id)) == 0)
             continue;
         const struct mechanism *mechanism = mechanism_find(id);
         if (!mechanism)
             return fail(SYMPHONY_E_USAGE, "unknown mechanism %u", id);
-        TRY(type_check(object, mechanism));
-        if ((mechanism->usages & object->usages) == 0)
+        TRY(type_check(name, rules->type, mechanism));
+        if ((mechanism->usages & rules->usages) == 0)
             return fail(SYMPHONY_E_USAGE, "%s serves none of the usages that the key would allow",
                         mechanism->name);
     }
+
+    /* With any second mechanism a caller could get the keystream of an IV of its choice, or H. */
+    if ((rules->flags & SYMPHONY_KEY_CLUSTER_IV) &&
+        rules->mechanisms != SYMPHONY_MECHANISM_BIT(SYMPHONY_AES_GCM) &&
+        rules->mechanisms != SYMPHONY_MECHANISM_BIT(SYMPHONY_AES_CTR))
+        return fail(SYMPHONY_E_USAGE,
+                    "a key whose IVs the cluster chooses must allow gcm alone, or ctr alone");
     return SYMPHONY_OK;
+}
+
+static symphony_status rules_check(const char *name, const struct key_rules *rules, uint32_t usages)
+{
+    const char *type = name_of(KEY_TYPE_NAMES, rules->type);
+    size_t bytes = key_type_bytes(rules->type);
+
+    if (!type)
+        return fail(SYMPHONY_E_USAGE, "unknown key type %u", rules->type);
+    if (bytes != 0 && rules->bytes != bytes)
+        return fail(SYMPHONY_E_USAGE, "an %s key has %zu bytes, not %u", type, bytes, rules->bytes);
+    if (rules->bytes == 0 || rules->bytes > SYMPHONY_MAX_KEY_BYTES)
+        return fail(SYMPHONY_E_USAGE, "a key has 1 to %d bytes", SYMPHONY_MAX_KEY_BYTES);
+    if (rules->usages == 0 || (rules->usages & ~usages) || (rules->flags & ~KEY_FLAGS))
+        return fail(SYMPHONY_E_USAGE, "a key has a flag or a usage that it cannot have");
+    return mechanisms_check(name, rules);
+}
+
+symphony_status object_check(const struct object *object)
+{
+    bool is_component = object->object_class == OBJECT_COMPONENT;
+
+    TRY(name_check("token", object->token));
+    TRY(name_check("key", object->name));
+    if (is_component
+            ? object->origin != SYMPHONY_IMPORTED || (object->rules.flags & SYMPHONY_KEY_TEMPORARY)
+            : object->object_class != OBJECT_KEY || !name_of(ORIGIN_NAMES, object->origin))
+        return fail(SYMPHONY_E_USAGE, "only a stored, imported key can have components");
+    if (is_component ? object->component < 1 || object->component > object->components ||
+                           object->components < 2 || object->components > SYMPHONY_MAX_COMPONENTS
+                     : object->component != 0 || object->components != 0)
+        return fail(SYMPHONY_E_USAGE, "a key has 2 to %d components, numbered from 1",
+                    SYMPHONY_MAX_COMPONENTS);
+    TRY(rules_check(object->name, &object->rules, ORDINARY_USAGES | PURPOSES));
+    if (object->child.type == 0)
+        return SYMPHONY_OK;
+    if (!(object->rules.usages & PURPOSES))
+        return fail(SYMPHONY_E_USAGE, "only a key that derives or wraps has children");
+
+    /* A child that wrapped could be a key that the caller knows, wrapped and unwrapped again. */
+    if (object->child.usages & PURPOSES)
+        return fail(
+            SYMPHONY_E_USAGE,
+            "a key cannot fix children that derive or wrap; making those needs the export right");
+    return rules_check("its child", &object->child, ORDINARY_USAGES);
 }
 
 symphony_status object_permits(const struct object *object, const struct mechanism *mechanism,
                                symphony_usage usage)
 {
-    TRY(type_check(object, mechanism));
-    if (object->mechanisms != 0 && !(object->mechanisms & SYMPHONY_MECHANISM_BIT(mechanism->id)))
-        return fail(SYMPHONY_E_DENIED, "key '%s' does not allow the mechanism %s", object->name,
-                    mechanism->name);
-    if (!(object->usages & usage))
+    const struct key_rules *rules = &object->rules;
+
+    if (object->object_class != OBJECT_KEY)
+        return fail(SYMPHONY_E_USAGE, "'%s' is one component of a key: see `symphony key combine`",
+                    object->name);
+    TRY(type_check(object->name, rules->type, mechanism));
+    if (!(rules->usages & usage))
         return fail(SYMPHONY_E_DENIED, "key '%s' does not allow the usage %s", object->name,
                     name_of(USAGE_NAMES, usage));
+    if (rules->mechanisms != 0 && !(rules->mechanisms & SYMPHONY_MECHANISM_BIT(mechanism->id)))
+        return fail(SYMPHONY_E_DENIED, "key '%s' does not allow the mechanism %s", object->name,
+                    mechanism->name);
     return SYMPHONY_OK;
+}
+
+bool rules_within(const struct key_rules *inner, const struct key_rules *outer)
+{
+    uint32_t gained = inner->flags & ~outer->flags, lost = outer->flags & ~inner->flags;
+
+    return inner->type == outer->type && inner->bytes == outer->bytes &&
+           inner->min_tag_bytes >= outer->min_tag_bytes && !(inner->usages & ~outer->usages) &&
+           (outer->mechanisms == 0 ||
+            (inner->mechanisms != 0 && !(inner->mechanisms & ~outer->mechanisms))) &&
+           !(gained & SYMPHONY_KEY_EXTRACTABLE) && !(lost & SYMPHONY_KEY_CLUSTER_IV);
 }

@@ -8,10 +8,19 @@
 #define MAX_ATTRIBUTE_BYTES 1024
 #define DEFAULT_TOKEN "symphony"
 
-enum object_class { OBJECT_KEY = 1 };
+enum object_class {
+    OBJECT_KEY = 1,
+    OBJECT_COMPONENT = 2, /* one XOR summand of a key. It can only be combined or deleted. */
+};
 
-enum object_flag {
-    OBJECT_IMPORTED = 1, /* the value was once whole, at a client */
+/* What a key is, and what it allows. */
+struct key_rules {
+    symphony_key_type type;
+    uint16_t bytes;
+    uint16_t min_tag_bytes; /* 0: whatever the mechanism allows */
+    uint32_t usages;
+    uint64_t mechanisms; /* 0: all that take this type of key */
+    uint32_t flags;      /* symphony_key_flag values */
 };
 
 struct object {
@@ -20,13 +29,12 @@ struct object {
     char token[NAME_BYTES];
     char name[NAME_BYTES]; /* unique in its token, and never changes */
     enum object_class object_class;
-    uint32_t flags;
+    symphony_origin origin;
+    uint8_t component, components; /* of a component: which one, from 1, and of how many */
 
-    symphony_key_type type;
-    uint16_t value_bytes;
-    uint16_t min_tag_bytes; /* 0: whatever the mechanism's standard allows */
-    uint32_t usages;
-    uint64_t mechanisms; /* 0: all that take this type of key */
+    struct key_rules rules;
+    struct key_rules
+        child; /* of what it derives or unwraps; zeros if it leaves that to the caller */
 
     /* Free for front ends. The daemons keep and compare them, and give them no meaning. */
     uint8_t attributes[MAX_ATTRIBUTE_BYTES];
@@ -39,11 +47,17 @@ void get_object(struct reader *reader, struct object *object);
 /* The rule for the names of keys and tokens. `what` says which this is. */
 symphony_status name_check(const char *what, const char *name);
 
+/* The name under which a component of the key `name` waits: NAME+1, NAME+2 and so on. */
+symphony_status component_name(char out[NAME_BYTES], const char *name, unsigned component);
+
 /* Says why no such object can be stored, if none can. */
 symphony_status object_check(const struct object *object);
 
 /* Says why the key cannot be used in this way, if it cannot. */
 symphony_status object_permits(const struct object *object, const struct mechanism *mechanism,
                                symphony_usage usage);
+
+/* Whether `inner` is a key of the same type and length that allows nothing more than `outer`. */
+bool rules_within(const struct key_rules *inner, const struct key_rules *outer);
 
 #endif

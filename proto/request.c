@@ -8,12 +8,6 @@
 #define EXPLICIT_SHARE 2
 #define OUTPUT_LABEL "symphony output share"
 
-void xor_bytes(uint8_t *restrict out, const uint8_t *restrict in, size_t length)
-{
-    for (size_t i = 0; i < length; i++)
-        out[i] ^= in[i];
-}
-
 /* A seed is used once, so the nonce can be fixed. */
 static void xor_expansion(uint8_t *bytes, size_t length, const uint8_t seed[SEED_BYTES])
 {
@@ -40,7 +34,7 @@ static void get_id(struct reader *reader, struct request_id *id)
 }
 
 symphony_status request_split(struct buffer out[PARTIES], struct request_id id, struct span header,
-                              struct span input)
+                              struct span input, const struct buffer *vouchers)
 {
     uint8_t seeds[EXPLICIT_SHARE][SEED_BYTES];
     struct buffer masked = {0};
@@ -62,6 +56,7 @@ symphony_status request_split(struct buffer out[PARTIES], struct request_id id, 
             unsigned share = (party + side) % PARTIES;
             put_bytes(&out[party], shares[share], travelling_bytes(share, input.length));
         }
+        put_blob(&out[party], vouchers ? buffer_span(&vouchers[party]) : (struct span){0});
         failed |= out[party].failed;
     }
     sodium_memzero(seeds, sizeof seeds);
@@ -79,8 +74,9 @@ bool request_read(struct span body, unsigned party, struct request_view *request
     for (unsigned side = 0; side < SIDES; side++)
         request->shares[side] =
             get_span(&reader, travelling_bytes((party + side) % PARTIES, request->input_bytes));
+    request->voucher = get_blob(&reader);
     return reader_done(&reader) && request->header.length > 0 &&
-           request->input_bytes <= MAX_STEP_BYTES;
+           request->input_bytes <= MAX_INPUT_BYTES;
 }
 
 void request_expand(const struct request_view *request, unsigned party, unsigned side,
@@ -104,7 +100,7 @@ void reply_refusal(struct buffer *out, struct request_id id, symphony_status sta
 }
 
 void reply_result(struct buffer *out, struct request_id id, struct span public_part,
-                  const struct span shares[SIDES])
+                  const struct span shares[SIDES], struct span voucher)
 {
     uint8_t digest[DIGEST_BYTES];
 
@@ -115,6 +111,7 @@ void reply_result(struct buffer *out, struct request_id id, struct span public_p
     put_blob(out, public_part);
     put_blob(out, shares[PREVIOUS]);
     put_bytes(out, digest, sizeof digest);
+    put_blob(out, voucher);
 }
 
 bool reply_read(struct span body, struct reply_view *reply)
@@ -128,6 +125,7 @@ bool reply_read(struct span body, struct reply_view *reply)
         reply->public_part = get_blob(&reader);
         reply->share = get_blob(&reader);
         reply->digest = get_span(&reader, DIGEST_BYTES);
+        reply->voucher = get_blob(&reader);
     }
     return reader_done(&reader);
 }
@@ -158,51 +156,6 @@ symphony_status reply_join(const struct reply_view replies[PARTIES], struct buff
     return SYMPHONY_OK;
 }
 
-size_t piece_cost(const struct piece *piece)
-{
-    return divide_up(piece->length, BLOCK_BYTES) + piece->unpad;
-}
-
-void put_cipher_header(struct buffer *buffer, const struct cipher_header *header)
-{
-    put_bytes(buffer, header->key, ID_BYTES);
-    put_u8(buffer, (uint8_t)header->mechanism->id);
-    put_u32(buffer, header->usage);
-    put_u8(buffer, (uint8_t)header->sbox);
-}
-
-void get_cipher_header(struct reader *reader, struct cipher_header *header)
-{
-    get_bytes(reader, header->key, ID_BYTES);
-    header->mechanism = mechanism_find(get_u8(reader));
-    header->usage = get_u32(reader);
-    header->sbox = get_u8(reader);
-    if (!header->mechanism || !name_of(USAGE_NAMES, header->usage) ||
-        !(header->mechanism->usages & header->usage) || !name_of(SBOX_NAMES, header->sbox))
-        reader->failed = true;
-}
-
-void put_piece(struct buffer *buffer, const struct cipher_header *header, const struct piece *piece)
-{
-    put_u32(buffer, (uint32_t)piece->length);
-    put_u8(buffer, piece->unpad);
-    put_bytes(buffer, piece->iv, header->mechanism->iv_bytes);
-}
-
-void get_piece(struct reader *reader, const struct cipher_header *header, struct piece *piece)
-{
-    bool whole_blocks = header->mechanism->whole_blocks;
-    bool may_unpad = whole_blocks && header->usage == SYMPHONY_DECRYPT;
-
-    piece->length = get_u32(reader);
-    uint8_t unpad = get_u8(reader);
-    piece->unpad = unpad != 0;
-    get_bytes(reader, piece->iv, header->mechanism->iv_bytes);
-    if (piece->length == 0 || (whole_blocks && piece->length % BLOCK_BYTES != 0) ||
-        unpad > may_unpad)
-        reader->failed = true;
-}
-
 symphony_status status_request_send(struct channel *channel)
 {
     struct buffer body = {0};
@@ -210,6 +163,7 @@ symphony_status status_request_send(struct channel *channel)
     put_id(&body, (struct request_id){0});
     put_blob(&body, (struct span){(const uint8_t[]){OPERATION_STATUS}, 1});
     put_u32(&body, 0);
+    put_blob(&body, (struct span){0});
     return message_send(channel, MESSAGE_REQUEST, &body);
 }
 

@@ -4,6 +4,9 @@
  * A request is an id, a header that is the same for all three parties, and two shares of the
  * input. Shares 0 and 1 travel as seeds; share 2 is the input XOR their expansions. A reply has a
  * public part, one share of the output, and the digest of the party's other share.
+ *
+ * A reply may also have a voucher: the daemon's shares of a secret chaining state, sealed so that
+ * only it can read them. The client hands each daemon its own with the next request.
  */
 #ifndef PROTO_REQUEST_H
 #define PROTO_REQUEST_H
@@ -13,11 +16,9 @@
 
 #define SEED_BYTES 32
 
-/* Long inputs are cut into steps, so that every request takes bounded time and memory. */
-#define MAX_STEP_BLOCKS 4096
-#define MAX_STEP_BYTES ((size_t)MAX_STEP_BLOCKS * BLOCK_BYTES)
-#define MAX_REQUEST_BYTES ((size_t)256 << 10)
-#define MAX_REPLY_BYTES ((size_t)256 << 10)
+#define MAX_INPUT_BYTES ((size_t)384 << 10)
+#define MAX_REQUEST_BYTES ((size_t)512 << 10)
+#define MAX_REPLY_BYTES ((size_t)512 << 10)
 
 /* A daemon reads no further on a connection while it owes this many replies. */
 #define MAX_IN_FLIGHT 32
@@ -27,13 +28,13 @@
 
 /* What follows the operation in the header, and after "->" what the reply's public part holds. */
 enum operation {
-    OPERATION_STATUS = 1, /* -> health. Each daemon answers alone and at once. */
-    OPERATION_CREATE = 2, /* object -> object. The input is the value if it is imported. */
-    OPERATION_FIND = 3,   /* token, name -> object */
-    OPERATION_LIST = 4,   /* token, id to start after -> objects, id to go on after or zeros */
-    OPERATION_DELETE = 5, /* id */
-    OPERATION_CIPHER = 6, /* cipher_header, pieces -> the length of the padding of each piece that
-                             is to be unpadded, or 0 if its padding is wrong */
+    OPERATION_STATUS = 1,  /* -> health. Each daemon answers alone and at once. */
+    OPERATION_CREATE = 2,  /* object, key_source -> verdict, and the object unless that is zero */
+    OPERATION_FIND = 3,    /* token, name -> object */
+    OPERATION_LIST = 4,    /* token, id to start after -> objects, id to go on after or zeros */
+    OPERATION_DELETE = 5,  /* id */
+    OPERATION_COMPUTE = 6, /* compute_header, pieces -> each piece's fresh IV and verdict */
+    OPERATION_WRAP = 7,    /* id of the wrapping key, id of the key, mechanism */
 };
 
 struct request_id {
@@ -45,11 +46,13 @@ struct request_view {
     struct span header; /* starts with the operation */
     size_t input_bytes;
     struct span shares[SIDES]; /* as they travel */
+    struct span voucher;
 };
 
-/* Writes the request for each of the three parties, with fresh shares of `input`. */
+/* Writes the request for each of the three parties, with fresh shares of `input`. `vouchers` has
+ * one for each, or is NULL. */
 symphony_status request_split(struct buffer out[PARTIES], struct request_id id, struct span header,
-                              struct span input);
+                              struct span input, const struct buffer *vouchers);
 bool request_read(struct span body, unsigned party, struct request_view *request);
 
 /* Writes out the input_bytes of the share that `party` holds on `side`. */
@@ -59,42 +62,17 @@ void request_expand(const struct request_view *request, unsigned party, unsigned
 struct reply_view {
     struct request_id id;
     symphony_status status; /* a failure's cause is in failure_text() */
-    struct span public_part, share, digest;
+    struct span public_part, share, digest, voucher;
 };
 
 /* Each replaces the contents of `out`. A refusal carries failure_text(). */
 void reply_refusal(struct buffer *out, struct request_id id, symphony_status status);
 void reply_result(struct buffer *out, struct request_id id, struct span public_part,
-                  const struct span shares[SIDES]);
+                  const struct span shares[SIDES], struct span voucher);
 bool reply_read(struct span body, struct reply_view *reply);
 
 /* Checks each output share against the digest from its other holder, and appends their XOR. */
 symphony_status reply_join(const struct reply_view replies[PARTIES], struct buffer *output);
-
-struct cipher_header {
-    uint8_t key[ID_BYTES];
-    const struct mechanism *mechanism;
-    symphony_usage usage;
-    symphony_sbox sbox;
-};
-
-/* A message, or a stretch of one. Inputs and outputs are those of all the pieces in a row. */
-struct piece {
-    size_t length;
-    bool unpad; /* it ends with PKCS#7 padding, for the cluster to judge */
-    uint8_t iv[BLOCK_BYTES];
-};
-
-/* The work that it takes, in AES blocks. A request's pieces cost MAX_STEP_BLOCKS at most. */
-size_t piece_cost(const struct piece *piece);
-
-void put_cipher_header(struct buffer *buffer, const struct cipher_header *header);
-void put_piece(struct buffer *buffer, const struct cipher_header *header,
-               const struct piece *piece);
-
-/* These also fail the reader on a combination that the mechanism does not have. */
-void get_cipher_header(struct reader *reader, struct cipher_header *header);
-void get_piece(struct reader *reader, const struct cipher_header *header, struct piece *piece);
 
 struct health {
     uint8_t lanes, lanes_up;
@@ -109,8 +87,5 @@ symphony_status status_request_send(struct channel *channel);
 
 void put_health(struct buffer *buffer, const struct health *health);
 void get_health(struct reader *reader, struct health *health);
-
-/* out ^= in. */
-void xor_bytes(uint8_t *restrict out, const uint8_t *restrict in, size_t length);
 
 #endif

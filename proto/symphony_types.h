@@ -12,13 +12,18 @@
 #define SYMPHONY_ID_BYTES 16
 #define SYMPHONY_MAX_NAME 128
 #define SYMPHONY_MAX_KEY_BYTES 1024
+#define SYMPHONY_MAX_COMPONENTS 9
+#define SYMPHONY_CHECK_BYTES 3
+#define SYMPHONY_MAX_CUSTOM_BYTES 512
+#define SYMPHONY_MAX_TWEAK_BYTES 64
+#define SYMPHONY_MAX_IV_BYTES 65536
 
 /** How a call ended. Later releases may add errors: treat an unknown one as a failure. */
 typedef enum symphony_status {
     SYMPHONY_OK = 0,
-    SYMPHONY_E_VERDICT = 1,     /**< The cluster found the padding wrong. */
-    SYMPHONY_E_USAGE = 2,       /**< A bad argument or input. */
-    SYMPHONY_E_DENIED = 3,      /**< A daemon's policy or the key's own limits forbid this. */
+    SYMPHONY_E_VERDICT = 1, /**< A wrong tag, padding, check value, wrapped key or sealed file. */
+    SYMPHONY_E_USAGE = 2,   /**< A bad argument or input. */
+    SYMPHONY_E_DENIED = 3,  /**< A daemon's policy or the key's own limits forbid this. */
     SYMPHONY_E_UNAVAILABLE = 4, /**< A daemon is unreachable, too slow or overloaded. */
     SYMPHONY_E_CHEATED = 5,     /**< A check failed: a daemon misbehaved. */
     SYMPHONY_E_NO_KEY = 6,      /**< There is no such key. */
@@ -38,6 +43,33 @@ typedef enum symphony_key_type {
 typedef enum symphony_mechanism {
     SYMPHONY_AES_ECB = 1,
     SYMPHONY_AES_CTR = 2, /**< The IV is the first counter block, a 128-bit big-endian number. */
+    SYMPHONY_AES_CBC = 3,
+    SYMPHONY_AES_CFB = 4, /**< With 128 bits of feedback. */
+    SYMPHONY_AES_OFB = 5,
+    SYMPHONY_AES_GCM = 6,
+    SYMPHONY_AES_GMAC = 7,
+    SYMPHONY_AES_CMAC = 8,
+    SYMPHONY_HMAC_SHA1 = 9,
+    SYMPHONY_HMAC_SHA256 = 10,
+    SYMPHONY_HMAC_SHA384 = 11,
+    SYMPHONY_HMAC_SHA512 = 12,
+    SYMPHONY_HMAC_SHA3_256 = 13,
+    SYMPHONY_HMAC_SHA3_384 = 14,
+    SYMPHONY_HMAC_SHA3_512 = 15,
+    SYMPHONY_KMAC_128 = 16,
+    SYMPHONY_KMAC_256 = 17,
+    SYMPHONY_SHA256 = 18,
+    SYMPHONY_SHA384 = 19,
+    SYMPHONY_SHA512 = 20,
+    SYMPHONY_SHA3_256 = 21,
+    SYMPHONY_SHA3_384 = 22,
+    SYMPHONY_SHA3_512 = 23,
+    SYMPHONY_SEALED_FILE = 24,
+    SYMPHONY_KBKDF = 25, /**< SP 800-108 in counter mode. */
+    SYMPHONY_HKDF = 26,
+    SYMPHONY_AES_KW = 27,
+    SYMPHONY_AES_KWP = 28,
+    SYMPHONY_TWEAKED_WRAP = 29,
 } symphony_mechanism;
 
 /** The member of a set of mechanisms that stands for one of them. */
@@ -49,8 +81,33 @@ typedef enum symphony_usage {
     SYMPHONY_DECRYPT = 2,
     SYMPHONY_MAC = 4,
     SYMPHONY_VERIFY = 8,
-    SYMPHONY_SEAL = 16,
+    SYMPHONY_SEAL = 16, /**< Both to seal and to unseal. */
+    SYMPHONY_DERIVE = 32,
+    SYMPHONY_WRAP = 64,
+    SYMPHONY_UNWRAP = 128,
+    SYMPHONY_HASH = 256, /**< Needs no key. */
 } symphony_usage;
+
+enum symphony_key_flag {
+    SYMPHONY_KEY_EXTRACTABLE = 1, /**< It may be wrapped. */
+    SYMPHONY_KEY_CLUSTER_IV = 2,  /**< It encrypts only with IVs that the daemons choose. */
+    SYMPHONY_KEY_TEMPORARY = 4,   /**< It is in memory only, for the process that made it. */
+};
+
+typedef enum symphony_origin {
+    SYMPHONY_GENERATED = 1,
+    SYMPHONY_IMPORTED = 2,
+    SYMPHONY_COMBINED = 3, /**< From components that were imported one by one. */
+    SYMPHONY_DERIVED = 4,
+    SYMPHONY_UNWRAPPED = 5,
+} symphony_origin;
+
+/** What a value under SYMPHONY_TWEAKED_WRAP is. The same bytes mean another value in each class. */
+typedef enum symphony_wrap_class {
+    SYMPHONY_WRAPPED_FIXED_KEY = 1,      /**< Can be used, and never unwrapped. */
+    SYMPHONY_WRAPPED_EXPORTABLE_KEY = 2, /**< Can be used, and unwrapped. */
+    SYMPHONY_WRAPPED_DATA = 3,           /**< Can only be unwrapped. */
+} symphony_wrap_class;
 
 /** How the daemons evaluate the AES S-box. The result and its security are the same for all. */
 typedef enum symphony_sbox {

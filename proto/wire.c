@@ -34,6 +34,13 @@ void buffer_free(struct buffer *buffer)
     *buffer = (struct buffer){.ciphertext = buffer->ciphertext};
 }
 
+symphony_status buffer_set(struct buffer *buffer, struct span bytes)
+{
+    buffer_clear(buffer);
+    put_bytes(buffer, bytes.bytes, bytes.length);
+    return buffer->failed ? out_of_memory() : SYMPHONY_OK;
+}
+
 void buffer_drop(struct buffer *buffer, size_t length)
 {
     if (length == 0)
@@ -194,6 +201,17 @@ uint64_t get_u64(struct reader *reader)
 struct span get_blob(struct reader *reader)
 {
     return get_span(reader, get_u32(reader));
+}
+
+size_t get_blob_into(struct reader *reader, void *bytes, size_t capacity)
+{
+    struct span blob = get_blob(reader);
+
+    reader->failed |= blob.length > capacity;
+    if (reader->failed)
+        return 0;
+    memcpy(bytes, blob.bytes, blob.length);
+    return blob.length;
 }
 
 void get_text(struct reader *reader, char *text, size_t capacity)

@@ -30,6 +30,9 @@ struct span buffer_span(const struct buffer *buffer);
 void buffer_clear(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);
 
+/* Replaces the contents by a copy of `bytes`. */
+symphony_status buffer_set(struct buffer *buffer, struct span bytes);
+
 /* Removes the first `length` bytes. */
 void buffer_drop(struct buffer *buffer, size_t length);
 
@@ -65,6 +68,9 @@ uint16_t get_u16(struct reader *reader);
 uint32_t get_u32(struct reader *reader);
 uint64_t get_u64(struct reader *reader);
 struct span get_blob(struct reader *reader);
+
+/* Copies a blob of at most `capacity` bytes, and returns its length. */
+size_t get_blob_into(struct reader *reader, void *bytes, size_t capacity);
 void get_text(struct reader *reader, char *text, size_t capacity);
 
 #endif

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Derives the daemon's field constants from the definitions of the fields.
+"""Derives the daemon's constants from their definitions.
 
     derive_constants.py           rewrites the generated files
     derive_constants.py --check   fails if they differ from what it would write
@@ -211,10 +211,38 @@ def quadratic_constants() -> list[str]:
     return [f"const uint64_t POWERS_OF_X[128][2] = {{\n{body}}};\n"]
 
 
+def integer_root(value: int, degree: int) -> int:
+    root = 0
+    for bit in reversed(range(value.bit_length() // degree + 1)):
+        if (root | 1 << bit) ** degree <= value:
+            root |= 1 << bit
+    return root
+
+
+def sha_constants() -> list[str]:
+    primes = [n for n in range(2, 410) if all(n % d for d in range(2, n))]
+
+    def table(name: str, values: Sequence[int]) -> str:
+        lines = [numbers(values[at : at + 4], 16) for at in range(0, len(values), 4)]
+        body = "".join(f"    {line},\n" for line in lines)
+        return f"const uint64_t {name}[{len(values)}] = {{\n{body}}};\n"
+
+    def fractions(of: Sequence[int], degree: int) -> list[int]:
+        return [integer_root(n << 64 * degree, degree) % (1 << 64) for n in of]
+
+    return [
+        table("SHA1_K", [integer_root(n << 60, 2) for n in (2, 3, 5, 10)]),
+        table("SHA512_K", fractions(primes, 3)),
+        table("SHA512_INITIAL", fractions(primes[:8], 2)),
+        table("SHA384_INITIAL", fractions(primes[8:16], 2)),
+    ]
+
+
 def main() -> int:
     stale = 0
     for stem, parts in [
         ("mpcd/primitive/sbox_constants", sbox_constants()),
+        ("mpcd/primitive/sha_constants", sha_constants()),
         ("mpcd/abb/quadratic_constants", quadratic_constants()),
     ]:
         path = ROOT / f"{stem}.c"

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "proto/request.h"
-
 #define NONCE_BYTES 32
 
 void abb_init(struct abb *abb, unsigned party, const struct kernel *kernel,
@@ -23,14 +21,19 @@ void abb_free(struct abb *abb)
     sodium_memzero(abb, sizeof *abb);
 }
 
-void abb_end(struct abb *abb)
+void forget_claims(struct abb *abb)
 {
-    arena_wipe(&abb->scratch);
     arena_wipe(&abb->dots);
     for (size_t i = 0; i < MAX_SHAPES; i++) {
         arena_wipe(&abb->tapes[i].cells);
         abb->tapes[i] = (struct tape){.cells = abb->tapes[i].cells};
     }
+}
+
+void abb_end(struct abb *abb)
+{
+    arena_wipe(&abb->scratch);
+    forget_claims(abb);
     if (abb->status != SYMPHONY_OK) {
         arena_wipe(&abb->pool.planes);
         abb->pool = (struct pool){.planes = abb->pool.planes};

@@ -72,6 +72,9 @@ void abb_begin(struct abb *abb, const uint8_t *const to[SIDES], uint8_t *const f
 /* Wipes every share and key of the run. After a failure it wipes the pool too (rule 12). */
 void abb_end(struct abb *abb);
 
+/* For the check, once it has dealt with them. */
+void forget_claims(struct abb *abb);
+
 /* Latches a failure whose cause is in failure_text(), unless there is one already. */
 void abb_fail(struct abb *abb, symphony_status status);
 

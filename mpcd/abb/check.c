@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "mpcd/abb/check_steps.h"
-#include "mpcd/abb/secret.h"
+#include "mpcd/abb/claim.h"
+
+#define DUE_BYTES ((size_t)4 << 20)
 
 struct vector reshare_vector(struct abb *abb, enum step step, uint64_t *additive, size_t count)
 {
@@ -105,9 +107,24 @@ static void check_triple(struct abb *abb, struct triple triple)
 
 symphony_status verify(struct abb *abb)
 {
+    struct scope scope = scope_enter(abb);
+
     require(abb->unclaimed == 0);
     if (abb->status == SYMPHONY_OK)
         check_triple(abb, shorten(abb, compress(abb)));
+    forget_claims(abb);
+    scope_leave(abb, scope);
     abb->verified = abb->status == SYMPHONY_OK;
     return abb_status(abb);
+}
+
+void verify_when_due(struct abb *abb)
+{
+    size_t bytes = abb->dots.used;
+
+    for (size_t i = 0; i < MAX_SHAPES; i++)
+        bytes += abb->tapes[i].cells.used;
+    if (bytes >= DUE_BYTES)
+        verify(abb);
+    abb->verified = false;
 }

@@ -13,4 +13,8 @@ void verify_openings(struct abb *abb);
 /* About 14 rounds. Checks all claims, and on the way the openings. It tells only pass or fail. */
 symphony_status verify(struct abb *abb);
 
+/* For long computations, at a point where all is claimed: verifies early if the claims have grown
+ * large, which bounds their memory. It releases nothing, and the run must still end in verify(). */
+void verify_when_due(struct abb *abb);
+
 #endif

@@ -79,11 +79,11 @@ static void add_constraints(uint64_t *weights, const struct stack *stack, const 
 }
 
 /*
- * Step 2 for one shape, with challenges of its own (rule 5). Appends its entries to the claim, and adds
- *     a.G.b + sum over c of lambda[c] (G summed over c's pairs + sum over m of rho[m] result[c]).
+ * Step 2 for one shape, with challenges of its own (rule 5). Appends its entries to the claim, and
+ * adds a.G.b + sum over c of lambda[c] (G summed over c's pairs + sum over m of rho[m] result[c]).
  */
 static void lift_stack(struct abb *abb, struct long_claim *claim, const struct stack *stack,
-                                 struct vector grams, struct prg *challenges)
+                       struct vector grams, struct prg *challenges)
 {
     const struct rows *rows = &stack->rows;
     const uint64_t *a = draw_elements(abb, challenges, rows->left.count);
@@ -184,7 +184,8 @@ struct long_claim compress(struct abb *abb)
 
     /* A run with no claims is checked all the same, as 0 = 0. */
     size_t dot_terms = max_size(groups == 0, divide_up(dot_entries, CELL_LANES));
-    struct long_claim claim = {.terms = scratch(abb, (groups + dot_terms + 1) * sizeof(struct terms))};
+    struct long_claim claim = {.terms =
+                                   scratch(abb, (groups + dot_terms + 1) * sizeof(struct terms))};
 
     for (struct stack *stack = stacks; stack < stacks + shapes; stack++)
         lift_stack(abb, &claim, stack, grams, &challenges);

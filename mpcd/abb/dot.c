@@ -4,7 +4,6 @@
 
 #include "mpcd/abb/claim.h"
 #include "mpcd/abb/quadratic_constants.h"
-#include "proto/request.h"
 
 /* Adds the inner product of two public or single-share vectors of `bytes` to `sum`. */
 static void add_dot(const struct abb *abb, enum wide_field field, uint8_t *sum, const void *x,

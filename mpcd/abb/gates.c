@@ -25,39 +25,71 @@ static struct secret or_bits(struct abb *abb, struct secret x, struct secret y)
     return z;
 }
 
-/* Every byte shifted down by `shift`, and masked. */
-static struct secret select_bits(struct abb *abb, struct secret x, unsigned shift, uint8_t mask)
+/* One round. Replaces each string by the OR of its two halves, and returns them in a row. */
+static struct secret halve_strings(struct abb *abb, struct secret *strings, size_t count)
 {
-    struct secret y = secret_zeros(abb, x.length);
+    size_t length = 0;
 
-    for (unsigned side = 0; side < SIDES; side++)
-        for (size_t i = 0; i < x.length; i++)
-            y.share[side][i] = x.share[side][i] >> shift & mask;
-    return y;
+    for (size_t i = 0; i < count; i++)
+        length += divide_up(strings[i].length, 2);
+
+    struct secret first = secret_zeros(abb, length), second = secret_zeros(abb, length);
+    for (size_t i = 0, at = 0; i < count; at += strings[i++].length) {
+        size_t half = divide_up(strings[i].length, 2);
+
+        secret_copy(secret_after(first, at), secret_part(strings[i], 0, half));
+        secret_copy(secret_after(second, at), secret_after(strings[i], half));
+        strings[i].length = half;
+    }
+
+    struct secret any = or_bits(abb, first, second);
+    for (size_t i = 0, at = 0; i < count; at += strings[i++].length)
+        strings[i] = secret_part(any, at, strings[i].length);
+    return any;
 }
 
-struct secret is_zero(struct abb *abb, const struct secret *strings, size_t count)
+/* Bit 0 of byte i of the result says whether string i has a bit set. The other bits mean nothing.
+ */
+static struct secret any_bit(struct abb *abb, struct secret *strings, size_t count)
 {
-    size_t length = 1;
-
-    for (size_t i = 0; i < count; i++)
-        while (length < strings[i].length)
-            length *= 2;
-
-    /* Byte j of every string comes before byte j + 1 of any, so that halves line up. */
-    struct secret any = secret_zeros(abb, length * count);
-    for (unsigned side = 0; side < SIDES; side++)
-        for (size_t i = 0; i < count; i++)
-            for (size_t j = 0; j < strings[i].length; j++)
-                any.share[side][j * count + i] = strings[i].share[side][j];
+    struct secret any = halve_strings(abb, strings, count);
 
     while (any.length > count)
-        any = or_bits(abb, secret_part(any, 0, any.length / 2), secret_after(any, any.length / 2));
-    for (unsigned bits = 4; bits > 0; bits /= 2)
-        any = or_bits(abb, any, select_bits(abb, any, bits, 0xff));
+        any = halve_strings(abb, strings, count);
+    for (unsigned bits = 4; bits > 0; bits /= 2) {
+        struct secret shifted = secret_clone(abb, any);
 
-    struct secret none = select_bits(abb, any, 0, 1);
-    for (size_t i = 0; i < count; i++)
-        secret_add_public(abb, secret_after(none, i), (const uint8_t[]){1}, 1);
-    return none;
+        for (unsigned side = 0; side < SIDES; side++)
+            for (size_t i = 0; i < count; i++)
+                shifted.share[side][i] >>= bits;
+        any = or_bits(abb, any, shifted);
+    }
+    return any;
+}
+
+void find_zeros(struct abb *abb, const struct question *questions, size_t count)
+{
+    size_t total = 0, at = 0;
+
+    for (size_t q = 0; q < count; q++)
+        total += questions[q].count;
+    if (total == 0)
+        return;
+
+    struct scope scope = scope_enter(abb);
+    struct secret *strings = scratch(abb, total * sizeof *strings);
+    for (size_t q = 0; q < count; q++)
+        for (size_t i = 0; i < questions[q].count; i++)
+            strings[at++] = questions[q].strings[i];
+
+    struct secret any = any_bit(abb, strings, total);
+    for (const struct question *q = questions; q < questions + count; q++) {
+        secret_wipe(q->verdict);
+        for (size_t number = 1; number <= q->count; number++, any = secret_after(any, 1)) {
+            secret_add_public(abb, any, (const uint8_t[]){1}, 1);
+            for (unsigned side = 0; side < SIDES; side++)
+                q->verdict.share[side][0] ^= (uint8_t)(number * (any.share[side][0] & 1U));
+        }
+    }
+    scope_leave(abb, scope);
 }

@@ -7,8 +7,15 @@
 /* One round, and claimed: the bitwise AND of two strings of one length. */
 struct secret and_bits(struct abb *abb, struct secret x, struct secret y);
 
-/* 3 + log2(longest) rounds for all of them. Byte i of the result is 1 if string i is all zero, and
- * 0 if it is not. */
-struct secret is_zero(struct abb *abb, const struct secret *strings, size_t count);
+/* Some strings, none empty, of which at most one can be all zero. */
+struct question {
+    const struct secret *strings;
+    size_t count;
+    struct secret verdict; /* one byte: becomes the number of that string, from 1, or 0 for none */
+};
+
+/* 3 + log2(longest string) rounds for all of them. A length that is read off such a verdict has
+ * thus been ANDed with it already (rule 8). */
+void find_zeros(struct abb *abb, const struct question *questions, size_t count);
 
 #endif

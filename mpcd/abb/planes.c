@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "mpcd/abb/claim.h"
-#include "proto/request.h"
 
 static size_t extent(size_t planes, size_t width)
 {

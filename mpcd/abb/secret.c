@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "proto/request.h"
-
 struct secret secret_zeros(struct abb *abb, size_t length)
 {
     size_t apart = round_up(length, sizeof(uint64_t));
@@ -14,10 +12,24 @@ struct secret secret_zeros(struct abb *abb, size_t length)
 
 struct secret secret_clone(struct abb *abb, struct secret x)
 {
-    struct secret clone = secret_zeros(abb, x.length);
+    return secret_join(abb, x, (struct secret){0});
+}
 
-    secret_copy(clone, x);
-    return clone;
+struct secret secret_join(struct abb *abb, struct secret x, struct secret y)
+{
+    struct secret joined = secret_zeros(abb, x.length + y.length);
+
+    secret_copy(joined, x);
+    secret_copy(secret_after(joined, x.length), y);
+    return joined;
+}
+
+struct secret secret_of_public(struct abb *abb, const void *bytes, size_t length)
+{
+    struct secret x = secret_zeros(abb, length);
+
+    secret_add_public(abb, x, bytes, length);
+    return x;
 }
 
 struct secret secret_random(struct abb *abb, size_t length)
@@ -75,7 +87,7 @@ void secret_add_public(const struct abb *abb, struct secret to, const void *byte
 
 void secret_wipe(struct secret x)
 {
-    for (unsigned side = 0; side < SIDES; side++)
+    for (unsigned side = 0; side < SIDES && x.length > 0; side++)
         memset(x.share[side], 0, x.length);
 }
 

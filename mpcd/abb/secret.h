@@ -4,7 +4,7 @@
 
 #include "mpcd/abb/abb.h"
 
-/* A view of both shares, in memory that need not be aligned. */
+/* A view of both shares, in memory that need not be aligned. All zeros is the empty string. */
 struct secret {
     uint8_t *share[SIDES];
     size_t length;
@@ -13,6 +13,8 @@ struct secret {
 static inline struct secret secret_part(struct secret x, size_t start, size_t length)
 {
     require(start <= x.length && length <= x.length - start);
+    if (start == 0)
+        return (struct secret){{x.share[0], x.share[1]}, length};
     return (struct secret){{x.share[0] + start, x.share[1] + start}, length};
 }
 
@@ -21,8 +23,19 @@ static inline struct secret secret_after(struct secret x, size_t start)
     return secret_part(x, start, x.length - start);
 }
 
+/* Takes `length` bytes off the front of a view. */
+static inline struct secret secret_take(struct secret *from, size_t length)
+{
+    struct secret front = secret_part(*from, 0, length);
+
+    *from = secret_after(*from, length);
+    return front;
+}
+
 struct secret secret_zeros(struct abb *abb, size_t length);
 struct secret secret_clone(struct abb *abb, struct secret x);
+struct secret secret_join(struct abb *abb, struct secret x, struct secret y);
+struct secret secret_of_public(struct abb *abb, const void *bytes, size_t length);
 
 /* Uniform and known to no party, with no message: each share comes from its holders' PRG. */
 struct secret secret_random(struct abb *abb, size_t length);

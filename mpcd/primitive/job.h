@@ -3,36 +3,67 @@
 #define MPCD_PRIMITIVE_JOB_H
 
 #include "mpcd/primitive/aes.h"
-#include "proto/request.h"
+#include "proto/compute.h"
 
 /* What is computed from a key once, checked, and then cached as shares. */
 struct prepared {
     uint8_t run[ID_BYTES]; /* the run that computed it (rule 9); zeros until one has */
     struct aes_schedule schedule;
+    _Alignas(8) uint8_t shares[]; /* of key_use.extra, one after the other */
 };
 
-/* A key as one batch uses it. */
+/* A key, as one family of mechanisms needs it. */
 struct key_use {
-    struct secret value;
-    symphony_sbox sbox;
+    enum family family;
+    const struct compute_header *header; /* of the first request that uses it so */
+    struct secret value;                 /* of the key in the cluster */
+
     struct prepared *prepared;
+    size_t prepared_bytes;
+    struct secret extra; /* CMAC's subkeys, the powers of H, HMAC's pad states or a keyed sponge */
 };
 
-/* One piece of one request. */
+/* Local. An unprepared use for a request whose longest message has `longest` bytes. */
+struct key_use key_use_of(struct abb *abb, enum family family, const struct compute_header *header,
+                          struct secret value, size_t longest);
+
+enum phase { PHASE_FRESH, PHASE_ABSORBING, PHASE_SQUEEZING, PHASE_VERIFIED };
+
+/* The secret state between two steps of a MAC or of GCM. */
+struct chain {
+    /* Which sharing this is (rule 9): the run that made it, and which of that run's jobs. */
+    uint8_t run[ID_BYTES];
+    uint32_t job;
+
+    enum phase phase;
+    uint64_t absorbed, aad_absorbed;
+    uint8_t shares[SIDES][MAX_STATE_BYTES];
+};
+
+/* One piece of one request. The lengths of its strings are those of its layout. */
 struct job {
-    const struct cipher_header *header;
-    const struct key_use *key;
+    const struct compute_header *header;
+    const struct key_use *key; /* NULL for a hash */
+    const uint8_t *binding;    /* a digest of the client, the key and all parameters of a state */
     struct piece piece;
-    struct secret input, output;
 
-    /* One byte, or none. If it opens to zero, the output is withheld (rule 8). */
-    struct secret verdict;
+    struct secret chain_input, aad, data, expected_tag;
+    struct secret output, tag;
+    struct secret verdict; /* one byte or none; if it opens to zero, all is withheld (rule 8) */
+    struct chain chain;    /* before the piece, and then after it */
 };
+
+/* Local. Cuts strings of the lengths that `layout` gives into the parts of a job. */
+void job_init(struct abb *abb, struct job *job, const struct layout *layout, struct secret input,
+              struct secret output, struct secret verdict);
+
+enum family job_family(const struct job *job);
 
 /* Rounds. Fills in `prepared` for each key. */
 void prepare_keys(struct abb *abb, struct key_use *const *keys, size_t count);
 
-/* Rounds. Computes each job's output and verdict. */
-void evaluate_jobs(struct abb *abb, const struct job *jobs, size_t count);
+/* Rounds. Computes each job's output, verdict and chain. The jobs of a family share their rounds.
+ */
+void evaluate_jobs(struct abb *abb, struct job *const *jobs, size_t count);
 
 #endif

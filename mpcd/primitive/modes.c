@@ -1,37 +1,92 @@
-#include "mpcd/primitive/modes.h"
-
+/* The confidentiality modes of SP 800-38A. For CTR and OFB the output is the keystream. */
+#include <endian.h>
 #include <string.h>
 
-#include "mpcd/primitive/padding.h"
+#include "mpcd/primitive/families.h"
+#include "mpcd/primitive/feedback.h"
 
 static struct secret counter_blocks(struct abb *abb, const struct piece *piece)
 {
     struct secret blocks = secret_zeros(abb, round_up(piece->length, BLOCK_BYTES));
-    uint8_t counter[BLOCK_BYTES];
+    uint64_t first[2];
 
-    memcpy(counter, piece->iv, BLOCK_BYTES);
-    for (size_t at = 0; at < blocks.length; at += BLOCK_BYTES, counter_add(counter, 1))
-        secret_add_public(abb, secret_after(blocks, at), counter, BLOCK_BYTES);
+    memcpy(first, piece->iv.bytes, sizeof first);
+    for (size_t at = 0; at < blocks.length; at += BLOCK_BYTES) {
+        uint64_t offset = (piece->position + at) / BLOCK_BYTES, low = be64toh(first[1]) + offset;
+        uint64_t counter[2] = {htobe64(be64toh(first[0]) + (low < offset)), htobe64(low)};
+
+        secret_add_public(abb, secret_after(blocks, at), counter, sizeof counter);
+    }
     return blocks;
 }
 
-void evaluate_modes(struct abb *abb, const struct job *jobs, size_t count)
+/* For each block of ciphertext, the one before it; the IV for the first. */
+static struct secret previous_blocks(struct abb *abb, const struct job *job)
+{
+    return secret_part(secret_join(abb, job->chain_input, job->data), 0,
+                       round_up(job->data.length, BLOCK_BYTES));
+}
+
+/* In a parallel mode the output is AES on some blocks, plus some `addend`. */
+static struct aes_blocks parallel_part(struct abb *abb, const struct job *job,
+                                       struct secret *addend)
+{
+    struct aes_blocks run = blocks_for(job->key, job->header->sbox, job->data);
+
+    *addend = (struct secret){0};
+    switch (job->header->mechanism->id) {
+    case SYMPHONY_AES_CTR:
+        run.data = counter_blocks(abb, &job->piece);
+        break;
+    case SYMPHONY_AES_CFB:
+        run.data = previous_blocks(abb, job);
+        *addend = job->data;
+        break;
+    case SYMPHONY_AES_CBC:
+        run.direction = BACKWARD;
+        *addend = previous_blocks(abb, job);
+        break;
+    default:
+        run.direction = job->header->usage == SYMPHONY_ENCRYPT ? FORWARD : BACKWARD;
+    }
+    return run;
+}
+
+static bool is_serial(const struct job *job)
+{
+    return job->chain_input.length > 0 && (job->header->usage == SYMPHONY_ENCRYPT ||
+                                           job->header->mechanism->id == SYMPHONY_AES_OFB);
+}
+
+static struct feedback serial_part(const struct job *job)
+{
+    struct feedback loop = {blocks_for(job->key, job->header->sbox, job->chain_input),
+                            divide_up(job->output.length, BLOCK_BYTES), .out = job->output};
+
+    *(job->header->mechanism->id == SYMPHONY_AES_CBC ? &loop.before : &loop.after) = job->data;
+    return loop;
+}
+
+void evaluate_mode(struct abb *abb, struct job *const *jobs, size_t count)
 {
     struct aes_blocks *runs = scratch(abb, count * sizeof *runs);
+    struct secret *addends = scratch(abb, count * sizeof *addends);
+    struct secret *outputs = scratch(abb, count * sizeof *outputs);
+    struct feedback *loops = scratch(abb, count * sizeof *loops);
+    size_t parallel = 0, serial = 0;
 
     for (size_t i = 0; i < count; i++) {
-        const struct cipher_header *header = jobs[i].header;
-        bool counts = header->mechanism->keystream;
-
-        runs[i] = (struct aes_blocks){
-            .schedule = &jobs[i].key->prepared->schedule,
-            .direction = counts || header->usage == SYMPHONY_ENCRYPT ? FORWARD : BACKWARD,
-            .sbox = header->sbox,
-            .data = counts ? counter_blocks(abb, &jobs[i].piece) : jobs[i].input,
-        };
+        if (is_serial(jobs[i])) {
+            loops[serial++] = serial_part(jobs[i]);
+        } else {
+            runs[parallel] = parallel_part(abb, jobs[i], &addends[parallel]);
+            outputs[parallel++] = jobs[i]->output;
+        }
     }
-    aes_apply(abb, runs, count);
-    for (size_t i = 0; i < count; i++)
-        secret_copy(jobs[i].output, secret_part(runs[i].data, 0, jobs[i].output.length));
-    judge_padding(abb, jobs, count);
+    aes_apply(abb, runs, parallel);
+    for (size_t i = 0; i < parallel; i++) {
+        secret_copy(outputs[i], secret_part(runs[i].data, 0, outputs[i].length));
+        secret_add(outputs[i], addends[i]);
+    }
+    run_feedback(abb, loops, serial);
 }

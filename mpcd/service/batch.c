@@ -7,14 +7,10 @@
 #include "mpcd/service/task.h"
 
 static const struct handler *const HANDLERS[] = {
-    [OPERATION_CREATE] = &CREATE_HANDLER, [OPERATION_FIND] = &FIND_HANDLER,
-    [OPERATION_LIST] = &LIST_HANDLER,     [OPERATION_DELETE] = &DELETE_HANDLER,
-    [OPERATION_CIPHER] = &CIPHER_HANDLER,
+    [OPERATION_CREATE] = &CREATE_HANDLER,   [OPERATION_FIND] = &FIND_HANDLER,
+    [OPERATION_LIST] = &LIST_HANDLER,       [OPERATION_DELETE] = &DELETE_HANDLER,
+    [OPERATION_COMPUTE] = &COMPUTE_HANDLER, [OPERATION_WRAP] = &WRAP_HANDLER,
 };
-
-#define FOR_EACH_LIVE(task, batch)                                                                 \
-    for (struct task *task = (batch)->tasks; task < (batch)->tasks + (batch)->count; task++)       \
-        if (task->live)
 
 /* This daemon's own decision on a request, whatever the proposer thought of it. */
 static symphony_status admit(struct batch *batch, struct task *task, enum lane_kind kind,
@@ -27,7 +23,7 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
     TRY(alarms_allow_work(&batch->party->alarms));
     if (operation >= COUNT_OF(HANDLERS) || !HANDLERS[operation])
         return fail(SYMPHONY_E_USAGE, "it does not know operation %zu; upgrade it", operation);
-    if (request->cost > MAX_STEP_BLOCKS)
+    if (request->extent.cost > MAX_STEP_COST)
         return fail(SYMPHONY_E_USAGE, "the request is larger than one step may be");
     if (request->kind != kind || !batch_room_take(room, request))
         return fail(SYMPHONY_E_MISMATCH,
@@ -35,6 +31,7 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
 
     digest_begin(&task->subject, "symphony subject");
     digest_add(&task->subject, request->client, PUBLIC_KEY_BYTES);
+    digest_add(&task->subject, &request->lease, sizeof request->lease);
     digest_add(&task->subject, request->view.header.bytes, request->view.header.length);
     digest_add(&task->subject, &request->view.input_bytes, sizeof request->view.input_bytes);
 
@@ -45,101 +42,57 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
     return task->handler->admit(batch, task, &header);
 }
 
-static void prepare_wanted_keys(struct batch *batch)
+static void evaluate(struct batch *batch)
 {
-    struct key_use **unprepared = scratch(batch->abb, batch->key_count * sizeof(struct key_use *));
-    size_t count = 0;
-
-    FOR_EACH_LIVE (task, batch)
-        if (task->key)
-            task->key->wanted = true;
-    for (struct batch_key *key = batch->keys; key < batch->keys + batch->key_count; key++) {
-        key->rebuild =
-            key->wanted && (key->rebuild || sodium_is_zero(key->use.prepared->run, ID_BYTES));
-        if (key->rebuild)
-            unprepared[count++] = &key->use;
-    }
-    prepare_keys(batch->abb, unprepared, count);
-}
-
-/* Returns the verdicts of all jobs, in order and still shared. */
-static struct secret evaluate(struct batch *batch)
-{
-    size_t count = 0, judged = 0;
-
-    FOR_EACH_LIVE (task, batch)
-        count += task->job_count;
-
-    struct job *jobs = scratch(batch->abb, count * sizeof *jobs), *job = jobs;
-    struct secret verdicts = secret_zeros(batch->abb, count);
-    FOR_EACH_LIVE (task, batch) {
-        for (size_t i = 0; i < task->job_count; i++, job++) {
-            *job = task->jobs[i];
-            job->verdict = secret_part(verdicts, judged, job->piece.unpad);
-            judged += job->verdict.length;
-        }
-    }
-
-    prepare_wanted_keys(batch);
-    evaluate_jobs(batch->abb, jobs, count);
+    evaluate_all_jobs(batch);
     FOR_EACH_LIVE (task, batch)
         if (task->handler->evaluate)
             task->handler->evaluate(batch, task);
-    return secret_part(verdicts, 0, judged);
 }
 
-/* Rule 8: the output of a job goes out only with a good verdict. Returns the verdicts left over. */
-static const uint8_t *withhold_outputs(struct task *task, const uint8_t *verdict)
+/* Rule 8. One round, if there are any. Returns those of all tasks in a row. */
+static const uint8_t *open_verdicts(struct batch *batch)
 {
-    for (const struct job *job = task->jobs; job < task->jobs + task->job_count; job++) {
-        if (!job->piece.unpad)
-            continue;
-        if (*verdict == 0)
-            secret_wipe(job->output);
-        put_u8(&task->public_part, *verdict++);
-    }
-    return verdict;
+    size_t count = 0;
+
+    FOR_EACH_LIVE (task, batch)
+        count += task->verdicts.length;
+
+    struct secret all = secret_zeros(batch->abb, count), rest = all;
+    FOR_EACH_LIVE (task, batch)
+        secret_copy(secret_take(&rest, task->verdicts.length), task->verdicts);
+    return count > 0 ? output(batch->abb, all) : (const uint8_t *)"";
 }
 
-static void answer(struct task *task)
+static symphony_status answer(struct batch *batch, struct task *task, const uint8_t *verdicts)
 {
     const struct span shares[SIDES] = {{task->output.share[PREVIOUS], task->output.length},
                                        {task->output.share[NEXT], task->output.length}};
 
-    if (task->public_part.failed) {
-        task_refuse(task, out_of_memory());
-        return;
-    }
+    if (task->handler->finish)
+        TRY(task->handler->finish(batch, task, verdicts));
+    if (task->public_part.failed || task->voucher.failed)
+        return out_of_memory();
     reply_result(&task->request->reply, task->request->view.id, buffer_span(&task->public_part),
-                 shares);
+                 shares, buffer_span(&task->voucher));
     task->live = false;
+    return SYMPHONY_OK;
 }
 
 /* Rule 1: the one way out. No output leaves and no state is kept except below this check. */
-static void release(struct batch *batch, struct secret verdicts)
+static void release(struct batch *batch)
 {
-    struct abb *abb = batch->abb;
-
-    if (verify(abb) != SYMPHONY_OK)
+    if (verify(batch->abb) != SYMPHONY_OK)
         return;
 
-    const uint8_t *verdict = verdicts.length > 0 ? output(abb, verdicts) : (const uint8_t *)"";
-    if (abb->status != SYMPHONY_OK)
+    const uint8_t *verdicts = open_verdicts(batch);
+    if (batch->abb->status != SYMPHONY_OK)
         return;
-
-    for (const struct batch_key *key = batch->keys; key < batch->keys + batch->key_count; key++)
-        if (key->rebuild)
-            cache_put(batch->party->store.cache, batch->epoch, &key->cached, key->use.prepared,
-                      sizeof *key->use.prepared);
     FOR_EACH_LIVE (task, batch) {
-        verdict = withhold_outputs(task, verdict);
-
-        symphony_status status =
-            task->handler->finish ? task->handler->finish(batch, task) : SYMPHONY_OK;
-        if (status == SYMPHONY_OK)
-            answer(task);
-        else
+        symphony_status status = answer(batch, task, verdicts);
+        if (status != SYMPHONY_OK)
             task_refuse(task, status);
+        verdicts += task->verdicts.length;
     }
 }
 
@@ -170,7 +123,8 @@ symphony_status batch_run(struct party *party, struct abb *abb, enum lane_kind k
     if (has_work && abb->status == SYMPHONY_OK) {
         if (proposal->fill_pool)
             pool_fill(abb, abb->pool.width + 1);
-        release(&batch, evaluate(&batch));
+        evaluate(&batch);
+        release(&batch);
     }
 
     /* Rule 12: after a failure, whatever is left gets the failure and nothing else. */
@@ -178,8 +132,10 @@ symphony_status batch_run(struct party *party, struct abb *abb, enum lane_kind k
         alarms_raise(&party->alarms);
     FOR_EACH_LIVE (task, &batch)
         task_refuse(task, abb_status(abb));
-    for (size_t i = 0; i < batch.count; i++)
+    for (size_t i = 0; i < batch.count; i++) {
         buffer_free(&batch.tasks[i].public_part);
+        buffer_free(&batch.tasks[i].voucher);
+    }
     abb_end(abb);
     return abb_status(abb);
 }

@@ -34,6 +34,8 @@ static symphony_status accept_role(const struct daemon *daemon, struct connectio
 
     if (greeting.role == ROLE_CLIENT) {
         TRY(policy_knows(daemon->party.policy, channel->remote));
+        connection->lease = lease_id_of(channel->remote, greeting.lease);
+        TRY(lease_connect(daemon->party.leases, connection->lease));
         connection->state = CONNECTION_CLIENT;
         channel->max_message = MAX_REQUEST_BYTES;
     } else if (greeting.role == ROLE_NOTICES && self == PROPOSER && caller != self &&
@@ -103,7 +105,8 @@ static void report_health(const struct server *server, struct request *request)
     snprintf(health.kernel, sizeof health.kernel, "%s", daemon->kernel->name);
     snprintf(health.io, sizeof health.io, "%s", server->io->name);
     put_health(&encoded, &health);
-    reply_result(&request->reply, request->view.id, buffer_span(&encoded), (struct span[SIDES]){0});
+    reply_result(&request->reply, request->view.id, buffer_span(&encoded), (struct span[SIDES]){0},
+                 (struct span){0});
     buffer_free(&encoded);
 }
 
@@ -116,7 +119,8 @@ static symphony_status on_request(struct server *server, struct connection *conn
 
     if (message.type != MESSAGE_REQUEST)
         return fail(SYMPHONY_E_USAGE, "it sent a message that is no request");
-    TRY(request_new(daemon->party.index, channel->remote, message.body, &request));
+    TRY(request_new(daemon->party.index, channel->remote, connection->lease, message.body,
+                    &request));
     request->connection = connection;
 
     if (request_operation(request) == OPERATION_STATUS) {

@@ -18,9 +18,10 @@ struct connection {
     TAILQ_ENTRY(connection) entry;
     struct stream stream;
     enum connection_state state;
-    int64_t deadline; /* for a stranger to be accepted */
-    unsigned peer;    /* the party, for notices; the lane, for a lane */
-    size_t in_flight; /* requests that point here */
+    int64_t deadline;      /* for a stranger to be accepted */
+    unsigned peer;         /* the party, for notices; the lane, for a lane */
+    struct lease_id lease; /* of a client */
+    size_t in_flight;      /* requests that point here */
 };
 
 struct server {

@@ -63,7 +63,8 @@ static symphony_status hold_pid_file(const char *path)
     return SYMPHONY_OK;
 }
 
-/* The kernel takes a moment to tear down the io_uring of a daemon that has ended, and its port with it. */
+/* The kernel takes a moment to tear down the io_uring of a daemon that has ended, and its port with
+ * it. */
 static bool bind_patiently(int fd, const struct addrinfo *at)
 {
     int64_t deadline = clock_ms() + BIND_PATIENCE_MS;
@@ -120,28 +121,28 @@ static symphony_status run(const char *path, enum action action)
     static struct daemon daemon;
     struct config *config = &daemon.config;
     struct party *party = &daemon.party;
+    struct policy *policy = NULL;
     uint8_t store_key[SECRET_BYTES];
 
     TRY(config_read(path, config));
-    TRY(policy_read(config->policy, &party->policy));
+    TRY(policy_read(config->policy, &policy));
     TRY(secret_read(config->store_key, store_key));
-    party->index = config->party;
     if (action == ACTION_CHECK) {
-        printf("party %u: the configuration is in order\n", party->index);
+        printf("party %u: the configuration is in order\n", config->party);
+        policy_free(policy);
         return SYMPHONY_OK;
     }
 
-    symphony_status status = store_open(&party->store, config->store, store_key, party->index);
+    symphony_status status = party_open(party, config->party, policy, config->store, store_key);
     sodium_memzero(store_key, sizeof store_key);
     TRY(status);
-    alarms_init(&party->alarms, party->store.database);
     if (action == ACTION_SERVE)
         return serve(&daemon);
 
     status = alarms_print(&party->alarms, stdout);
     if (status == SYMPHONY_OK && action == ACTION_CLEAR_ALARMS)
         status = alarms_clear(&party->alarms);
-    store_close(&party->store);
+    party_close(party);
     return status;
 }
 

@@ -3,6 +3,7 @@
 #define MPCD_SERVICE_PARTY_H
 
 #include "mpcd/service/alarms.h"
+#include "mpcd/service/leases.h"
 #include "mpcd/service/policy.h"
 #include "mpcd/service/store.h"
 
@@ -14,6 +15,13 @@ struct party {
     struct policy *policy;
     struct store store;
     struct alarms alarms;
+    struct leases *leases;
+    uint8_t voucher_key[SECRET_BYTES];
 };
+
+/* Takes over the policy. */
+symphony_status party_open(struct party *party, unsigned index, struct policy *policy,
+                           const char *store, const uint8_t store_key[SECRET_BYTES]);
+void party_close(struct party *party);
 
 #endif

@@ -10,10 +10,23 @@
 #include "proto/object.h"
 
 static const struct name RIGHT_NAMES[] = {
-    {"create", RIGHT_CREATE},   {"import", RIGHT_IMPORT},
-    {"delete", RIGHT_DELETE},   {"list", RIGHT_LIST},
-    {"encrypt", RIGHT_ENCRYPT}, {"decrypt", RIGHT_DECRYPT},
-    {"all", RIGHT_ANY},         {NULL, 0},
+    {"create", RIGHT_CREATE},
+    {"import", RIGHT_IMPORT},
+    {"delete", RIGHT_DELETE},
+    {"list", RIGHT_LIST},
+    {"encrypt", RIGHT_ENCRYPT},
+    {"decrypt", RIGHT_DECRYPT},
+    {"mac", RIGHT_MAC},
+    {"verify", RIGHT_VERIFY},
+    {"hash", RIGHT_HASH},
+    {"seal", RIGHT_SEAL},
+    {"unseal", RIGHT_UNSEAL},
+    {"derive", RIGHT_DERIVE},
+    {"wrap", RIGHT_WRAP},
+    {"unwrap", RIGHT_UNWRAP},
+    {"export", RIGHT_EXPORT},
+    {"all", RIGHT_ANY & ~RIGHT_EXPORT},
+    {NULL, 0},
 };
 
 struct grant {
@@ -184,11 +197,11 @@ symphony_status policy_allows(const struct policy *policy, const uint8_t client[
     if (!known)
         return policy_knows(policy, client);
     for (const struct grant *grant = known->grants; grant; grant = grant->next)
-        if ((grant->rights & rights) && fnmatch(grant->token, token, 0) == 0 &&
+        if ((grant->rights & rights) && (!token || fnmatch(grant->token, token, 0) == 0) &&
             (!name || fnmatch(grant->name, name, 0) == 0))
             return SYMPHONY_OK;
     return fail(SYMPHONY_E_DENIED,
                 "its policy has no line 'allow = %s on %s/%s' for [client %s]; ask its operator",
-                rights == RIGHT_ANY ? "..." : name_of(RIGHT_NAMES, rights), token,
+                rights == RIGHT_ANY ? "..." : name_of(RIGHT_NAMES, rights), token ? token : "*",
                 name ? name : "*", known->name);
 }

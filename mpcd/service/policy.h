@@ -11,7 +11,16 @@ enum right {
     RIGHT_LIST = 1 << 3,
     RIGHT_ENCRYPT = 1 << 4,
     RIGHT_DECRYPT = 1 << 5,
-    RIGHT_ANY = (1 << 6) - 1,
+    RIGHT_MAC = 1 << 6,
+    RIGHT_VERIFY = 1 << 7,
+    RIGHT_HASH = 1 << 8,
+    RIGHT_SEAL = 1 << 9,
+    RIGHT_UNSEAL = 1 << 10,
+    RIGHT_DERIVE = 1 << 11,
+    RIGHT_WRAP = 1 << 12,
+    RIGHT_UNWRAP = 1 << 13,
+    RIGHT_EXPORT = 1 << 14,
+    RIGHT_ANY = 2 * RIGHT_EXPORT - 1,
 };
 
 struct policy;
@@ -22,7 +31,8 @@ void policy_free(struct policy *policy);
 /* SYMPHONY_E_DENIED, with what the operator would have to add, unless the client is enrolled. */
 symphony_status policy_knows(const struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES]);
 
-/* Likewise, unless the client has one of `rights` on that key. A NULL name is any in the token. */
+/* Likewise, unless the client has one of `rights` on that key. A NULL token or name stands for any.
+ */
 symphony_status policy_allows(const struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
                               enum right rights, const char *token, const char *name);
 

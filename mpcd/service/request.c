@@ -6,35 +6,38 @@
 #include "proto/digest.h"
 
 #define SHORT_REQUEST_COST 64
+#define SHORT_REQUEST_ROUNDS 100
 #define SHORT_BATCH_COST 512
-
-/* Beyond this a batch outgrows the processor's cache, and gains nothing from shared rounds. */
-#define BULK_BATCH_COST 2048
 
 enum operation request_operation(const struct request *request)
 {
     return request->view.header.bytes[0];
 }
 
-/* A malformed header gets some cost here, and is refused at admission. */
-static size_t cipher_cost(struct span header)
+static struct extent measure(struct span encoded)
 {
-    struct reader reader = reader_of(header);
-    struct cipher_header cipher;
-    size_t cost = 0;
+    struct reader reader = reader_of(encoded);
+    struct compute_header header;
+    struct extent extent = {0};
 
     get_u8(&reader);
-    get_cipher_header(&reader, &cipher);
-    while (!reader.failed && reader.rest.length > 0) {
+    get_compute_header(&reader, &header);
+    for (; !reader.failed && reader.rest.length > 0; extent.pieces++) {
         struct piece piece;
-        get_piece(&reader, &cipher, &piece);
-        cost += piece_cost(&piece);
+        struct layout layout;
+
+        get_piece(&reader, &header, &piece, &layout);
+        extent.input += layout_input(&layout);
+        extent.output += layout.output;
+        extent.verdicts += layout.verdict;
+        extent.cost += layout.cost;
+        extent.rounds = max_size(extent.rounds, layout.rounds);
     }
-    return cost;
+    return reader.failed ? (struct extent){0} : extent;
 }
 
 symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
-                            struct span body, struct request **request)
+                            struct lease_id lease, struct span body, struct request **request)
 {
     struct request *made = calloc(1, sizeof *made);
     if (!made)
@@ -47,6 +50,7 @@ symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTE
     }
 
     struct digest digest;
+    made->lease = lease;
     memcpy(made->client, client, PUBLIC_KEY_BYTES);
     digest_begin(&digest, "symphony ticket");
     digest_add(&digest, client, PUBLIC_KEY_BYTES);
@@ -54,9 +58,11 @@ symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTE
     digest_end(&digest, made->ticket, ID_BYTES);
 
     made->kind = LANE_STORE;
-    if (request_operation(made) == OPERATION_CIPHER) {
-        made->cost = cipher_cost(made->view.header);
-        made->kind = made->cost <= SHORT_REQUEST_COST ? LANE_SHORT : LANE_BULK;
+    if (request_operation(made) == OPERATION_COMPUTE) {
+        made->extent = measure(made->view.header);
+        bool is_short =
+            made->extent.cost <= SHORT_REQUEST_COST && made->extent.rounds <= SHORT_REQUEST_ROUNDS;
+        made->kind = is_short ? LANE_SHORT : LANE_BULK;
     }
     *request = made;
     return SYMPHONY_OK;
@@ -75,8 +81,8 @@ struct batch_room batch_room_of(enum lane_kind kind)
 {
     static const struct batch_room rooms[] = {
         [LANE_SHORT] = {MAX_BATCH_REQUESTS, SHORT_BATCH_COST},
-        [LANE_STORE] = {1, MAX_STEP_BLOCKS},
-        [LANE_BULK] = {MAX_BATCH_REQUESTS, BULK_BATCH_COST},
+        [LANE_STORE] = {1, MAX_STEP_COST},
+        [LANE_BULK] = {MAX_BATCH_REQUESTS, MAX_STEP_COST},
     };
 
     return rooms[kind];
@@ -85,7 +91,7 @@ struct batch_room batch_room_of(enum lane_kind kind)
 bool batch_room_take(struct batch_room *room, const struct request *request)
 {
     /* A request above the limit of a step is proposed all the same, in order to be refused. */
-    size_t cost = min_size(request->cost, MAX_STEP_BLOCKS);
+    size_t cost = min_size(request->extent.cost, MAX_STEP_COST);
 
     if (room->requests == 0 || cost > room->cost)
         return false;

@@ -4,7 +4,8 @@
 
 #include <sys/queue.h>
 
-#include "proto/identity.h"
+#include "mpcd/service/leases.h"
+#include "proto/compute.h"
 #include "proto/request.h"
 
 enum lane_kind {
@@ -14,14 +15,21 @@ enum lane_kind {
     LANE_KINDS
 };
 
+/* The layouts of a request's pieces, summed. All zeros if it has none, or a malformed one. */
+struct extent {
+    size_t pieces, input, output, verdicts, cost;
+    size_t rounds; /* of the slowest piece */
+};
+
 struct request {
     /* The same at all three daemons. It binds the client's key, so no client can take another's. */
     uint8_t ticket[ID_BYTES];
     uint8_t client[PUBLIC_KEY_BYTES]; /* as this daemon's own channel shows it */
+    struct lease_id lease;
     struct buffer body;
     struct request_view view;
     enum lane_kind kind;
-    size_t cost; /* in AES blocks */
+    struct extent extent;
     struct buffer reply;
 
     void *connection; /* the server's; NULL in the stand-in for a request that is not here */
@@ -38,7 +46,7 @@ TAILQ_HEAD(request_list, request);
 /* Copies `body` and works out which lane the request needs. Fails if it cannot be answered at all.
  */
 symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
-                            struct span body, struct request **request);
+                            struct lease_id lease, struct span body, struct request **request);
 void request_free(struct request *request);
 
 enum operation request_operation(const struct request *request);

@@ -25,6 +25,8 @@ static void close_connection(struct server *server, struct connection *connectio
         server->notices_out = NULL;
         sem_post(&server->daemon->notices_wanted);
     }
+    if (connection->state == CONNECTION_CLIENT)
+        lease_disconnect(server->daemon->party.leases, connection->lease, clock_ms());
     connection->state = CONNECTION_CLOSED;
     stream_shut_down(&connection->stream);
 
@@ -197,6 +199,7 @@ static void serve(struct server *server, struct io_op watches[WATCHES])
             tick = clock_ms() + TICK_MS;
             close_strangers(server, false);
             queue_withdraw(&server->daemon->queue, NULL);
+            leases_expire(server->daemon->party.leases, clock_ms());
             for (struct io_op *watch = watches; watch < watches + WATCHES; watch++)
                 if (!watch->pending)
                     io_start(server->io, watch);

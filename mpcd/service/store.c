@@ -3,8 +3,7 @@
 #include <sodium.h>
 #include <string.h>
 
-#define NONCE_BYTES crypto_aead_xchacha20poly1305_ietf_NPUBBYTES
-#define TAG_BYTES crypto_aead_xchacha20poly1305_ietf_ABYTES
+#include "mpcd/service/sealing.h"
 
 #define SELECT_CURRENT "SELECT id, token, name, metadata, sealed FROM objects WHERE current AND "
 enum { COLUMN_ID, COLUMN_TOKEN, COLUMN_NAME, COLUMN_METADATA, COLUMN_SEALED };
@@ -25,39 +24,24 @@ static void put_associated(struct buffer *out, const struct store *store, struct
     put_blob(out, metadata);
 }
 
-static void seal(struct buffer *sealed, const struct store *store, struct span metadata,
-                 struct span plain)
+static void seal_row(struct buffer *sealed, const struct store *store, struct span metadata,
+                     struct span plain)
 {
     struct buffer associated = {0};
-    uint8_t *nonce = put_space(sealed, NONCE_BYTES + plain.length + TAG_BYTES);
 
     put_associated(&associated, store, metadata);
     sealed->failed |= associated.failed;
-    if (nonce && !sealed->failed) {
-        randombytes_buf(nonce, NONCE_BYTES);
-        crypto_aead_xchacha20poly1305_ietf_encrypt(nonce + NONCE_BYTES, NULL, plain.bytes,
-                                                   plain.length, associated.bytes,
-                                                   associated.length, NULL, nonce, store->key);
-    }
+    seal(sealed, store->key, buffer_span(&associated), plain);
     buffer_free(&associated);
 }
 
-static bool unseal(struct buffer *plain, const struct store *store, struct span metadata,
-                   struct span sealed)
+static bool unseal_row(struct buffer *plain, const struct store *store, struct span metadata,
+                       struct span sealed)
 {
     struct buffer associated = {0};
-    struct reader reader = reader_of(sealed);
-    struct span nonce = get_span(&reader, NONCE_BYTES);
 
-    if (reader.failed || reader.rest.length < TAG_BYTES)
-        return false;
     put_associated(&associated, store, metadata);
-
-    uint8_t *out = put_space(plain, reader.rest.length - TAG_BYTES);
-    bool opened = out && !associated.failed &&
-                  crypto_aead_xchacha20poly1305_ietf_decrypt(
-                      out, NULL, NULL, reader.rest.bytes, reader.rest.length, associated.bytes,
-                      associated.length, nonce.bytes, store->key) == 0;
+    bool opened = !associated.failed && unseal(plain, store->key, buffer_span(&associated), sealed);
     buffer_free(&associated);
     return opened;
 }
@@ -65,7 +49,7 @@ static bool unseal(struct buffer *plain, const struct store *store, struct span 
 static void put_secrets(struct buffer *out, const struct record *record)
 {
     for (unsigned side = 0; side < SIDES; side++) {
-        put_bytes(out, record->shares[side], record->object.value_bytes);
+        put_bytes(out, record->shares[side], record->object.rules.bytes);
         put_bytes(out, record->salts[side], SALT_BYTES);
     }
     put_bytes(out, record->commitment, DIGEST_BYTES);
@@ -76,11 +60,11 @@ static bool get_record(struct record *record, struct span metadata, struct span 
     struct reader reader = reader_of(metadata);
 
     get_object(&reader, &record->object);
-    if (!reader_done(&reader) || record->object.value_bytes > SYMPHONY_MAX_KEY_BYTES)
+    if (!reader_done(&reader))
         return false;
     reader = reader_of(secrets);
     for (unsigned side = 0; side < SIDES; side++) {
-        get_bytes(&reader, record->shares[side], record->object.value_bytes);
+        get_bytes(&reader, record->shares[side], record->object.rules.bytes);
         get_bytes(&reader, record->salts[side], SALT_BYTES);
     }
     get_bytes(&reader, record->commitment, DIGEST_BYTES);
@@ -102,7 +86,7 @@ static symphony_status read_record(void *context, const struct span *columns)
     /* The searchable columns are copies of the sealed metadata, and must agree with it. */
     *lookup->record = (struct record){0};
     lookup->found =
-        unseal(&secrets, lookup->store, columns[COLUMN_METADATA], columns[COLUMN_SEALED]) &&
+        unseal_row(&secrets, lookup->store, columns[COLUMN_METADATA], columns[COLUMN_SEALED]) &&
         get_record(lookup->record, columns[COLUMN_METADATA], buffer_span(&secrets)) &&
         span_equal(columns[COLUMN_ID], id_span(object->id)) &&
         span_equal(columns[COLUMN_TOKEN], span_of_text(object->token)) &&
@@ -120,7 +104,9 @@ static symphony_status look_up(struct store *store, const char *sql, const struc
     struct lookup lookup = {store, record, false};
 
     TRY(database_run(store->database, sql, values, read_record, &lookup));
-    return lookup.found ? SYMPHONY_OK : fail(SYMPHONY_E_NO_KEY, "the key has been deleted");
+    return lookup.found ? SYMPHONY_OK
+                        : fail(SYMPHONY_E_NO_KEY,
+                               "the key has been deleted, or was temporary and has ended");
 }
 
 symphony_status store_get(struct store *store, const uint8_t id[ID_BYTES], struct record *record)
@@ -186,14 +172,14 @@ symphony_status store_prepare(struct store *store, const uint8_t change[ID_BYTES
 
     put_object(&metadata, &record->object);
     put_secrets(&secrets, record);
-    seal(&sealed, store, buffer_span(&metadata), buffer_span(&secrets));
+    seal_row(&sealed, store, buffer_span(&metadata), buffer_span(&secrets));
     if (metadata.failed || secrets.failed || sealed.failed)
         status = out_of_memory();
     else
         status = database_run(
             store->database,
             "BEGIN IMMEDIATE;" INSERT_CHANGE "INSERT INTO objects VALUES (?2, ?1, CAST(?3 AS "
-                                             "TEXT), CAST(?4 AS TEXT), false, ?5, ?6);"
+            "TEXT), CAST(?4 AS TEXT), false, ?5, ?6);"
             "COMMIT;",
             VALUES(id_span(change), id_span(object), span_of_text(record->object.token),
                    span_of_text(record->object.name), buffer_span(&metadata), buffer_span(&sealed)),
@@ -277,7 +263,7 @@ static symphony_status check_owner(void *context, const struct span *columns)
 {
     const struct store *store = context;
     struct buffer nothing = {0};
-    bool ours = unseal(&nothing, store, span_of_text(""), columns[0]);
+    bool ours = unseal_row(&nothing, store, span_of_text(""), columns[0]);
 
     buffer_free(&nothing);
     if (!ours)
@@ -292,7 +278,7 @@ static symphony_status claim_ownership(struct store *store)
 {
     struct buffer sealed = {0};
 
-    seal(&sealed, store, span_of_text(""), span_of_text(""));
+    seal_row(&sealed, store, span_of_text(""), span_of_text(""));
     symphony_status status =
         sealed.failed
             ? out_of_memory()

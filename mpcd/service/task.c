@@ -33,9 +33,11 @@ symphony_status task_concerns(struct task *task, const struct object *object)
 }
 
 symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],
-                          enum right rights)
+                          enum right rights, struct record *record)
 {
-    TRY(store_get(&batch->party->store, id, &task->record));
-    TRY(task_may(batch, task, rights, &task->record.object));
-    return task_concerns(task, &task->record.object);
+    if (!lease_get(batch->party->leases, task->request->lease, id, LEASE_READ, record,
+                   sizeof *record))
+        TRY(store_get(&batch->party->store, id, record));
+    TRY(task_may(batch, task, rights, &record->object));
+    return task_concerns(task, &record->object);
 }

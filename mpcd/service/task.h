@@ -4,6 +4,7 @@
 
 #include "mpcd/primitive/job.h"
 #include "mpcd/service/batch.h"
+#include "proto/key_source.h"
 
 /* A key and what is prepared from it, once for all the tasks of a batch that use it alike. */
 struct batch_key {
@@ -21,12 +22,19 @@ struct task {
     struct digest subject; /* of what the parties must have in common to evaluate it (rule 9) */
     struct record record;  /* the object that it uses, changes or makes */
     struct secret input, output;
-    struct buffer public_part;
+    struct secret verdicts; /* a byte for each; they are opened once the check has passed */
+    struct buffer public_part, voucher;
 
-    struct cipher_header header;
+    /* OPERATION_COMPUTE */
+    struct compute_header header;
     struct batch_key *key;
     struct job *jobs;
     size_t job_count;
+    bool vouched;
+
+    /* OPERATION_CREATE and OPERATION_WRAP */
+    struct key_source source;
+    struct secret parent; /* the key that derives, wraps or unwraps */
 };
 
 struct batch {
@@ -39,6 +47,10 @@ struct batch {
     uint64_t epoch; /* of the cache, when the batch began */
 };
 
+#define FOR_EACH_LIVE(task, batch)                                                                 \
+    for (struct task *task = (batch)->tasks; task < (batch)->tasks + (batch)->count; task++)       \
+        if (task->live)
+
 /* The stages of one operation. Any but `admit` may be NULL. */
 struct handler {
     /* Local. Reads the rest of the header, applies the policy, and adds to the subject. */
@@ -47,12 +59,13 @@ struct handler {
     /* Before the check, and after the jobs of all tasks. */
     void (*evaluate)(struct batch *batch, struct task *task);
 
-    /* Only after the check has passed. Commits state, and completes the reply's public part. */
-    symphony_status (*finish)(struct batch *batch, struct task *task);
+    /* Only after the check has passed, with the task's verdicts opened. Commits state, and
+     * completes the reply. */
+    symphony_status (*finish)(struct batch *batch, struct task *task, const uint8_t *verdicts);
 };
 
 extern const struct handler CREATE_HANDLER, FIND_HANDLER, LIST_HANDLER, DELETE_HANDLER;
-extern const struct handler CIPHER_HANDLER;
+extern const struct handler COMPUTE_HANDLER, WRAP_HANDLER;
 
 /* Answers the task with `status` and failure_text(). */
 void task_refuse(struct task *task, symphony_status status);
@@ -64,20 +77,28 @@ symphony_status header_done(const struct reader *reader);
 symphony_status task_may(const struct batch *batch, const struct task *task, enum right rights,
                          const struct object *object);
 
-/* Loads the object into task->record if the client may use it, and adds it to the subject. */
+/* Loads a stored or temporary object if the client may use it, and adds it to the subject. */
 symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],
-                          enum right rights);
+                          enum right rights, struct record *record);
 
 /* Makes the object's id, sharing and metadata part of what the parties compare. */
 symphony_status task_concerns(struct task *task, const struct object *object);
 
 static inline struct secret record_value(struct record *record)
 {
-    return (struct secret){{record->shares[0], record->shares[1]}, record->object.value_bytes};
+    return (struct secret){{record->shares[0], record->shares[1]}, record->object.rules.bytes};
+}
+
+static inline bool is_temporary(const struct object *object)
+{
+    return (object->rules.flags & SYMPHONY_KEY_TEMPORARY) != 0;
 }
 
 /* Two rounds, or three if some task must be refused. Begins the run, and leaves live only the tasks
  * that all three parties admitted, and admitted alike. */
 void agree(struct batch *batch, const struct proposal *proposal);
+
+/* Rounds. Evaluates the jobs of all live tasks together, with the keys and IVs that they need. */
+void evaluate_all_jobs(struct batch *batch);
 
 #endif

@@ -1,9 +1,9 @@
-/* OPERATION_CREATE and OPERATION_DELETE: the operations that change the store. */
+#include "mpcd/service/change.h"
+
 #include <string.h>
 
 #include "mpcd/service/log.h"
 #include "mpcd/service/settle.h"
-#include "mpcd/service/task.h"
 
 /* Three rounds. Makes `record`, or with NULL nothing, the current version of the task's object. */
 static symphony_status commit_change(struct batch *batch, struct task *task,
@@ -39,7 +39,7 @@ static void commit_to_share(uint8_t commitment[DIGEST_BYTES], const struct recor
     digest_add(&digest, record->salts[side], SALT_BYTES);
     digest_add(&digest, record->object.id, ID_BYTES);
     digest_add(&digest, record->object.run, ID_BYTES);
-    digest_add(&digest, record->shares[side], record->object.value_bytes);
+    digest_add(&digest, record->shares[side], record->object.rules.bytes);
     digest_end(&digest, commitment, DIGEST_BYTES);
 }
 
@@ -60,54 +60,24 @@ static void exchange_commitments(struct abb *abb, struct record *record)
         abb_caught(abb, "the two holders of a share committed to different values");
 }
 
-static symphony_status admit_create(struct batch *batch, struct task *task, struct reader *header)
+symphony_status keep_record(struct batch *batch, struct task *task)
 {
-    struct object *object = &task->record.object;
+    struct record *record = &task->record;
 
-    get_object(header, object);
-    bool imported = object->flags & OBJECT_IMPORTED;
-    header->failed |= task->input.length != (imported ? object->value_bytes : 0);
-    TRY(header_done(header));
-    TRY(object_check(object));
-    TRY(task_may(batch, task, imported ? RIGHT_IMPORT : RIGHT_CREATE, object));
-    return store_name_is_free(&batch->party->store, object->token, object->name);
+    if (is_temporary(&record->object))
+        return lease_put(batch->party->leases, task->request->lease, record->object.id, record,
+                         sizeof *record);
+    exchange_commitments(batch->abb, record);
+    return commit_change(batch, task, record);
 }
 
-/* A generated key is three random shares, each drawn by its two holders. No party sees all three.
- */
-static void evaluate_create(struct batch *batch, struct task *task)
+symphony_status destroy_record(struct batch *batch, struct task *task)
 {
-    struct object *object = &task->record.object;
-    uint8_t id[DIGEST_BYTES];
+    struct record *record = &task->record;
 
-    digest_of(id, "symphony object id", (struct span){batch->abb->run, ID_BYTES});
-    memcpy(object->id, id, ID_BYTES);
-    memcpy(object->run, batch->abb->run, ID_BYTES);
-    secret_copy(record_value(&task->record), object->flags & OBJECT_IMPORTED
-                                                 ? task->input
-                                                 : secret_random(batch->abb, object->value_bytes));
+    if (!is_temporary(&record->object))
+        return commit_change(batch, task, NULL);
+    lease_get(batch->party->leases, task->request->lease, record->object.id, LEASE_DESTROY, record,
+              sizeof *record);
+    return SYMPHONY_OK;
 }
-
-static symphony_status finish_create(struct batch *batch, struct task *task)
-{
-    exchange_commitments(batch->abb, &task->record);
-    put_object(&task->public_part, &task->record.object);
-    return commit_change(batch, task, &task->record);
-}
-
-const struct handler CREATE_HANDLER = {admit_create, evaluate_create, finish_create};
-
-static symphony_status admit_delete(struct batch *batch, struct task *task, struct reader *header)
-{
-    struct span id = get_span(header, ID_BYTES);
-
-    TRY(header_done(header));
-    return task_load(batch, task, id.bytes, RIGHT_DELETE);
-}
-
-static symphony_status finish_delete(struct batch *batch, struct task *task)
-{
-    return commit_change(batch, task, NULL);
-}
-
-const struct handler DELETE_HANDLER = {.admit = admit_delete, .finish = finish_delete};

@@ -1,0 +1,35 @@
+/* What each family of mechanisms provides to job.c. All of these take rounds. */
+#ifndef MPCD_PRIMITIVE_FAMILIES_H
+#define MPCD_PRIMITIVE_FAMILIES_H
+
+#include "mpcd/primitive/job.h"
+
+/* Fills in `extra` of keys of one family. For an AES family the schedule is there already. */
+typedef void key_preparer(struct abb *abb, struct key_use *const *keys, size_t count);
+key_preparer prepare_gcm, prepare_cmac, prepare_hmac, prepare_sponge;
+
+/* Computes `output`, `tag` and the shares of `chain` for jobs of one family. */
+typedef void job_evaluator(struct abb *abb, struct job *const *jobs, size_t count);
+job_evaluator evaluate_mode, evaluate_gcm, evaluate_cmac, evaluate_hash, evaluate_hmac,
+    evaluate_kmac;
+job_evaluator evaluate_seal, evaluate_tweaked_wrap, evaluate_saved_state;
+
+/* Replaces `value` by the caller's wrapped key, for each key that has one. */
+key_preparer unwrap_callers_keys;
+
+/* How many bytes of powers of H are worth having for messages of `longest` bytes. */
+size_t gcm_powers_bytes(size_t longest);
+
+static inline struct secret chain_state(struct job *job)
+{
+    return (struct secret){{job->chain.shares[0], job->chain.shares[1]},
+                           mechanism_state(job->header->mechanism)};
+}
+
+static inline struct aes_blocks blocks_for(const struct key_use *key, symphony_sbox sbox,
+                                           struct secret data)
+{
+    return (struct aes_blocks){&key->prepared->schedule, FORWARD, sbox, data};
+}
+
+#endif

@@ -1,0 +1,165 @@
+/* GCM and GMAC (SP 800-38D). */
+#include <endian.h>
+
+#include "mpcd/primitive/families.h"
+#include "mpcd/primitive/ghash.h"
+#include "mpcd/primitive/words.h"
+
+#define USUAL_IV_BYTES 12
+#define COUNTER_BYTES 4
+
+/* A key that sees only short messages should not pay for many powers. */
+#define FEW_POWERS_BYTES ((size_t)32 * BLOCK_BYTES)
+#define MANY_POWERS_BYTES ((size_t)1024 * BLOCK_BYTES)
+
+size_t gcm_powers_bytes(size_t longest)
+{
+    return longest <= 16 * FEW_POWERS_BYTES ? FEW_POWERS_BYTES : MANY_POWERS_BYTES;
+}
+
+void prepare_gcm(struct abb *abb, struct key_use *const *keys, size_t count)
+{
+    struct aes_blocks *zeros = scratch(abb, count * sizeof *zeros);
+    struct secret *powers = scratch(abb, count * sizeof *powers);
+
+    for (size_t i = 0; i < count; i++) {
+        powers[i] = keys[i]->extra;
+        zeros[i] = blocks_for(keys[i], keys[i]->header->sbox,
+                              secret_after(powers[i], powers[i].length - BLOCK_BYTES));
+    }
+    aes_apply(abb, zeros, count);
+    ghash_powers(abb, powers, count);
+}
+
+/* The two strings, each filled up to whole blocks, and then their lengths if there are any. */
+static struct secret ghash_input(struct abb *abb, struct secret aad, struct secret text,
+                                 const uint64_t *lengths)
+{
+    size_t text_at = round_up(aad.length, BLOCK_BYTES),
+           end = text_at + round_up(text.length, BLOCK_BYTES);
+    struct secret blocks = secret_zeros(abb, end + (lengths ? BLOCK_BYTES : 0));
+
+    secret_copy(blocks, aad);
+    secret_copy(secret_after(blocks, text_at), text);
+    if (lengths)
+        secret_add_public(abb, secret_after(blocks, end),
+                          (uint64_t[]){htobe64(8 * lengths[0]), htobe64(8 * lengths[1])},
+                          BLOCK_BYTES);
+    return blocks;
+}
+
+/* The counter blocks of one job: J0 if it makes a tag, and then those of its keystream. */
+struct counters {
+    struct secret j0, blocks, keystream;
+    bool secret;
+};
+
+static void find_j0(struct abb *abb, struct job *const *jobs, struct counters *counters,
+                    size_t count)
+{
+    struct ghash_call *calls = scratch(abb, count * sizeof *calls);
+    size_t hashed = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct job *job = jobs[i];
+        struct counters *c = &counters[i];
+        struct secret iv = secret_of_public(abb, job->piece.iv.bytes, job->piece.iv.length);
+        size_t tag_block = round_up(job->tag.length, BLOCK_BYTES);
+        size_t text = job->output.length - (job->verdict.length > 0 ? 0 : job->tag.length);
+
+        c->j0 = secret_zeros(abb, BLOCK_BYTES);
+        c->blocks = secret_zeros(abb, tag_block + round_up(text, BLOCK_BYTES));
+        c->keystream = secret_part(c->blocks, tag_block, text);
+        c->secret = iv.length != USUAL_IV_BYTES;
+        if (!c->secret)
+            secret_copy(c->j0, iv);
+        else if (c->blocks.length > 0)
+            calls[hashed++] = (struct ghash_call){
+                job->key->extra, c->j0,
+                ghash_input(abb, (struct secret){0}, iv, (uint64_t[]){0, iv.length})};
+    }
+    ghash_run(abb, calls, hashed);
+}
+
+static void describe_counting(struct builder *builder, const void *parameters)
+{
+    const struct words *words = &(struct words){builder, 8 * (size_t)COUNTER_BYTES, FEW_ROUNDS};
+
+    (void)parameters;
+    word_output(words, 0, SUM(words, word_input(words, 0), word_input(words, 1)));
+}
+
+/* A J0 from an IV of another length is a polynomial in H and would give H away, so it stays shared
+ * and its counter is advanced by a circuit. */
+static void count_blocks(struct abb *abb, struct job *const *jobs, const struct counters *counters,
+                         size_t count)
+{
+    static struct circuit counting = {2 * (size_t)COUNTER_BYTES, COUNTER_BYTES, describe_counting};
+    size_t most = 0, added = 0;
+
+    for (size_t i = 0; i < count; i++)
+        most += counters[i].secret ? counters[i].blocks.length / BLOCK_BYTES : 0;
+
+    struct secret *terms = scratch(abb, most * sizeof *terms),
+                  *sums = scratch(abb, most * sizeof *sums);
+    for (size_t i = 0; i < count; i++) {
+        const struct counters *c = &counters[i];
+        uint32_t step =
+            jobs[i]->tag.length > 0 ? 0 : (uint32_t)(1 + jobs[i]->piece.position / BLOCK_BYTES);
+
+        for (size_t at = 0; at < c->blocks.length; at += BLOCK_BYTES, step++) {
+            struct secret counter = secret_part(c->blocks, at + USUAL_IV_BYTES, COUNTER_BYTES);
+
+            secret_copy(secret_after(c->blocks, at), c->j0);
+            if (!c->secret) {
+                secret_add_public(abb, counter, &(uint32_t){htobe32(1 + step)}, COUNTER_BYTES);
+            } else if (step > 0) {
+                terms[added] = secret_join(
+                    abb, counter, secret_of_public(abb, &(uint32_t){htobe32(step)}, COUNTER_BYTES));
+                sums[added++] = counter;
+            }
+        }
+    }
+    circuit_run(abb, &counting, terms, sums, added);
+}
+
+/* Completes the job's text, and returns what GHASH is to absorb for it. */
+static struct secret crypt(struct abb *abb, struct job *job, struct secret keystream)
+{
+    bool gmac = job->header->mechanism->id == SYMPHONY_AES_GMAC;
+    uint64_t lengths[2] = {job->chain.aad_absorbed + job->aad.length};
+    struct secret hashed = job->data;
+
+    if (keystream.length > 0) {
+        secret_copy(job->output, keystream);
+        secret_add(job->output, job->data);
+        if (job->header->usage == SYMPHONY_ENCRYPT)
+            hashed = secret_part(job->output, 0, job->data.length);
+    }
+    lengths[gmac ? 0 : 1] = job->chain.absorbed + job->data.length;
+    return ghash_input(abb, job->aad, hashed, job->tag.length > 0 ? lengths : NULL);
+}
+
+void evaluate_gcm(struct abb *abb, struct job *const *jobs, size_t count)
+{
+    struct counters *counters = scratch(abb, count * sizeof *counters);
+    struct aes_blocks *runs = scratch(abb, count * sizeof *runs);
+    struct ghash_call *calls = scratch(abb, count * sizeof *calls);
+
+    find_j0(abb, jobs, counters, count);
+    count_blocks(abb, jobs, counters, count);
+    for (size_t i = 0; i < count; i++)
+        runs[i] = blocks_for(jobs[i]->key, jobs[i]->header->sbox, counters[i].blocks);
+    aes_apply(abb, runs, count);
+
+    for (size_t i = 0; i < count; i++)
+        calls[i] = (struct ghash_call){jobs[i]->key->extra, chain_state(jobs[i]),
+                                       crypt(abb, jobs[i], counters[i].keystream)};
+    ghash_run(abb, calls, count);
+    for (size_t i = 0; i < count; i++) {
+        struct secret tag = jobs[i]->tag;
+
+        secret_copy(tag, secret_part(chain_state(jobs[i]), 0, tag.length));
+        secret_add(tag, secret_part(counters[i].blocks, 0, tag.length));
+    }
+}

@@ -1,0 +1,12 @@
+/* Keccak-f[1600] (FIPS 202). */
+#ifndef MPCD_PRIMITIVE_KECCAK_H
+#define MPCD_PRIMITIVE_KECCAK_H
+
+#include "mpcd/abb/secret.h"
+
+#define KECCAK_BYTES 200
+
+/* 24 rounds, and claimed. Permutes each state in place. */
+void keccak_f(struct abb *abb, const struct secret *states, size_t count);
+
+#endif

@@ -1,0 +1,26 @@
+/* Keys that make keys. Every value here stays shared. All of these take rounds. */
+#ifndef MPCD_PRIMITIVE_KEYING_H
+#define MPCD_PRIMITIVE_KEYING_H
+
+#include "mpcd/abb/secret.h"
+#include "proto/key_source.h"
+
+/* Fills `child` by SP 800-108 in counter mode, or by HKDF (RFC 5869). */
+void derive_key(struct abb *abb, const struct key_source *source, struct secret parent,
+                struct secret child);
+
+/* Sets the one byte of `verdict` to whether the key has this check value: the start of the
+ * encryption of a zero block for an AES key, and of HMAC-SHA-256 of nothing for a secret. */
+void judge_check_value(struct abb *abb, symphony_key_type type, struct secret key,
+                       struct span check, struct secret verdict);
+
+/* KW or KWP (SP 800-38F). `wrapped` has the length that wrapped_length() gives. */
+void wrap_key(struct abb *abb, const struct mechanism *mechanism, struct secret kek,
+              struct secret key, struct secret wrapped);
+
+/* The verdict is 0 if the wrapped key is not sound. Otherwise it is one more than the number of
+ * bytes at the end of `key` that are padding, which there can be only with source->any_length. */
+void unwrap_key(struct abb *abb, const struct key_source *source, struct secret kek,
+                struct secret key, struct secret verdict);
+
+#endif

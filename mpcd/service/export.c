@@ -1,0 +1,43 @@
+#include "mpcd/service/export.h"
+
+const char *why_wrapping_exports(const struct object *kek, const struct object *key)
+{
+    if (kek->origin != SYMPHONY_GENERATED || (kek->rules.flags & SYMPHONY_KEY_EXTRACTABLE))
+        return "the wrapping key may be known outside the cluster";
+    if (kek->rules.usages & ~WRAP_USAGES)
+        return "the wrapping key has other usages";
+
+    /* A template of another length cannot unwrap this key, and without one unwrapping exports. */
+    if (kek->child.bytes == key->rules.bytes && !rules_within(&kek->child, &key->rules))
+        return "the key could be unwrapped with wider rules than it has";
+    return NULL;
+}
+
+const char *why_child_exports(const struct object *parent, const struct key_source *source,
+                              const struct object *child)
+{
+    uint32_t purpose = child->origin == SYMPHONY_DERIVED ? SYMPHONY_DERIVE : WRAP_USAGES;
+
+    if (parent->rules.usages & ~purpose)
+        return "the parent key has other usages";
+    if (parent->child.type == 0)
+        return "the parent key leaves its children's rules to the caller";
+    if (!rules_within(&child->rules, &parent->child) || source->any_length)
+        return "the parent key fixes another type, length or use for its children";
+
+    /* With the counter anywhere else, a block of one child can be made the start of another. */
+    if (source->expand_only ||
+        (source->mechanism->id == SYMPHONY_KBKDF &&
+         (source->before.length > 0 || source->counter_bytes != STANDARD_COUNTER_BYTES)))
+        return "this form of derivation can make keys that overlap";
+    return NULL;
+}
+
+symphony_status task_may_export(const struct batch *batch, const struct task *task,
+                                const struct object *object, const char *why)
+{
+    if (!why || task_may(batch, task, RIGHT_EXPORT, object) == SYMPHONY_OK)
+        return SYMPHONY_OK;
+    return fail(SYMPHONY_E_DENIED, "this needs the right to export, because %s, and %s", why,
+                failure_text());
+}

@@ -1,0 +1,20 @@
+/*
+ * Which ways of wrapping, unwrapping and deriving let a caller compute a key, or give it rules that
+ * it was not meant to have. Those need the right to export.
+ *
+ * Each function returns the reason as a phrase, or NULL if the use is safe without that right.
+ */
+#ifndef MPCD_SERVICE_EXPORT_H
+#define MPCD_SERVICE_EXPORT_H
+
+#include "mpcd/service/task.h"
+
+const char *why_wrapping_exports(const struct object *kek, const struct object *key);
+const char *why_child_exports(const struct object *parent, const struct key_source *source,
+                              const struct object *child);
+
+/* Succeeds if `why` is NULL, or the task's client may export the object. */
+symphony_status task_may_export(const struct batch *batch, const struct task *task,
+                                const struct object *object, const char *why);
+
+#endif

@@ -1,0 +1,289 @@
+#include "proto/compute.h"
+
+#define AES_ROUNDS_ALONE 11
+#define GHASH_BLOCKS_PER_COST 16
+#define MAX_GCM_BYTES (((uint64_t)1 << 36) - 32)
+#define MAX_POSITION ((uint64_t)1 << 60)
+#define KIND(name) (1U << PIECE_##name)
+
+static size_t blocks_of(size_t bytes)
+{
+    return divide_up(bytes, BLOCK_BYTES);
+}
+
+static bool mode_layout(const struct compute_header *header, const struct piece *piece,
+                        struct layout *layout)
+{
+    const struct mechanism *mode = header->mechanism;
+    bool counts = mode->id == SYMPHONY_AES_CTR, keystream = counts || mode->id == SYMPHONY_AES_OFB;
+    bool feeds_back = !counts && mode->id != SYMPHONY_AES_ECB;
+    bool serial = feeds_back && (keystream || header->usage == SYMPHONY_ENCRYPT);
+
+    /* The chaining value of OFB is keystream, so no IV but a counter's travels in the clear. */
+    layout->chain = feeds_back ? BLOCK_BYTES : 0;
+    layout->data = keystream ? 0 : piece->length;
+    layout->output = piece->length;
+    layout->verdict = piece->kind == PIECE_UNPAD;
+    layout->cost = blocks_of(piece->length) + layout->verdict;
+    layout->rounds = AES_ROUNDS_ALONE * (serial ? blocks_of(piece->length) : 1);
+    if (piece->kind == PIECE_UNPAD &&
+        (!mode->whole_blocks || header->usage != SYMPHONY_DECRYPT || piece->length == 0))
+        return false;
+    return (counts || piece->kind != PIECE_KEYSTREAM) &&
+           !(mode->whole_blocks && piece->length % BLOCK_BYTES != 0);
+}
+
+/* A tag is either the end of the output, or the end of the input and the subject of a verdict. */
+static void add_tag(const struct compute_header *header, size_t bytes, struct layout *layout)
+{
+    layout->made_tag = bytes;
+    layout->verdict = (header->usage & (SYMPHONY_VERIFY | SYMPHONY_DECRYPT)) != 0;
+    *(layout->verdict ? &layout->tag : &layout->output) += bytes;
+}
+
+static bool gcm_layout(const struct compute_header *header, const struct piece *piece,
+                       struct layout *layout)
+{
+    bool gmac = header->mechanism->id == SYMPHONY_AES_GMAC;
+    bool ciphers = !gmac && (piece->kind == PIECE_LAST || piece->kind == PIECE_KEYSTREAM);
+
+    layout->aad = piece->aad_length;
+    layout->data = piece->kind == PIECE_KEYSTREAM ? 0 : piece->length;
+    layout->output = ciphers ? piece->length : 0;
+    if (piece->kind == PIECE_LAST || piece->kind == PIECE_TAG)
+        add_tag(header, header->tag_bytes, layout);
+    layout->vouched = piece->kind == PIECE_MORE || (piece->kind == PIECE_TAG && layout->verdict);
+    layout->cost = (ciphers ? blocks_of(piece->length) : 0) + (layout->made_tag > 0) +
+                   blocks_of(layout->aad + layout->data + piece->iv.length) / GHASH_BLOCKS_PER_COST;
+    layout->rounds = 2 * AES_ROUNDS_ALONE;
+    if (gmac)
+        return piece->kind != PIECE_KEYSTREAM && piece->kind != PIECE_TAG && piece->aad_length == 0;
+    return piece->kind != PIECE_KEYSTREAM ||
+           (piece->aad_length == 0 && piece->position + piece->length <= MAX_GCM_BYTES);
+}
+
+/* CMAC, and all that is built on a hash. */
+static bool absorbing_layout(const struct compute_header *header, const struct piece *piece,
+                             struct layout *layout)
+{
+    const struct mechanism *mechanism = header->mechanism;
+    const struct hash *hash = mechanism->hash;
+    size_t block = mechanism_block(mechanism), most_squeezed = MAX_SQUEEZED_BLOCKS * block;
+    size_t padding = hash ? 1 + (hash->core == CORE_KECCAK ? 0 : block / 8) : piece->length == 0;
+    size_t blocks = divide_up(piece->length + (piece->kind == PIECE_LAST ? padding : 0), block);
+    bool keyless = mechanism->family == FAMILY_HASH;
+
+    /* A hash's state tells its caller nothing new, so the caller keeps it in the clear. */
+    layout->chain = keyless && piece->position > 0 ? hash->state_bytes : 0;
+    *(piece->kind == PIECE_SQUEEZE ? &layout->output : &layout->data) = piece->length;
+    layout->vouched = !keyless && piece->kind != PIECE_LAST;
+    if (keyless && piece->kind == PIECE_MORE)
+        layout->output = hash->state_bytes;
+    if (piece->kind == PIECE_LAST) {
+        add_tag(header, min_size(header->tag_bytes, most_squeezed), layout);
+        layout->vouched = layout->made_tag < header->tag_bytes;
+        blocks += (layout->made_tag - 1) / block + (mechanism->family == FAMILY_HMAC);
+    }
+    layout->cost = blocks * (hash ? hash->cost : 1);
+    layout->rounds = blocks * (hash ? hash->rounds : AES_ROUNDS_ALONE);
+    if (piece->kind == PIECE_SQUEEZE)
+        return header->usage == SYMPHONY_MAC && piece->length <= most_squeezed;
+    return piece->position % block == 0 &&
+           (piece->kind != PIECE_MORE || piece->length % block == 0);
+}
+
+/* All that comes from the keyed sponge of prf.h. */
+static bool prf_layout(const struct compute_header *header, const struct piece *piece,
+                       struct layout *layout)
+{
+    size_t saved_bytes = SAVED_TAG_BYTES + mechanism_state(header->mechanism);
+
+    layout->cost = 32;
+    layout->rounds = 100;
+    if (header->mechanism->family == FAMILY_TWEAKED_WRAP) {
+        layout->data = layout->output = piece->length;
+        layout->cost *= 1 + piece->length / 32;
+        layout->rounds *= 3 + piece->length / 32;
+        return piece->length >= 1 && piece->length <= SYMPHONY_MAX_KEY_BYTES;
+    }
+    if (piece->kind == PIECE_RESTORE) {
+        layout->data = saved_bytes;
+        layout->made_tag = SAVED_TAG_BYTES;
+        layout->verdict = layout->vouched = true;
+    } else {
+        layout->output = piece->kind == PIECE_SAVE ? saved_bytes : FILE_KEY_BYTES;
+    }
+    return piece->length == 0;
+}
+
+static bool iv_fits(const struct compute_header *header, const struct piece *piece)
+{
+    const struct mechanism *mechanism = header->mechanism;
+    bool public_iv = mechanism->family != FAMILY_MODE || mechanism->id == SYMPHONY_AES_CTR;
+
+    if (header->fresh_iv && piece->kind != PIECE_LAST &&
+        (piece->kind != PIECE_KEYSTREAM || piece->length > 0))
+        return false;
+    if (header->fresh_iv || !public_iv)
+        return piece->iv.length == 0;
+    return mechanism_check_iv(mechanism, piece->iv.length) == SYMPHONY_OK;
+}
+
+bool layout_of(const struct compute_header *header, const struct piece *piece,
+               struct layout *layout)
+{
+    enum { MAC_KINDS = KIND(LAST) | KIND(MORE) | KIND(SAVE) | KIND(RESTORE) };
+    static const struct {
+        unsigned kinds;
+        bool (*lay_out)(const struct compute_header *, const struct piece *, struct layout *);
+    } families[FAMILY_KEY_WRAP + 1] = {
+        [FAMILY_MODE] = {KIND(LAST) | KIND(UNPAD) | KIND(KEYSTREAM), mode_layout},
+        [FAMILY_GCM] = {MAC_KINDS | KIND(KEYSTREAM) | KIND(TAG), gcm_layout},
+        [FAMILY_CMAC] = {MAC_KINDS, absorbing_layout},
+        [FAMILY_HASH] = {KIND(LAST) | KIND(MORE), absorbing_layout},
+        [FAMILY_HMAC] = {MAC_KINDS, absorbing_layout},
+        [FAMILY_KMAC] = {MAC_KINDS | KIND(SQUEEZE), absorbing_layout},
+        [FAMILY_SEAL] = {KIND(LAST), prf_layout},
+        [FAMILY_TWEAKED_WRAP] = {KIND(LAST), prf_layout},
+    };
+    enum family family = header->mechanism->family;
+    bool saves = piece->kind == PIECE_SAVE || piece->kind == PIECE_RESTORE;
+    bool has_position =
+        piece->kind == PIECE_KEYSTREAM || piece->kind == PIECE_RESTORE || family == FAMILY_HASH;
+
+    *layout = (struct layout){0};
+    if (piece->kind > PIECE_RESTORE || !(families[family].kinds >> piece->kind & 1) ||
+        (saves && !(header->mechanism->usages & SYMPHONY_MAC)) || !iv_fits(header, piece) ||
+        piece->position > (has_position ? MAX_POSITION : 0) ||
+        (piece->kind == PIECE_KEYSTREAM && piece->position % BLOCK_BYTES != 0) ||
+        !(saves ? prf_layout : families[family].lay_out)(header, piece, layout))
+        return false;
+    layout->cost = max_size(layout->cost, 1);
+    return layout->aad == piece->aad_length;
+}
+
+static symphony_status tweak_check(const struct compute_header *header)
+{
+    const struct key_reference *key = &header->key;
+    bool wraps = header->mechanism->family == FAMILY_TWEAKED_WRAP;
+    size_t type_bytes = key_type_bytes(key->tweak.type);
+
+    if (!wraps && key->wrapped_bytes == 0)
+        return key->tweak.wrap_class == 0 ? SYMPHONY_OK
+                                          : fail(SYMPHONY_E_USAGE, "the wrapped key is empty");
+    if (key->tweak.wrap_class < SYMPHONY_WRAPPED_FIXED_KEY ||
+        key->tweak.wrap_class > SYMPHONY_WRAPPED_DATA || !name_of(KEY_TYPE_NAMES, key->tweak.type))
+        return fail(SYMPHONY_E_USAGE, "the class or type of a wrapped value is unknown");
+    if (wraps && header->usage == SYMPHONY_UNWRAP &&
+        key->tweak.wrap_class == SYMPHONY_WRAPPED_FIXED_KEY)
+        return fail(SYMPHONY_E_DENIED, "a fixed key is never unwrapped");
+    if (wraps != (key->wrapped_bytes == 0) || header->mechanism->key_types == 0)
+        return fail(SYMPHONY_E_USAGE, "%s does not take a wrapped key", header->mechanism->name);
+    if (!wraps && key->tweak.wrap_class == SYMPHONY_WRAPPED_DATA)
+        return fail(SYMPHONY_E_DENIED, "wrapped data cannot be used as a key");
+    if (!wraps && type_bytes != 0 && type_bytes != key->wrapped_bytes)
+        return fail(SYMPHONY_E_USAGE, "a wrapped key of that type has %zu bytes, not %zu",
+                    type_bytes, key->wrapped_bytes);
+    return SYMPHONY_OK;
+}
+
+symphony_status compute_header_check(const struct compute_header *header)
+{
+    const struct mechanism *mechanism = header->mechanism;
+    const char *usage = name_of(USAGE_NAMES, header->usage);
+    bool draws_ivs = header->usage == SYMPHONY_SEAL ||
+                     (header->usage == SYMPHONY_ENCRYPT &&
+                      (mechanism->id == SYMPHONY_AES_GCM || mechanism->id == SYMPHONY_AES_CTR));
+
+    if (!usage || !(mechanism->usages & header->usage) || mechanism->family >= FAMILY_KDF)
+        return fail(SYMPHONY_E_USAGE, "%s cannot be used here with the usage %s", mechanism->name,
+                    usage ? usage : "given");
+    if (!name_of(SBOX_NAMES, header->sbox))
+        return fail(SYMPHONY_E_USAGE, "unknown S-box protocol %u", header->sbox);
+    if (header->fresh_iv && !draws_ivs)
+        return fail(SYMPHONY_E_USAGE, "the cluster chooses IVs only to encrypt with gcm or ctr");
+    if ((header->xof || header->custom_bytes > 0) && mechanism->family != FAMILY_KMAC)
+        return fail(SYMPHONY_E_USAGE,
+                    "%s has no customisation string and no XOF form: only KMAC has",
+                    mechanism->name);
+    TRY(mechanism_check_tag(mechanism, header->usage, header->tag_bytes));
+    return tweak_check(header);
+}
+
+symphony_status key_permits(const struct object *key, const struct compute_header *header)
+{
+    if (header->key.wrapped_bytes > 0) {
+        TRY(mechanism_check_type(header->mechanism, "the wrapped key", header->key.tweak.type));
+        TRY(object_permits(key, mechanism_find(SYMPHONY_TWEAKED_WRAP), SYMPHONY_UNWRAP));
+    } else {
+        TRY(object_permits(key, header->mechanism, header->usage));
+    }
+    if (header->tag_bytes > 0 && header->tag_bytes < key->rules.min_tag_bytes)
+        return fail(SYMPHONY_E_DENIED,
+                    "key '%s' allows no tag of fewer than %u bytes, and this has %u", key->name,
+                    key->rules.min_tag_bytes, header->tag_bytes);
+    return SYMPHONY_OK;
+}
+
+void put_key_reference(struct buffer *buffer, const struct key_reference *key)
+{
+    put_bytes(buffer, key->id, ID_BYTES);
+    put_u8(buffer, (uint8_t)key->tweak.wrap_class);
+    put_u8(buffer, (uint8_t)key->tweak.type);
+    put_blob(buffer, (struct span){key->tweak.bytes, key->tweak.length});
+    put_blob(buffer, (struct span){key->wrapped, key->wrapped_bytes});
+}
+
+static void get_key_reference(struct reader *reader, struct key_reference *key)
+{
+    get_bytes(reader, key->id, ID_BYTES);
+    key->tweak.wrap_class = get_u8(reader);
+    key->tweak.type = get_u8(reader);
+    key->tweak.length = get_blob_into(reader, key->tweak.bytes, sizeof key->tweak.bytes);
+    key->wrapped_bytes = get_blob_into(reader, key->wrapped, sizeof key->wrapped);
+}
+
+void put_compute_header(struct buffer *buffer, const struct compute_header *header)
+{
+    put_u8(buffer, (uint8_t)header->mechanism->id);
+    put_u32(buffer, header->usage);
+    put_u8(buffer, (uint8_t)header->sbox);
+    put_key_reference(buffer, &header->key);
+    put_u8(buffer, header->fresh_iv);
+    put_u8(buffer, header->xof);
+    put_u32(buffer, header->tag_bytes);
+    put_blob(buffer, (struct span){header->custom, header->custom_bytes});
+}
+
+void get_compute_header(struct reader *reader, struct compute_header *header)
+{
+    header->mechanism = mechanism_find(get_u8(reader));
+    header->usage = get_u32(reader);
+    header->sbox = get_u8(reader);
+    get_key_reference(reader, &header->key);
+    header->fresh_iv = get_u8(reader) != 0;
+    header->xof = get_u8(reader) != 0;
+    header->tag_bytes = get_u32(reader);
+    header->custom_bytes = get_blob_into(reader, header->custom, sizeof header->custom);
+    reader->failed |= !header->mechanism || compute_header_check(header) != SYMPHONY_OK;
+}
+
+void put_piece(struct buffer *buffer, const struct piece *piece)
+{
+    put_u8(buffer, (uint8_t)piece->kind);
+    put_u32(buffer, (uint32_t)piece->length);
+    put_u32(buffer, (uint32_t)piece->aad_length);
+    put_u64(buffer, piece->position);
+    put_blob(buffer, piece->iv);
+}
+
+void get_piece(struct reader *reader, const struct compute_header *header, struct piece *piece,
+               struct layout *layout)
+{
+    piece->kind = get_u8(reader);
+    piece->length = get_u32(reader);
+    piece->aad_length = get_u32(reader);
+    piece->position = get_u64(reader);
+    piece->iv = get_blob(reader);
+    reader->failed |= !layout_of(header, piece, layout) || layout->rounds > MAX_STEP_ROUNDS;
+}

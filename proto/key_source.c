@@ -1,0 +1,113 @@
+#include "proto/key_source.h"
+
+#define MAX_HKDF_COMPRESSIONS 128
+
+static void put_mechanism(struct buffer *buffer, const struct mechanism *mechanism)
+{
+    put_u8(buffer, mechanism ? (uint8_t)mechanism->id : 0);
+}
+
+void put_key_source(struct buffer *buffer, const struct key_source *source)
+{
+    put_blob(buffer, source->parents);
+    put_blob(buffer, source->check);
+    put_mechanism(buffer, source->mechanism);
+    put_mechanism(buffer, source->prf);
+    put_u8(buffer, source->counter_bytes);
+    put_u8(buffer, source->expand_only);
+    put_blob(buffer, source->before);
+    put_blob(buffer, source->after);
+    put_u8(buffer, source->any_length);
+}
+
+void get_key_source(struct reader *reader, struct key_source *source)
+{
+    source->parents = get_blob(reader);
+    source->check = get_blob(reader);
+    source->mechanism = mechanism_find(get_u8(reader));
+    source->prf = mechanism_find(get_u8(reader));
+    source->counter_bytes = get_u8(reader);
+    source->expand_only = get_u8(reader) != 0;
+    source->before = get_blob(reader);
+    source->after = get_blob(reader);
+    source->any_length = get_u8(reader) != 0;
+}
+
+symphony_status wrapped_length(const struct mechanism *mechanism, size_t bytes, size_t *wrapped)
+{
+    if (!mechanism || mechanism->family != FAMILY_KEY_WRAP)
+        return fail(SYMPHONY_E_USAGE, "keys are wrapped with kw or kwp");
+    if (mechanism->id == SYMPHONY_AES_KW && (bytes < 16 || bytes % 8 != 0))
+        return fail(SYMPHONY_E_USAGE, "kw takes keys of 16, 24, 32, ... bytes, not of %zu: use kwp",
+                    bytes);
+    *wrapped = round_up(bytes, 8) + WRAP_OVERHEAD;
+    return SYMPHONY_OK;
+}
+
+/* Each block of HKDF's output waits for the one before, and so does the store lane. */
+static symphony_status expansion_check(const struct key_source *source, size_t bytes)
+{
+    const struct hash *hash = source->prf->hash;
+    size_t compressions =
+        divide_up(bytes, hash->digest_bytes) * (2 + source->after.length / hash->block_bytes);
+
+    if (compressions > MAX_HKDF_COMPRESSIONS)
+        return fail(
+            SYMPHONY_E_USAGE,
+            "hkdf would take too long for so long a key and info: shorten one, or use kbkdf");
+    return SYMPHONY_OK;
+}
+
+static symphony_status derivation_check(const struct key_source *source,
+                                        const struct object *object)
+{
+    bool hkdf = source->mechanism && source->mechanism->id == SYMPHONY_HKDF;
+
+    if (!source->mechanism || source->mechanism->family != FAMILY_KDF)
+        return fail(SYMPHONY_E_USAGE, "keys are derived with kbkdf or hkdf");
+    if (!source->prf ||
+        !(source->prf->family == FAMILY_HMAC || (source->prf->family == FAMILY_CMAC && !hkdf)))
+        return fail(SYMPHONY_E_USAGE, "the PRF of %s is an HMAC%s", source->mechanism->name,
+                    hkdf ? "" : " or cmac");
+    if (source->before.length + source->after.length > MAX_KDF_INPUT_BYTES)
+        return fail(SYMPHONY_E_USAGE,
+                    "a label, context, salt and info have %d bytes at most in all",
+                    MAX_KDF_INPUT_BYTES);
+    if (!hkdf && (source->counter_bytes < 1 || source->counter_bytes > 4))
+        return fail(SYMPHONY_E_USAGE, "the counter of kbkdf has 1 to 4 bytes");
+    return hkdf ? expansion_check(source, object->rules.bytes) : SYMPHONY_OK;
+}
+
+static symphony_status unwrapping_check(const struct key_source *source,
+                                        const struct object *object)
+{
+    size_t wrapped = 0;
+
+    TRY(wrapped_length(source->mechanism, object->rules.bytes, &wrapped));
+    if (source->before.length != wrapped)
+        return fail(SYMPHONY_E_USAGE,
+                    "a key of %u bytes has %zu when wrapped, and this has %zu: is the type right?",
+                    object->rules.bytes, wrapped, source->before.length);
+    return SYMPHONY_OK;
+}
+
+symphony_status key_source_check(const struct key_source *source, const struct object *object)
+{
+    symphony_origin origin = object->origin;
+    bool has_parent = origin == SYMPHONY_DERIVED || origin == SYMPHONY_UNWRAPPED;
+    bool combined = origin == SYMPHONY_COMBINED;
+    size_t parents = source->parents.length / ID_BYTES;
+
+    if (source->check.length != 0 && (source->check.length != SYMPHONY_CHECK_BYTES ||
+                                      !(combined || origin == SYMPHONY_IMPORTED)))
+        return fail(SYMPHONY_E_USAGE, "a check value has %d bytes, and goes with an import",
+                    SYMPHONY_CHECK_BYTES);
+    if (source->parents.length % ID_BYTES != 0 ||
+        (combined ? parents < 2 || parents > SYMPHONY_MAX_COMPONENTS : parents != has_parent) ||
+        (source->any_length &&
+         (origin != SYMPHONY_UNWRAPPED || object->rules.type != SYMPHONY_KEY_SECRET)))
+        return fail(SYMPHONY_E_USAGE, "the source of the key does not fit its origin");
+    if (origin == SYMPHONY_DERIVED)
+        return derivation_check(source, object);
+    return origin == SYMPHONY_UNWRAPPED ? unwrapping_check(source, object) : SYMPHONY_OK;
+}

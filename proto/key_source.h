@@ -1,0 +1,35 @@
+/* Where the value of a new key comes from: the part of OPERATION_CREATE after the object. */
+#ifndef PROTO_KEY_SOURCE_H
+#define PROTO_KEY_SOURCE_H
+
+#include "proto/object.h"
+
+#define MAX_KDF_INPUT_BYTES 1024
+#define STANDARD_COUNTER_BYTES 4
+#define WRAP_OVERHEAD 8
+#define MAX_WRAPPED_BYTES (SYMPHONY_MAX_KEY_BYTES + WRAP_OVERHEAD)
+
+/* An imported value is the request's input. All that is here is public. */
+struct key_source {
+    struct span parents; /* ids: of the components in order, or of the one parent */
+    struct span check;   /* the check value that the new key must have, or nothing */
+
+    const struct mechanism *mechanism; /* KBKDF, HKDF, KW or KWP; else NULL */
+    const struct mechanism *prf;       /* of a KDF: CMAC or an HMAC */
+    uint8_t counter_bytes;             /* KBKDF */
+    bool expand_only;                  /* HKDF */
+    struct span before, after; /* KBKDF: around the counter. HKDF: salt and info. KW: `before`. */
+
+    bool any_length; /* KWP: the object's length is only the most that the key can have */
+};
+
+void put_key_source(struct buffer *buffer, const struct key_source *source);
+void get_key_source(struct reader *reader, struct key_source *source);
+
+/* Says why `object` cannot come from this source, if it cannot. */
+symphony_status key_source_check(const struct key_source *source, const struct object *object);
+
+/* The length of a key of `bytes` when it is wrapped, or why it cannot be. */
+symphony_status wrapped_length(const struct mechanism *mechanism, size_t bytes, size_t *wrapped);
+
+#endif
