@@ -10,12 +10,37 @@ enum option_id {
     OPTION_OUT,
     OPTION_JSON,
     OPTION_KEY,
+    OPTION_FROM,
+    OPTION_WITH,
     OPTION_TYPE,
     OPTION_BYTES,
     OPTION_ALLOW,
+    OPTION_EXTRACTABLE,
+    OPTION_MIN_TAG_BYTES,
+    OPTION_CLUSTER_IV,
+    OPTION_CHILD_TYPE,
+    OPTION_CHILD_BYTES,
+    OPTION_CHILD_ALLOW,
+    OPTION_CHILD_EXTRACTABLE,
     OPTION_RAW,
+    OPTION_COMPONENT,
+    OPTION_CHECK,
+    OPTION_LABEL,
+    OPTION_CONTEXT,
+    OPTION_KDF,
+    OPTION_PRF,
+    OPTION_WRAP_MODE,
+    OPTION_HEX,
     OPTION_MODE,
+    OPTION_ALG,
+    OPTION_HASH_ALG,
     OPTION_IV,
+    OPTION_AAD,
+    OPTION_TAG_BYTES,
+    OPTION_CUSTOM,
+    OPTION_XOF,
+    OPTION_VERIFY,
+    OPTION_LINES,
     OPTION_NO_PAD,
     OPTION_SBOX,
     OPTION_OP,
@@ -61,6 +86,7 @@ void print_json_string(const char *text);
 
 command_function run_dev_up, run_dev_down, run_status, run_bench;
 command_function run_key_create, run_key_import, run_key_list, run_key_show, run_key_delete;
-command_function run_encrypt, run_decrypt;
+command_function run_key_combine, run_key_derive, run_key_wrap, run_key_unwrap;
+command_function run_encrypt, run_decrypt, run_seal, run_unseal, run_mac, run_hash;
 
 #endif

@@ -91,7 +91,7 @@ static symphony_status write_party(const char *folder, unsigned party, const cha
 
     TRY(write_secret(party_file(folder, party, "store.key"), &unused));
     TRY(write_text(party_file(folder, party, "policy.conf"),
-                   "[client dev]\npublic_key = %s\nallow = all on */*\n", client_key));
+                   "[client dev]\npublic_key = %s\nallow = all, export on */*\n", client_key));
     return write_text(party_file(folder, party, "mpcd.conf"),
                       "[daemon]\nparty = %u\nidentity = identity.key\nstore = shares.db\n"
                       "store_key = store.key\npolicy = policy.conf\npid_file = mpcd.pid\n%s",

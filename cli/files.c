@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,7 +138,7 @@ symphony_status files_read(struct files *files, void *bytes, size_t capacity, si
     return SYMPHONY_OK;
 }
 
-symphony_status files_write(struct files *files, const void *bytes, size_t length)
+static symphony_status write_all(const struct files *files, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
         ssize_t wrote = write(files->out, (const uint8_t *)bytes + done, length - done);
@@ -146,4 +147,27 @@ symphony_status files_write(struct files *files, const void *bytes, size_t lengt
         done += wrote > 0 ? (size_t)wrote : 0;
     }
     return SYMPHONY_OK;
+}
+
+symphony_status files_write(struct files *files, const void *bytes, size_t length)
+{
+    TRY(write_all(files, files->preamble.bytes, files->preamble.length));
+    files->preamble.length = 0;
+    return write_all(files, bytes, length);
+}
+
+symphony_status files_write_hex(struct files *files, struct span bytes, size_t per_line)
+{
+    struct buffer text = {0};
+
+    for (size_t at = 0; at < bytes.length; at += per_line) {
+        char *line = (char *)put_space(&text, 2 * per_line + 1);
+        if (line)
+            sodium_bin2hex(line, 2 * per_line + 1, bytes.bytes + at, per_line)[2 * per_line] = '\n';
+    }
+
+    symphony_status status =
+        text.failed ? out_of_memory() : files_write(files, text.bytes, text.length);
+    buffer_free(&text);
+    return status;
 }

@@ -11,6 +11,8 @@ struct files {
     const char *in_name, *out_name;
     char target[PATH_MAX]; /* what the temporary output becomes on success; "" if there is none */
 
+    struct span preamble; /* goes out with the first output, so that a refusal writes nothing */
+
     uint64_t done, total; /* bytes of input; the total is 0 if it is unknown */
     int64_t started, shown;
 };
@@ -25,5 +27,8 @@ symphony_status files_close(struct files *files, symphony_status status);
 /* Fills `bytes`, unless the input ends first. */
 symphony_status files_read(struct files *files, void *bytes, size_t capacity, size_t *length);
 symphony_status files_write(struct files *files, const void *bytes, size_t length);
+
+/* Writes lower-case hex, with a newline after every `per_line` bytes. */
+symphony_status files_write_hex(struct files *files, struct span bytes, size_t per_line);
 
 #endif

@@ -1,4 +1,4 @@
-/* symphony key create, import and delete */
+/* symphony key create, import, combine and delete */
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,47 +6,16 @@
 #include <unistd.h>
 
 #include "cli/files.h"
+#include "cli/key_spec.h"
 
 #define MAX_KEY_TEXT (8 * SYMPHONY_MAX_KEY_BYTES)
 
-static symphony_status parse_allow(const char *list, symphony_key_spec *spec)
-{
-    char item[LIST_ITEM_BYTES];
-
-    while (next_item(&list, item)) {
-        const struct mechanism *mechanism = NULL;
-        uint32_t usage = 0;
-
-        if (parse_name(USAGE_NAMES, "usage", item, &usage) == SYMPHONY_OK)
-            spec->usages |= usage;
-        else if (mechanism_parse(item, &mechanism) == SYMPHONY_OK)
-            spec->mechanisms |= SYMPHONY_MECHANISM_BIT(mechanism->id);
-        else
-            return fail(SYMPHONY_E_USAGE, "%s; or a usage: encrypt, decrypt, mac, verify, seal",
-                        failure_text());
-    }
-    if (spec->usages == 0 && spec->mechanisms == 0)
-        return fail(SYMPHONY_E_USAGE, "the list is empty");
-    return SYMPHONY_OK;
-}
-
-static symphony_status read_spec(const struct invocation *call, symphony_key_spec *spec)
-{
-    const char *allow = call->options[OPTION_ALLOW];
-    uint32_t type = 0;
-
-    TRY(option_name(call, OPTION_TYPE, KEY_TYPE_NAMES, "key type", &type));
-    *spec = (symphony_key_spec){.size = sizeof *spec, .type = type};
-    TRY(option_number(call, OPTION_BYTES, 1, SYMPHONY_MAX_KEY_BYTES, &spec->bytes));
-    return allow ? about(OPTION_ALLOW, parse_allow(allow, spec)) : SYMPHONY_OK;
-}
-
 symphony_status run_key_create(const struct invocation *call)
 {
-    symphony_key_spec spec;
+    struct key_spec spec;
 
-    TRY(read_spec(call, &spec));
-    return symphony_key_create(call->client, call->operand, &spec, NULL);
+    TRY(read_key_spec(call, &spec));
+    return symphony_key_create(call->client, call->operand, &spec.key, NULL);
 }
 
 struct key_input {
@@ -107,18 +76,26 @@ static symphony_status read_key(struct files *files, bool raw, struct key_input 
 symphony_status run_key_import(const struct invocation *call)
 {
     struct key_input input = {0};
-    symphony_key_spec spec;
+    struct key_spec spec;
     struct files files;
 
-    TRY(read_spec(call, &spec));
+    TRY(read_key_spec(call, &spec));
     symphony_status status = files_open(&files, call);
     if (status == SYMPHONY_OK)
         status = read_key(&files, call->options[OPTION_RAW] != NULL, &input);
     if (status == SYMPHONY_OK)
-        status = symphony_key_import(call->client, call->operand, &spec, input.value, input.length,
-                                     NULL);
+        status = symphony_key_import(call->client, call->operand, &spec.key, input.value,
+                                     input.length, NULL);
     sodium_memzero(&input, sizeof input);
     return files_close(&files, status);
+}
+
+symphony_status run_key_combine(const struct invocation *call)
+{
+    struct key_spec spec;
+
+    TRY(read_key_spec(call, &spec));
+    return symphony_key_combine(call->client, call->operand, spec.check, NULL);
 }
 
 symphony_status run_key_delete(const struct invocation *call)

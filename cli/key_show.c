@@ -9,35 +9,62 @@
 
 #define LIST_BYTES 512
 
-/* A key in words. */
+/* A key's rules in words. */
 struct description {
-    char name[NAME_BYTES], token[NAME_BYTES], id[2 * ID_BYTES + 1];
-    const char *type, *origin;
-    size_t bytes;
-    char usages[LIST_BYTES], mechanisms[LIST_BYTES];
-    bool all_mechanisms;
+    const char *type;
+    char usages[LIST_BYTES], mechanisms[LIST_BYTES], flags[LIST_BYTES];
 };
 
-static void describe(struct description *key, const symphony_key_info *info)
+static const char *word_for(const struct name *table, uint32_t value)
 {
-    const char *type = name_of(KEY_TYPE_NAMES, info->type);
+    const char *name = name_of(table, value);
 
-    *key = (struct description){
-        .type = type ? type : "unknown",
-        .origin = info->imported ? "imported" : "generated",
-        .bytes = info->bytes,
-        .all_mechanisms = info->mechanisms == 0,
-    };
-    snprintf(key->name, sizeof key->name, "%s", info->name);
-    snprintf(key->token, sizeof key->token, "%s", info->token);
-    sodium_bin2hex(key->id, sizeof key->id, info->id, ID_BYTES);
-    for (const struct name *usage = USAGE_NAMES; usage->name; usage++)
-        if (info->usages & usage->value)
-            append_item(key->usages, LIST_BYTES, usage->name);
+    return name ? name : "unknown";
+}
+
+static void list_names(char list[LIST_BYTES], const struct name *table, uint32_t set)
+{
+    for (; table->name; table++)
+        if (set & table->value)
+            append_item(list, LIST_BYTES, table->name);
+}
+
+static struct description describe(const symphony_key_spec *rules)
+{
+    static const struct name flags[] = {{"extractable", SYMPHONY_KEY_EXTRACTABLE},
+                                        {"cluster-iv", SYMPHONY_KEY_CLUSTER_IV},
+                                        {NULL, 0}};
+    struct description words = {word_for(KEY_TYPE_NAMES, rules->type)};
+
+    list_names(words.usages, USAGE_NAMES, rules->usages);
+    list_names(words.flags, flags, rules->flags);
     for (const struct mechanism *mechanism = MECHANISMS; mechanism->name; mechanism++)
-        if (type && mechanism_takes(mechanism, info->type) && (mechanism->usages & info->usages) &&
-            (key->all_mechanisms || info->mechanisms & SYMPHONY_MECHANISM_BIT(mechanism->id)))
-            append_item(key->mechanisms, LIST_BYTES, mechanism->name);
+        if (mechanism_takes(mechanism, rules->type) && (mechanism->usages & rules->usages) &&
+            (rules->mechanisms == 0 || rules->mechanisms & SYMPHONY_MECHANISM_BIT(mechanism->id)))
+            append_item(words.mechanisms, LIST_BYTES, mechanism->name);
+    return words;
+}
+
+/* A copy of what the library tells of a key. */
+struct key {
+    char name[NAME_BYTES], token[NAME_BYTES], id[2 * ID_BYTES + 1];
+    const char *origin;
+    symphony_key_spec rules, child;
+};
+
+static struct key key_of(const symphony_key_info *info)
+{
+    struct key key = {
+        .origin = info->components ? "component" : word_for(ORIGIN_NAMES, info->origin),
+        .rules = {0, info->type, info->usages, info->mechanisms, info->bytes, info->min_tag_bytes,
+                  info->flags},
+        .child = info->child ? *info->child : (symphony_key_spec){0},
+    };
+
+    snprintf(key.name, sizeof key.name, "%s", info->name);
+    snprintf(key.token, sizeof key.token, "%s", info->token);
+    sodium_bin2hex(key.id, sizeof key.id, info->id, ID_BYTES);
+    return key;
 }
 
 static void print_json_list(const char *member, const char *list)
@@ -50,61 +77,80 @@ static void print_json_list(const char *member, const char *list)
     putchar(']');
 }
 
-/* Names have no character that JSON would have to escape. */
-static void print_json(const struct description *key)
+static void print_json_rules(const symphony_key_spec *rules)
 {
-    printf(
-        "{\"name\": \"%s\", \"id\": \"%s\", \"token\": \"%s\", \"type\": \"%s\", \"bytes\": %zu, "
-        "\"origin\": \"%s\"",
-        key->name, key->id, key->token, key->type, key->bytes, key->origin);
-    print_json_list("usages", key->usages);
-    print_json_list("mechanisms", key->mechanisms);
+    struct description words = describe(rules);
+
+    printf("\"type\": \"%s\", \"bytes\": %zu, \"min_tag_bytes\": %zu", words.type, rules->bytes,
+           rules->min_tag_bytes);
+    print_json_list("usages", words.usages);
+    print_json_list("mechanisms", words.mechanisms);
+    print_json_list("flags", words.flags);
+}
+
+/* Names have no character that JSON would have to escape. */
+static void print_json(const struct key *key)
+{
+    printf("{\"name\": \"%s\", \"id\": \"%s\", \"token\": \"%s\", \"origin\": \"%s\", ", key->name,
+           key->id, key->token, key->origin);
+    print_json_rules(&key->rules);
+    if (key->child.type) {
+        fputs(", \"child\": {", stdout);
+        print_json_rules(&key->child);
+        putchar('}');
+    }
     putchar('}');
+}
+
+static void print_rules(const symphony_key_spec *rules)
+{
+    struct description words = describe(rules);
+
+    printf("type        %s\nbytes       %zu\nusages      %s\nmechanisms  %s\n", words.type,
+           rules->bytes, words.usages, words.mechanisms[0] ? words.mechanisms : "none");
+    if (rules->min_tag_bytes > 0)
+        printf("tags        %zu bytes or more\n", rules->min_tag_bytes);
+    if (words.flags[0])
+        printf("flags       %s\n", words.flags);
 }
 
 symphony_status run_key_show(const struct invocation *call)
 {
     symphony_key *handle = NULL;
-    struct description key;
 
     TRY(symphony_key_open(call->client, call->operand, &handle));
-    describe(&key, symphony_key_get_info(handle));
+    struct key key = key_of(symphony_key_get_info(handle));
     symphony_key_free(handle);
     if (call->options[OPTION_JSON]) {
         print_json(&key);
         putchar('\n');
         return SYMPHONY_OK;
     }
-    printf("name        %s\nid          %s\ntoken       %s\ntype        %s\nbytes       %zu\n"
-           "origin      %s\nusages      %s\nmechanisms  %s\n",
-           key.name, key.id, key.token, key.type, key.bytes, key.origin, key.usages,
-           key.mechanisms[0] ? key.mechanisms : "none");
+    printf("name        %s\nid          %s\ntoken       %s\norigin      %s\n", key.name, key.id,
+           key.token, key.origin);
+    print_rules(&key.rules);
+    if (key.child.type) {
+        puts("\nIts children:");
+        print_rules(&key.child);
+    }
     return SYMPHONY_OK;
 }
-
-/* What is kept of each key until all can be sorted. */
-struct listed {
-    symphony_key_info info;
-    char name[NAME_BYTES], token[NAME_BYTES];
-};
 
 static int collect(void *context, const symphony_key_info *info)
 {
     struct buffer *keys = context;
-    struct listed key = {.info = *info};
+    struct key key = key_of(info);
 
-    snprintf(key.name, sizeof key.name, "%s", info->name);
-    snprintf(key.token, sizeof key.token, "%s", info->token);
     put_bytes(keys, &key, sizeof key);
     return keys->failed;
 }
 
 static int by_name(const void *a, const void *b)
 {
-    return strcmp(((const struct listed *)a)->name, ((const struct listed *)b)->name);
+    return strcmp(((const struct key *)a)->name, ((const struct key *)b)->name);
 }
 
-static void print_list(struct listed *keys, size_t count, bool json)
+static void print_list(struct key *keys, size_t count, bool json)
 {
     size_t width = 0;
 
@@ -114,18 +160,16 @@ static void print_list(struct listed *keys, size_t count, bool json)
         width = max_size(width, strlen(keys[i].name));
     fputs(json ? "[" : "", stdout);
     for (size_t i = 0; i < count; i++) {
-        struct description key;
+        struct description words = describe(&keys[i].rules);
+        bool narrowed = keys[i].rules.mechanisms != 0;
 
-        keys[i].info.name = keys[i].name;
-        keys[i].info.token = keys[i].token;
-        describe(&key, &keys[i].info);
         if (json) {
             fputs(i > 0 ? ",\n " : "", stdout);
-            print_json(&key);
+            print_json(&keys[i]);
         } else {
-            printf("%-*s  %-7s  %-9s  %s%s%s\n", (int)width, key.name, key.type, key.origin,
-                   key.usages, key.all_mechanisms ? "" : " with ",
-                   key.all_mechanisms ? "" : key.mechanisms);
+            printf("%-*s  %-7s  %-9s  %s%s%s\n", (int)width, keys[i].name, words.type,
+                   keys[i].origin, words.usages, narrowed ? " with " : "",
+                   narrowed ? words.mechanisms : "");
         }
     }
     fputs(json ? "]\n" : "", stdout);
@@ -139,7 +183,7 @@ symphony_status run_key_list(const struct invocation *call)
     if (status == SYMPHONY_OK && keys.failed)
         status = out_of_memory();
     if (status == SYMPHONY_OK)
-        print_list((struct listed *)keys.bytes, keys.length / sizeof(struct listed),
+        print_list((struct key *)keys.bytes, keys.length / sizeof(struct key),
                    call->options[OPTION_JSON] != NULL);
     buffer_free(&keys);
     return status;

@@ -8,7 +8,12 @@
 #include "cli/cli.h"
 
 #define FILES (TAKES(IN) | TAKES(OUT))
-#define CIPHER (FILES | TAKES(IV) | TAKES(NO_PAD) | TAKES(SBOX))
+#define CIPHER (FILES | TAKES(IV) | TAKES(AAD) | TAKES(TAG_BYTES) | TAKES(NO_PAD) | TAKES(SBOX))
+#define CHILD                                                                                      \
+    (TAKES(CHILD_TYPE) | TAKES(CHILD_BYTES) | TAKES(CHILD_ALLOW) | TAKES(CHILD_EXTRACTABLE))
+#define RULES                                                                                      \
+    (TAKES(BYTES) | TAKES(ALLOW) | TAKES(EXTRACTABLE) | TAKES(MIN_TAG_BYTES) | TAKES(CLUSTER_IV) | \
+     CHILD)
 
 static const struct command COMMANDS[] = {
     {"dev up", "DIR", 0, 0, run_dev_up,
@@ -16,15 +21,34 @@ static const struct command COMMANDS[] = {
     {"dev down", "DIR", 0, 0, run_dev_down, "Stop that cluster, and keep its keys.",
      .offline = true},
     {"status", NULL, 0, TAKES(JSON), run_status, "Show the state of each daemon."},
-    {"key create", "NAME", TAKES(TYPE), TAKES(BYTES) | TAKES(ALLOW), run_key_create,
+    {"key create", "NAME", TAKES(TYPE), RULES, run_key_create,
      "Generate a key that is never in one place."},
-    {"key import", "NAME", TAKES(TYPE), TAKES(IN) | TAKES(RAW) | TAKES(BYTES) | TAKES(ALLOW),
-     run_key_import, "Split a known key, read as hex, among the daemons."},
+    {"key import", "NAME", TAKES(TYPE),
+     RULES | TAKES(IN) | TAKES(RAW) | TAKES(COMPONENT) | TAKES(CHECK), run_key_import,
+     "Split a known key, read as hex, among the daemons."},
+    {"key combine", "NAME", TAKES(CHECK), 0, run_key_combine,
+     "Make a key from its imported components."},
+    {"key derive", "NAME", TAKES(FROM) | TAKES(TYPE) | TAKES(LABEL),
+     RULES | TAKES(CONTEXT) | TAKES(KDF) | TAKES(PRF), run_key_derive,
+     "Derive a key from another, inside the cluster."},
+    {"key wrap", "NAME", TAKES(WITH), TAKES(OUT) | TAKES(WRAP_MODE) | TAKES(HEX), run_key_wrap,
+     "Write an extractable key, wrapped."},
+    {"key unwrap", "NAME", TAKES(WITH) | TAKES(TYPE), RULES | TAKES(IN) | TAKES(WRAP_MODE),
+     run_key_unwrap, "Make a key from a wrapped one, read as bytes or hex."},
     {"key list", NULL, 0, TAKES(JSON), run_key_list, "List the keys."},
     {"key show", "NAME", 0, TAKES(JSON), run_key_show, "Describe a key."},
     {"key delete", "NAME", 0, 0, run_key_delete, "Destroy a key, beyond recall."},
     {"encrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_encrypt, "Encrypt with AES."},
     {"decrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_decrypt, "Decrypt with AES."},
+    {"mac", NULL, TAKES(KEY) | TAKES(ALG),
+     FILES | TAKES(IV) | TAKES(TAG_BYTES) | TAKES(CUSTOM) | TAKES(XOF) | TAKES(VERIFY) |
+         TAKES(LINES) | TAKES(SBOX),
+     run_mac, "Print or verify a MAC."},
+    {"hash", NULL, TAKES(HASH_ALG), FILES | TAKES(LINES), run_hash,
+     "Print a hash that no daemon learns."},
+    {"seal", NULL, TAKES(KEY), FILES, run_seal,
+     "Encrypt and authenticate a file of any size, fast."},
+    {"unseal", NULL, TAKES(KEY), FILES, run_unseal, "Open a sealed file."},
     {"bench", NULL, 0, TAKES(OP) | TAKES(JSON), run_bench, "Measure the cluster's speed."},
 };
 

@@ -14,13 +14,45 @@ static const struct {
                     "write this, and only on success, instead of standard output"},
     [OPTION_JSON] = {"--json", NULL, NULL, "print JSON"},
     [OPTION_KEY] = {"--key", NULL, "NAME", "the key to use"},
+    [OPTION_FROM] = {"--from", NULL, "KEY", "the parent, made with --allow derive"},
+    [OPTION_WITH] = {"--with", NULL, "KEY", "the wrapping key, made with --allow wrap"},
     [OPTION_TYPE] = {"--type", NULL, "TYPE", "aes-128, aes-192, aes-256 or secret"},
     [OPTION_BYTES] = {"--bytes", NULL, "N", "the length of a secret, 1 to 1024 (default 32)"},
     [OPTION_ALLOW] = {"--allow", NULL, "LIST",
-                      "only these mechanisms and usages, such as ctr,encrypt"},
+                      "only these mechanisms and usages (gcm,encrypt); or derive; or wrap"},
+    [OPTION_EXTRACTABLE] = {"--extractable", NULL, NULL, "let the key be wrapped"},
+    [OPTION_MIN_TAG_BYTES] = {"--min-tag-bytes", NULL, "N", "refuse shorter tags"},
+    [OPTION_CLUSTER_IV] = {"--cluster-iv", NULL, NULL,
+                           "only the daemons choose IVs; needs --allow gcm or ctr"},
+    [OPTION_CHILD_TYPE] = {"--child-type", NULL, "TYPE",
+                           "of the keys that it derives or unwraps (default: its own)"},
+    [OPTION_CHILD_BYTES] = {"--child-bytes", NULL, "N", "their length, if they are secrets"},
+    [OPTION_CHILD_ALLOW] = {"--child-allow", NULL, "LIST", "the most that they may allow"},
+    [OPTION_CHILD_EXTRACTABLE] = {"--child-extractable", NULL, NULL, "they may be extractable"},
     [OPTION_RAW] = {"--raw", NULL, NULL, "the input is the key's bytes, not hex"},
-    [OPTION_MODE] = {"--mode", NULL, "MODE", "ecb or ctr"},
-    [OPTION_IV] = {"--iv", NULL, "HEX", "without this, a fresh IV goes before the ciphertext"},
+    [OPTION_COMPONENT] = {"--component", NULL, "I/N",
+                          "this is XOR component I of N; see `key combine`"},
+    [OPTION_CHECK] = {"--check", NULL, "HEX", "the check value, of 3 bytes"},
+    [OPTION_LABEL] = {"--label", NULL, "TEXT", "what the key is for (HKDF's salt)"},
+    [OPTION_CONTEXT] = {"--context", NULL, "HEX", "whom it is for (HKDF's info)"},
+    [OPTION_KDF] = {"--kdf", NULL, "KDF", "kbkdf (the default) or hkdf"},
+    [OPTION_PRF] = {"--prf", NULL, "MAC",
+                    "cmac or hmac-HASH (default: cmac for kbkdf from AES, else hmac-sha256)"},
+    [OPTION_WRAP_MODE] = {"--mode", NULL, "MODE", "kw or kwp (default: kw if the key fits it)"},
+    [OPTION_HEX] = {"--hex", NULL, NULL, "write hex, as on a terminal"},
+    [OPTION_MODE] = {"--mode", NULL, "MODE", "ecb, cbc, cfb, ofb, ctr or gcm"},
+    [OPTION_ALG] = {"--alg", NULL, "ALG", "cmac, gmac, kmac-128, kmac-256 or hmac-HASH"},
+    [OPTION_HASH_ALG] = {"--alg", NULL, "HASH",
+                         "sha256, sha384, sha512, sha3-256, sha3-384 or sha3-512"},
+    [OPTION_IV] = {"--iv", NULL, "HEX",
+                   "gmac needs one; ciphers without one put a fresh IV before the ciphertext"},
+    [OPTION_AAD] = {"--aad", NULL, "HEX", "what gcm authenticates and does not encrypt"},
+    [OPTION_TAG_BYTES] = {"--tag-bytes", NULL, "N", "the length of the tag"},
+    [OPTION_CUSTOM] = {"--custom", NULL, "TEXT", "KMAC's customisation string"},
+    [OPTION_XOF] = {"--xof", NULL, NULL, "KMAC as an XOF"},
+    [OPTION_VERIFY] = {"--verify", NULL, "HEX",
+                       "check this tag, print nothing, and exit with 1 if it is wrong"},
+    [OPTION_LINES] = {"--lines", NULL, NULL, "each line is a message"},
     [OPTION_NO_PAD] = {"--no-pad", NULL, NULL, "whole blocks only, and no PKCS#7 padding"},
     [OPTION_SBOX] = {"--sbox", NULL, "MODE", "auto (the default), circuit, lut16 or lut256"},
     [OPTION_OP] = {"--op", NULL, "OP", "measure only this mechanism"},
@@ -31,14 +63,20 @@ static bool takes(uint64_t set, unsigned option)
     return (set >> option & 1) != 0;
 }
 
-static unsigned find_option(const char *word, size_t length)
+static bool spells(const char *word, size_t length, unsigned option)
+{
+    const char *name = TABLE[option].name, *letter = TABLE[option].letter;
+
+    return (strlen(name) == length && strncmp(word, name, length) == 0) ||
+           (letter && strcmp(word, letter) == 0);
+}
+
+static unsigned find_option(const struct command *command, const char *word, size_t length)
 {
     unsigned option = 0;
 
-    while (
-        option < OPTIONS &&
-        !(strlen(TABLE[option].name) == length && strncmp(word, TABLE[option].name, length) == 0) &&
-        !(TABLE[option].letter && strcmp(word, TABLE[option].letter) == 0))
+    while (option < OPTIONS &&
+           !(takes(command->required | command->optional, option) && spells(word, length, option)))
         option++;
     return option;
 }
@@ -49,10 +87,10 @@ static symphony_status take_option(const struct command *command, char ***argv,
 {
     const char *word = **argv;
     size_t length = strcspn(word, "=");
-    unsigned option = find_option(word, length);
+    unsigned option = find_option(command, word, length);
     const char *attached = word[length] ? word + length + 1 : NULL;
 
-    if (option == OPTIONS || !takes(command->required | command->optional, option))
+    if (option == OPTIONS)
         return fail(SYMPHONY_E_USAGE, "%s has no option %.*s", command->name, (int)length, word);
     if (call->options[option])
         return fail(SYMPHONY_E_USAGE, "%s is given twice", TABLE[option].name);

@@ -201,11 +201,8 @@ static symphony_status join(const struct session *session, const struct buffer r
         return refusal(session, replies, views);
 
     for (unsigned party = 0; party < PARTIES; party++) {
-        struct buffer *part = &result->public_parts[party];
-        buffer_clear(part);
-        put_bytes(part, views[party].public_part.bytes, views[party].public_part.length);
-        if (part->failed)
-            return out_of_memory();
+        TRY(buffer_set(&result->public_parts[party], views[party].public_part));
+        TRY(buffer_set(&result->vouchers[party], views[party].voucher));
     }
     buffer_clear(&result->output);
     return reply_join(views, &result->output);
@@ -223,12 +220,14 @@ symphony_status call_collect(struct session *session, struct result *result)
     return status;
 }
 
-symphony_status call_send(struct session *session, const struct buffer *header, struct span input)
+symphony_status call_send(struct session *session, const struct buffer *header, struct span input,
+                          const struct buffer *vouchers)
 {
     struct buffer bodies[PARTIES] = {0};
     struct request_id id = {session->id, session->sent++};
-    symphony_status status =
-        header->failed ? out_of_memory() : request_split(bodies, id, buffer_span(header), input);
+    symphony_status status = header->failed
+                                 ? out_of_memory()
+                                 : request_split(bodies, id, buffer_span(header), input, vouchers);
 
     for (unsigned party = 0; party < PARTIES; party++) {
         if (status == SYMPHONY_OK)
@@ -245,11 +244,25 @@ symphony_status call_once(symphony_client *client, struct buffer *header, struct
 
     symphony_status status = session_take(client, &session);
     if (status == SYMPHONY_OK)
-        status = call_send(session, header, input);
+        status = call_send(session, header, input, NULL);
     if (status == SYMPHONY_OK)
         status = call_collect(session, result);
     session_give_back(session);
     buffer_free(header);
+    return status;
+}
+
+symphony_status call_for_bytes(symphony_client *client, struct buffer *header, void *out,
+                               size_t length)
+{
+    struct result result = {0};
+
+    symphony_status status = call_once(client, header, (struct span){0}, &result);
+    if (status == SYMPHONY_OK && result.output.length != length)
+        status = malformed_result();
+    if (status == SYMPHONY_OK)
+        memcpy(out, result.output.bytes, length);
+    result_free(&result);
     return status;
 }
 
@@ -274,7 +287,9 @@ symphony_status malformed_result(void)
 
 void result_free(struct result *result)
 {
-    for (unsigned party = 0; party < PARTIES; party++)
+    for (unsigned party = 0; party < PARTIES; party++) {
         buffer_free(&result->public_parts[party]);
+        buffer_free(&result->vouchers[party]);
+    }
     buffer_free(&result->output);
 }

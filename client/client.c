@@ -39,6 +39,14 @@ symphony_status read_sized(void *ours, size_t our_size, const void *theirs, cons
     return SYMPHONY_OK;
 }
 
+symphony_status check_room(size_t needed, const void *out, size_t capacity)
+{
+    if (needed > (out ? capacity : 0))
+        return fail(SYMPHONY_E_USAGE, "the output needs room for %zu bytes, and has %zu", needed,
+                    out ? capacity : 0);
+    return SYMPHONY_OK;
+}
+
 struct reading {
     symphony_client *client;
     char identity[PATH_MAX];
@@ -113,6 +121,7 @@ symphony_status symphony_open(const char *path, symphony_client **client)
     if (!opened)
         return out_of_memory();
 
+    randombytes_buf(opened->nonce, sizeof opened->nonce);
     symphony_status status = path ? read_config(opened, path) : find_config(opened);
     if (status == SYMPHONY_OK)
         *client = opened;

@@ -2,24 +2,53 @@
 
 #include <string.h>
 
-#define STEP_COST (PIECE_BYTES / BLOCK_BYTES)
+#include "client/call.h"
+
+#define PIECE_HEADER_BYTES 32
 
 struct step {
     const struct part *first, *end;
 };
+
+static size_t request_bytes(const struct piece *piece, const struct layout *layout)
+{
+    return PIECE_HEADER_BYTES + piece->iv.length + layout_input(layout);
+}
+
+bool piece_fits(const struct compute_header *header, const struct piece *piece,
+                struct layout *layout)
+{
+    return max_size(piece->length, piece->aad_length) <= MAX_INPUT_BYTES &&
+           layout_of(header, piece, layout) && layout->cost <= MAX_STEP_COST &&
+           layout->rounds <= MAX_STEP_ROUNDS && request_bytes(piece, layout) <= MAX_INPUT_BYTES;
+}
 
 void plan_add(struct plan *plan, const struct part *part)
 {
     put_bytes(&plan->parts, part, sizeof *part);
 }
 
-static struct step next_step(const struct part *first, const struct part *end)
+static struct layout layout_of_part(const struct plan *plan, const struct part *part)
+{
+    struct layout layout;
+
+    layout_of(&plan->order->header, &part->piece, &layout);
+    return layout;
+}
+
+static struct step next_step(const struct plan *plan, const struct part *first,
+                             const struct part *end)
 {
     struct step step = {first, first};
 
-    for (size_t cost = 0; step.end < end; step.end++) {
-        cost += piece_cost(&step.end->piece);
-        if (cost > STEP_COST && step.end > first)
+    if (plan->serial || plan->vouchers)
+        return (struct step){first, first + 1};
+    for (size_t cost = 0, bytes = 0; step.end < end; step.end++) {
+        struct layout layout = layout_of_part(plan, step.end);
+
+        cost += layout.cost;
+        bytes += request_bytes(&step.end->piece, &layout);
+        if (step.end > first && (cost > MAX_STEP_COST || bytes > MAX_INPUT_BYTES))
             break;
     }
     return step;
@@ -29,60 +58,77 @@ static symphony_status send_step(const struct plan *plan, struct session *sessio
 {
     struct buffer header = {0}, input = {0};
 
-    put_u8(&header, OPERATION_CIPHER);
-    put_cipher_header(&header, &plan->header);
+    put_u8(&header, OPERATION_COMPUTE);
+    put_compute_header(&header, &plan->order->header);
     for (const struct part *part = step.first; part < step.end; part++) {
-        put_piece(&header, &plan->header, &part->piece);
-        if (!plan->header.mechanism->keystream)
-            put_bytes(&input, part->in, part->piece.length);
+        struct layout layout = layout_of_part(plan, part);
+
+        put_piece(&header, &part->piece);
+        put_bytes(&input, part->chain, layout.chain);
+        put_bytes(&input, part->aad, layout.aad);
+        put_bytes(&input, part->data, layout.data - part->padding);
+        for (size_t i = 0; i < part->padding; i++)
+            put_u8(&input, part->padding);
+        put_bytes(&input, part->tag, layout.tag);
     }
     header.failed |= input.failed;
 
-    symphony_status status = call_send(session, &header, buffer_span(&input));
+    symphony_status status = call_send(session, &header, buffer_span(&input), plan->vouchers);
     buffer_free(&header);
     buffer_free(&input);
     return status;
 }
 
+static void deliver_output(const struct part *part, struct span output)
+{
+    if (output.length == 0)
+        return;
+    memmove(part->out, part->addend ? part->addend : output.bytes, output.length);
+    if (part->addend)
+        xor_bytes(part->out, output.bytes, output.length);
+}
+
 static symphony_status deliver(const struct plan *plan, struct step step, struct result *result)
 {
-    struct reader verdicts, output = reader_of(buffer_span(&result->output));
+    const struct compute_header *header = &plan->order->header;
+    struct reader public_part, output = reader_of(buffer_span(&result->output));
 
-    TRY(result_public(result, &verdicts));
+    TRY(result_public(result, &public_part));
     for (const struct part *part = step.first; part < step.end; part++) {
-        struct span bytes = get_span(&output, part->piece.length);
+        struct layout layout = layout_of_part(plan, part);
 
-        if (plan->header.mechanism->keystream) {
-            memmove(part->out, part->in, bytes.length);
-            xor_bytes(part->out, bytes.bytes, bytes.length);
-        } else {
-            memcpy(part->out, bytes.bytes, bytes.length);
+        if (header->fresh_iv)
+            get_bytes(&public_part, part->fresh_iv, header->mechanism->iv_bytes);
+        if (layout.verdict)
+            *part->verdict = get_u8(&public_part);
+        deliver_output(part, get_span(&output, layout.output));
+        for (unsigned party = 0; party < PARTIES && layout.vouched; party++) {
+            struct buffer old = plan->vouchers[party];
+
+            plan->vouchers[party] = result->vouchers[party];
+            result->vouchers[party] = old;
         }
-        if (part->piece.unpad)
-            *part->verdict = get_u8(&verdicts);
     }
-    return reader_done(&output) && reader_done(&verdicts) ? SYMPHONY_OK : malformed_result();
+    return reader_done(&output) && reader_done(&public_part) ? SYMPHONY_OK : malformed_result();
 }
 
 static symphony_status pipeline(const struct plan *plan, struct session *session,
                                 struct result *result)
 {
-    static const struct part none;
-    size_t count = plan->parts.length / sizeof(struct part);
-    const struct part *next = count > 0 ? (const struct part *)plan->parts.bytes : &none;
-    const struct part *end = next + count;
-    struct step steps[WINDOW];
-    size_t sent = 0, done = 0;
+    const struct part *next = (const struct part *)plan->parts.bytes;
+    const struct part *end = next + plan->parts.length / sizeof *next;
+    size_t window = plan->serial ? 1 : WINDOW, sent = 0;
+    struct step steps[WINDOW] = {0};
 
-    do {
-        while (sent == 0 || (next < end && sent - done < WINDOW)) {
-            struct step step = steps[sent++ % WINDOW] = next_step(next, end);
+    for (size_t done = 0; done < sent || next < end; done++) {
+        while (next < end && sent - done < window) {
+            struct step step = steps[sent++ % WINDOW] = next_step(plan, next, end);
             TRY(send_step(plan, session, step));
             next = step.end;
         }
         TRY(call_collect(session, result));
-        TRY(deliver(plan, steps[done++ % WINDOW], result));
-    } while (done < sent || next < end);
+        TRY(deliver(plan, steps[done % WINDOW], result));
+    }
     return SYMPHONY_OK;
 }
 
@@ -90,10 +136,11 @@ symphony_status plan_run(struct plan *plan)
 {
     struct session *session = NULL;
     struct result result = {0};
+    symphony_status status = plan->parts.failed ? out_of_memory() : SYMPHONY_OK;
 
-    symphony_status status =
-        plan->parts.failed ? out_of_memory() : session_take(plan->client, &session);
-    if (status == SYMPHONY_OK)
+    if (status == SYMPHONY_OK && plan->parts.length > 0)
+        status = session_take(plan->order->client, &session);
+    if (session)
         status = pipeline(plan, session, &result);
     session_give_back(session);
     result_free(&result);

@@ -2,27 +2,39 @@
 #ifndef CLIENT_PLAN_H
 #define CLIENT_PLAN_H
 
-#include "client/call.h"
+#include "client/order.h"
 
-/* The length of the pieces that long input is cut into. A few fill one of the daemons' batches. */
-#define PIECE_BYTES ((size_t)2048 * 16)
-
+/* A piece, and where its strings are. Its layout says which it has, and how long they are. */
 struct part {
     struct piece piece;
-    const uint8_t *in;
-    uint8_t *out;     /* may be `in` */
-    uint8_t *verdict; /* where it goes, if the piece has one */
+    const uint8_t *chain, *aad, *data, *tag;
+    uint8_t padding; /* this many bytes of PKCS#7 padding end the data, and are not at `data` */
+
+    uint8_t *out;
+    const uint8_t *addend; /* if set, the output is XORed with this, which may be `out` */
+    uint8_t *fresh_iv, *verdict;
 };
 
+/* The most that a piece of parallel work holds, and about the rounds of a piece of serial work. */
+#define PARALLEL_BYTES ((size_t)MAX_STEP_COST * BLOCK_BYTES)
+#define GHASH_BYTES ((size_t)256 << 10)
+#define SERIAL_ROUNDS 1024
+#define SERIAL_AES_BYTES ((size_t)96 * BLOCK_BYTES)
+
+/* Whether one request can hold the piece. */
+bool piece_fits(const struct compute_header *header, const struct piece *piece,
+                struct layout *layout);
+
 struct plan {
-    symphony_client *client;
-    struct cipher_header header;
+    const struct order *order;
+    bool serial;             /* each part needs the result of the one before */
+    struct buffer *vouchers; /* if set, three: each part is sent with them, and may replace them */
     struct buffer parts;
 };
 
 void plan_add(struct plan *plan, const struct part *part);
 
-/* Computes all parts, and frees them. With none, it still asks whether the call is allowed. */
+/* Computes all parts, and frees them. */
 symphony_status plan_run(struct plan *plan);
 
 #endif

@@ -35,8 +35,12 @@ void session_free(struct session *session)
 static symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
                                   struct channel **channel)
 {
-    TRY(dial(&client->cluster.members[party], &client->identity,
-             (struct greeting){.role = ROLE_CLIENT}, deadline, channel));
+    struct greeting greeting = {.role = ROLE_CLIENT};
+    pid_t process = getpid();
+
+    memcpy(greeting.lease, client->nonce, ID_BYTES);
+    xor_bytes(greeting.lease, (const uint8_t *)&process, sizeof process);
+    TRY(dial(&client->cluster.members[party], &client->identity, greeting, deadline, channel));
     (*channel)->max_message = MAX_REPLY_BYTES;
     return SYMPHONY_OK;
 }

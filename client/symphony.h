@@ -8,7 +8,8 @@
  * one thread at a time.
  *
  * Processes. Clients, keys and streams go on working in the child of a fork(), on connections of
- * its own, and the parent is not disturbed. The library starts no thread, installs no signal
+ * its own, and the parent is not disturbed. Only temporary keys, and streams under a key with
+ * SYMPHONY_KEY_CLUSTER_IV, stay with the parent. The library starts no thread, installs no signal
  * handler, raises no signal and prints nothing.
  *
  * Compatibility. A struct that the caller allocates begins with `size`. Set that to the struct's
@@ -69,12 +70,30 @@ symphony_status symphony_get_party_status(symphony_client *client, unsigned part
 /** A handle. It holds no secret, and names one key for good, even if the name is used again. */
 typedef struct symphony_key symphony_key;
 
+/** What a new key is and allows. None of it can be widened later. */
 typedef struct symphony_key_spec {
     size_t size;
     symphony_key_type type;
     uint32_t usages;     /**< symphony_usage values. 0: encrypt, decrypt, MAC, verify and seal. */
     uint64_t mechanisms; /**< SYMPHONY_MECHANISM_BIT() values. 0: all that take the type. */
-    size_t bytes;        /**< For a generated SYMPHONY_KEY_SECRET. 0: 32. */
+    size_t bytes;        /**< Of a SYMPHONY_KEY_SECRET. 0: as its source has, or else 32. */
+    size_t min_tag_bytes;
+    uint32_t flags; /**< symphony_key_flag values. */
+
+    /** To import one XOR component of the key: which, from 1, and of how many. */
+    uint16_t component, components;
+
+    /**
+     * For an import: SYMPHONY_CHECK_BYTES that the value must give, or NULL. They are the start of
+     * the encryption of a zero block for an AES key, and of HMAC-SHA-256 of nothing for a secret.
+     */
+    const void *check;
+
+    /**
+     * For a key that derives or unwraps: the most that its children may allow. With NULL, or for a
+     * child that goes beyond it, the caller needs the right to export.
+     */
+    const struct symphony_key_spec *child;
 } symphony_key_spec;
 
 /** The library owns these, and may add members at the end. */
@@ -84,14 +103,21 @@ typedef struct symphony_key_info {
     symphony_key_type type;
     uint32_t usages;
     uint64_t mechanisms;
-    size_t bytes;
-    uint32_t imported; /**< Not zero if the value was once whole outside the cluster. */
+    size_t bytes, min_tag_bytes;
+    uint32_t flags;
+    symphony_origin origin;
+    uint16_t component, components; /**< Zero, unless it is a component that awaits the others. */
+    const symphony_key_spec *child; /**< NULL if it fixes none. */
 } symphony_key_info;
 
 /**
  * Has the daemons generate a key as shares. A name has 1 to SYMPHONY_MAX_NAME ASCII letters, digits
  * or . _ - : @ + and does not start with -. On success all three have the key on disk.
- * `key` may be NULL if no handle is wanted.
+ *
+ * A temporary key is in their memory instead. It can be reached only through its handle, and ends
+ * ten minutes after this process's last connection, or when a daemon restarts.
+ *
+ * Here and below, `key` may be NULL if no handle is wanted.
  */
 symphony_status symphony_key_create(symphony_client *client, const char *name,
                                     const symphony_key_spec *spec, symphony_key **key);
@@ -100,6 +126,13 @@ symphony_status symphony_key_create(symphony_client *client, const char *name,
 symphony_status symphony_key_import(symphony_client *client, const char *name,
                                     const symphony_key_spec *spec, const void *value, size_t bytes,
                                     symphony_key **key);
+
+/**
+ * Makes the key `name` from the components that were imported for it, and deletes them. If their
+ * XOR does not give the SYMPHONY_CHECK_BYTES at `check`, that is SYMPHONY_E_VERDICT and they stay.
+ */
+symphony_status symphony_key_combine(symphony_client *client, const char *name, const void *check,
+                                     symphony_key **key);
 
 symphony_status symphony_key_open(symphony_client *client, const char *name, symphony_key **key);
 
@@ -119,10 +152,84 @@ typedef int symphony_key_visitor(void *context, const symphony_key_info *info);
 symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor *visit,
                                   void *context);
 
+/* ---- Keys that make keys ---- */
+
+typedef struct symphony_derivation {
+    size_t size;
+    symphony_mechanism mechanism; /**< SYMPHONY_KBKDF or SYMPHONY_HKDF. */
+    symphony_mechanism prf;       /**< 0: CMAC for KBKDF from an AES key, else HMAC-SHA-256. */
+    const void *label;            /**< HKDF's salt. */
+    size_t label_bytes;
+    const void *context; /**< HKDF's info. */
+    size_t context_bytes;
+
+    /**
+     * KBKDF's input. 0: a 32-bit counter, the label, a zero byte, the context and the length in
+     * bits, as in OpenSSL. 1 to 4: the label, a counter of that many bytes and the context.
+     */
+    uint32_t counter_bytes;
+    uint32_t expand_only; /**< HKDF: not zero to take the parent as the pseudorandom key. */
+} symphony_derivation;
+
+/**
+ * Derives a key, which is never whole anywhere. If the parent fixes children of this type, what
+ * `spec` leaves zero is as the parent has it.
+ */
+symphony_status symphony_key_derive(symphony_client *client, const char *name,
+                                    const symphony_key_spec *spec, const symphony_key *parent,
+                                    const symphony_derivation *derivation, symphony_key **key);
+
+/** Wraps an extractable key with SYMPHONY_AES_KW or _KWP. Its length and 15 is room enough. */
+symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *key,
+                                  const symphony_key *wrapping_key, symphony_mechanism mechanism,
+                                  void *out, size_t capacity, size_t *out_bytes);
+
+/** The reverse, with `spec` as for a derived key. An unsound input is SYMPHONY_E_VERDICT. */
+symphony_status symphony_key_unwrap(symphony_client *client, const char *name,
+                                    const symphony_key_spec *spec, const symphony_key *wrapping_key,
+                                    symphony_mechanism mechanism, const void *wrapped,
+                                    size_t wrapped_bytes, symphony_key **key);
+
+/**
+ * Which permutation SYMPHONY_TWEAKED_WRAP is. It keeps the length and has no tag, so any bytes are
+ * a wrapped value: random ones make a key that nobody has ever seen.
+ */
+typedef struct symphony_tweak {
+    size_t size;
+    symphony_wrap_class wrap_class;
+    symphony_key_type type;
+    const void *tweak; /**< SYMPHONY_MAX_TWEAK_BYTES at most. */
+    size_t tweak_bytes;
+} symphony_tweak;
+
+/** With SYMPHONY_WRAP or SYMPHONY_UNWRAP, on 1 to SYMPHONY_MAX_KEY_BYTES. `out` may be `in`. */
+symphony_status symphony_tweaked_wrap(symphony_client *client, const symphony_key *root,
+                                      const symphony_tweak *tweak, symphony_usage usage,
+                                      const void *in, size_t bytes, void *out);
+
+/** Local. A handle for computing with a key that is wrapped so. The daemons unwrap it as shares. */
+symphony_status symphony_key_open_wrapped(const symphony_key *root, const symphony_tweak *tweak,
+                                          const void *wrapped, size_t bytes, symphony_key **key);
+
 /* ---- Computing ---- */
 
+/** GCM holds a message back until its tag has passed, so none may be longer than this. */
+#define SYMPHONY_MAX_GCM_BYTES ((size_t)1 << 30)
+
 enum symphony_flag {
-    SYMPHONY_NO_PADDING = 1, /**< ECB: whole blocks only, and no PKCS#7 padding. */
+    SYMPHONY_NO_PADDING = 1, /**< ECB and CBC: whole blocks only, and no PKCS#7 padding. */
+    SYMPHONY_CLUSTER_IV = 2, /**< GCM and CTR encryption: give no IV, and the daemons choose one. */
+    SYMPHONY_XOF = 4,        /**< KMAC: the form whose output does not depend on its length. */
+    SYMPHONY_UNSEAL = 8,     /**< SYMPHONY_SEALED_FILE: read a sealed file, not write one. */
+
+    /** CTR and GCM: fetch keystream ahead, for callers that give a few KB at a time. */
+    SYMPHONY_READ_AHEAD = 16,
+
+    /**
+     * GCM: give plaintext before the tag has passed, and take messages of any length that GCM
+     * allows. To decrypt so, the key must also allow CTR, and the tag comes by symphony_set_tag().
+     */
+    SYMPHONY_EARLY_PLAINTEXT = 32,
 };
 
 typedef struct symphony_params {
@@ -131,33 +238,77 @@ typedef struct symphony_params {
     symphony_usage usage;
     uint32_t flags; /**< symphony_flag values. */
     symphony_sbox sbox;
-    const void *iv; /**< For a stream. In symphony_many() each message has its own. */
+    const void *iv; /**< For a stream, as is `aad`. In symphony_many() each message has its own. */
     size_t iv_bytes;
+    const void *aad;
+    size_t aad_bytes;
+    size_t tag_bytes;   /**< 0: the mechanism's usual length. */
+    const void *custom; /**< KMAC's customisation string. */
+    size_t custom_bytes;
 } symphony_params;
 
-/** A message of any length, given in pieces. Memory does not grow with the length. */
+/**
+ * A message of any length, given in pieces. Memory does not grow with the length, except in GCM
+ * decryption. The output of a hash or a MAC is its tag, and GCM's tag follows its ciphertext.
+ */
 typedef struct symphony_stream symphony_stream;
 
-/** Local. Copies what it needs of `key` and `params`. */
+/**
+ * Copies what it needs of `key`, which is NULL for a hash, and of `params`. It is local, unless the
+ * daemons are to choose an IV or a sealed file's nonce.
+ */
 symphony_status symphony_start(symphony_client *client, const symphony_key *key,
                                const symphony_params *params, symphony_stream **stream);
 
+/** Local. The IV that the stream began with. It is valid until the stream is freed. */
+const void *symphony_get_iv(const symphony_stream *stream, size_t *bytes);
+
+/** Local. The room that symphony_update() needs for `in_bytes` more. */
+size_t symphony_update_bound(const symphony_stream *stream, size_t in_bytes);
+
+/** Local. The room that such an update and symphony_finish() need together. */
+size_t symphony_finish_bound(const symphony_stream *stream, size_t in_bytes);
+
 /**
  * Takes the next `in_bytes`, and writes all the output that can be had so far. `out` has room for
- * `capacity` bytes, and must not overlap `in`. in_bytes + SYMPHONY_BLOCK_BYTES is always enough.
- * A call keeps the cluster busy while it lasts, so a megabyte or more at a time is fastest.
+ * `capacity` bytes, and may overlap `in`. A call keeps the cluster busy while it lasts, so a
+ * megabyte or more at a time is fastest.
  *
- * A call that fails leaves the stream as it was, and may be made again.
+ * Too little room is an error that changes nothing. Any other ends the stream, here and in
+ * symphony_finish(): to be able to try again, work on a symphony_copy().
  */
 symphony_status symphony_update(symphony_stream *stream, const void *in, size_t in_bytes, void *out,
                                 size_t capacity, size_t *out_bytes);
 
 /**
- * Writes the rest of the output, SYMPHONY_BLOCK_BYTES at most, and ends the stream. Wrong padding
- * is SYMPHONY_E_VERDICT, and the last block is then not released.
+ * Local. Gives the tag to verify, at any time before the end. GCM decryption otherwise takes the
+ * end of its input as the tag. With a NULL `tag` it sets only the length of the tag to be made.
+ */
+symphony_status symphony_set_tag(symphony_stream *stream, const void *tag, size_t bytes);
+
+/**
+ * Writes the rest of the output and ends the stream. A wrong tag or padding is SYMPHONY_E_VERDICT,
+ * and what was held back is then not released. A sealed file is whole only if this succeeds.
  */
 symphony_status symphony_finish(symphony_stream *stream, void *out, size_t capacity,
                                 size_t *out_bytes);
+
+/** Local. Refused while sealing and with SYMPHONY_CLUSTER_IV, where it would use a nonce twice. */
+symphony_status symphony_copy(const symphony_stream *stream, symphony_stream **copy);
+
+/** Room enough for any saved state. That of SHA-512 or its HMAC has 219 bytes at most. */
+#define SYMPHONY_MAX_SAVED_BYTES 400
+
+/**
+ * Writes the state of a hash or a MAC as bytes that outlast this process and the daemons'. They
+ * hold up to one block of the message in the clear. A MAC's state is encrypted inside the cluster,
+ * and bound to this client, key, mechanism and position.
+ */
+symphony_status symphony_save(symphony_stream *stream, void *out, size_t capacity,
+                              size_t *out_bytes);
+
+/** Takes such bytes up, in a stream that was just started with the same key and parameters. */
+symphony_status symphony_restore(symphony_stream *stream, const void *saved, size_t bytes);
 
 /** Takes NULL. */
 void symphony_stream_free(symphony_stream *stream);
@@ -170,15 +321,19 @@ typedef struct symphony_message {
     const void *iv;
     size_t iv_bytes;
     void *out;              /**< May be `in`, but may not overlap it otherwise. */
-    size_t capacity;        /**< in_bytes + SYMPHONY_BLOCK_BYTES is always enough. */
+    size_t capacity;        /**< For a cipher, in_bytes + SYMPHONY_BLOCK_BYTES is enough. */
     size_t out_bytes;       /**< Set by the call. */
     symphony_status status; /**< Set by the call. */
+    const void *aad;
+    size_t aad_bytes;
+    const void *tag; /**< To verify, as in symphony_set_tag(). It has the params' tag_bytes. */
+    void *chosen_iv; /**< With SYMPHONY_CLUSTER_IV: gets 12 bytes for GCM, and 16 for CTR. */
 } symphony_message;
 
 /**
  * Processes whole messages under one key, sharing rounds among them: far faster than one by one.
- * If some have wrong padding it returns SYMPHONY_E_VERDICT, and the `status` of each says whether
- * its output is there. After any other error no message has an output.
+ * If some have a wrong tag or padding it returns SYMPHONY_E_VERDICT, and the `status` of each says
+ * whether its output is there. After any other error no message has an output.
  */
 symphony_status symphony_many(symphony_client *client, const symphony_key *key,
                               const symphony_params *params, symphony_message *messages,

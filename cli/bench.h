@@ -1,0 +1,32 @@
+/* symphony bench: what it measures (bench_cases.c), and how it measures and prints that (bench.c).
+ */
+#ifndef CLI_BENCH_H
+#define CLI_BENCH_H
+
+#include "cli/cli.h"
+
+/* What one row of the benchmark works with. Its keys are temporary. */
+struct workload {
+    symphony_client *client;
+    const struct mechanism *mechanism;
+    symphony_sbox sbox;
+    symphony_key *key, *wrapped_key;
+    struct buffer data, messages;
+};
+
+symphony_status workload_open(struct workload *work);
+/* Keys that are not deleted, as after a failure, end by themselves. */
+void workload_close(struct workload *work, bool delete_keys);
+
+/* What bulk work is counted in: "block", "message", "key" or "MB". */
+const char *workload_unit(const struct workload *work);
+
+/* Does `count` of those units, as fast as the library can. */
+symphony_status workload_bulk(struct workload *work, size_t count);
+
+/* Does one short operation, made longer by `more_blocks` if it has blocks that follow each other.
+ */
+symphony_status workload_lone(struct workload *work, size_t more_blocks);
+bool workload_chains(const struct workload *work);
+
+#endif

@@ -1,0 +1,104 @@
+#include "cli/key_spec.h"
+
+#include <string.h>
+
+#define KEY_USAGES (ORDINARY_USAGES | PURPOSES)
+
+static symphony_status parse_allow(const char *list, symphony_key_spec *spec)
+{
+    char item[LIST_ITEM_BYTES];
+    uint32_t of_mechanisms = 0;
+
+    while (next_item(&list, item)) {
+        const struct mechanism *mechanism = NULL;
+        uint32_t usage = 0;
+
+        if (parse_name(USAGE_NAMES, "usage", item, &usage) == SYMPHONY_OK && (usage & KEY_USAGES)) {
+            spec->usages |= usage == SYMPHONY_WRAP ? WRAP_USAGES : usage;
+        } else if (mechanism_parse(item, KEY_USAGES, &mechanism) == SYMPHONY_OK) {
+            spec->mechanisms |= SYMPHONY_MECHANISM_BIT(mechanism->id);
+            of_mechanisms |= mechanism->usages;
+        } else {
+            return fail(SYMPHONY_E_USAGE,
+                        "%s; or encrypt, decrypt, mac, verify, seal, derive, wrap", failure_text());
+        }
+    }
+
+    /* Sealing has one mechanism, so naming the usage is enough, and narrows no other. */
+    if ((spec->usages & ~(uint32_t)SYMPHONY_SEAL) == 0)
+        spec->usages |= of_mechanisms;
+    if ((spec->usages & SYMPHONY_SEAL) && spec->mechanisms != 0)
+        spec->mechanisms |= SYMPHONY_MECHANISM_BIT(SYMPHONY_SEALED_FILE);
+
+    if (spec->usages == 0)
+        return fail(SYMPHONY_E_USAGE, "the list is empty");
+    if ((spec->usages & PURPOSES) && spec->usages != SYMPHONY_DERIVE &&
+        (spec->usages & ~WRAP_USAGES))
+        return fail(SYMPHONY_E_USAGE, "a key that derives or wraps has that one purpose, or its "
+                                      "other uses would give its children away: make two keys");
+    return SYMPHONY_OK;
+}
+
+static symphony_status read_rules(const struct invocation *call, enum option_id type_option,
+                                  enum option_id bytes_option, enum option_id allow_option,
+                                  symphony_key_spec *spec)
+{
+    const char *allow = call->options[allow_option];
+    uint32_t type = spec->type;
+
+    TRY(option_name(call, type_option, KEY_TYPE_NAMES, "key type", &type));
+    spec->size = sizeof *spec;
+    spec->type = type;
+    TRY(option_number(call, bytes_option, 1, SYMPHONY_MAX_KEY_BYTES, &spec->bytes));
+    return allow ? about(allow_option, parse_allow(allow, spec)) : SYMPHONY_OK;
+}
+
+/* A key that derives or wraps fixes its children. Unless told otherwise they are of its own type.
+ */
+static symphony_status read_child(const struct invocation *call, struct key_spec *spec)
+{
+    if (spec->key.usages & PURPOSES) {
+        spec->child.type = spec->key.type;
+        spec->child.flags = call->options[OPTION_CHILD_EXTRACTABLE] ? SYMPHONY_KEY_EXTRACTABLE : 0;
+        spec->key.child = &spec->child;
+        return read_rules(call, OPTION_CHILD_TYPE, OPTION_CHILD_BYTES, OPTION_CHILD_ALLOW,
+                          &spec->child);
+    }
+    for (enum option_id option = OPTION_CHILD_TYPE; option <= OPTION_CHILD_EXTRACTABLE; option++)
+        if (call->options[option])
+            return about(option,
+                         fail(SYMPHONY_E_USAGE, "it goes with --allow derive or --allow wrap"));
+    return SYMPHONY_OK;
+}
+
+static symphony_status parse_component(const char *text, symphony_key_spec *spec)
+{
+    if (strlen(text) != 3 || text[1] != '/' || text[2] < '2' ||
+        text[2] > '0' + SYMPHONY_MAX_COMPONENTS || text[0] < '1' || text[0] > text[2])
+        return fail(SYMPHONY_E_USAGE,
+                    "write which component this is and of how many, such as 1/3; a key has 2 to %d",
+                    SYMPHONY_MAX_COMPONENTS);
+    spec->component = (uint16_t)(text[0] - '0');
+    spec->components = (uint16_t)(text[2] - '0');
+    return SYMPHONY_OK;
+}
+
+symphony_status read_key_spec(const struct invocation *call, struct key_spec *spec)
+{
+    const char *const *options = call->options;
+
+    *spec = (struct key_spec){0};
+    TRY(read_rules(call, OPTION_TYPE, OPTION_BYTES, OPTION_ALLOW, &spec->key));
+    TRY(option_number(call, OPTION_MIN_TAG_BYTES, 1, SYMPHONY_MAX_KEY_BYTES,
+                      &spec->key.min_tag_bytes));
+    spec->key.flags = (options[OPTION_EXTRACTABLE] ? SYMPHONY_KEY_EXTRACTABLE : 0U) |
+                      (options[OPTION_CLUSTER_IV] ? SYMPHONY_KEY_CLUSTER_IV : 0U);
+    if (options[OPTION_COMPONENT])
+        TRY(about(OPTION_COMPONENT, parse_component(options[OPTION_COMPONENT], &spec->key)));
+    if (options[OPTION_CHECK]) {
+        TRY(about(OPTION_CHECK,
+                  parse_hex_exactly(options[OPTION_CHECK], spec->check, sizeof spec->check)));
+        spec->key.check = spec->check;
+    }
+    return read_child(call, spec);
+}

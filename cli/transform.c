@@ -1,0 +1,117 @@
+#include "cli/transform.h"
+
+#include <string.h>
+
+/* The cluster idles for a moment between two chunks, and progress shows only then. So a chunk grows
+ * until it takes about a second. */
+#define FIRST_CHUNK_BYTES ((size_t)8 << 10)
+#define MAX_CHUNK_BYTES ((size_t)2 << 20)
+#define SHORT_CHUNK_MS 500
+
+static symphony_status read_options(struct transform *transform)
+{
+    const struct invocation *call = transform->call;
+    symphony_params *params = &transform->params;
+    const char *custom = call->options[OPTION_CUSTOM];
+    uint32_t sbox = SYMPHONY_SBOX_AUTO;
+
+    TRY(option_name(call, OPTION_SBOX, SBOX_NAMES, "S-box protocol", &sbox));
+    TRY(option_hex(call, OPTION_IV, &transform->iv));
+    TRY(option_hex(call, OPTION_AAD, &transform->aad));
+    TRY(option_hex(call, OPTION_VERIFY, &transform->tag));
+    TRY(option_number(call, OPTION_TAG_BYTES, 1, UINT32_MAX, &params->tag_bytes));
+    params->mechanism = transform->mechanism->id;
+    params->sbox = sbox;
+    params->flags = (call->options[OPTION_NO_PAD] ? SYMPHONY_NO_PADDING : 0U) |
+                    (call->options[OPTION_XOF] ? SYMPHONY_XOF : 0U);
+    params->custom = custom;
+    params->custom_bytes = custom ? strlen(custom) : 0;
+    return SYMPHONY_OK;
+}
+
+static symphony_status set_up(struct transform *transform, const char *mechanism)
+{
+    const struct invocation *call = transform->call;
+    enum option_id option = call->options[OPTION_MODE] ? OPTION_MODE : OPTION_ALG;
+
+    TRY(about(option, mechanism_parse(mechanism, transform->params.usage, &transform->mechanism)));
+    TRY(read_options(transform));
+    TRY(files_open(&transform->files, call));
+    if (!call->options[OPTION_KEY])
+        return SYMPHONY_OK;
+    return symphony_key_open(call->client, call->options[OPTION_KEY], &transform->key);
+}
+
+symphony_status run_transform(const struct invocation *call, const char *mechanism,
+                              symphony_usage usage, transform_body *body)
+{
+    struct transform transform = {call,
+                                  .params = {.size = sizeof transform.params, .usage = usage}};
+
+    symphony_status status = set_up(&transform, mechanism);
+    if (status == SYMPHONY_OK)
+        status = body(&transform);
+    symphony_stream_free(transform.stream);
+    symphony_key_free(transform.key);
+    buffer_free(&transform.iv);
+    buffer_free(&transform.aad);
+    buffer_free(&transform.tag);
+    buffer_free(&transform.in);
+    buffer_free(&transform.out);
+    return files_close(&transform.files, status);
+}
+
+symphony_status transform_start(struct transform *transform)
+{
+    symphony_params *params = &transform->params;
+
+    params->iv = transform->iv.bytes;
+    params->iv_bytes = transform->iv.length;
+    params->aad = transform->aad.bytes;
+    params->aad_bytes = transform->aad.length;
+    symphony_stream_free(transform->stream);
+    return symphony_start(transform->call->client, transform->key, params, &transform->stream);
+}
+
+static symphony_status make_room(struct buffer *buffer, size_t bytes)
+{
+    buffer_clear(buffer);
+    return buffer_reserve(buffer, bytes) ? SYMPHONY_OK : out_of_memory();
+}
+
+symphony_status transform_update(struct transform *transform, struct span in)
+{
+    struct buffer *out = &transform->out;
+
+    TRY(make_room(out, symphony_update_bound(transform->stream, in.length)));
+    return symphony_update(transform->stream, in.bytes, in.length, out->bytes, out->capacity,
+                           &out->length);
+}
+
+symphony_status transform_finish(struct transform *transform)
+{
+    struct buffer *out = &transform->out;
+
+    TRY(make_room(out, symphony_finish_bound(transform->stream, 0)));
+    return symphony_finish(transform->stream, out->bytes, out->capacity, &out->length);
+}
+
+symphony_status transform_all(struct transform *transform)
+{
+    struct buffer *in = &transform->in;
+
+    for (size_t chunk = FIRST_CHUNK_BYTES;;) {
+        TRY(make_room(in, chunk));
+        TRY(files_read(&transform->files, in->bytes, chunk, &in->length));
+
+        int64_t started = clock_ms();
+        TRY(transform_update(transform, buffer_span(in)));
+        bool was_short = clock_ms() - started < SHORT_CHUNK_MS;
+        if (transform->out.length > 0)
+            TRY(files_write(&transform->files, transform->out.bytes, transform->out.length));
+        if (in->length < chunk)
+            return SYMPHONY_OK;
+        if (was_short && chunk < MAX_CHUNK_BYTES)
+            chunk *= 2;
+    }
+}

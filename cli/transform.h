@@ -1,0 +1,35 @@
+/* What the commands that run a stream over their input have in common. */
+#ifndef CLI_TRANSFORM_H
+#define CLI_TRANSFORM_H
+
+#include "cli/files.h"
+
+struct transform {
+    const struct invocation *call;
+    const struct mechanism *mechanism;
+    symphony_params params;
+    symphony_key *key;
+    symphony_stream *stream;
+    struct files files;
+    struct buffer iv, aad, tag, in, out;
+};
+
+typedef symphony_status transform_body(struct transform *transform);
+
+/* Reads the options, opens the key and the files, calls `body`, and clears all away. */
+symphony_status run_transform(const struct invocation *call, const char *mechanism,
+                              symphony_usage usage, transform_body *body);
+
+symphony_status transform_start(struct transform *transform);
+
+/* Each leaves the stream's output in `out`. */
+symphony_status transform_update(struct transform *transform, struct span in);
+symphony_status transform_finish(struct transform *transform);
+
+/* Feeds the stream all the input, and writes its output, but for that of the finish. */
+symphony_status transform_all(struct transform *transform);
+
+/* --lines: the tag of each line of the input, in hex. */
+transform_body tag_lines;
+
+#endif

@@ -1,0 +1,92 @@
+/* Listing keys. */
+#include <string.h>
+
+#include "client/key.h"
+
+/* One daemon's page: encoded objects in the order of their ids, and where the next page starts. */
+struct page {
+    struct span objects[LIST_PAGE];
+    size_t count;
+    struct span after;
+};
+
+static symphony_status read_page(struct span encoded, struct page *page)
+{
+    struct reader reader = reader_of(encoded);
+
+    for (page->count = 0; reader.rest.length > ID_BYTES && page->count < LIST_PAGE; page->count++) {
+        struct span start = reader.rest;
+        struct object object;
+
+        get_object(&reader, &object);
+        page->objects[page->count] = (struct span){start.bytes, start.length - reader.rest.length};
+    }
+    page->after = get_span(&reader, ID_BYTES);
+    return reader_done(&reader) ? SYMPHONY_OK : malformed_result();
+}
+
+static bool page_has(const struct page *page, size_t first, struct span object)
+{
+    for (size_t i = first; i < page->count; i++)
+        if (span_equal(page->objects[i], object))
+            return true;
+    return false;
+}
+
+/* Policies may differ, so pages may. An entry counts if two daemons give it: then one daemon can
+ * neither invent a key nor hide one. Sets `after` to zeros when the listing is over. */
+static symphony_status visit_pages(const struct result *result, uint8_t after[ID_BYTES],
+                                   symphony_key_visitor *visit, void *context)
+{
+    struct page pages[PARTIES];
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        TRY(read_page(buffer_span(&result->public_parts[party]), &pages[party]));
+        if (!span_equal(pages[party].after, pages[0].after))
+            return malformed_result();
+    }
+    memcpy(after, pages[0].after.bytes, ID_BYTES);
+
+    for (unsigned party = 0; party < 2; party++) {
+        for (size_t i = 0; i < pages[party].count; i++) {
+            struct span object = pages[party].objects[i];
+            struct reader reader = reader_of(object);
+            bool in_0 = page_has(&pages[0], 0, object), in_1 = page_has(&pages[1], 0, object);
+            bool confirmed = (in_0 && in_1) || page_has(&pages[2], 0, object);
+            symphony_key key;
+
+            if (!confirmed || (party == 1 && in_0) || page_has(&pages[party], i + 1, object))
+                continue;
+            get_object(&reader, &key.object);
+            key_describe(&key);
+            if (visit(context, &key.info) != 0) {
+                memset(after, 0, ID_BYTES);
+                return SYMPHONY_OK;
+            }
+        }
+    }
+    return SYMPHONY_OK;
+}
+
+symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor *visit,
+                                  void *context)
+{
+    uint8_t after[ID_BYTES] = {0};
+    struct result result = {0};
+    symphony_status status = SYMPHONY_OK;
+
+    NEEDS(client);
+    NEEDS(visit);
+    do {
+        struct buffer header = {0};
+
+        put_u8(&header, OPERATION_LIST);
+        put_text(&header, client->token);
+        put_bytes(&header, after, ID_BYTES);
+        status = call_once(client, &header, (struct span){0}, &result);
+        if (status == SYMPHONY_OK)
+            status = visit_pages(&result, after, visit, context);
+    } while (status == SYMPHONY_OK && !sodium_is_zero(after, ID_BYTES));
+    result_free(&result);
+    return status;
+}

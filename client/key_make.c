@@ -1,0 +1,273 @@
+/* New keys, from each of the five origins. */
+#include <string.h>
+
+#include "client/key.h"
+#include "proto/key_source.h"
+
+#define DEFAULT_SECRET_BYTES 32
+
+struct new_key {
+    symphony_key_spec spec;
+    struct object object;
+    struct key_source source;
+    struct span value;
+};
+
+static uint16_t clamp(size_t bytes)
+{
+    return (uint16_t)min_size(bytes, UINT16_MAX);
+}
+
+static struct key_rules rules_of(const symphony_key_spec *spec)
+{
+    size_t usual = key_type_bytes(spec->type) ? key_type_bytes(spec->type) : DEFAULT_SECRET_BYTES;
+
+    return (struct key_rules){spec->type,
+                              clamp(spec->bytes ? spec->bytes : usual),
+                              clamp(spec->min_tag_bytes),
+                              spec->usages ? spec->usages : ORDINARY_USAGES,
+                              spec->mechanisms,
+                              spec->flags};
+}
+
+static void inherit(symphony_key_spec *spec, const symphony_key_spec *fixed)
+{
+    if (!fixed || fixed->type != spec->type)
+        return;
+    spec->usages = spec->usages ? spec->usages : fixed->usages;
+    spec->mechanisms = spec->mechanisms ? spec->mechanisms : fixed->mechanisms;
+    spec->bytes = spec->bytes ? spec->bytes : fixed->bytes;
+    spec->min_tag_bytes = spec->min_tag_bytes ? spec->min_tag_bytes : fixed->min_tag_bytes;
+    spec->flags |= fixed->flags & SYMPHONY_KEY_CLUSTER_IV;
+}
+
+static symphony_status describe(struct new_key *made, const symphony_client *client,
+                                const char *name, const symphony_key_spec *spec,
+                                const symphony_key *parent)
+{
+    struct object *object = &made->object;
+
+    TRY(name_check("key", name));
+    TRY(read_sized(&made->spec, sizeof made->spec, spec, "symphony_key_spec"));
+    if (parent) {
+        TRY(key_is_in_cluster(parent));
+        made->source.parents = (struct span){parent->object.id, ID_BYTES};
+        inherit(&made->spec, parent->info.child);
+    }
+    if (made->spec.child) {
+        symphony_key_spec child;
+        TRY(read_sized(&child, sizeof child, made->spec.child, "symphony_key_spec"));
+        object->child = rules_of(&child);
+    }
+    made->source.check =
+        (struct span){made->spec.check, made->spec.check ? SYMPHONY_CHECK_BYTES : 0};
+    object->rules = rules_of(&made->spec);
+    object->object_class = made->spec.components ? OBJECT_COMPONENT : OBJECT_KEY;
+    object->component = (uint8_t)min_size(made->spec.component, UINT8_MAX);
+    object->components = (uint8_t)min_size(made->spec.components, UINT8_MAX);
+    memcpy(object->token, client->token, sizeof object->token);
+    memcpy(object->name, name, strlen(name) + 1);
+    return made->spec.components ? component_name(object->name, name, object->component)
+                                 : SYMPHONY_OK;
+}
+
+static symphony_status read_result(const struct new_key *made, const struct result *result,
+                                   symphony_key **key)
+{
+    struct reader reader;
+
+    TRY(result_public(result, &reader));
+    if (get_u8(&reader) != 0 || reader.failed)
+        return key_from(&reader, key);
+    if (made->object.origin == SYMPHONY_UNWRAPPED)
+        return fail(SYMPHONY_E_VERDICT,
+                    "the wrapped key is damaged, or was wrapped with another key or mechanism");
+    return fail(SYMPHONY_E_VERDICT,
+                "the check value is wrong, so nothing was stored: look for a mistyped digit");
+}
+
+static symphony_status make(symphony_client *client, const struct new_key *made, symphony_key **key)
+{
+    struct buffer header = {0};
+    struct result result = {0};
+
+    TRY(object_check(&made->object));
+    TRY(key_source_check(&made->source, &made->object));
+    put_u8(&header, OPERATION_CREATE);
+    put_object(&header, &made->object);
+    put_key_source(&header, &made->source);
+
+    symphony_status status = call_once(client, &header, made->value, &result);
+    if (status == SYMPHONY_OK)
+        status = read_result(made, &result, key);
+    result_free(&result);
+    return status;
+}
+
+static symphony_status begin(const symphony_client *client, const char *name, symphony_key **key)
+{
+    if (key)
+        *key = NULL;
+    return client && name ? SYMPHONY_OK
+                          : fail(SYMPHONY_E_USAGE, "a new key needs a client and a name");
+}
+
+symphony_status symphony_key_create(symphony_client *client, const char *name,
+                                    const symphony_key_spec *spec, symphony_key **key)
+{
+    struct new_key made = {.object.origin = SYMPHONY_GENERATED};
+
+    TRY(begin(client, name, key));
+    TRY(describe(&made, client, name, spec, NULL));
+    return make(client, &made, key);
+}
+
+symphony_status symphony_key_import(symphony_client *client, const char *name,
+                                    const symphony_key_spec *spec, const void *value, size_t bytes,
+                                    symphony_key **key)
+{
+    struct new_key made = {.object.origin = SYMPHONY_IMPORTED, .value = {value, bytes}};
+
+    TRY(begin(client, name, key));
+    NEEDS(value);
+    TRY(describe(&made, client, name, spec, NULL));
+    if (made.spec.bytes != 0 && made.spec.bytes != bytes)
+        return fail(SYMPHONY_E_USAGE, "the key has %zu bytes, not %zu", bytes, made.spec.bytes);
+    made.object.rules.bytes = clamp(bytes);
+    return make(client, &made, key);
+}
+
+/* Opens component 1, and then as many more as that says there are. */
+static symphony_status open_components(symphony_client *client, const char *name,
+                                       symphony_key **components, size_t *count)
+{
+    char full_name[NAME_BYTES];
+
+    do {
+        TRY(component_name(full_name, name, (unsigned)*count + 1));
+
+        symphony_status status = symphony_key_open(client, full_name, &components[*count]);
+        if (status == SYMPHONY_E_NO_KEY)
+            return fail(status, "component %zu of '%s' has not been imported", *count + 1, name);
+        TRY(status);
+    } while (++*count < min_size(components[0]->object.components, SYMPHONY_MAX_COMPONENTS));
+    return SYMPHONY_OK;
+}
+
+static symphony_status combine(symphony_client *client, const char *name, const void *check,
+                               symphony_key *const *components, size_t count, symphony_key **key)
+{
+    uint8_t ids[SYMPHONY_MAX_COMPONENTS][ID_BYTES];
+    struct new_key made = {.object = components[0]->object,
+                           .source = {{ids[0], count * ID_BYTES}, {check, SYMPHONY_CHECK_BYTES}}};
+
+    memcpy(made.object.name, name, strlen(name) + 1);
+    made.object.object_class = OBJECT_KEY;
+    made.object.origin = SYMPHONY_COMBINED;
+    made.object.component = made.object.components = 0;
+    for (size_t i = 0; i < count; i++)
+        memcpy(ids[i], components[i]->object.id, ID_BYTES);
+    TRY(make(client, &made, key));
+
+    for (size_t i = 0; i < count; i++) {
+        symphony_status status = symphony_key_delete(client, components[i]);
+        if (status == SYMPHONY_OK)
+            continue;
+        if (key) {
+            symphony_key_free(*key);
+            *key = NULL;
+        }
+        return fail(status, "'%s' was made, but its components are left for you to delete: %s",
+                    name, failure_text());
+    }
+    return SYMPHONY_OK;
+}
+
+symphony_status symphony_key_combine(symphony_client *client, const char *name, const void *check,
+                                     symphony_key **key)
+{
+    symphony_key *components[SYMPHONY_MAX_COMPONENTS] = {0};
+    size_t count = 0;
+
+    TRY(begin(client, name, key));
+    NEEDS(check);
+    symphony_status status = open_components(client, name, components, &count);
+    if (status == SYMPHONY_OK)
+        status = combine(client, name, check, components, count, key);
+    for (size_t i = 0; i < count; i++)
+        symphony_key_free(components[i]);
+    return status;
+}
+
+symphony_status symphony_key_derive(symphony_client *client, const char *name,
+                                    const symphony_key_spec *spec, const symphony_key *parent,
+                                    const symphony_derivation *derivation, symphony_key **key)
+{
+    struct new_key made = {.object.origin = SYMPHONY_DERIVED};
+    struct key_source *source = &made.source;
+    symphony_derivation how;
+    struct buffer fixed = {0};
+
+    TRY(begin(client, name, key));
+    NEEDS(parent);
+    TRY(describe(&made, client, name, spec, parent));
+    TRY(read_sized(&how, sizeof how, derivation, "symphony_derivation"));
+    NEEDS((how.label || how.label_bytes == 0) && (how.context || how.context_bytes == 0));
+
+    bool counts = how.mechanism == SYMPHONY_KBKDF;
+    symphony_mechanism usual = counts && parent->info.type != SYMPHONY_KEY_SECRET
+                                   ? SYMPHONY_AES_CMAC
+                                   : SYMPHONY_HMAC_SHA256;
+    source->mechanism = mechanism_find(how.mechanism);
+    source->prf = mechanism_find(how.prf ? how.prf : usual);
+    source->counter_bytes = (uint8_t)min_size(how.counter_bytes, UINT8_MAX);
+    source->expand_only = !counts && how.expand_only;
+    source->before = (struct span){how.label, how.label_bytes};
+    source->after = (struct span){how.context, how.context_bytes};
+    if (counts && how.counter_bytes == 0) {
+        put_bytes(&fixed, how.label, how.label_bytes);
+        put_u8(&fixed, 0);
+        put_bytes(&fixed, how.context, how.context_bytes);
+        put_u32(&fixed, 8U * made.object.rules.bytes);
+        source->counter_bytes = STANDARD_COUNTER_BYTES;
+        source->before = (struct span){0};
+        source->after = buffer_span(&fixed);
+    }
+
+    symphony_status status = fixed.failed ? out_of_memory() : make(client, &made, key);
+    buffer_free(&fixed);
+    return status;
+}
+
+symphony_status symphony_key_unwrap(symphony_client *client, const char *name,
+                                    const symphony_key_spec *spec, const symphony_key *wrapping_key,
+                                    symphony_mechanism mechanism, const void *wrapped,
+                                    size_t wrapped_bytes, symphony_key **key)
+{
+    struct new_key made = {
+        .object.origin = SYMPHONY_UNWRAPPED,
+        .source = {.mechanism = mechanism_find(mechanism), .before = {wrapped, wrapped_bytes}}};
+    symphony_key_spec asked;
+    size_t expected = 0;
+
+    TRY(begin(client, name, key));
+    NEEDS(wrapping_key);
+    NEEDS(wrapped);
+    TRY(describe(&made, client, name, spec, wrapping_key));
+    TRY(read_sized(&asked, sizeof asked, spec, "symphony_key_spec"));
+    if (wrapped_bytes < 2 * WRAP_OVERHEAD || wrapped_bytes % WRAP_OVERHEAD != 0 ||
+        wrapped_bytes > MAX_WRAPPED_BYTES)
+        return fail(SYMPHONY_E_USAGE, "a wrapped key has 16, 24, ... or %d bytes, and this has %zu",
+                    MAX_WRAPPED_BYTES, wrapped_bytes);
+
+    /* A secret has the length that its wrapping key fixes if that fits, and else whatever it has.
+     */
+    bool fits = made.spec.bytes > 0 &&
+                wrapped_length(made.source.mechanism, made.spec.bytes, &expected) == SYMPHONY_OK &&
+                expected == wrapped_bytes;
+    if (asked.type == SYMPHONY_KEY_SECRET && asked.bytes == 0 && !fits) {
+        made.object.rules.bytes = (uint16_t)(wrapped_bytes - WRAP_OVERHEAD);
+        made.source.any_length = mechanism == SYMPHONY_AES_KWP;
+    }
+    return make(client, &made, key);
+}

@@ -1,0 +1,91 @@
+/* Keys and other values that the caller keeps, wrapped. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/key.h"
+#include "client/plan.h"
+#include "proto/key_source.h"
+
+symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *key,
+                                  const symphony_key *wrapping_key, symphony_mechanism mechanism,
+                                  void *out, size_t capacity, size_t *out_bytes)
+{
+    struct buffer header = {0};
+    size_t length = 0;
+
+    NEEDS(out_bytes);
+    *out_bytes = 0;
+    NEEDS(client);
+    NEEDS(key);
+    NEEDS(wrapping_key);
+    TRY(key_is_in_cluster(key));
+    TRY(key_is_in_cluster(wrapping_key));
+    TRY(wrapped_length(mechanism_find(mechanism), key->info.bytes, &length));
+    TRY(check_room(length, out, capacity));
+    put_u8(&header, OPERATION_WRAP);
+    put_bytes(&header, wrapping_key->object.id, ID_BYTES);
+    put_bytes(&header, key->object.id, ID_BYTES);
+    put_u8(&header, (uint8_t)mechanism);
+    TRY(call_for_bytes(client, &header, out, length));
+    *out_bytes = length;
+    return SYMPHONY_OK;
+}
+
+static symphony_status read_tweak(struct tweak *tweak, const symphony_key *root,
+                                  const symphony_tweak *theirs, size_t bytes)
+{
+    symphony_tweak ours;
+
+    TRY(key_is_in_cluster(root));
+    TRY(read_sized(&ours, sizeof ours, theirs, "symphony_tweak"));
+    if (ours.tweak_bytes > SYMPHONY_MAX_TWEAK_BYTES || (ours.tweak_bytes > 0 && !ours.tweak))
+        return fail(SYMPHONY_E_USAGE, "a tweak has %d bytes at most", SYMPHONY_MAX_TWEAK_BYTES);
+    if (bytes == 0 || bytes > SYMPHONY_MAX_KEY_BYTES)
+        return fail(SYMPHONY_E_USAGE, "a wrapped value has 1 to %d bytes, not %zu",
+                    SYMPHONY_MAX_KEY_BYTES, bytes);
+    *tweak = (struct tweak){ours.wrap_class, ours.type, .length = ours.tweak_bytes};
+    if (ours.tweak_bytes > 0)
+        memcpy(tweak->bytes, ours.tweak, ours.tweak_bytes);
+    return SYMPHONY_OK;
+}
+
+symphony_status symphony_tweaked_wrap(symphony_client *client, const symphony_key *root,
+                                      const symphony_tweak *tweak, symphony_usage usage,
+                                      const void *in, size_t bytes, void *out)
+{
+    struct order order = {client, {mechanism_find(SYMPHONY_TWEAKED_WRAP), usage}};
+    struct plan plan = {&order};
+
+    NEEDS(client);
+    NEEDS(root);
+    NEEDS(in && out);
+    order.header.key = root->reference;
+    TRY(read_tweak(&order.header.key.tweak, root, tweak, bytes));
+    TRY(compute_header_check(&order.header));
+    plan_add(&plan, &(struct part){{PIECE_LAST, bytes}, .data = in, .out = out});
+    return plan_run(&plan);
+}
+
+symphony_status symphony_key_open_wrapped(const symphony_key *root, const symphony_tweak *tweak,
+                                          const void *wrapped, size_t bytes, symphony_key **key)
+{
+    struct tweak ours;
+
+    NEEDS(key);
+    *key = NULL;
+    NEEDS(root);
+    NEEDS(wrapped);
+    TRY(read_tweak(&ours, root, tweak, bytes));
+
+    symphony_key *made = malloc(sizeof *made);
+    if (!made)
+        return out_of_memory();
+    made->object = root->object;
+    key_describe(made);
+    made->info.type = ours.type;
+    made->info.bytes = made->reference.wrapped_bytes = bytes;
+    made->reference.tweak = ours;
+    memcpy(made->reference.wrapped, wrapped, bytes);
+    *key = made;
+    return SYMPHONY_OK;
+}

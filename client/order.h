@@ -1,0 +1,32 @@
+/* What a caller asks to have computed: the same for all requests of a stream, or of many messages.
+ */
+#ifndef CLIENT_ORDER_H
+#define CLIENT_ORDER_H
+
+#include "client/client.h"
+
+struct order {
+    symphony_client *client;
+    struct compute_header header;
+    uint32_t flags;
+};
+
+/* Local. Reads a caller's parameters into `params`, and checks all but the IV and the AAD. */
+symphony_status order_init(struct order *order, symphony_client *client, const symphony_key *key,
+                           const symphony_params *theirs, symphony_params *params);
+
+/* Local. Says what is wrong with a message's IV or AAD, if anything is. */
+symphony_status order_check_message(const struct order *order, struct span iv, struct span aad);
+
+/* The error for a verdict of zero. */
+symphony_status order_bad_verdict(const struct order *order);
+
+static inline bool order_pads(const struct order *order)
+{
+    return order->header.mechanism->whole_blocks && !(order->flags & SYMPHONY_NO_PADDING);
+}
+
+/* Says why a block mode cannot end after `length` bytes, if it cannot. */
+symphony_status order_check_blocks(const struct order *order, uint64_t length);
+
+#endif
