@@ -1,0 +1,10 @@
+# Writes OUTPUT: a copy of SOURCE without the text in the file CUT, which must stand in it once.
+file(READ ${SOURCE} text)
+file(READ ${CUT} cut)
+string(FIND "${text}" "${cut}" first)
+string(FIND "${text}" "${cut}" last REVERSE)
+if(first EQUAL -1 OR NOT first EQUAL last)
+  message(FATAL_ERROR "${SOURCE} must have this once, for a test to take it out: ${cut}")
+endif()
+string(REPLACE "${cut}" "" text "${text}")
+file(WRITE ${OUTPUT} "${text}")

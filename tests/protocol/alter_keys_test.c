@@ -1,0 +1,164 @@
+/* Every altered message is caught, and no wrong key is stored: each way of making a key. */
+#include "tests/support/alter.h"
+#include "tests/support/oracle.h"
+
+#define KEY_BYTES 16
+
+static uint8_t parent_value[KEY_BYTES], child_value[64];
+static bool child_is_known;
+
+static void empty_stores(struct trio *trio)
+{
+    for (unsigned party = 0; party < PARTIES; party++)
+        ck_ok(database_run(trio->parties[party].store.database,
+                           "DELETE FROM objects WHERE name = 'child'; DELETE FROM changes", NULL,
+                           NULL, NULL));
+}
+
+/* What two parties have stored must be one sharing, and of the right key. */
+static void inspect_store(struct trio *trio, unsigned party, bool released)
+{
+    struct record ours, theirs;
+    unsigned next = neighbour(party, NEXT);
+    bool stored =
+        store_find(&trio->parties[party].store, DEFAULT_TOKEN, "child", &ours) == SYMPHONY_OK;
+
+    ck_assert(stored || !released);
+    if (!stored ||
+        store_find(&trio->parties[next].store, DEFAULT_TOKEN, "child", &theirs) != SYMPHONY_OK)
+        return;
+    ck_assert_mem_eq(ours.object.run, theirs.object.run, ID_BYTES);
+    ck_assert_mem_eq(ours.shares[NEXT], theirs.shares[PREVIOUS], KEY_BYTES);
+    xor_bytes(ours.shares[PREVIOUS], ours.shares[NEXT], KEY_BYTES);
+    xor_bytes(ours.shares[PREVIOUS], theirs.shares[NEXT], KEY_BYTES);
+    ck_assert_msg(!child_is_known || memcmp(ours.shares[PREVIOUS], child_value, KEY_BYTES) == 0,
+                  "a party stored a key that is wrong");
+}
+
+static void alter_creation(struct trio *trio, symphony_origin origin,
+                           const struct key_source *source)
+{
+    struct object child = key_named("child", SYMPHONY_KEY_AES_128, KEY_BYTES, origin);
+
+    child_is_known = origin != SYMPHONY_GENERATED;
+    ask_create(trio, &child, source,
+               (struct span){child_value, origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0});
+    trio_run(trio);
+    object_of(trio->errands);
+    inspect_store(trio, 0, true);
+    alter_every_message(trio, (struct trial){empty_stores, inspect_store});
+}
+
+static struct object import_parent(struct trio *trio, uint32_t usages)
+{
+    struct object parent = key_named("parent", SYMPHONY_KEY_AES_128, KEY_BYTES, SYMPHONY_IMPORTED);
+
+    fill_random(parent_value, sizeof parent_value);
+    parent.rules.usages = usages;
+    return trio_import(trio, parent, parent_value);
+}
+
+START_TEST(in_key_generation)
+{
+    alter_creation(trio_new(NULL), SYMPHONY_GENERATED, NULL);
+}
+END_TEST
+
+START_TEST(in_an_import_with_a_check_value)
+{
+    uint8_t block[BLOCK_BYTES] = {0};
+
+    fill_random(child_value, KEY_BYTES);
+    oracle_cipher("aes-128-ecb", true, child_value, NULL, (struct span){block, sizeof block},
+                  block);
+    alter_creation(trio_new(NULL), SYMPHONY_IMPORTED,
+                   &(struct key_source){.check = {block, SYMPHONY_CHECK_BYTES}});
+}
+END_TEST
+
+START_TEST(in_kbkdf)
+{
+    struct trio *trio = trio_new(NULL);
+    struct object parent = import_parent(trio, SYMPHONY_DERIVE);
+    struct key_source source = {{parent.id, ID_BYTES},
+                                {0},
+                                mechanism_find(SYMPHONY_KBKDF),
+                                mechanism_find(SYMPHONY_AES_CMAC),
+                                1,
+                                .after = span_of_text("label")};
+
+    oracle_tag(source.prf, (struct span){parent_value, KEY_BYTES}, span_of_text("\1label"),
+               child_value);
+    alter_creation(trio, SYMPHONY_DERIVED, &source);
+}
+END_TEST
+
+START_TEST(in_hkdf)
+{
+    struct trio *trio = trio_new(NULL);
+    struct object parent = import_parent(trio, SYMPHONY_DERIVE);
+    struct key_source source = {
+        {parent.id, ID_BYTES},          {0},
+        mechanism_find(SYMPHONY_HKDF),  mechanism_find(SYMPHONY_HMAC_SHA3_256),
+        .before = span_of_text("salt"), .after = span_of_text("info")};
+    uint8_t prk[32];
+
+    oracle_tag(source.prf, source.before, (struct span){parent_value, KEY_BYTES}, prk);
+    oracle_tag(source.prf, (struct span){prk, sizeof prk}, span_of_text("info\1"), child_value);
+    alter_creation(trio, SYMPHONY_DERIVED, &source);
+}
+END_TEST
+
+static struct span wrap_child(bool padded, uint8_t wrapped[64])
+{
+    fill_random(child_value, KEY_BYTES);
+    return (struct span){wrapped, oracle_cipher(padded ? "aes-128-wrap-pad" : "aes-128-wrap", true,
+                                                parent_value, NULL,
+                                                (struct span){child_value, KEY_BYTES}, wrapped)};
+}
+
+START_TEST(in_unwrapping)
+{
+    struct trio *trio = trio_new(NULL);
+    struct object parent = import_parent(trio, WRAP_USAGES);
+    uint8_t wrapped[64];
+
+    alter_creation(trio, SYMPHONY_UNWRAPPED,
+                   &(struct key_source){{parent.id, ID_BYTES},
+                                        {0},
+                                        mechanism_find(SYMPHONY_AES_KW + (unsigned)_i),
+                                        .before = wrap_child(_i, wrapped)});
+}
+END_TEST
+
+START_TEST(in_wrapping)
+{
+    struct trio *trio = trio_new(NULL);
+    struct object parent = import_parent(trio, WRAP_USAGES),
+                  child = key_named("child", SYMPHONY_KEY_AES_128, KEY_BYTES, SYMPHONY_IMPORTED);
+    uint8_t wrapped[64];
+    struct span expected = wrap_child(_i, wrapped);
+    struct buffer header = {0};
+
+    child.rules.flags = SYMPHONY_KEY_EXTRACTABLE;
+    child = trio_import(trio, child, child_value);
+    put_u8(&header, OPERATION_WRAP);
+    put_bytes(&header, parent.id, ID_BYTES);
+    put_bytes(&header, child.id, ID_BYTES);
+    put_u8(&header, (uint8_t)(SYMPHONY_AES_KW + _i));
+    ask(trio, &header, (struct span){0}, NULL);
+    trio_run(trio);
+    ck_assert(span_equal(output_of(trio->errands), expected));
+    alter_every_message(trio, (struct trial){0});
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, in_key_generation);
+    tcase_add_test(tests, in_an_import_with_a_check_value);
+    tcase_add_test(tests, in_kbkdf);
+    tcase_add_test(tests, in_hkdf);
+    tcase_add_loop_test(tests, in_unwrapping, 0, 2);
+    tcase_add_loop_test(tests, in_wrapping, 0, 2);
+}

@@ -1,0 +1,164 @@
+/*
+ * The attacks that some of the security rules answer. Each fails here. tests/CMakeLists.txt also
+ * builds this program with a rule taken out of a copy of the source, and there the attack must
+ * work.
+ */
+#include "tests/support/oracle.h"
+#include "tests/support/trio.h"
+
+static uint8_t value[BLOCK_BYTES], block[BLOCK_BYTES];
+
+static struct trio *ask_for_a_block(symphony_sbox sbox, struct object *key)
+{
+    struct trio *trio = trio_new(NULL);
+
+    fill_random(value, sizeof value);
+    fill_random(block, sizeof block);
+    *key = trio_import(trio, key_named("k", SYMPHONY_KEY_AES_128, sizeof value, SYMPHONY_IMPORTED),
+                       value);
+
+    struct compute_header header = header_for(key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
+    header.sbox = sbox;
+    ask_compute(trio, &header, (struct piece){PIECE_LAST, sizeof block},
+                (struct span){block, sizeof block}, NULL);
+    return trio;
+}
+
+static void assert_attack_failed(const struct trio *trio, const char *attack,
+                                 symphony_status refusal)
+{
+    uint8_t right[BLOCK_BYTES];
+
+    oracle_cipher("aes-128-ecb", true, value, NULL, (struct span){block, sizeof block}, right);
+    if (reply_of(trio->errands, 0).status == SYMPHONY_OK &&
+        !span_equal(output_of(trio->errands), (struct span){right, sizeof right}))
+        ck_abort_msg("%s: the client accepted a wrong result", attack);
+    assert_refused(trio->errands, refusal);
+}
+
+/* Adds an error to the last product, and then tries to choose its share of the last opening. */
+static symphony_status hold_back(struct seat *seat, enum step step,
+                                 const struct parcel parcels[SIDES])
+{
+    static size_t reshares;
+    uint8_t *own = (uint8_t *)parcels[PREVIOUS].out;
+    uint64_t others[SIDES];
+
+    if (step == STEP_RESHARE && ++reshares == 80)
+        own[0] ^= 1;
+    if (step == STEP_BARRIER) {
+        post(seat, PREVIOUS, step, "", 0);
+        return collect(seat, PREVIOUS, step, others, 0);
+    }
+    if (step != STEP_BLIND)
+        return honest_round(seat, step, parcels);
+
+    TRY(collect(seat, NEXT, step, &others[0], sizeof others[0]));
+    const struct letter *next = await(seat, NEXT);
+    if (next && next->step == STEP_BARRIER) {
+        TRY(collect(seat, NEXT, STEP_BARRIER, others, 0));
+        post(seat, NEXT, STEP_BARRIER, "", 0);
+        next = await(seat, NEXT);
+    }
+    if (next) {
+        memcpy(&others[1], next->bytes, sizeof others[1]);
+        memcpy(own, &(uint64_t){others[0] ^ others[1]}, sizeof(uint64_t));
+    }
+    memcpy(parcels[NEXT].in, &others[0], sizeof others[0]);
+    post(seat, PREVIOUS, step, own, sizeof(uint64_t));
+    return SYMPHONY_OK;
+}
+
+START_TEST(a_party_that_holds_back_its_last_reshare_cannot_pass_a_cheat)
+{
+    struct object key;
+    struct trio *trio = ask_for_a_block(SYMPHONY_SBOX_CIRCUIT, &key);
+
+    trio->ring.seats[_i].conduct = hold_back;
+    trio_run(trio);
+    assert_attack_failed(trio, "held-back reshare", SYMPHONY_E_CHEATED);
+}
+END_TEST
+
+static void replace_record(struct store *store, const struct record *record)
+{
+    ck_ok(store_prepare(store, record->object.run, record->object.id, record));
+    ck_ok(store_decide(store, record->object.run, CHANGE_COMMITTED));
+}
+
+/*
+ * Party 2 has gone on to another sharing of the same key, and party 1 has not. Party 0 takes one
+ * share from each, which makes a sound sharing of a wrong key. No message is altered.
+ */
+START_TEST(honest_parties_on_different_sharings_give_no_result)
+{
+    struct object key;
+    struct trio *trio = ask_for_a_block(SYMPHONY_SBOX_AUTO, &key);
+    struct record records[PARTIES];
+
+    for (unsigned party = 0; party < PARTIES; party += 2) {
+        ck_ok(store_get(&trio->parties[party].store, key.id, &records[party]));
+        records[party].object.run[0] ^= 1;
+        records[party].shares[party == 0 ? PREVIOUS : NEXT][0] ^= 1;
+        replace_record(&trio->parties[party].store, &records[party]);
+    }
+
+    uint64_t rounds = trio->ring.seats[1].abb.rounds;
+    trio_run(trio);
+    assert_attack_failed(trio, "different sharings", SYMPHONY_E_MISMATCH);
+    ck_assert_uint_le(trio->ring.seats[1].abb.rounds - rounds, 3);
+    ck_assert_uint_eq(alarms_count(&trio->parties[1].alarms), 0);
+}
+END_TEST
+
+#define RUNS 64
+#define MOST_RECEIVED 65536
+
+/* For each bit that carries a share to the watched party: whether it was ever 0, and ever 1. */
+static struct {
+    uint8_t zeros[MOST_RECEIVED], ones[MOST_RECEIVED];
+    size_t length;
+} watched;
+
+static symphony_status watch(struct seat *seat, enum step step, const struct parcel parcels[SIDES])
+{
+    TRY(honest_round(seat, step, parcels));
+    for (unsigned side = 0; side < SIDES && step != STEP_BEGIN && step != STEP_AGREE; side++) {
+        const uint8_t *in = parcels[side].in;
+
+        for (size_t i = 0; in && i < min_size(parcels[side].in_bytes, 256); i++, watched.length++) {
+            require(watched.length < MOST_RECEIVED);
+            watched.zeros[watched.length] |= (uint8_t)~in[i];
+            watched.ones[watched.length] |= in[i];
+        }
+    }
+    return SYMPHONY_OK;
+}
+
+/* The key's shares and the request's are the same in every run, so only masks can vary. */
+START_TEST(all_that_a_party_receives_is_masked_afresh_in_every_run)
+{
+    struct object key;
+    struct trio *trio = ask_for_a_block(SYMPHONY_SBOX_CIRCUIT + (unsigned)_i, &key);
+
+    trio_run(trio);
+    for (size_t run = 0; run < RUNS; run++) {
+        trio_reconnect(trio);
+        trio->ring.seats[_i].conduct = watch;
+        watched.length = 0;
+        trio_run(trio);
+    }
+    ck_assert_uint_gt(watched.length, 300);
+    for (size_t i = 0; i < watched.length; i++)
+        if ((watched.zeros[i] & watched.ones[i]) != 0xff)
+            ck_abort_msg("no masks: a bit of byte %zu was the same in every run", i);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_party_that_holds_back_its_last_reshare_cannot_pass_a_cheat, 0,
+                        PARTIES);
+    tcase_add_test(tests, honest_parties_on_different_sharings_give_no_result);
+    tcase_add_loop_test(tests, all_that_a_party_receives_is_masked_afresh_in_every_run, 0, 3);
+}

@@ -1,0 +1,18 @@
+/* Makes each party in turn alter each message of a batch, and judges what the other two then do. */
+#ifndef TESTS_SUPPORT_ALTER_H
+#define TESTS_SUPPORT_ALTER_H
+
+#include "tests/support/trio.h"
+
+/* What must hold of a party after a run in which it has or has not given a result. */
+typedef void inspection(struct trio *trio, unsigned party, bool released);
+
+struct trial {
+    void (*before)(struct trio *trio); /* each run; may be NULL */
+    inspection *inspect;               /* may be NULL */
+};
+
+/* For the batch that has been asked for, and that the caller has seen to be right when honest. */
+void alter_every_message(struct trio *trio, struct trial trial);
+
+#endif

@@ -1,0 +1,64 @@
+/*
+ * Three parties in one thread. Each is a coroutine that runs until it lacks a message, so a test is
+ * deterministic, and can see and change all that passes.
+ */
+#ifndef TESTS_SUPPORT_RING_H
+#define TESTS_SUPPORT_RING_H
+
+#include <sys/queue.h>
+#include <ucontext.h>
+
+#include "mpcd/abb/secret.h"
+#include "tests/support/test.h"
+
+struct letter {
+    STAILQ_ENTRY(letter) entry;
+    enum step step;
+    size_t length;
+    uint8_t bytes[];
+};
+
+struct seat;
+
+/* How a party takes part in a round. */
+typedef symphony_status conduct(struct seat *seat, enum step step,
+                                const struct parcel parcels[SIDES]);
+conduct honest_round;
+
+struct seat {
+    struct exchange exchange;
+    struct abb abb;
+    struct ring *ring;
+    conduct *conduct;
+    STAILQ_HEAD(, letter) inbox[SIDES];
+    ucontext_t context;
+    void *stack;
+    bool done, waiting, given_up;
+};
+
+struct ring {
+    struct seat seats[PARTIES];
+    void (*body)(struct abb *abb, void *context);
+    void *context;
+    ucontext_t scheduler;
+};
+
+/* The parties get different kernel sets, as far as the processor has them. */
+void ring_init(struct ring *ring);
+void ring_use_kernel(struct ring *ring, const struct kernel *kernel);
+void ring_free(struct ring *ring);
+
+/* Runs `body` as each party. When all wait, one's deadline passes: a cheater's first. */
+void ring_run(struct ring *ring, void (*body)(struct abb *abb, void *context), void *context);
+
+/* For a conduct of one's own. `await` gives the next letter without taking it, or NULL. */
+void post(struct seat *seat, unsigned side, enum step step, const void *bytes, size_t length);
+const struct letter *await(struct seat *seat, unsigned side);
+symphony_status collect(struct seat *seat, unsigned side, enum step step, void *bytes,
+                        size_t length);
+
+/* This party's shares of a value that all three are given, and the value again after a check. */
+struct secret share_of(struct abb *abb, const void *value, size_t length);
+void assert_opens_to(struct abb *abb, struct secret x, const void *expected);
+
+#endif

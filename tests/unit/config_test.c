@@ -1,0 +1,120 @@
+/* The INI reader, the policy, and what people type. */
+#include <stdio.h>
+
+#include "mpcd/service/policy.h"
+#include "proto/ini.h"
+#include "proto/text.h"
+#include "tests/support/test.h"
+
+#define KEY_HEX "0101010101010101010101010101010101010101010101010101010101010101"
+
+static char seen[8192];
+
+static symphony_status note(void *context, const struct ini_line *line)
+{
+    (void)context;
+    if (line->key)
+        snprintf(seen + strlen(seen), sizeof seen - strlen(seen), "%s|%s|%s|%s;", line->section,
+                 line->label, line->key, line->value);
+    return SYMPHONY_OK;
+}
+
+static const char *const SPELLINGS[] = {
+    "[party 1]\na = b c\nd = e#f\n",
+    "\xef\xbb\xbf[party 1]\r\na = b c\r\nd = e#f",
+    "[party 1]\ra=b c\rd=e#f\r",
+    "# comment\n\n  [ party  1 ]  ; comment\n\ta = b c # comment\n        d = \"e#f\"  \n",
+};
+
+START_TEST(a_file_reads_the_same_however_it_was_typed)
+{
+    ck_ok(ini_read(write_test_file("ini", SPELLINGS[_i]), NULL, note, NULL));
+    ck_assert_str_eq(seen, "party|1|a|b c;party|1|d|e#f;");
+}
+END_TEST
+
+START_TEST(a_long_line_is_read_whole)
+{
+    char text[5000] = "[s]\nk = ";
+
+    memset(text + strlen(text), 'x', 4000);
+    ck_ok(ini_read(write_test_file("ini", text), NULL, note, NULL));
+    ck_assert_uint_eq(strlen(seen), strlen("s||k|;") + 4000);
+}
+END_TEST
+
+static const char *const MISTAKES[] = {"[s]\nno value\n", "\nk = before any section\n", "\n[s\n",
+                                       "[s]\nk = \"open\n"};
+
+START_TEST(a_mistake_is_reported_with_its_line)
+{
+    ck_fails(ini_read(write_test_file("ini", MISTAKES[_i]), NULL, note, NULL), SYMPHONY_E_CONFIG,
+             "ini:2");
+}
+END_TEST
+
+START_TEST(hex_may_have_either_case_spaces_and_colons)
+{
+    uint8_t bytes[3];
+
+    ck_ok(parse_hex_exactly("aB:cd Ef\n", bytes, sizeof bytes));
+    ck_assert_mem_eq(bytes, "\xab\xcd\xef", sizeof bytes);
+    ck_assert_int_eq(parse_hex_exactly("abcde", bytes, sizeof bytes), SYMPHONY_E_USAGE);
+    ck_assert_int_eq(parse_hex_exactly("abcdeg", bytes, sizeof bytes), SYMPHONY_E_USAGE);
+    ck_assert_int_eq(parse_hex_exactly("abcdef01", bytes, sizeof bytes), SYMPHONY_E_USAGE);
+}
+END_TEST
+
+START_TEST(a_policy_denies_what_it_does_not_grant)
+{
+    uint8_t client[PUBLIC_KEY_BYTES], stranger[PUBLIC_KEY_BYTES] = {0};
+    struct policy *policy = NULL;
+
+    memset(client, 1, sizeof client);
+    ck_ok(policy_read(write_test_file("policy",
+                                      "[client app]\npublic_key = " KEY_HEX
+                                      "\nallow = encrypt, mac on app-*\nallow = all on lab/?\n"),
+                      &policy));
+    ck_ok(policy_allows(policy, client, RIGHT_MAC, "symphony", "app-1"));
+    ck_ok(policy_allows(policy, client, RIGHT_DELETE, "lab", "k"));
+    ck_fails(policy_allows(policy, client, RIGHT_DECRYPT, "symphony", "app-1"), SYMPHONY_E_DENIED,
+             "allow = decrypt on symphony/app-1");
+    ck_fails(policy_allows(policy, client, RIGHT_MAC, "symphony", "my-app-1"), SYMPHONY_E_DENIED,
+             "[client app]");
+    ck_fails(policy_allows(policy, client, RIGHT_MAC, "other", "app-1"), SYMPHONY_E_DENIED,
+             "other/app-1");
+    ck_fails(policy_allows(policy, client, RIGHT_EXPORT, "lab", "k"), SYMPHONY_E_DENIED, "export");
+    ck_fails(policy_allows(policy, stranger, RIGHT_MAC, "symphony", "app-1"), SYMPHONY_E_DENIED,
+             "public_key = 0000");
+    policy_free(policy);
+}
+END_TEST
+
+static const char *const BAD_POLICIES[][2] = {
+    {"[client a]\nallow = all on *\n", "needs a public_key"},
+    {"[client a]\npublic_key = " KEY_HEX "\nallow = encrypt\n", "OPERATION, ... on"},
+    {"[client a]\npublic_key = " KEY_HEX "\nallow = sign on *\n", "sign"},
+    {"[client a]\npublic_key = " KEY_HEX "\nallow = all on a, b\n", "one pattern"},
+    {"[client a]\npublic_key = " KEY_HEX "\ndeny = all on *\n", "deny"},
+    {"[client a]\npublic_key = " KEY_HEX "\n[client b]\npublic_key = " KEY_HEX "\n", "merge"},
+};
+
+START_TEST(a_policy_that_could_be_misread_is_refused)
+{
+    struct policy *policy = NULL;
+
+    ck_fails(policy_read(write_test_file("policy", BAD_POLICIES[_i][0]), &policy),
+             SYMPHONY_E_CONFIG, BAD_POLICIES[_i][1]);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_file_reads_the_same_however_it_was_typed, 0, COUNT_OF(SPELLINGS));
+    tcase_add_test(tests, a_long_line_is_read_whole);
+    tcase_add_loop_test(tests, a_mistake_is_reported_with_its_line, 0, COUNT_OF(MISTAKES));
+    tcase_add_test(tests, hex_may_have_either_case_spaces_and_colons);
+    tcase_add_test(tests, a_policy_denies_what_it_does_not_grant);
+    tcase_add_loop_test(tests, a_policy_that_could_be_misread_is_refused, 0,
+                        COUNT_OF(BAD_POLICIES));
+}
