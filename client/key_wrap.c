@@ -31,6 +31,23 @@ symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *k
     return SYMPHONY_OK;
 }
 
+symphony_status symphony_key_export(symphony_client *client, const symphony_key *key, void *out, size_t capacity, size_t *out_bytes)
+{
+    struct buffer header = {0};
+
+    NEEDS(out_bytes);
+    *out_bytes = 0;
+    NEEDS(client);
+    NEEDS(key);
+    TRY(key_is_in_cluster(key));
+    TRY(check_room(key->info.bytes, out, capacity));
+    put_u8(&header, OPERATION_EXPORT);
+    put_bytes(&header, key->object.id, ID_BYTES);
+    TRY(call_for_bytes(client, &header, out, key->info.bytes));
+    *out_bytes = key->info.bytes;
+    return SYMPHONY_OK;
+}
+
 static symphony_status read_tweak(struct tweak *tweak, const symphony_key *root,
                                   const symphony_tweak *theirs, size_t bytes)
 {

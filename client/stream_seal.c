@@ -5,13 +5,15 @@
 #include <string.h>
 
 #include "client/stream.h"
+#include "proto/digest.h"
 
 #define MAGIC "SYMSEAL"
 #define MAGIC_BYTES (sizeof MAGIC - 1)
 #define VERSION 1
+#define KEY_MARK_BYTES 16
 #define NONCE_BYTES 32
 #define STREAM_HEADER_BYTES crypto_secretstream_xchacha20poly1305_HEADERBYTES
-#define HEADER_BYTES (MAGIC_BYTES + 1 + ID_BYTES + NONCE_BYTES + STREAM_HEADER_BYTES)
+#define HEADER_BYTES (MAGIC_BYTES + 1 + KEY_MARK_BYTES + NONCE_BYTES + STREAM_HEADER_BYTES)
 
 /* Every chunk is full but the last, which is shorter, and is marked as the last. */
 #define CHUNK_BYTES ((size_t)64 << 10)
@@ -26,16 +28,23 @@ static size_t header_left(const symphony_stream *stream)
     return stream->position == 0 ? HEADER_BYTES : 0;
 }
 
+/* Tells a wrong key from a damaged file. It is not the id, which is also the key's reference. */
+static struct span key_mark(const symphony_stream *stream, uint8_t digest[DIGEST_BYTES])
+{
+    digest_of(digest, "symphony sealed file", (struct span){stream->order.header.key.id, ID_BYTES});
+    return (struct span){digest, KEY_MARK_BYTES};
+}
+
 static symphony_status seal_start(symphony_stream *stream)
 {
-    uint8_t key[FILE_KEY_BYTES], header[STREAM_HEADER_BYTES];
+    uint8_t key[FILE_KEY_BYTES], header[STREAM_HEADER_BYTES], mark[DIGEST_BYTES];
 
     TRY(stream_draw_iv(stream, PIECE_LAST, key));
     crypto_secretstream_xchacha20poly1305_init_push(&stream->sealer, header, key);
     sodium_memzero(key, sizeof key);
     put_bytes(&stream->aad, MAGIC, MAGIC_BYTES);
     put_u8(&stream->aad, VERSION);
-    put_bytes(&stream->aad, stream->order.header.key.id, ID_BYTES);
+    put_bytes(&stream->aad, key_mark(stream, mark).bytes, KEY_MARK_BYTES);
     put_bytes(&stream->aad, stream->iv.bytes, NONCE_BYTES);
     put_bytes(&stream->aad, header, sizeof header);
     return SYMPHONY_OK;
@@ -89,14 +98,13 @@ static symphony_status refuse(const char *why)
 static symphony_status read_header(symphony_stream *stream, struct span header)
 {
     struct reader reader = reader_of(header);
-    uint8_t key[FILE_KEY_BYTES];
+    uint8_t key[FILE_KEY_BYTES], mark[DIGEST_BYTES];
 
     if (!span_equal(get_span(&reader, MAGIC_BYTES), span_of_text(MAGIC)))
         return refuse("it is no sealed file");
     if (get_u8(&reader) != VERSION)
         return refuse("it is damaged, or a later release of Symphony sealed it");
-    if (!span_equal(get_span(&reader, ID_BYTES),
-                    (struct span){stream->order.header.key.id, ID_BYTES}))
+    if (!span_equal(get_span(&reader, KEY_MARK_BYTES), key_mark(stream, mark)))
         return refuse("it was sealed with another key, or with an earlier key of this name");
     TRY(stream_run_part(
         stream, (struct part){{PIECE_LAST, .iv = get_span(&reader, NONCE_BYTES)}, .out = key}));

@@ -1,6 +1,13 @@
-/* OPERATION_WRAP: an extractable key under a wrapping key, for the client to keep. */
+/* OPERATION_WRAP and OPERATION_EXPORT: the two ways in which an extractable key can leave. */
 #include "mpcd/primitive/keying.h"
 #include "mpcd/service/export.h"
+
+static symphony_status check_extractable(const struct object *key)
+{
+    if (key->object_class != OBJECT_KEY || !(key->rules.flags & SYMPHONY_KEY_EXTRACTABLE))
+        return fail(SYMPHONY_E_DENIED, "key '%s' was not made extractable, so it never leaves the cluster", key->name);
+    return SYMPHONY_OK;
+}
 
 static symphony_status admit_wrap(struct batch *batch, struct task *task, struct reader *header)
 {
@@ -16,9 +23,7 @@ static symphony_status admit_wrap(struct batch *batch, struct task *task, struct
     TRY(task_load(batch, task, key_id.bytes, RIGHT_WRAP, &task->record));
     TRY(wrapped_length(task->source.mechanism, key->rules.bytes, &length));
     TRY(object_permits(&kek->object, task->source.mechanism, SYMPHONY_WRAP));
-    if (key->object_class != OBJECT_KEY || !(key->rules.flags & SYMPHONY_KEY_EXTRACTABLE))
-        return fail(SYMPHONY_E_DENIED, "key '%s' was not made extractable, so it cannot be wrapped",
-                    key->name);
+    TRY(check_extractable(key));
     TRY(task_may_export(batch, task, key, why_wrapping_exports(&kek->object, key)));
 
     task->parent = record_value(kek);
@@ -33,3 +38,17 @@ static void evaluate_wrap(struct batch *batch, struct task *task)
 }
 
 const struct handler WRAP_HANDLER = {.admit = admit_wrap, .evaluate = evaluate_wrap};
+
+/* This gives the caller no more than wrapping under a key of its own would. */
+static symphony_status admit_export(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct span id = get_span(header, ID_BYTES);
+
+    TRY(header_done(header));
+    TRY(task_load(batch, task, id.bytes, RIGHT_EXPORT, &task->record));
+    TRY(check_extractable(&task->record.object));
+    task->output = record_value(&task->record);
+    return SYMPHONY_OK;
+}
+
+const struct handler EXPORT_HANDLER = {.admit = admit_export};

@@ -1,0 +1,102 @@
+"""Three real daemons in a folder, and the command that talks to them."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+BUILD = Path(os.environ.get("SYMPHONY_BUILD", Path(__file__).parents[2] / "build"))
+SYMPHONY = BUILD / "bin" / "symphony"
+MPCD = BUILD / "bin" / "mpcd"
+
+
+def run(*command, data=b"", code=0, says=None, env=None, cwd=None):
+    """Returns the output of a program, after checking its exit code and its message."""
+    done = subprocess.run(
+        [str(word) for word in command], input=data, capture_output=True, env=env, cwd=cwd
+    )
+    message = done.stderr.decode(errors="replace")
+    expected = done.returncode > 0 if code is None else done.returncode == code
+    assert expected, f"{command} exited with {done.returncode}: {message}{done.stdout[-2000:]!r}"
+    assert says is None or says in message, message
+    return done.stdout
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder = folder
+        self.config = folder / "client.conf"
+        self.names = 0
+
+    @property
+    def env(self):
+        return {**os.environ, "SYMPHONY_CONFIG": str(self.config)}
+
+    def __call__(self, *words, **options):
+        return run(SYMPHONY, *words, **{"env": self.env, **options})
+
+    def start(self, *words, **options):
+        return subprocess.Popen([SYMPHONY, *map(str, words)], env=self.env, **options)
+
+    def up(self):
+        self("dev", "up", self.folder)
+
+    def down(self):
+        self("dev", "down", self.folder)
+
+    def file(self, party, name):
+        return self.folder / f"party{party}" / name
+
+    def pid(self, party):
+        return int(self.file(party, "mpcd.pid").read_text())
+
+    def signal(self, party, number):
+        os.kill(self.pid(party), number)
+
+    def kill(self, party):
+        """Returns once the daemon's port is closed."""
+        self.signal(party, signal.SIGKILL)
+        eventually(lambda: self.status()[party]["state"] == "down")
+
+    def status(self):
+        done = subprocess.run([SYMPHONY, "status", "--json"], env=self.env, capture_output=True)
+        return json.loads(done.stdout)
+
+    def await_service(self):
+        eventually(lambda: all(party["state"] == "up" for party in self.status()))
+
+    def grant(self, *lines, parties=(0, 1, 2)):
+        """Replaces what the client is allowed, and restarts the daemons."""
+        self.down()
+        for party in parties:
+            policy = self.file(party, "policy.conf")
+            kept = [line for line in policy.read_text().splitlines() if "allow" not in line]
+            policy.write_text("\n".join(kept + [f"allow = {line}" for line in lines]) + "\n")
+        self.up()
+
+    def new_name(self):
+        self.names += 1
+        return f"key-{self.names}"
+
+    def create(self, kind="aes-128", *options):
+        name = self.new_name()
+        self("key", "create", name, "--type", kind, *options)
+        return name
+
+    def load(self, value, *options, kind=None):
+        """Imports a key, as an AES key unless `kind` says otherwise, and returns its name."""
+        name, kind = self.new_name(), kind or f"aes-{8 * len(value)}"
+        self("key", "import", name, "--type", kind, *options, data=value.hex().encode())
+        return name
+
+    def keys(self):
+        return {key["name"]: key for key in json.loads(self("key", "list", "--json"))}

@@ -1,0 +1,58 @@
+import random
+import shutil
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from cluster import Cluster
+from library import Client
+
+CTEST_SKIPPED = 77
+
+
+@contextmanager
+def running_cluster():
+    # Stores wait for the disk at every change, so they go to memory where there is such a place.
+    memory = Path("/dev/shm")
+    folder = Path(tempfile.mkdtemp(prefix="symphony-", dir=memory if memory.is_dir() else None))
+    cluster = Cluster(folder)
+    try:
+        cluster.up()
+        yield cluster
+    finally:
+        cluster.down()
+        shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """Shared by the tests of a file, none of which may cause an alarm."""
+    with running_cluster() as shared:
+        yield shared
+        assert [party["alarms"] for party in shared.status()] == [0, 0, 0]
+
+
+@pytest.fixture
+def own_cluster():
+    """For a test that stops daemons or changes their files."""
+    with running_cluster() as own:
+        yield own
+
+
+@pytest.fixture
+def client(cluster):
+    with Client(cluster) as opened:
+        yield opened
+
+
+@pytest.fixture
+def rng(request):
+    """The same bytes in every run of a test."""
+    return random.Random(request.node.name)
+
+
+def pytest_sessionfinish(session, exitstatus):
+    counts = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    if exitstatus == 0 and "passed" not in counts:
+        session.exitstatus = CTEST_SKIPPED
