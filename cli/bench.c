@@ -1,92 +1,13 @@
 #include "cli/bench.h"
 
 #include <stdio.h>
-#include <string.h>
-#include <strings.h>
 
 #include "cli/bare_round.h"
-
-#define BULK_SECONDS 1.0
-#define LONE_SECONDS 0.5
-#define LEAST_SAMPLES 9
-#define MOST_SAMPLES 1000
-#define ROUND_SAMPLES 5
-
-struct figures {
-    double rate, bytes;   /* of bulk work: units a second, and bytes that party 0 sends for each */
-    double median, worst; /* seconds for a lone operation: the median and the 99th percentile */
-    double rounds;        /* of a lone operation, with agreement and the check */
-    double block_rounds;  /* of each further block */
-};
 
 /* What the Symphony slides give for one application of a hash's core. */
 static const struct published {
     unsigned bytes, rounds;
 } SLIDES[] = {[CORE_SHA256] = {2800, 1600}, [CORE_KECCAK] = {4800, 24}};
-
-static symphony_status read_counters(const struct workload *work, symphony_party_status *status)
-{
-    *status = (symphony_party_status){.size = sizeof *status};
-    return symphony_get_party_status(work->client, 0, status);
-}
-
-/* The fewest of several, since a batch that fills the pool may fall between the two readings. */
-static symphony_status count_rounds(struct workload *work, size_t more_blocks, double *rounds)
-{
-    double samples[ROUND_SAMPLES];
-
-    for (size_t i = 0; i < ROUND_SAMPLES; i++) {
-        symphony_party_status before, after;
-
-        TRY(read_counters(work, &before));
-        TRY(workload_lone(work, more_blocks));
-        TRY(read_counters(work, &after));
-        samples[i] = (double)(after.rounds - before.rounds);
-    }
-    *rounds = quantile(samples, ROUND_SAMPLES, 0);
-    return SYMPHONY_OK;
-}
-
-static symphony_status measure_lone(struct workload *work, struct figures *figures)
-{
-    double samples[MOST_SAMPLES], end = seconds_now() + LONE_SECONDS;
-    size_t count = 0;
-
-    TRY(workload_lone(work, 0));
-    for (; count < LEAST_SAMPLES || (count < MOST_SAMPLES && seconds_now() < end); count++) {
-        double start = seconds_now();
-        TRY(workload_lone(work, 0));
-        samples[count] = seconds_now() - start;
-    }
-    figures->median = quantile(samples, count, 0.5);
-    figures->worst = quantile(samples, count, 0.99);
-    TRY(count_rounds(work, 0, &figures->rounds));
-    if (workload_chains(work)) {
-        TRY(count_rounds(work, 1, &figures->block_rounds));
-        figures->block_rounds -= figures->rounds;
-    }
-    return SYMPHONY_OK;
-}
-
-/* The work grows until it takes long enough to be timed. The shorter runs warm the daemons up. */
-static symphony_status measure_bulk(struct workload *work, struct figures *figures)
-{
-    for (size_t count = 1;;) {
-        symphony_party_status before, after;
-
-        TRY(read_counters(work, &before));
-        double start = seconds_now();
-        TRY(workload_bulk(work, count));
-        double seconds = seconds_now() - start;
-        TRY(read_counters(work, &after));
-
-        figures->rate = (double)count / seconds;
-        figures->bytes = (double)(after.bytes_sent - before.bytes_sent) / (double)count;
-        if (seconds >= BULK_SECONDS / 2)
-            return SYMPHONY_OK;
-        count = min_size(16 * count, (size_t)(figures->rate * BULK_SECONDS));
-    }
-}
 
 static void print_row(const struct workload *work, const struct figures *figures,
                       struct published slides, double bare_round)
@@ -102,6 +23,9 @@ static void print_row(const struct workload *work, const struct figures *figures
            figures->median / bare_round, figures->rounds, block_rounds);
     if (slides.bytes > 0)
         printf(" %u B, %u rounds", slides.bytes, slides.rounds);
+    if (figures->slowdown > 0)
+        printf("\n  beside a long stream of this, a lone ecb block takes %.1f times its usual time",
+               figures->slowdown);
     putchar('\n');
 }
 
@@ -118,6 +42,8 @@ static void print_json(const struct workload *work, const struct figures *figure
         printf(", \"rounds_per_block\": %.0f", figures->block_rounds);
     if (slides.bytes > 0)
         printf(", \"slides_bytes\": %u, \"slides_rounds\": %u", slides.bytes, slides.rounds);
+    if (figures->slowdown > 0)
+        printf(", \"slowdown_of_a_lone_block\": %.2f", figures->slowdown);
     putchar('}');
 }
 
@@ -153,9 +79,7 @@ static symphony_status add_row(struct report *report, const struct mechanism *me
 
     symphony_status status = workload_open(&work);
     if (status == SYMPHONY_OK)
-        status = measure_lone(&work, &figures);
-    if (status == SYMPHONY_OK)
-        status = measure_bulk(&work, &figures);
+        status = measure(&work, &figures);
     if (status == SYMPHONY_OK) {
         if (report->rows++ == 0)
             print_heading(report);

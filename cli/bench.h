@@ -1,5 +1,4 @@
-/* symphony bench: what it measures (bench_cases.c), and how it measures and prints that (bench.c).
- */
+/* symphony bench: what it measures (bench_cases.c), how (bench_measure.c), and its report. */
 #ifndef CLI_BENCH_H
 #define CLI_BENCH_H
 
@@ -28,5 +27,15 @@ symphony_status workload_bulk(struct workload *work, size_t count);
  */
 symphony_status workload_lone(struct workload *work, size_t more_blocks);
 bool workload_chains(const struct workload *work);
+
+struct figures {
+    double rate, bytes;   /* of bulk work: units a second, and bytes that party 0 sends for each */
+    double median, worst; /* seconds for a lone operation: the median and the 99th percentile */
+    double rounds;        /* of a lone operation, with agreement and the check */
+    double block_rounds;  /* of each further block */
+    double slowdown;      /* of a lone AES block, beside a long stream of this; 0 if not measured */
+};
+
+symphony_status measure(struct workload *work, struct figures *figures);
 
 #endif

@@ -31,7 +31,8 @@ symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *k
     return SYMPHONY_OK;
 }
 
-symphony_status symphony_key_export(symphony_client *client, const symphony_key *key, void *out, size_t capacity, size_t *out_bytes)
+symphony_status symphony_key_export(symphony_client *client, const symphony_key *key, void *out,
+                                    size_t capacity, size_t *out_bytes)
 {
     struct buffer header = {0};
 

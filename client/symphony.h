@@ -185,9 +185,11 @@ symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *k
                                   void *out, size_t capacity, size_t *out_bytes);
 
 /** Gives the value of an extractable key to a client that has the right to export it. */
-symphony_status symphony_key_export(symphony_client *client, const symphony_key *key, void *out, size_t capacity, size_t *out_bytes);
+symphony_status symphony_key_export(symphony_client *client, const symphony_key *key, void *out,
+                                    size_t capacity, size_t *out_bytes);
 
-/** The reverse of wrapping, with `spec` as for a derived key. An unsound input is SYMPHONY_E_VERDICT. */
+/** The reverse of wrapping, with `spec` as for a derived key. An unsound input is
+ * SYMPHONY_E_VERDICT. */
 symphony_status symphony_key_unwrap(symphony_client *client, const char *name,
                                     const symphony_key_spec *spec, const symphony_key *wrapping_key,
                                     symphony_mechanism mechanism, const void *wrapped,

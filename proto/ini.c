@@ -74,6 +74,8 @@ static symphony_status parse_setting(struct parser *parser, char *text)
     char *value = trim(equals + 1);
     char *unquoted = inside(value, '"', '"');
     line->value = unquoted ? unquoted : value;
+    if (!unquoted && value[0] == '"')
+        return fail(SYMPHONY_E_CONFIG, "the value of '%s' lacks its closing quote", line->key);
 
     if (!line->section)
         return fail(SYMPHONY_E_CONFIG, "'%s' must come after a [section] heading", line->key);

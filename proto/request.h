@@ -34,8 +34,8 @@ enum operation {
     OPERATION_LIST = 4,    /* token, id to start after -> objects, id to go on after or zeros */
     OPERATION_DELETE = 5,  /* id */
     OPERATION_COMPUTE = 6, /* compute_header, pieces -> each piece's fresh IV and verdict */
-    OPERATION_WRAP = 7, /* id of the wrapping key, id of the key, mechanism */
-    OPERATION_EXPORT = 8, /* id */
+    OPERATION_WRAP = 7,    /* id of the wrapping key, id of the key, mechanism */
+    OPERATION_EXPORT = 8,  /* id */
 };
 
 struct request_id {

@@ -105,7 +105,7 @@ typedef enum symphony_origin {
 /** What a value under SYMPHONY_TWEAKED_WRAP is. The same bytes mean another value in each class. */
 typedef enum symphony_wrap_class {
     SYMPHONY_WRAPPED_FIXED_KEY = 1,      /**< Can be used, and never unwrapped. */
-    SYMPHONY_WRAPPED_EXPORTABLE_KEY = 2, /**< Can be used, and unwrapped. */
+    SYMPHONY_WRAPPED_EXPORTABLE_KEY = 2, /**< Can be used, and exported. */
     SYMPHONY_WRAPPED_DATA = 3,           /**< Can only be unwrapped. */
 } symphony_wrap_class;
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Derives the daemon's constants from their definitions.
 
-    derive_constants.py           rewrites the generated files
-    derive_constants.py --check   fails if they differ from what it would write
+derive_constants.py           rewrites the generated files
+derive_constants.py --check   fails if they differ from what it would write
 """
 
 import sys

@@ -49,6 +49,8 @@ add_mutant(mutant_without_masks attacks_test mpcd/abb/abb.c
 add_test(NAME derived_constants
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/derive_constants.py --check)
 
+add_executable(without_io_uring programs/without_io_uring.c)
+
 # These drive three real daemons through the command and the library.
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(script ${system_tests})

@@ -9,7 +9,8 @@
 static const struct handler *const HANDLERS[] = {
     [OPERATION_CREATE] = &CREATE_HANDLER,   [OPERATION_FIND] = &FIND_HANDLER,
     [OPERATION_LIST] = &LIST_HANDLER,       [OPERATION_DELETE] = &DELETE_HANDLER,
-    [OPERATION_COMPUTE] = &COMPUTE_HANDLER, [OPERATION_WRAP] = &WRAP_HANDLER, [OPERATION_EXPORT] = &EXPORT_HANDLER,
+    [OPERATION_COMPUTE] = &COMPUTE_HANDLER, [OPERATION_WRAP] = &WRAP_HANDLER,
+    [OPERATION_EXPORT] = &EXPORT_HANDLER,
 };
 
 /* This daemon's own decision on a request, whatever the proposer thought of it. */
@@ -25,6 +26,8 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
         return fail(SYMPHONY_E_USAGE, "it does not know operation %zu; upgrade it", operation);
     if (request->extent.cost > MAX_STEP_COST)
         return fail(SYMPHONY_E_USAGE, "the request is larger than one step may be");
+    if (request->view.input_bytes > max_size(request->extent.input, SYMPHONY_MAX_KEY_BYTES))
+        return fail(SYMPHONY_E_USAGE, "the request has more input than its header asks for");
     if (request->kind != kind || !batch_room_take(room, request))
         return fail(SYMPHONY_E_MISMATCH,
                     "the request does not fit the batch that party 0 proposed");

@@ -5,6 +5,8 @@
 #include "mpcd/service/log.h"
 #include "mpcd/service/settle.h"
 
+#define UNSURE "`symphony key list` will show whether the change was made"
+
 /* Three rounds. Makes `record`, or with NULL nothing, the current version of the task's object. */
 static symphony_status commit_change(struct batch *batch, struct task *task,
                                      const struct record *record)
@@ -22,11 +24,10 @@ static symphony_status commit_change(struct batch *batch, struct task *task,
     }
     settle(abb, store);
     if (abb_status(abb) != SYMPHONY_OK)
-        return fail(abb->status, "%s; `symphony key list` will show whether the change was made",
-                    failure_text());
+        return fail(abb->status, "%s; " UNSURE, failure_text());
     TRY(store_change_state(store, abb->run, &state));
     if (state != CHANGE_COMMITTED)
-        return fail(SYMPHONY_E_SYSTEM, "%s; nothing was changed", why_not);
+        return fail(SYMPHONY_E_SYSTEM, "%s; " UNSURE, why_not);
     return SYMPHONY_OK;
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "mpcd/service/chain.h"
+#include "mpcd/service/export.h"
 
 static enum right right_for(const struct compute_header *header)
 {
@@ -115,6 +116,8 @@ static symphony_status admit_compute(struct batch *batch, struct task *task, str
     } else {
         TRY(task_load(batch, task, task->header.key.id, right_for(&task->header), &task->record));
         TRY(key_permits(&task->record.object, &task->header));
+        TRY(task_may_export(batch, task, &task->record.object,
+                            why_computing_exports(&task->header)));
         TRY(use_key(batch, task));
     }
     return chain_admit(batch, task);

@@ -48,7 +48,7 @@ static symphony_status load_parent(struct batch *batch, struct task *task)
         TRY(mechanism_check_type(source->prf, "the parent key", parent->object.rules.type));
     task->parent = record_value(parent);
     return task_may_export(batch, task, &parent->object,
-                           why_child_exports(&parent->object, source, child));
+                           why_child_exports(batch, task, &parent->object));
 }
 
 static symphony_status admit_create(struct batch *batch, struct task *task, struct reader *header)

@@ -1,7 +1,28 @@
 #include "mpcd/service/export.h"
 
-const char *why_wrapping_exports(const struct object *kek, const struct object *key)
+#include <string.h>
+
+static bool may_export(const struct batch *batch, const struct task *task,
+                       const struct object *object)
 {
+    return task_may(batch, task, RIGHT_EXPORT, object) == SYMPHONY_OK;
+}
+
+const char *why_computing_exports(const struct compute_header *header)
+{
+    bool unwraps_key =
+        header->usage == SYMPHONY_UNWRAP && header->key.tweak.wrap_class != SYMPHONY_WRAPPED_DATA;
+
+    return unwraps_key ? "it gives a wrapped key in the clear" : NULL;
+}
+
+const char *why_wrapping_exports(const struct batch *batch, const struct task *task,
+                                 const struct object *kek)
+{
+    const struct object *key = &task->record.object;
+
+    if (may_export(batch, task, kek) || strcmp(kek->token, key->token) != 0)
+        return "the wrapping key is one that this client may export, or in another token";
     if (kek->origin != SYMPHONY_GENERATED || (kek->rules.flags & SYMPHONY_KEY_EXTRACTABLE))
         return "the wrapping key may be known outside the cluster";
     if (kek->rules.usages & ~WRAP_USAGES)
@@ -13,9 +34,11 @@ const char *why_wrapping_exports(const struct object *kek, const struct object *
     return NULL;
 }
 
-const char *why_child_exports(const struct object *parent, const struct key_source *source,
-                              const struct object *child)
+const char *why_child_exports(const struct batch *batch, const struct task *task,
+                              const struct object *parent)
 {
+    const struct key_source *source = &task->source;
+    const struct object *child = &task->record.object;
     uint32_t purpose = child->origin == SYMPHONY_DERIVED ? SYMPHONY_DERIVE : WRAP_USAGES;
 
     if (parent->rules.usages & ~purpose)
@@ -24,6 +47,9 @@ const char *why_child_exports(const struct object *parent, const struct key_sour
         return "the parent key leaves its children's rules to the caller";
     if (!rules_within(&child->rules, &parent->child) || source->any_length)
         return "the parent key fixes another type, length or use for its children";
+
+    if ((child->rules.flags & SYMPHONY_KEY_EXTRACTABLE) && may_export(batch, task, child))
+        return "this client could then export the child";
 
     /* With the counter anywhere else, a block of one child can be made the start of another. */
     if (source->expand_only ||
@@ -36,7 +62,7 @@ const char *why_child_exports(const struct object *parent, const struct key_sour
 symphony_status task_may_export(const struct batch *batch, const struct task *task,
                                 const struct object *object, const char *why)
 {
-    if (!why || task_may(batch, task, RIGHT_EXPORT, object) == SYMPHONY_OK)
+    if (!why || may_export(batch, task, object))
         return SYMPHONY_OK;
     return fail(SYMPHONY_E_DENIED, "this needs the right to export, because %s, and %s", why,
                 failure_text());

@@ -9,9 +9,13 @@
 
 #include "mpcd/service/task.h"
 
-const char *why_wrapping_exports(const struct object *kek, const struct object *key);
-const char *why_child_exports(const struct object *parent, const struct key_source *source,
-                              const struct object *child);
+const char *why_computing_exports(const struct compute_header *header);
+
+/* For the task's record: the key to wrap, or the child to make. */
+const char *why_wrapping_exports(const struct batch *batch, const struct task *task,
+                                 const struct object *kek);
+const char *why_child_exports(const struct batch *batch, const struct task *task,
+                              const struct object *parent);
 
 /* Succeeds if `why` is NULL, or the task's client may export the object. */
 symphony_status task_may_export(const struct batch *batch, const struct task *task,

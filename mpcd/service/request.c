@@ -9,6 +9,9 @@
 #define SHORT_REQUEST_ROUNDS 100
 #define SHORT_BATCH_COST 512
 
+/* Unwrapping a longer key of the caller's, if that is not cached, would hold the short lane up. */
+#define SHORT_WRAPPED_BYTES 64
+
 enum operation request_operation(const struct request *request)
 {
     return request->view.header.bytes[0];
@@ -33,7 +36,21 @@ static struct extent measure(struct span encoded)
         extent.cost += layout.cost;
         extent.rounds = max_size(extent.rounds, layout.rounds);
     }
+    if (header.key.wrapped_bytes > SHORT_WRAPPED_BYTES)
+        extent.rounds = MAX_STEP_ROUNDS;
     return reader.failed ? (struct extent){0} : extent;
+}
+
+/* With the cost in it, a client cannot make one party's batch overflow, and so refuse others. */
+static void make_ticket(struct request *request)
+{
+    struct digest digest;
+
+    digest_begin(&digest, "symphony ticket");
+    digest_add(&digest, request->client, PUBLIC_KEY_BYTES);
+    digest_add(&digest, &request->view.id, sizeof request->view.id);
+    digest_add(&digest, &request->extent.cost, sizeof request->extent.cost);
+    digest_end(&digest, request->ticket, ID_BYTES);
 }
 
 symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
@@ -49,14 +66,8 @@ symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTE
         return fail(SYMPHONY_E_USAGE, "it sent a malformed request");
     }
 
-    struct digest digest;
     made->lease = lease;
     memcpy(made->client, client, PUBLIC_KEY_BYTES);
-    digest_begin(&digest, "symphony ticket");
-    digest_add(&digest, client, PUBLIC_KEY_BYTES);
-    digest_add(&digest, &made->view.id, sizeof made->view.id);
-    digest_end(&digest, made->ticket, ID_BYTES);
-
     made->kind = LANE_STORE;
     if (request_operation(made) == OPERATION_COMPUTE) {
         made->extent = measure(made->view.header);
@@ -64,6 +75,7 @@ symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTE
             made->extent.cost <= SHORT_REQUEST_COST && made->extent.rounds <= SHORT_REQUEST_ROUNDS;
         made->kind = is_short ? LANE_SHORT : LANE_BULK;
     }
+    make_ticket(made);
     *request = made;
     return SYMPHONY_OK;
 }

@@ -14,8 +14,10 @@ static enum change_state state_of(struct abb *abb, struct store *store, const ui
 static symphony_status advance(struct store *store, const uint8_t *change, enum change_state own,
                                unsigned previous, unsigned next)
 {
+    if (own != CHANGE_PREPARED && (previous != next || next == CHANGE_PREPARED))
+        return SYMPHONY_OK;
     if (own != CHANGE_PREPARED)
-        return previous == own && next == own ? store_close_change(store, change) : SYMPHONY_OK;
+        return next == own ? store_close_change(store, change) : store_decide(store, change, next);
     if (previous == CHANGE_RENOUNCED || next == CHANGE_RENOUNCED)
         return store_decide(store, change, CHANGE_RENOUNCED);
     return store_decide(store, change, CHANGE_COMMITTED);

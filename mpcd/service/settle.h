@@ -3,10 +3,12 @@
  *
  *   - commits when both peers say that they have prepared it too (or have committed);
  *   - renounces when a peer says that it has renounced, as one does that never prepared;
+ *   - takes on the other decision when both peers say that they have made it;
  *   - drops the version that lost only when both peers say that they have decided as it did.
  *
  * So no version is lost on the word of one peer. A peer that tells its neighbours different things
- * can leave a change open, with both versions kept, and can do no more.
+ * can leave a change open, with both versions kept, for as long as it goes on lying. No party turns
+ * against an honest peer, so once both honest parties agree, that is final.
  */
 #ifndef MPCD_SERVICE_SETTLE_H
 #define MPCD_SERVICE_SETTLE_H

@@ -197,16 +197,18 @@ static symphony_status forget_object(void *context, const struct span *columns)
     return SYMPHONY_OK;
 }
 
+#define DECIDE(winner, state)                                                                      \
+    "BEGIN IMMEDIATE;"                                                                             \
+    "UPDATE objects SET current = (" winner ") WHERE id = " OBJECT_OF_CHANGE ";"                   \
+    "UPDATE changes SET state = " state " WHERE run = ?1;"                                         \
+    "COMMIT;"                                                                                      \
+    "SELECT id FROM objects WHERE NOT current AND id = " OBJECT_OF_CHANGE
+
 symphony_status store_decide(struct store *store, const uint8_t change[ID_BYTES],
                              enum change_state decision)
 {
-    static const char commit[] =
-        "BEGIN IMMEDIATE;"
-        "UPDATE objects SET current = (run = ?1) WHERE id = " OBJECT_OF_CHANGE ";"
-        "UPDATE changes SET state = 2 WHERE run = ?1;"
-        "COMMIT;"
-        "SELECT id FROM objects WHERE NOT current AND id = " OBJECT_OF_CHANGE;
-    static const char renounce[] = "UPDATE changes SET state = 0 WHERE run = ?1";
+    static const char commit[] = DECIDE("run = ?1", "2");
+    static const char renounce[] = DECIDE("run != ?1", "0");
 
     return database_run(store->database, decision == CHANGE_COMMITTED ? commit : renounce,
                         VALUES(id_span(change)), forget_object, store->cache);

@@ -57,7 +57,7 @@ enum change_state { CHANGE_RENOUNCED = 0, CHANGE_PREPARED = 1, CHANGE_COMMITTED 
 symphony_status store_prepare(struct store *store, const uint8_t change[ID_BYTES],
                               const uint8_t object[ID_BYTES], const struct record *record);
 
-/* Commits or renounces a prepared change. Both versions stay. */
+/* Commits or renounces an open change. Both versions stay. */
 symphony_status store_decide(struct store *store, const uint8_t change[ID_BYTES],
                              enum change_state decision);
 

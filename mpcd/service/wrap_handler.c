@@ -5,7 +5,8 @@
 static symphony_status check_extractable(const struct object *key)
 {
     if (key->object_class != OBJECT_KEY || !(key->rules.flags & SYMPHONY_KEY_EXTRACTABLE))
-        return fail(SYMPHONY_E_DENIED, "key '%s' was not made extractable, so it never leaves the cluster", key->name);
+        return fail(SYMPHONY_E_DENIED,
+                    "key '%s' was not made extractable, so it never leaves the cluster", key->name);
     return SYMPHONY_OK;
 }
 
@@ -24,7 +25,7 @@ static symphony_status admit_wrap(struct batch *batch, struct task *task, struct
     TRY(wrapped_length(task->source.mechanism, key->rules.bytes, &length));
     TRY(object_permits(&kek->object, task->source.mechanism, SYMPHONY_WRAP));
     TRY(check_extractable(key));
-    TRY(task_may_export(batch, task, key, why_wrapping_exports(&kek->object, key)));
+    TRY(task_may_export(batch, task, key, why_wrapping_exports(batch, task, &kek->object)));
 
     task->parent = record_value(kek);
     task->output = secret_zeros(batch->abb, length);

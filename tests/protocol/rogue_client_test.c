@@ -231,6 +231,25 @@ START_TEST(a_fixed_wrapped_key_is_never_unwrapped_and_wrapped_data_is_no_key)
 }
 END_TEST
 
+START_TEST(copies_of_a_request_that_differ_in_cost_never_meet_in_a_batch)
+{
+    struct object key = import("k", ORDINARY_USAGES, 0, 0);
+    struct compute_header header = header_for(&key, SYMPHONY_AES_OFB, SYMPHONY_ENCRYPT);
+    struct request *copies[2];
+
+    for (size_t i = 0; i < COUNT_OF(copies); i++) {
+        struct errand *errand = ask_compute(trio, &header, (struct piece){PIECE_LAST, 1024 << i},
+                                            (struct span){data, BLOCK_BYTES}, NULL);
+
+        ck_ok(request_new(0, data, (struct lease_id){0}, buffer_span(errand->bodies), &copies[i]));
+        trio->count = 0;
+    }
+    ck_assert_mem_ne(copies[0]->ticket, copies[1]->ticket, ID_BYTES);
+    request_free(copies[0]);
+    request_free(copies[1]);
+}
+END_TEST
+
 /* Each byte of a sound request's header in turn is changed, in the same way for all three. */
 START_TEST(no_header_stops_a_daemon_or_puts_it_out_of_step)
 {
@@ -275,5 +294,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_clusters_iv_gives_each_byte_of_keystream_once_and_one_tag, 0, 6);
     tcase_add_loop_test(tests, a_fixed_wrapped_key_is_never_unwrapped_and_wrapped_data_is_no_key, 0,
                         2);
+    tcase_add_test(tests, copies_of_a_request_that_differ_in_cost_never_meet_in_a_batch);
     tcase_add_loop_test(tests, no_header_stops_a_daemon_or_puts_it_out_of_step, 0, 4);
 }

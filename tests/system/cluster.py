@@ -98,5 +98,5 @@ class Cluster:
         self("key", "import", name, "--type", kind, *options, data=value.hex().encode())
         return name
 
-    def keys(self):
+    def listing(self):
         return {key["name"]: key for key in json.loads(self("key", "list", "--json"))}

@@ -12,7 +12,7 @@ LIBRARY.symphony_get_iv.restype = c.c_void_p
 LIBRARY.symphony_update_bound.restype = LIBRARY.symphony_finish_bound.restype = c.c_size_t
 
 HEADERS = "".join(header.read_text() for header in (BUILD / "include").glob("symphony*.h"))
-S = SimpleNamespace(**{k: int(v) for k, v in re.findall(r"SYMPHONY_(\w+) (?:= )?(\d+)", HEADERS)})
+S = SimpleNamespace(**{k: int(v) for k, v in re.findall(r"SYMPHONY_(\w+)[\s=]+(\d+)", HEADERS)})
 
 
 def constant(name):

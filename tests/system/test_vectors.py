@@ -77,7 +77,9 @@ def test_aes_with_each_sbox_protocol(client):
         return all(
             wanted
             == with_key(
-                client, case.KEY, lambda k, s=sbox: client.one(k, mode, usage, given, sbox=s, **params)
+                client,
+                case.KEY,
+                lambda k, s=sbox: client.one(k, mode, usage, given, sbox=s, **params),
             )
             for sbox in (S.SBOX_CIRCUIT, S.SBOX_LUT16, S.SBOX_LUT256)
         )
@@ -155,7 +157,7 @@ def test_kbkdf(client):
         def use(key):
             return value_of(client, client.derive(key, len(case.KO), **how))
 
-        return case.KO == with_key(client, case.KI, use, None if aes else "secret", usages=S.DERIVE)
+        return with_key(client, case.KI, use, None if aes else "secret", usages=S.DERIVE) == case.KO
 
     cases = read("kdf/*.rsp")
     check_all(check, [case for case in cases if "CMAC_AES" in case["PRF"]])
@@ -167,13 +169,13 @@ def test_key_wrap(client):
         mechanism = constant(case["file"].split("_")[0])
 
         def wrap(kek):
-            return case.C == with_key(
+            return with_key(
                 client,
                 case.P,
                 lambda key: client.wrap(kek, mechanism, key),
                 "secret",
                 flags=S.KEY_EXTRACTABLE,
-            )
+            ) == case.C
 
         def unwrap(kek):
             try:

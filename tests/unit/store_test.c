@@ -72,6 +72,33 @@ START_TEST(no_version_is_dropped_on_the_word_of_one_peer)
     ck_ok(store_find(&trio->parties[2].store, DEFAULT_TOKEN, "k", &record));
     ck_fails(store_name_is_free(&trio->parties[1].store, DEFAULT_TOKEN, "k"), SYMPHONY_E_EXISTS,
              "exists");
+
+    /* Once the lying stops, the party that was misled follows the other two. */
+    trio->ring.seats[0].conduct = honest_round;
+    ring_run(&trio->ring, run_settle, trio);
+    for (unsigned party = 0; party < PARTIES; party++) {
+        ck_ok(store_find(&trio->parties[party].store, DEFAULT_TOKEN, "k", &record));
+        ck_assert_uint_eq(open_changes(&trio->parties[party].store), 0);
+    }
+}
+END_TEST
+
+START_TEST(a_deletion_that_one_party_alone_committed_is_undone)
+{
+    struct trio *trio = trio_new(NULL);
+    struct object key =
+        trio_import(trio, key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        ck_ok(store_prepare(&trio->parties[party].store, CHANGE, key.id, NULL));
+        ck_ok(store_decide(&trio->parties[party].store, CHANGE,
+                           party == 1 ? CHANGE_COMMITTED : CHANGE_RENOUNCED));
+    }
+    ring_run(&trio->ring, run_settle, trio);
+    for (unsigned party = 0; party < PARTIES; party++) {
+        ck_ok(store_get(&trio->parties[party].store, key.id, &(struct record){0}));
+        ck_assert_uint_eq(open_changes(&trio->parties[party].store), 0);
+    }
 }
 END_TEST
 
@@ -134,6 +161,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, after_a_crash_a_key_is_at_all_three_or_at_none, 1, 8 + PARTIES);
     tcase_add_test(tests, no_version_is_dropped_on_the_word_of_one_peer);
     tcase_add_loop_test(tests, an_altered_row_is_reported_and_never_used, 0, COUNT_OF(TAMPERINGS));
+    tcase_add_test(tests, a_deletion_that_one_party_alone_committed_is_undone);
     tcase_add_test(tests, a_store_opens_only_for_its_party_key_and_format);
     tcase_add_test(tests, a_lease_outlasts_a_reconnection_and_ends_after_its_grace);
 }

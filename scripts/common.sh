@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# What the scripts have in common. It moves to the top of the repository.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libsqlite3-dev)
+TEST_PACKAGES=(check libssl-dev openssl python3-pytest python3-cryptography)
+
+# Installs those of the Debian packages that are missing.
+install_packages() {
+    local package missing=() as_root=()
+
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian. Going on, but you need what it calls: ${missing[*]}" >&2
+        return 0
+    fi
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# The Python of the tests: Debian's, with its packages and those of tests/requirements.txt.
+install_python_tools() {
+    install_packages python3-venv
+    cmp -s tests/requirements.txt build/venv/requirements.txt && return
+    /usr/bin/python3 -m venv --system-site-packages build/venv
+    build/venv/bin/pip install --quiet --requirement tests/requirements.txt
+    cp tests/requirements.txt build/venv/
+}
+
+# Builds these targets, or all.
+build() {
+    local python=()
+
+    [[ ! -x build/venv/bin/python ]] || python=("-DPython3_EXECUTABLE=$PWD/build/venv/bin/python")
+    install_packages "${BUILD_PACKAGES[@]}"
+    echo "Building" >&2
+    cmake -S . -B build "${python[@]}" >/dev/null
+    if ! cmake --build build --parallel "$(nproc)" --target "${@:-all}" >build/build.log 2>&1; then
+        cat build/build.log >&2
+        return 1
+    fi
+}
+
+build_with_tests() {
+    install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+    install_python_tools
+    build all
+}
