@@ -83,16 +83,17 @@ static void print_overview(FILE *out)
           out);
 }
 
-/* The words after the command's name, or NULL if `argv` does not begin with it. */
-static char **after_name(const struct command *command, char **argv)
+/* How many words the command's name has, or 0 if `argv` does not begin with it. */
+static size_t words_of_name(const struct command *command, char **argv)
 {
     const char *name = command->name;
     char word[LIST_ITEM_BYTES];
+    size_t count = 0;
 
-    for (; next_item(&name, word); argv++)
-        if (!*argv || strcmp(*argv, word) != 0)
-            return NULL;
-    return argv;
+    for (; next_item(&name, word); count++)
+        if (!argv[count] || strcmp(argv[count], word) != 0)
+            return 0;
+    return count;
 }
 
 static bool is_help(const char *word)
@@ -125,9 +126,9 @@ static symphony_status run(const struct command *command, char **argv)
 static symphony_status dispatch(char **argv)
 {
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        char **rest = after_name(&COMMANDS[i], argv);
-        if (rest)
-            return run(&COMMANDS[i], rest);
+        size_t words = words_of_name(&COMMANDS[i], argv);
+        if (words > 0)
+            return run(&COMMANDS[i], argv + words);
     }
     if (argv[0] && strcmp(argv[0], "--version") == 0) {
         printf("symphony %s\n", symphony_version());

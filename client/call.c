@@ -260,7 +260,7 @@ symphony_status call_for_bytes(symphony_client *client, struct buffer *header, v
     symphony_status status = call_once(client, header, (struct span){0}, &result);
     if (status == SYMPHONY_OK && result.output.length != length)
         status = malformed_result();
-    if (status == SYMPHONY_OK)
+    if (status == SYMPHONY_OK && result.output.bytes)
         memcpy(out, result.output.bytes, length);
     result_free(&result);
     return status;

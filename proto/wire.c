@@ -43,7 +43,7 @@ symphony_status buffer_set(struct buffer *buffer, struct span bytes)
 
 void buffer_drop(struct buffer *buffer, size_t length)
 {
-    if (length == 0)
+    if (length == 0 || !buffer->bytes)
         return;
     buffer->length -= length;
     memmove(buffer->bytes, buffer->bytes + length, buffer->length);

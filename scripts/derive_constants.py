@@ -76,7 +76,7 @@ def coordinates_in(basis: Sequence[int]) -> Map:
 
 
 def embedding(small: Field, large: Field) -> list[int]:
-    """The powers of a root in `large` of the modulus of `small`, its subfield of half the degree."""
+    """The powers of a root in `large` of the modulus of `small`, which has half its degree."""
     # A norm g lies in the subfield. If its powers are a basis of it, they give its minimal
     # polynomial; the first root of that in `small` is a conjugate of g, and so fixes an embedding.
     for seed in count(2):

@@ -158,7 +158,7 @@ void abb_begin(struct abb *abb, const uint8_t *const to[SIDES], uint8_t *const f
         in[side] = scratch(abb, bytes);
         memcpy(out[side]->pair_nonce, fresh[side], NONCE_BYTES);
         memcpy(out[side]->run_nonce, fresh[SIDES], NONCE_BYTES);
-        if (length > 0)
+        if (to && to[side])
             memcpy(out[side]->payload, to[side], length);
     }
     one_round(abb, STEP_BEGIN,

@@ -9,13 +9,16 @@
 static void add_dot(const struct abb *abb, enum wide_field field, uint8_t *sum, const void *x,
                     const void *y, size_t bytes)
 {
-    struct gf128 dot = {0};
+    union {
+        struct gf128 element;
+        uint8_t bytes[GF128];
+    } dot = {.bytes = {0}};
 
     if (field == GF64)
-        dot.low = abb->kernel->gf64_dot(x, y, bytes / GF64);
+        dot.element.low = abb->kernel->gf64_dot(x, y, bytes / GF64);
     else
-        dot = abb->kernel->gf128_dot(x, y, bytes / GF128);
-    xor_bytes(sum, (const uint8_t *)&dot, field);
+        dot.element = abb->kernel->gf128_dot(x, y, bytes / GF128);
+    xor_bytes(sum, dot.bytes, field);
 }
 
 static void claim_64(struct abb *abb, const struct dot *dot)

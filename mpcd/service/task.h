@@ -47,9 +47,11 @@ struct batch {
     uint64_t epoch; /* of the cache, when the batch began */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `task` is a name that the macro declares. */
 #define FOR_EACH_LIVE(task, batch)                                                                 \
     for (struct task *task = (batch)->tasks; task < (batch)->tasks + (batch)->count; task++)       \
         if (task->live)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The stages of one operation. Any but `admit` may be NULL. */
 struct handler {

@@ -46,7 +46,8 @@ static symphony_status cheating_round(struct seat *seat, enum step step,
 
     /* The cheater runs the honest code, which must not be the one that stops the run. */
     for (unsigned side = 0; side < SIDES && step == STEP_COMPARE_VIEWS; side++)
-        memcpy(parcels[side].in, parcels[side].out, parcels[side].in_bytes);
+        if (parcels[side].out)
+            memcpy(parcels[side].in, parcels[side].out, parcels[side].in_bytes);
     if (step == STEP_OPEN_MASKED)
         memcpy(parcels[NEXT].in, parcels[PREVIOUS].in, parcels[NEXT].in_bytes);
     return SYMPHONY_OK;

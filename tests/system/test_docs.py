@@ -1,0 +1,30 @@
+"""The examples in the manual work."""
+
+import os
+import re
+from pathlib import Path
+
+import oracle
+from cluster import BUILD, run
+
+ROOT = Path(__file__).parents[2]
+
+
+def examples(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_readmes_first_steps(tmp_path):
+    (tmp_path / "build").symlink_to(BUILD)
+    (tmp_path / "README.md").write_text("first\nsecond\n")
+    script = examples("README.md", "sh")[1].replace("/tmp/", f"{tmp_path}/")
+    assert re.fullmatch(b"first\n[0-9a-f]{64}\n", run("bash", "-c", script, cwd=tmp_path))
+
+
+def test_the_c_example(cluster, tmp_path):
+    value = os.urandom(32)
+    cluster("key", "import", "ids", "--type", "secret", "--raw", data=value)
+    (tmp_path / "build").symlink_to(BUILD)
+    (tmp_path / "example.c").write_text(examples("docs/library.md", "c")[0])
+    printed = run("sh", "-ec", examples("docs/library.md", "sh")[0], cwd=tmp_path, env=cluster.env)
+    assert printed.decode() == oracle.tag("hmac-sha256", value, b"hello").hex()
