@@ -28,6 +28,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
 pkg_check_modules(URING REQUIRED IMPORTED_TARGET liburing>=2.3)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
@@ -84,12 +85,27 @@ sources_of(cli_sources cli)
 add_executable(symphony ${cli_sources})
 target_link_libraries(symphony PRIVATE client)
 
+# A front end that another program loads. It has its own copy of libsymphony, and hides it.
+function(add_module target folder place name)
+  sources_of(module_sources ${folder})
+  add_library(${target} MODULE ${module_sources})
+  target_link_libraries(${target} PRIVATE client)
+  target_link_options(${target} PRIVATE
+    -Wl,--no-undefined,-z,nodelete,--version-script=${PROJECT_SOURCE_DIR}/${folder}/exports.map)
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${place})
+endfunction()
+
+add_module(provider provider ${PROJECT_BINARY_DIR}/lib/ossl-modules symphony)
+target_link_libraries(provider PRIVATE OpenSSL::Crypto)
+set(SYMPHONY_SYSTEM_OPENSSL_CONF /etc/ssl/openssl.cnf CACHE FILEPATH "What symphony.cnf adds to")
+configure_file(provider/symphony.cnf.in lib/ossl-modules/symphony.cnf @ONLY)
+
 pkg_check_modules(CHECK IMPORTED_TARGET check)
-pkg_check_modules(CRYPTO IMPORTED_TARGET libcrypto)
 find_package(Python3 COMPONENTS Interpreter)
-if(CHECK_FOUND AND CRYPTO_FOUND AND Python3_FOUND)
+if(CHECK_FOUND AND Python3_FOUND)
   enable_testing()
   add_subdirectory(tests)
 else()
-  message(STATUS "The tests are left out: they need Check, libcrypto and Python 3")
+  message(STATUS "The tests are left out: they need Check and Python 3")
 endif()

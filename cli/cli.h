@@ -2,6 +2,8 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include <limits.h>
+
 #include "client/symphony.h"
 #include "proto/catalog.h"
 
@@ -51,6 +53,7 @@ enum option_id {
 
 struct invocation {
     const char *operand;
+    char **rest; /* the words from the operand on, for a command that runs another */
     const char *options[OPTIONS]; /* NULL if not given; "" for a switch that is */
     symphony_client *client;      /* if the command needs one */
 };
@@ -63,7 +66,8 @@ struct command {
     uint64_t required, optional;
     command_function *run;
     const char *summary;
-    bool offline; /* it needs no client.conf */
+    bool offline;      /* it needs no client.conf */
+    bool runs_program; /* its operand and all that follows are a command line */
 };
 
 /* Fills in the operand and the options from the words after the command's name. */
@@ -82,11 +86,15 @@ symphony_status option_number(const struct invocation *call, enum option_id opti
 symphony_status option_hex(const struct invocation *call, enum option_id option,
                            struct buffer *bytes);
 
+/* A file of this installation, by its path from the folder of the running program. */
+symphony_status installed_file(const char *relative, char path[PATH_MAX]);
+
 void print_json_string(const char *text);
 
 command_function run_dev_up, run_dev_down, run_status, run_bench;
 command_function run_key_create, run_key_import, run_key_list, run_key_show, run_key_delete;
-command_function run_key_combine, run_key_derive, run_key_wrap, run_key_unwrap;
+command_function run_key_ref, run_exec, run_key_combine, run_key_derive, run_key_wrap,
+    run_key_unwrap;
 command_function run_encrypt, run_decrypt, run_seal, run_unseal, run_mac, run_hash;
 
 #endif

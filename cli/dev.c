@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -34,14 +33,9 @@ static pid_t running(const char *folder, unsigned party)
 /* The mpcd beside this program, or else the one on the PATH. */
 static struct path find_mpcd(void)
 {
-    char self[PATH_MAX];
+    struct path beside;
 
-    if (realpath("/proc/self/exe", self)) {
-        struct path beside = cluster_file(dirname(self), "mpcd");
-        if (access(beside.text, X_OK) == 0)
-            return beside;
-    }
-    return (struct path){"mpcd"};
+    return installed_file("mpcd", beside.text) == SYMPHONY_OK ? beside : (struct path){"mpcd"};
 }
 
 /* The daemon keeps none of our descriptors, so that `$(symphony dev up)` returns. */

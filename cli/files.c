@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -27,6 +28,16 @@ static void remove_and_die(int number)
 static symphony_status file_failure(const char *verb, const char *name)
 {
     return fail(SYMPHONY_E_SYSTEM, "cannot %s %s: %s", verb, name, strerror(errno));
+}
+
+symphony_status installed_file(const char *relative, char path[PATH_MAX])
+{
+    char self[PATH_MAX], joined[2 * PATH_MAX];
+
+    if (!realpath("/proc/self/exe", self))
+        return file_failure("find", "this program");
+    snprintf(joined, sizeof joined, "%s/%s", dirname(self), relative);
+    return realpath(joined, path) ? SYMPHONY_OK : file_failure("find", joined);
 }
 
 static bool names_file(const char *path)

@@ -37,6 +37,7 @@ static const struct command COMMANDS[] = {
      run_key_unwrap, "Make a key from a wrapped one, read as bytes or hex."},
     {"key list", NULL, 0, TAKES(JSON), run_key_list, "List the keys."},
     {"key show", "NAME", 0, TAKES(JSON), run_key_show, "Describe a key."},
+    {"key ref", "NAME", 0, 0, run_key_ref, "Print the hex to give openssl in place of the key."},
     {"key delete", "NAME", 0, 0, run_key_delete, "Destroy a key, beyond recall."},
     {"encrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_encrypt, "Encrypt with AES."},
     {"decrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_decrypt, "Decrypt with AES."},
@@ -49,6 +50,9 @@ static const struct command COMMANDS[] = {
     {"seal", NULL, TAKES(KEY), FILES, run_seal,
      "Encrypt and authenticate a file of any size, fast."},
     {"unseal", NULL, TAKES(KEY), FILES, run_unseal, "Open a sealed file."},
+    {"exec", "COMMAND", 0, 0, run_exec,
+     "Run a program whose OpenSSL takes references under the standard names.", .offline = true,
+     .runs_program = true},
     {"bench", NULL, 0, TAKES(OP) | TAKES(JSON), run_bench, "Measure the cluster's speed."},
 };
 

@@ -104,7 +104,11 @@ static symphony_status take_option(const struct command *command, char ***argv,
 
 symphony_status parse_arguments(const struct command *command, char **argv, struct invocation *call)
 {
-    for (; *argv; argv++) {
+    if (command->runs_program && *argv && ((*argv)[0] != '-' || strcmp(*argv, "--") == 0)) {
+        call->rest = argv + ((*argv)[0] == '-');
+        call->operand = *call->rest;
+    }
+    for (; *argv && !call->rest; argv++) {
         if ((*argv)[0] == '-')
             TRY(take_option(command, &argv, call));
         else if (command->operand && !call->operand)

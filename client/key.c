@@ -55,11 +55,23 @@ symphony_status key_is_in_cluster(const symphony_key *key)
     return SYMPHONY_OK;
 }
 
+symphony_status call_for_key(symphony_client *client, struct buffer *header, symphony_key **key)
+{
+    struct result result = {0};
+    struct reader reader;
+
+    symphony_status status = call_once(client, header, (struct span){0}, &result);
+    if (status == SYMPHONY_OK)
+        status = result_public(&result, &reader);
+    if (status == SYMPHONY_OK)
+        status = key_from(&reader, key);
+    result_free(&result);
+    return status;
+}
+
 symphony_status symphony_key_open(symphony_client *client, const char *name, symphony_key **key)
 {
     struct buffer header = {0};
-    struct result result = {0};
-    struct reader reader;
 
     NEEDS(client);
     NEEDS(name);
@@ -69,14 +81,7 @@ symphony_status symphony_key_open(symphony_client *client, const char *name, sym
     put_u8(&header, OPERATION_FIND);
     put_text(&header, client->token);
     put_text(&header, name);
-
-    symphony_status status = call_once(client, &header, (struct span){0}, &result);
-    if (status == SYMPHONY_OK)
-        status = result_public(&result, &reader);
-    if (status == SYMPHONY_OK)
-        status = key_from(&reader, key);
-    result_free(&result);
-    return status;
+    return call_for_key(client, &header, key);
 }
 
 const symphony_key_info *symphony_key_get_info(const symphony_key *key)

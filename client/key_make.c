@@ -222,6 +222,7 @@ symphony_status symphony_key_derive(symphony_client *client, const char *name,
     source->prf = mechanism_find(how.prf ? how.prf : usual);
     source->counter_bytes = (uint8_t)min_size(how.counter_bytes, UINT8_MAX);
     source->expand_only = !counts && how.expand_only;
+    source->extract_only = !counts && how.extract_only;
     source->before = (struct span){how.label, how.label_bytes};
     source->after = (struct span){how.context, how.context_bytes};
     if (counts && how.counter_bytes == 0) {

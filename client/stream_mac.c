@@ -93,6 +93,13 @@ static symphony_status finish(symphony_stream *stream, uint8_t *out, size_t *len
 
 const struct stream_kind MAC_STREAM = {NULL, update_bound, finish_bound, update, finish};
 
+symphony_status symphony_set_xof(symphony_stream *stream, int xof)
+{
+    NEEDS(stream && !stream->over && mechanism_of(stream)->family == FAMILY_KMAC);
+    stream->order.header.xof = xof != 0;
+    return SYMPHONY_OK;
+}
+
 static size_t saved_state_bytes(const symphony_stream *stream, uint64_t position)
 {
     return position == 0

@@ -152,6 +152,27 @@ typedef int symphony_key_visitor(void *context, const symphony_key_info *info);
 symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor *visit,
                                   void *context);
 
+/* ---- References ---- */
+
+#define SYMPHONY_MAX_REFERENCE_BYTES 32
+
+/**
+ * Local. Writes the bytes that stand for a stored key where a program expects the key itself, and
+ * returns how many: as many as an AES key has, and 32 for a secret. Returns 0 for other handles.
+ */
+size_t symphony_key_get_reference(const symphony_key *key,
+                                  uint8_t reference[SYMPHONY_MAX_REFERENCE_BYTES]);
+
+/**
+ * Local, and in constant time. Not zero if the bytes are meant as a reference, even a mistyped one.
+ * Of random keys, fewer than one in 2^36 are.
+ */
+int symphony_is_reference(const void *bytes, size_t length);
+
+/** Finds the key in whichever token has it. */
+symphony_status symphony_key_open_reference(symphony_client *client, const void *reference,
+                                            size_t bytes, symphony_key **key);
+
 /* ---- Keys that make keys ---- */
 
 typedef struct symphony_derivation {
@@ -168,7 +189,8 @@ typedef struct symphony_derivation {
      * bits, as in OpenSSL. 1 to 4: the label, a counter of that many bytes and the context.
      */
     uint32_t counter_bytes;
-    uint32_t expand_only; /**< HKDF: not zero to take the parent as the pseudorandom key. */
+    uint32_t expand_only;  /**< HKDF: not zero to take the parent as the pseudorandom key. */
+    uint32_t extract_only; /**< HKDF: not zero to make the pseudorandom key itself. */
 } symphony_derivation;
 
 /**
@@ -290,6 +312,9 @@ symphony_status symphony_update(symphony_stream *stream, const void *in, size_t 
  * end of its input as the tag. With a NULL `tag` it sets only the length of the tag to be made.
  */
 symphony_status symphony_set_tag(symphony_stream *stream, const void *tag, size_t bytes);
+
+/** Local. Turns SYMPHONY_XOF on or off, at any time before the end. */
+symphony_status symphony_set_xof(symphony_stream *stream, int xof);
 
 /**
  * Writes the rest of the output and ends the stream. A wrong tag or padding is SYMPHONY_E_VERDICT,

@@ -19,6 +19,13 @@ struct parser {
     size_t seen_count;
 };
 
+/* A line that is pasted from a web page may have no-break spaces, which look like any other. */
+static void mend_spaces(char *text)
+{
+    while ((text = strstr(text, "\xc2\xa0")))
+        memset(text, ' ', 2);
+}
+
 static void cut_comment(char *text)
 {
     bool quoted = false;
@@ -109,6 +116,7 @@ static symphony_status parse(struct parser *parser, char *text, ini_visitor *vis
     for (unsigned number = 1; text; number++) {
         char *line = text;
         text = cut_line(line);
+        mend_spaces(line);
         cut_comment(line);
         line = trim(line);
         if (*line == '\0')

@@ -15,6 +15,7 @@ void put_key_source(struct buffer *buffer, const struct key_source *source)
     put_mechanism(buffer, source->prf);
     put_u8(buffer, source->counter_bytes);
     put_u8(buffer, source->expand_only);
+    put_u8(buffer, source->extract_only);
     put_blob(buffer, source->before);
     put_blob(buffer, source->after);
     put_u8(buffer, source->any_length);
@@ -28,6 +29,7 @@ void get_key_source(struct reader *reader, struct key_source *source)
     source->prf = mechanism_find(get_u8(reader));
     source->counter_bytes = get_u8(reader);
     source->expand_only = get_u8(reader) != 0;
+    source->extract_only = get_u8(reader) != 0;
     source->before = get_blob(reader);
     source->after = get_blob(reader);
     source->any_length = get_u8(reader) != 0;
@@ -75,6 +77,10 @@ static symphony_status derivation_check(const struct key_source *source,
                     MAX_KDF_INPUT_BYTES);
     if (!hkdf && (source->counter_bytes < 1 || source->counter_bytes > 4))
         return fail(SYMPHONY_E_USAGE, "the counter of kbkdf has 1 to 4 bytes");
+    if (source->extract_only &&
+        (source->expand_only || object->rules.bytes != source->prf->tag_bytes))
+        return fail(SYMPHONY_E_USAGE, "hkdf's extraction alone gives %zu bytes with %s",
+                    source->prf->tag_bytes, source->prf->name);
     return hkdf ? expansion_check(source, object->rules.bytes) : SYMPHONY_OK;
 }
 

@@ -17,7 +17,7 @@ struct key_source {
     const struct mechanism *mechanism; /* KBKDF, HKDF, KW or KWP; else NULL */
     const struct mechanism *prf;       /* of a KDF: CMAC or an HMAC */
     uint8_t counter_bytes;             /* KBKDF */
-    bool expand_only;                  /* HKDF */
+    bool expand_only, extract_only;    /* HKDF */
     struct span before, after; /* KBKDF: around the counter. HKDF: salt and info. KW: `before`. */
 
     bool any_length; /* KWP: the object's length is only the most that the key can have */

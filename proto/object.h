@@ -5,6 +5,7 @@
 #include "proto/catalog.h"
 
 #define NAME_BYTES (SYMPHONY_MAX_NAME + 1)
+#define ID_PREFIX_BYTES 10 /* what the shortest key reference has room for */
 #define MAX_ATTRIBUTE_BYTES 1024
 #define DEFAULT_TOKEN "symphony"
 

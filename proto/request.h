@@ -36,6 +36,7 @@ enum operation {
     OPERATION_COMPUTE = 6, /* compute_header, pieces -> each piece's fresh IV and verdict */
     OPERATION_WRAP = 7,    /* id of the wrapping key, id of the key, mechanism */
     OPERATION_EXPORT = 8,  /* id */
+    OPERATION_FIND_ID = 9, /* ID_PREFIX_BYTES of an id -> object */
 };
 
 struct request_id {

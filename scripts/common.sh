@@ -3,8 +3,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libsqlite3-dev)
-TEST_PACKAGES=(check libssl-dev openssl python3-pytest python3-cryptography)
+BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libsqlite3-dev libssl-dev)
+TEST_PACKAGES=(check openssl python3-pytest python3-cryptography)
 
 # Installs those of the Debian packages that are missing.
 install_packages() {
@@ -35,6 +35,15 @@ install_python_tools() {
     cp tests/requirements.txt build/venv/
 }
 
+# What Debian 12 is too old for comes from conda-forge. Its tests skip without micromamba.
+install_from_conda() {
+    local folder=$1
+    shift
+    [[ ! -d $folder/bin ]] && command -v micromamba >/dev/null || return 0
+    micromamba create --quiet --yes --prefix "$PWD/$folder" --channel conda-forge "$@" >/dev/null ||
+        echo "Could not install $*: the tests that need it will skip" >&2
+}
+
 # Builds these targets, or all.
 build() {
     local python=()
@@ -52,5 +61,7 @@ build() {
 build_with_tests() {
     install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
     install_python_tools
+    install_from_conda build/openssl-3.5 openssl=3.5
+    install_from_conda build/openssl-4.0 openssl=4.0
     build all
 }

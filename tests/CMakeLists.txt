@@ -3,7 +3,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 sources_of(support_sources tests/support)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC service PkgConfig::CHECK PkgConfig::CRYPTO)
+target_link_libraries(test_support PUBLIC service PkgConfig::CHECK OpenSSL::Crypto)
 target_compile_definitions(test_support PUBLIC VECTORS="${SYMPHONY_VECTORS}")
 
 file(GLOB c_tests CONFIGURE_DEPENDS unit/*_test.c protocol/*_test.c)
@@ -50,6 +50,26 @@ add_test(NAME derived_constants
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/derive_constants.py --check)
 
 add_executable(without_io_uring programs/without_io_uring.c)
+
+add_executable(evp_user programs/evp_user.c)
+target_link_libraries(evp_user PRIVATE test_support)
+
+# scripts/test puts later releases of OpenSSL here, if it has micromamba.
+file(GLOB later_openssls CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/openssl-*/lib/libcrypto.so)
+foreach(library ${later_openssls})
+  cmake_path(SET prefix NORMALIZE ${library}/../..)
+  string(REGEX MATCH "[^/]*/$" release ${prefix})
+  string(MAKE_C_IDENTIFIER ${release} release)
+  add_module(${release}provider provider ${prefix}/symphony symphony)
+  add_executable(${release}user programs/evp_user.c support/test.c)
+  set_target_properties(${release}user PROPERTIES OUTPUT_NAME evp_user RUNTIME_OUTPUT_DIRECTORY ${prefix}/symphony)
+  target_link_libraries(${release}user PRIVATE proto PkgConfig::CHECK)
+  foreach(target ${release}provider ${release}user)
+    target_include_directories(${target} SYSTEM BEFORE PRIVATE ${prefix}/include)
+    target_link_libraries(${target} PRIVATE ${library})
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endforeach()
+endforeach()
 
 # These drive three real daemons through the command and the library.
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)

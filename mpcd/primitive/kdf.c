@@ -76,6 +76,8 @@ static struct secret hkdf(struct abb *abb, const struct key_source *source, stru
     if (!source->expand_only)
         prk = apply(abb, with_key(abb, source->prf, SYMPHONY_MAC, constant(abb, source->before)),
                     &parent, 1);
+    if (source->extract_only)
+        return prk;
 
     const struct keyed *expand = with_key(abb, source->prf, SYMPHONY_MAC, prk);
     for (size_t i = 0; i < blocks; i++) {

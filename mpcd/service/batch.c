@@ -10,7 +10,7 @@ static const struct handler *const HANDLERS[] = {
     [OPERATION_CREATE] = &CREATE_HANDLER,   [OPERATION_FIND] = &FIND_HANDLER,
     [OPERATION_LIST] = &LIST_HANDLER,       [OPERATION_DELETE] = &DELETE_HANDLER,
     [OPERATION_COMPUTE] = &COMPUTE_HANDLER, [OPERATION_WRAP] = &WRAP_HANDLER,
-    [OPERATION_EXPORT] = &EXPORT_HANDLER,
+    [OPERATION_EXPORT] = &EXPORT_HANDLER,   [OPERATION_FIND_ID] = &FIND_ID_HANDLER,
 };
 
 /* This daemon's own decision on a request, whatever the proposer thought of it. */

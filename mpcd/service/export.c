@@ -52,7 +52,7 @@ const char *why_child_exports(const struct batch *batch, const struct task *task
         return "this client could then export the child";
 
     /* With the counter anywhere else, a block of one child can be made the start of another. */
-    if (source->expand_only ||
+    if (source->expand_only || source->extract_only ||
         (source->mechanism->id == SYMPHONY_KBKDF &&
          (source->before.length > 0 || source->counter_bytes != STANDARD_COUNTER_BYTES)))
         return "this form of derivation can make keys that overlap";

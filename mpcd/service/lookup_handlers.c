@@ -1,5 +1,4 @@
-/* OPERATION_FIND and OPERATION_LIST. They answer with public metadata, which the client compares.
- */
+/* Finding and listing objects. The answers are public metadata, which the client compares. */
 #include <string.h>
 
 #include "mpcd/service/task.h"
@@ -18,6 +17,19 @@ static symphony_status admit_find(struct batch *batch, struct task *task, struct
 }
 
 const struct handler FIND_HANDLER = {.admit = admit_find};
+
+static symphony_status admit_find_id(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct span prefix = get_span(header, ID_PREFIX_BYTES);
+
+    TRY(header_done(header));
+    TRY(store_find_prefix(&batch->party->store, prefix.bytes, &task->record));
+    TRY(task_may(batch, task, RIGHT_ANY, &task->record.object));
+    put_object(&task->public_part, &task->record.object);
+    return task_concerns(task, &task->record.object);
+}
+
+const struct handler FIND_ID_HANDLER = {.admit = admit_find_id};
 
 /* A page is the next objects by id, whatever the policy hides of them, so that the pages of daemons
  * with different policies still end at the same place. */

@@ -137,6 +137,17 @@ symphony_status store_find(struct store *store, const char *token, const char *n
     return status;
 }
 
+symphony_status store_find_prefix(struct store *store, const uint8_t prefix[ID_PREFIX_BYTES],
+                                  struct record *record)
+{
+    uint8_t last[ID_BYTES];
+
+    memset(last, 0xff, sizeof last);
+    memcpy(last, prefix, ID_PREFIX_BYTES);
+    return look_up(store, SELECT_CURRENT "id BETWEEN ?1 AND ?2",
+                   VALUES({prefix, ID_PREFIX_BYTES}, id_span(last)), record);
+}
+
 symphony_status store_next(struct store *store, const char *token, const uint8_t after[ID_BYTES],
                            struct record *record)
 {

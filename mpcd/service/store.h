@@ -36,10 +36,12 @@ symphony_status store_open(struct store *store, const char *path, const uint8_t 
                            unsigned party);
 void store_close(struct store *store);
 
-/* The current version: by id, by name, or the first in a token with a greater id. Else E_NO_KEY. */
+/* The current version, else E_NO_KEY: by id, name or start of the id, or the next in a token. */
 symphony_status store_get(struct store *store, const uint8_t id[ID_BYTES], struct record *record);
 symphony_status store_find(struct store *store, const char *token, const char *name,
                            struct record *record);
+symphony_status store_find_prefix(struct store *store, const uint8_t prefix[ID_PREFIX_BYTES],
+                                  struct record *record);
 symphony_status store_next(struct store *store, const char *token, const uint8_t after[ID_BYTES],
                            struct record *record);
 

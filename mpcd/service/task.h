@@ -67,7 +67,7 @@ struct handler {
 };
 
 extern const struct handler CREATE_HANDLER, FIND_HANDLER, LIST_HANDLER, DELETE_HANDLER;
-extern const struct handler COMPUTE_HANDLER, WRAP_HANDLER, EXPORT_HANDLER;
+extern const struct handler COMPUTE_HANDLER, WRAP_HANDLER, EXPORT_HANDLER, FIND_ID_HANDLER;
 
 /* Answers the task with `status` and failure_text(). */
 void task_refuse(struct task *task, symphony_status status);

@@ -75,7 +75,7 @@ KeySpec = struct(
 )
 Derivation = struct(
     "mechanism:i prf:i label:s label_bytes:z context:s context_bytes:z counter_bytes:i"
-    " expand_only:i"
+    " expand_only:i extract_only:i"
 )
 Tweak = struct("wrap_class:i type:i tweak:s tweak_bytes:z")
 Params = struct(

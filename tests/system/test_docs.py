@@ -2,16 +2,10 @@
 
 import os
 import re
-from pathlib import Path
 
 import oracle
 from cluster import BUILD, run
-
-ROOT = Path(__file__).parents[2]
-
-
-def examples(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+from manual import examples
 
 
 def test_the_readmes_first_steps(tmp_path):

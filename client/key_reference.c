@@ -1,0 +1,92 @@
+/*
+ * References: a mark, as much of the key's id as fits, and zeros. They need no checksum, because a
+ * mistyped id names no key.
+ */
+#include <string.h>
+
+#include "client/key.h"
+
+#define MARK 0xd3f9edb0c8a6ULL
+#define MARK_BYTES 6
+#define MARK_DIGITS (2 * MARK_BYTES)
+#define SHORTEST_BYTES (MARK_BYTES + ID_PREFIX_BYTES)
+
+size_t symphony_key_get_reference(const symphony_key *key,
+                                  uint8_t reference[SYMPHONY_MAX_REFERENCE_BYTES])
+{
+    size_t aes_bytes = key_type_bytes(key->info.type);
+
+    if (key->reference.wrapped_bytes > 0 || (key->info.flags & SYMPHONY_KEY_TEMPORARY))
+        return 0;
+    memset(reference, 0, SYMPHONY_MAX_REFERENCE_BYTES);
+    for (size_t i = 0; i < MARK_BYTES; i++)
+        reference[i] = (uint8_t)(MARK >> 8 * (MARK_BYTES - 1 - i));
+    memcpy(reference + MARK_BYTES, key->info.id, ID_BYTES);
+    return aes_bytes > 0 ? aes_bytes : SYMPHONY_MAX_REFERENCE_BYTES;
+}
+
+/* Hex digits count from the end. */
+static uint64_t without_digit(uint64_t number, unsigned digit)
+{
+    return number >> 4 * (digit + 1) << 4 * digit | (number & ((1ULL << 4 * digit) - 1));
+}
+
+/* The bytes may be somebody's real key, so no branch depends on them. */
+int symphony_is_reference(const void *bytes, size_t length)
+{
+    struct reader reader = reader_of((struct span){bytes, length});
+    uint64_t longer = get_u64(&reader) >> (64 - 4 * (MARK_DIGITS + 1)), start = longer >> 4;
+    int near = 0;
+
+    for (unsigned digit = 0; digit < MARK_DIGITS; digit++) {
+        near |= ((start ^ MARK) & ~(0xffULL << 4 * digit)) == 0; /* two neighbours are wrong */
+        near |= start >> 4 == without_digit(MARK, digit);        /* one is left out */
+        near |= without_digit(longer, digit + 1) == MARK;        /* one too many */
+    }
+    return near;
+}
+
+static symphony_status mistyped(symphony_status status)
+{
+    return fail(status,
+                "no key has this reference: it is mistyped, its key was deleted, or this is "
+                "another cluster; see `symphony key ref NAME`");
+}
+
+static symphony_status compare(const symphony_key *key, struct span given)
+{
+    uint8_t right[SYMPHONY_MAX_REFERENCE_BYTES];
+    size_t length = symphony_key_get_reference(key, right);
+
+    if (given.length != length)
+        return fail(SYMPHONY_E_USAGE,
+                    "key '%s' is of type %s, whose reference has %zu bytes, and this has %zu: is "
+                    "the cipher right?",
+                    key->info.name, name_of(KEY_TYPE_NAMES, key->info.type), length, given.length);
+    return span_equal(given, (struct span){right, length}) ? SYMPHONY_OK
+                                                           : mistyped(SYMPHONY_E_NO_KEY);
+}
+
+symphony_status symphony_key_open_reference(symphony_client *client, const void *reference,
+                                            size_t bytes, symphony_key **key)
+{
+    struct buffer header = {0};
+
+    NEEDS(client);
+    NEEDS(reference);
+    NEEDS(key);
+    *key = NULL;
+    if (bytes < SHORTEST_BYTES)
+        return mistyped(SYMPHONY_E_USAGE);
+    put_u8(&header, OPERATION_FIND_ID);
+    put_bytes(&header, (const uint8_t *)reference + MARK_BYTES, ID_PREFIX_BYTES);
+
+    symphony_status status = call_for_key(client, &header, key);
+    TRY(status == SYMPHONY_E_NO_KEY ? mistyped(status) : status);
+    status = compare(*key, (struct span){reference, bytes});
+    if (status != SYMPHONY_OK) {
+        symphony_key_free(*key);
+        *key = NULL;
+    }
+    return status;
+}

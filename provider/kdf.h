@@ -1,0 +1,22 @@
+/* The context of a KDF. kdf.c has OpenSSL's side, and kdf_derive.c the cluster's. */
+#ifndef PROVIDER_KDF_H
+#define PROVIDER_KDF_H
+
+#include "provider/operation.h"
+
+/* The operation's buffers. KBKDF's label and context go by these names too. */
+enum { SALT, INFO };
+
+struct kdf {
+    struct operation operation;
+    char digest[MAX_NAME_BYTES];
+    size_t stages; /* HKDF: an EVP_KDF_HKDF_MODE */
+
+    /* KBKDF */
+    char mode[MAX_NAME_BYTES], mac[MAX_NAME_BYTES], cipher[MAX_NAME_BYTES];
+    size_t with_length, with_separator, counter_bits;
+};
+
+symphony_status kdf_derive(const struct kdf *kdf, uint8_t *out, size_t length);
+
+#endif

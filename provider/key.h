@@ -1,0 +1,42 @@
+/* What the bytes mean that a program gives as its key. */
+#ifndef PROVIDER_KEY_H
+#define PROVIDER_KEY_H
+
+#include "provider/provider.h"
+
+enum key_form {
+    FORM_ORDINARY,
+    FORM_REFERENCE, /* perhaps mistyped */
+    FORM_HEX,       /* the text of a reference, for options that take only text */
+    FORM_NAME,      /* symphony:NAME */
+};
+
+enum key_form key_form_of(struct span bytes);
+
+/* A key in the cluster. Contexts and their copies share it. */
+struct key {
+    atomic_size_t holders;
+    symphony_client *client;
+    symphony_key *handle;
+    const symphony_key_info *info;
+};
+
+/* For bytes of any form but the first. It asks the daemons, unless it knows the reference. */
+symphony_status key_open(struct provider *provider, struct span bytes, struct key **key);
+
+/* Both take NULL. */
+struct key *key_hold(struct key *key);
+void key_release(struct key *key);
+
+/*
+ * A key that derives or wraps works on other keys, so a caller's bytes enter and leave as a
+ * temporary one. That has the parent's name, so that one line of policy covers both.
+ */
+symphony_key_spec passing_key(size_t bytes);
+
+/* Reads and deletes such a key. */
+symphony_status read_passing_key(const struct key *parent, symphony_key *passing, void *out,
+                                 size_t capacity, size_t *length);
+void drop_passing_key(const struct key *parent, symphony_key *passing, symphony_status outcome);
+
+#endif
