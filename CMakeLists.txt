@@ -31,6 +31,7 @@ find_package(Threads REQUIRED)
 find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
 pkg_check_modules(URING REQUIRED IMPORTED_TARGET liburing>=2.3)
+pkg_check_modules(P11 REQUIRED p11-kit-1)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 
 # Sets `variable` to the C files of a folder. Each folder is one layer, and one library.
@@ -100,6 +101,13 @@ add_module(provider provider ${PROJECT_BINARY_DIR}/lib/ossl-modules symphony)
 target_link_libraries(provider PRIVATE OpenSSL::Crypto)
 set(SYMPHONY_SYSTEM_OPENSSL_CONF /etc/ssl/openssl.cnf CACHE FILEPATH "What symphony.cnf adds to")
 configure_file(provider/symphony.cnf.in lib/ossl-modules/symphony.cnf @ONLY)
+
+add_module(pkcs11 pkcs11 ${PROJECT_BINARY_DIR}/lib/pkcs11 symphony-pkcs11)
+target_include_directories(pkcs11 SYSTEM PRIVATE ${P11_INCLUDE_DIRS})
+target_link_libraries(pkcs11 PRIVATE Threads::Threads)
+# A proxy or an application may have functions of the same names.
+target_link_options(pkcs11 PRIVATE -Wl,-Bsymbolic)
+configure_file(pkcs11/symphony.module.in lib/pkcs11/symphony.module @ONLY)
 
 pkg_check_modules(CHECK IMPORTED_TARGET check)
 find_package(Python3 COMPONENTS Interpreter)

@@ -61,8 +61,10 @@ static symphony_status use_parent(const struct workload *work)
         return symphony_tweaked_wrap(work->client, work->key, &tweak, SYMPHONY_WRAP, bytes,
                                      sizeof bytes, bytes);
     if (work->wrapped_key)
-        return symphony_key_wrap(work->client, work->wrapped_key, work->key, id, bytes,
-                                 sizeof bytes, &length);
+        return symphony_key_wrap(
+            work->client, work->wrapped_key, work->key,
+            &(symphony_wrapping){sizeof(symphony_wrapping), id, bytes, work->mechanism->iv_bytes},
+            bytes, sizeof bytes, &length);
     TRY(symphony_key_derive(work->client, KEY_NAME, &spec, work->key,
                             &(symphony_derivation){sizeof(symphony_derivation), id}, &child));
     symphony_status status = symphony_key_delete(work->client, child);

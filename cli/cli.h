@@ -93,8 +93,8 @@ void print_json_string(const char *text);
 
 command_function run_dev_up, run_dev_down, run_status, run_bench;
 command_function run_key_create, run_key_import, run_key_list, run_key_show, run_key_delete;
-command_function run_key_ref, run_exec, run_key_combine, run_key_derive, run_key_wrap,
-    run_key_unwrap;
+command_function run_token_list, run_key_ref, run_exec, run_key_combine, run_key_derive,
+    run_key_wrap, run_key_unwrap;
 command_function run_encrypt, run_decrypt, run_seal, run_unseal, run_mac, run_hash;
 
 #endif

@@ -142,6 +142,9 @@ static symphony_status bring_up(const char *folder)
 
     TRY(symphony_open(config.text, &client));
     symphony_status status = await_service(folder, client, started);
+    if (status == SYMPHONY_OK && access(cluster_file(folder, "pin").text, F_OK) != 0 &&
+        access(cluster_file(folder, "so-pin").text, F_OK) != 0)
+        status = dev_create_token(folder, client);
     symphony_close(client);
     if (status == SYMPHONY_OK)
         print_export(config.text);

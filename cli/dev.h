@@ -20,4 +20,7 @@ struct path party_file(const char *folder, unsigned party, const char *name);
 /* Writes the identities, keys and configuration of a new cluster. client.conf comes last. */
 symphony_status dev_create(const char *folder);
 
+/* Gives a new cluster that serves its first token, and writes the PINs beside it. */
+symphony_status dev_create_token(const char *folder, symphony_client *client);
+
 #endif

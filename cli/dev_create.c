@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <sodium.h>
 #include <stdarg.h>
@@ -10,12 +11,15 @@
 
 #include "cli/dev.h"
 #include "proto/identity.h"
+#include "proto/object.h"
 
 /* Below the ports that Linux gives to outgoing connections, one of which could otherwise take the
  * port of a daemon while that is stopped. */
 #define FIRST_PORT 20000
 #define PORT_COUNT 12000
 #define PORT_ATTEMPTS 1000
+
+#define PIN_DIGITS 8
 
 struct path cluster_file(const char *folder, const char *name)
 {
@@ -57,7 +61,8 @@ static symphony_status find_ports(unsigned *first)
 static symphony_status write_text(struct path path, const char *format, ...) PRINTF_LIKE(2);
 static symphony_status write_text(struct path path, const char *format, ...)
 {
-    FILE *file = fopen(path.text, "wxe");
+    int fd = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
     va_list arguments;
 
     va_start(arguments, format);
@@ -126,4 +131,25 @@ symphony_status dev_create(const char *folder)
         TRY(write_party(folder, party, members, key.hex));
     return write_text(cluster_file(folder, "client.conf"), "[client]\nidentity = client.key\n%s",
                       members);
+}
+
+static void make_pin(char pin[PIN_DIGITS + 1])
+{
+    for (size_t i = 0; i < PIN_DIGITS; i++)
+        pin[i] = (char)('0' + randombytes_uniform(10));
+    pin[PIN_DIGITS] = '\0';
+}
+
+/* Each PIN is on the disk before the cluster has it. */
+symphony_status dev_create_token(const char *folder, symphony_client *client)
+{
+    char officer[PIN_DIGITS + 1], user[PIN_DIGITS + 1];
+
+    make_pin(officer);
+    make_pin(user);
+    TRY(write_text(cluster_file(folder, "so-pin"), "%s", officer));
+    TRY(write_text(cluster_file(folder, "pin"), "%s", user));
+    TRY(symphony_token_init(client, 1, DEFAULT_TOKEN, strlen(DEFAULT_TOKEN), officer, PIN_DIGITS));
+    TRY(symphony_login(client, SYMPHONY_OFFICER, officer, PIN_DIGITS));
+    return symphony_set_pin(client, SYMPHONY_USER, user, PIN_DIGITS);
 }

@@ -74,11 +74,11 @@ static symphony_status wrap(struct parent_work *work)
     TRY(symphony_key_open(call->client, call->operand, &work->key));
 
     bool kw = allows(work->parent, SYMPHONY_AES_KW) &&
-              wrapped_length(mechanism_find(SYMPHONY_AES_KW),
+              wrapped_length(&(struct key_source){.mechanism = mechanism_find(SYMPHONY_AES_KW)},
                              symphony_key_get_info(work->key)->bytes, &length) == SYMPHONY_OK;
-    symphony_mechanism mechanism = kw ? SYMPHONY_AES_KW : SYMPHONY_AES_KWP;
-    TRY(option_mechanism(call, OPTION_WRAP_MODE, SYMPHONY_WRAP, &mechanism));
-    TRY(symphony_key_wrap(call->client, work->key, work->parent, mechanism, wrapped, sizeof wrapped,
+    symphony_wrapping how = {sizeof how, kw ? SYMPHONY_AES_KW : SYMPHONY_AES_KWP};
+    TRY(option_mechanism(call, OPTION_WRAP_MODE, SYMPHONY_WRAP, &how.mechanism));
+    TRY(symphony_key_wrap(call->client, work->key, work->parent, &how, wrapped, sizeof wrapped,
                           &length));
     if (call->options[OPTION_HEX] || isatty(work->files.out))
         return files_write_hex(&work->files, (struct span){wrapped, length}, length);
@@ -114,16 +114,17 @@ static symphony_status unwrap(struct parent_work *work)
 
     bool kw = allows(work->parent, SYMPHONY_AES_KW) && length != 2 * (size_t)WRAP_OVERHEAD &&
               spec.key.bytes % WRAP_OVERHEAD == 0;
-    symphony_mechanism mechanism = kw ? SYMPHONY_AES_KW : SYMPHONY_AES_KWP;
-    TRY(option_mechanism(call, OPTION_WRAP_MODE, SYMPHONY_UNWRAP, &mechanism));
+    symphony_wrapping how = {sizeof how, kw ? SYMPHONY_AES_KW : SYMPHONY_AES_KWP};
+    TRY(option_mechanism(call, OPTION_WRAP_MODE, SYMPHONY_UNWRAP, &how.mechanism));
 
     /* The two have different integrity values, so at most one takes the input. */
     symphony_status status = symphony_key_unwrap(call->client, call->operand, &spec.key,
-                                                 work->parent, mechanism, wrapped, length, NULL);
+                                                 work->parent, &how, wrapped, length, NULL);
     if (status == SYMPHONY_E_VERDICT && kw && !call->options[OPTION_WRAP_MODE] &&
         allows(work->parent, SYMPHONY_AES_KWP))
         status = symphony_key_unwrap(call->client, call->operand, &spec.key, work->parent,
-                                     SYMPHONY_AES_KWP, wrapped, length, NULL);
+                                     &(symphony_wrapping){sizeof how, SYMPHONY_AES_KWP}, wrapped,
+                                     length, NULL);
     return status;
 }
 

@@ -34,7 +34,7 @@ static struct description describe(const symphony_key_spec *rules)
     static const struct name flags[] = {{"extractable", SYMPHONY_KEY_EXTRACTABLE},
                                         {"cluster-iv", SYMPHONY_KEY_CLUSTER_IV},
                                         {NULL, 0}};
-    struct description words = {word_for(KEY_TYPE_NAMES, rules->type)};
+    struct description words = {key_type_name(rules->type)};
 
     list_names(words.usages, USAGE_NAMES, rules->usages);
     list_names(words.flags, flags, rules->flags);

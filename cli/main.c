@@ -21,6 +21,8 @@ static const struct command COMMANDS[] = {
     {"dev down", "DIR", 0, 0, run_dev_down, "Stop that cluster, and keep its keys.",
      .offline = true},
     {"status", NULL, 0, TAKES(JSON), run_status, "Show the state of each daemon."},
+    {"token list", NULL, 0, TAKES(JSON), run_token_list,
+     "List the PKCS#11 tokens and their slots."},
     {"key create", "NAME", TAKES(TYPE), RULES, run_key_create,
      "Generate a key that is never in one place."},
     {"key import", "NAME", TAKES(TYPE),
@@ -64,6 +66,8 @@ static int exit_code(symphony_status status)
     case SYMPHONY_E_VERDICT:
         return 1;
     case SYMPHONY_E_DENIED:
+    case SYMPHONY_E_LOGIN:
+    case SYMPHONY_E_LOCKED:
         return 3;
     case SYMPHONY_E_UNAVAILABLE:
         return 4;

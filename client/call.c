@@ -162,6 +162,11 @@ static symphony_status await_replies(struct session *session, const struct buffe
     return hearing.gravity == 0 ? SYMPHONY_OK : diagnose(session, &hearing);
 }
 
+static bool is_veto(symphony_status status)
+{
+    return status == SYMPHONY_E_DENIED || status == SYMPHONY_E_LOGIN || status == SYMPHONY_E_LOCKED;
+}
+
 /*
  * The error for replies that are not all results. Any one daemon may refuse. But a statement of
  * fact, such as that there is no such key, counts only if a second daemon makes it too.
@@ -175,14 +180,14 @@ static symphony_status refusal(const struct session *session, const struct buffe
     for (unsigned party = 1; party < PARTIES; party++) {
         symphony_status best = views[chosen].status, status = views[party].status;
         if (status != SYMPHONY_OK && (best == SYMPHONY_OK || best == SYMPHONY_E_MISMATCH ||
-                                      (status == SYMPHONY_E_DENIED && best != status)))
+                                      (is_veto(status) && !is_veto(best))))
             chosen = party;
     }
     for (unsigned party = 0; party < PARTIES; party++)
         alike += views[party].status == views[chosen].status;
 
     reply_read(buffer_span(&replies[chosen]), &again);
-    if (again.status == SYMPHONY_E_DENIED)
+    if (is_veto(again.status))
         return fail(again.status, "%s refuses: %s", name_of_party(session, chosen), failure_text());
     return alike > 1 ? again.status : quote(session, chosen, SYMPHONY_E_MISMATCH);
 }
@@ -225,9 +230,13 @@ symphony_status call_send(struct session *session, const struct buffer *header, 
 {
     struct buffer bodies[PARTIES] = {0};
     struct request_id id = {session->id, session->sent++};
-    symphony_status status = header->failed
-                                 ? out_of_memory()
-                                 : request_split(bodies, id, buffer_span(header), input, vouchers);
+    struct login login = login_load(&session->client->login);
+    const struct span passes[PARTIES] = {{login.passes[0], login.lengths[0]},
+                                         {login.passes[1], login.lengths[1]},
+                                         {login.passes[2], login.lengths[2]}};
+    symphony_status status =
+        header->failed ? out_of_memory()
+                       : request_split(bodies, id, buffer_span(header), input, vouchers, passes);
 
     for (unsigned party = 0; party < PARTIES; party++) {
         if (status == SYMPHONY_OK)

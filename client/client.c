@@ -130,6 +130,23 @@ symphony_status symphony_open(const char *path, symphony_client **client)
     return status;
 }
 
+symphony_status symphony_open_token(const symphony_client *client, const char *token,
+                                    symphony_client **other)
+{
+    NEEDS(other);
+    *other = NULL;
+    NEEDS(client && token);
+    TRY(name_check("token", token));
+    if (!(*other = calloc(1, sizeof **other)))
+        return out_of_memory();
+    (*other)->cluster = client->cluster;
+    (*other)->identity = client->identity;
+    (*other)->timeout_ms = client->timeout_ms;
+    snprintf((*other)->token, sizeof(*other)->token, "%s", token);
+    randombytes_buf((*other)->nonce, sizeof(*other)->nonce);
+    return SYMPHONY_OK;
+}
+
 void symphony_close(symphony_client *client)
 {
     if (!client)

@@ -2,6 +2,7 @@
 #ifndef CLIENT_CLIENT_H
 #define CLIENT_CLIENT_H
 
+#include "client/login.h"
 #include "client/symphony.h"
 #include "proto/cluster.h"
 #include "proto/compute.h"
@@ -14,6 +15,8 @@ struct symphony_client {
     char token[NAME_BYTES];
     int timeout_ms;
     uint8_t nonce[ID_BYTES]; /* with the process id, names the lease */
+
+    struct shared_login login;
 
     /* Sessions that no call is using. There is no lock, so none can be held across a fork. */
     struct session *_Atomic idle[IDLE_SESSIONS];

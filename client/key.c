@@ -26,9 +26,20 @@ void key_describe(symphony_key *key)
         .component = object->component,
         .components = object->components,
         .child = child->type != 0 ? &key->child : NULL,
+        .attributes = object->attributes,
+        .attribute_bytes = object->attribute_bytes,
     };
     memcpy(key->info.id, object->id, ID_BYTES);
     memcpy(key->reference.id, object->id, ID_BYTES);
+}
+
+static symphony_status new_handle(const struct object *object, symphony_key **key)
+{
+    if (!(*key = malloc(sizeof **key)))
+        return out_of_memory();
+    (*key)->object = *object;
+    key_describe(*key);
+    return SYMPHONY_OK;
 }
 
 symphony_status key_from(struct reader *reader, symphony_key **key)
@@ -38,13 +49,14 @@ symphony_status key_from(struct reader *reader, symphony_key **key)
     get_object(reader, &object);
     if (!reader_done(reader))
         return malformed_result();
-    if (!key)
-        return SYMPHONY_OK;
-    if (!(*key = malloc(sizeof **key)))
-        return out_of_memory();
-    (*key)->object = object;
-    key_describe(*key);
-    return SYMPHONY_OK;
+    return key ? new_handle(&object, key) : SYMPHONY_OK;
+}
+
+symphony_status symphony_key_keep(const symphony_key_info *info, symphony_key **key)
+{
+    NEEDS(info && key);
+    return new_handle(
+        &((const symphony_key *)((const char *)info - offsetof(symphony_key, info)))->object, key);
 }
 
 symphony_status key_is_in_cluster(const symphony_key *key)
@@ -55,12 +67,13 @@ symphony_status key_is_in_cluster(const symphony_key *key)
     return SYMPHONY_OK;
 }
 
-symphony_status call_for_key(symphony_client *client, struct buffer *header, symphony_key **key)
+symphony_status call_for_key(symphony_client *client, struct buffer *header, struct span input,
+                             symphony_key **key)
 {
     struct result result = {0};
     struct reader reader;
 
-    symphony_status status = call_once(client, header, (struct span){0}, &result);
+    symphony_status status = call_once(client, header, input, &result);
     if (status == SYMPHONY_OK)
         status = result_public(&result, &reader);
     if (status == SYMPHONY_OK)
@@ -81,7 +94,7 @@ symphony_status symphony_key_open(symphony_client *client, const char *name, sym
     put_u8(&header, OPERATION_FIND);
     put_text(&header, client->token);
     put_text(&header, name);
-    return call_for_key(client, &header, key);
+    return call_for_key(client, &header, (struct span){0}, key);
 }
 
 const symphony_key_info *symphony_key_get_info(const symphony_key *key)

@@ -3,6 +3,7 @@
 #define CLIENT_KEY_H
 
 #include "client/call.h"
+#include "proto/key_source.h"
 
 /* Fills in the rest of a handle from its object. */
 void key_describe(symphony_key *key);
@@ -11,7 +12,15 @@ void key_describe(symphony_key *key);
 symphony_status key_from(struct reader *reader, symphony_key **key);
 
 /* One request whose result is an object. Frees `header`. */
-symphony_status call_for_key(symphony_client *client, struct buffer *header, symphony_key **key);
+symphony_status call_for_key(symphony_client *client, struct buffer *header, struct span input,
+                             symphony_key **key);
+
+/* Fills in an object's rules and attributes from a spec that has been read. */
+symphony_status apply_spec(struct object *object, const symphony_key_spec *spec);
+
+/* Fills in the source's parent and all that says how it wraps. */
+symphony_status read_wrapping(struct key_source *source, const symphony_key *wrapping_key,
+                              const symphony_wrapping *theirs);
 
 /* Refuses a handle from symphony_key_open_wrapped(), which stands for no key in the cluster. */
 symphony_status key_is_in_cluster(const symphony_key *key);

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "client/key.h"
-#include "proto/key_source.h"
 
 #define DEFAULT_SECRET_BYTES 32
 
@@ -25,9 +24,24 @@ static struct key_rules rules_of(const symphony_key_spec *spec)
     return (struct key_rules){spec->type,
                               clamp(spec->bytes ? spec->bytes : usual),
                               clamp(spec->min_tag_bytes),
-                              spec->usages ? spec->usages : ORDINARY_USAGES,
+                              spec->usages ? spec->usages & ~(uint32_t)SYMPHONY_NO_USAGE
+                              : spec->type == SYMPHONY_KEY_DATA ? 0
+                                                                : ORDINARY_USAGES,
                               spec->mechanisms,
                               spec->flags};
+}
+
+symphony_status apply_spec(struct object *object, const symphony_key_spec *spec)
+{
+    if (spec->attribute_bytes > MAX_ATTRIBUTE_BYTES ||
+        (spec->attribute_bytes > 0 && !spec->attributes))
+        return fail(SYMPHONY_E_USAGE, "the attributes of a key have %d bytes at most",
+                    MAX_ATTRIBUTE_BYTES);
+    object->rules = rules_of(spec);
+    object->attribute_bytes = spec->attribute_bytes;
+    if (spec->attribute_bytes > 0)
+        memcpy(object->attributes, spec->attributes, spec->attribute_bytes);
+    return SYMPHONY_OK;
 }
 
 static void inherit(symphony_key_spec *spec, const symphony_key_spec *fixed)
@@ -61,7 +75,7 @@ static symphony_status describe(struct new_key *made, const symphony_client *cli
     }
     made->source.check =
         (struct span){made->spec.check, made->spec.check ? SYMPHONY_CHECK_BYTES : 0};
-    object->rules = rules_of(&made->spec);
+    TRY(apply_spec(object, &made->spec));
     object->object_class = made->spec.components ? OBJECT_COMPONENT : OBJECT_KEY;
     object->component = (uint8_t)min_size(made->spec.component, UINT8_MAX);
     object->components = (uint8_t)min_size(made->spec.components, UINT8_MAX);
@@ -240,35 +254,48 @@ symphony_status symphony_key_derive(symphony_client *client, const char *name,
     return status;
 }
 
+/* A secret has the length that is asked for, or that its wrapping key fixes if that fits, and else
+ * whatever it turns out to have. */
+static symphony_status settle_length(struct new_key *made, const symphony_key_spec *asked)
+{
+    struct key_source *source = &made->source;
+    size_t most = min_size(source->wrapped.length, SYMPHONY_MAX_KEY_BYTES), wrapped = 0;
+
+    TRY(wrapped_length(source, BLOCK_BYTES, &wrapped));
+    while (most > 0 && (wrapped_length(source, most, &wrapped) != SYMPHONY_OK ||
+                        wrapped != source->wrapped.length))
+        most--;
+    if (most == 0)
+        return fail(SYMPHONY_E_USAGE, "no key has %zu bytes when wrapped with %s",
+                    source->wrapped.length, source->mechanism->name);
+
+    bool fits = made->spec.bytes > 0 &&
+                wrapped_length(source, made->spec.bytes, &wrapped) == SYMPHONY_OK &&
+                wrapped == source->wrapped.length;
+    if (asked->type == SYMPHONY_KEY_SECRET && asked->bytes == 0 && !fits) {
+        made->object.rules.bytes = (uint16_t)most;
+        source->any_length =
+            source->mechanism->id == SYMPHONY_AES_KWP ||
+            (source->mechanism->id == SYMPHONY_AES_CBC_WRAP && most == source->wrapped.length - 1);
+    }
+    return SYMPHONY_OK;
+}
+
 symphony_status symphony_key_unwrap(symphony_client *client, const char *name,
                                     const symphony_key_spec *spec, const symphony_key *wrapping_key,
-                                    symphony_mechanism mechanism, const void *wrapped,
+                                    const symphony_wrapping *wrapping, const void *wrapped,
                                     size_t wrapped_bytes, symphony_key **key)
 {
-    struct new_key made = {
-        .object.origin = SYMPHONY_UNWRAPPED,
-        .source = {.mechanism = mechanism_find(mechanism), .before = {wrapped, wrapped_bytes}}};
+    struct new_key made = {.object.origin = SYMPHONY_UNWRAPPED,
+                           .source.wrapped = {wrapped, wrapped_bytes}};
     symphony_key_spec asked;
-    size_t expected = 0;
 
     TRY(begin(client, name, key));
     NEEDS(wrapping_key);
     NEEDS(wrapped);
     TRY(describe(&made, client, name, spec, wrapping_key));
+    TRY(read_wrapping(&made.source, wrapping_key, wrapping));
     TRY(read_sized(&asked, sizeof asked, spec, "symphony_key_spec"));
-    if (wrapped_bytes < 2 * WRAP_OVERHEAD || wrapped_bytes % WRAP_OVERHEAD != 0 ||
-        wrapped_bytes > MAX_WRAPPED_BYTES)
-        return fail(SYMPHONY_E_USAGE, "a wrapped key has 16, 24, ... or %d bytes, and this has %zu",
-                    MAX_WRAPPED_BYTES, wrapped_bytes);
-
-    /* A secret has the length that its wrapping key fixes if that fits, and else whatever it has.
-     */
-    bool fits = made.spec.bytes > 0 &&
-                wrapped_length(made.source.mechanism, made.spec.bytes, &expected) == SYMPHONY_OK &&
-                expected == wrapped_bytes;
-    if (asked.type == SYMPHONY_KEY_SECRET && asked.bytes == 0 && !fits) {
-        made.object.rules.bytes = (uint16_t)(wrapped_bytes - WRAP_OVERHEAD);
-        made.source.any_length = mechanism == SYMPHONY_AES_KWP;
-    }
+    TRY(settle_length(&made, &asked));
     return make(client, &made, key);
 }

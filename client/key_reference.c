@@ -62,7 +62,7 @@ static symphony_status compare(const symphony_key *key, struct span given)
         return fail(SYMPHONY_E_USAGE,
                     "key '%s' is of type %s, whose reference has %zu bytes, and this has %zu: is "
                     "the cipher right?",
-                    key->info.name, name_of(KEY_TYPE_NAMES, key->info.type), length, given.length);
+                    key->info.name, key_type_name(key->info.type), length, given.length);
     return span_equal(given, (struct span){right, length}) ? SYMPHONY_OK
                                                            : mistyped(SYMPHONY_E_NO_KEY);
 }
@@ -81,7 +81,7 @@ symphony_status symphony_key_open_reference(symphony_client *client, const void 
     put_u8(&header, OPERATION_FIND_ID);
     put_bytes(&header, (const uint8_t *)reference + MARK_BYTES, ID_PREFIX_BYTES);
 
-    symphony_status status = call_for_key(client, &header, key);
+    symphony_status status = call_for_key(client, &header, (struct span){0}, key);
     TRY(status == SYMPHONY_E_NO_KEY ? mistyped(status) : status);
     status = compare(*key, (struct span){reference, bytes});
     if (status != SYMPHONY_OK) {

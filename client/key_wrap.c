@@ -4,12 +4,31 @@
 
 #include "client/key.h"
 #include "client/plan.h"
-#include "proto/key_source.h"
+
+symphony_status read_wrapping(struct key_source *source, const symphony_key *wrapping_key,
+                              const symphony_wrapping *theirs)
+{
+    symphony_wrapping ours;
+
+    TRY(key_is_in_cluster(wrapping_key));
+    TRY(read_sized(&ours, sizeof ours, theirs, "symphony_wrapping"));
+    NEEDS((ours.iv || ours.iv_bytes == 0) && (ours.aad || ours.aad_bytes == 0));
+    source->parents = (struct span){wrapping_key->object.id, ID_BYTES};
+    source->mechanism = mechanism_find(ours.mechanism);
+    source->iv = (struct span){ours.iv, ours.iv_bytes};
+    source->aad = (struct span){ours.aad, ours.aad_bytes};
+    if (source->mechanism)
+        source->tag_bytes = (uint8_t)min_size(
+            ours.tag_bytes ? ours.tag_bytes : source->mechanism->tag_bytes, UINT8_MAX);
+    return SYMPHONY_OK;
+}
 
 symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *key,
-                                  const symphony_key *wrapping_key, symphony_mechanism mechanism,
-                                  void *out, size_t capacity, size_t *out_bytes)
+                                  const symphony_key *wrapping_key,
+                                  const symphony_wrapping *wrapping, void *out, size_t capacity,
+                                  size_t *out_bytes)
 {
+    struct key_source source = {0};
     struct buffer header = {0};
     size_t length = 0;
 
@@ -19,13 +38,17 @@ symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *k
     NEEDS(key);
     NEEDS(wrapping_key);
     TRY(key_is_in_cluster(key));
-    TRY(key_is_in_cluster(wrapping_key));
-    TRY(wrapped_length(mechanism_find(mechanism), key->info.bytes, &length));
+    TRY(read_wrapping(&source, wrapping_key, wrapping));
+    TRY(wrapped_length(&source, key->info.bytes, &length));
+    if (!out && capacity == 0) {
+        *out_bytes = length;
+        return SYMPHONY_OK;
+    }
     TRY(check_room(length, out, capacity));
     put_u8(&header, OPERATION_WRAP);
-    put_bytes(&header, wrapping_key->object.id, ID_BYTES);
+
     put_bytes(&header, key->object.id, ID_BYTES);
-    put_u8(&header, (uint8_t)mechanism);
+    put_key_source(&header, &source);
     TRY(call_for_bytes(client, &header, out, length));
     *out_bytes = length;
     return SYMPHONY_OK;

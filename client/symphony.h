@@ -94,6 +94,10 @@ typedef struct symphony_key_spec {
      * child that goes beyond it, the caller needs the right to export.
      */
     const struct symphony_key_spec *child;
+
+    /** Free for front ends. The daemons can read them. SYMPHONY_MAX_ATTRIBUTE_BYTES at most. */
+    const void *attributes;
+    size_t attribute_bytes;
 } symphony_key_spec;
 
 /** The library owns these, and may add members at the end. */
@@ -108,6 +112,8 @@ typedef struct symphony_key_info {
     symphony_origin origin;
     uint16_t component, components; /**< Zero, unless it is a component that awaits the others. */
     const symphony_key_spec *child; /**< NULL if it fixes none. */
+    const void *attributes;
+    size_t attribute_bytes;
 } symphony_key_info;
 
 /**
@@ -139,6 +145,19 @@ symphony_status symphony_key_open(symphony_client *client, const char *name, sym
 /** Local. Valid until the handle is freed. */
 const symphony_key_info *symphony_key_get_info(const symphony_key *key);
 
+/**
+ * Makes a second key with the same value. Of `spec` it takes the usages, mechanisms, shortest tag
+ * and flags, which may only narrow, and the attributes. Either key may be temporary.
+ */
+symphony_status symphony_key_copy(symphony_client *client, const symphony_key *key,
+                                  const char *name, const symphony_key_spec *spec,
+                                  symphony_key **copy);
+
+/** Changes those of the key itself, and with `data` a data object's bytes. Gives a new handle. */
+symphony_status symphony_key_update(symphony_client *client, const symphony_key *key,
+                                    const symphony_key_spec *spec, const void *data,
+                                    size_t data_bytes, symphony_key **updated);
+
 /** Destroys the key in the cluster, beyond recall. The handle must still be freed. */
 symphony_status symphony_key_delete(symphony_client *client, const symphony_key *key);
 
@@ -151,6 +170,55 @@ typedef int symphony_key_visitor(void *context, const symphony_key_info *info);
 /** Visits the keys of the client's token that its policies let it list, in no useful order. */
 symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor *visit,
                                   void *context);
+
+/** Local. A handle of one's own for a key that is being visited. */
+symphony_status symphony_key_keep(const symphony_key_info *info, symphony_key **key);
+
+/* ---- Tokens and PINs ---- */
+
+/** Local. A second client like the first, whose keys are those of another token. */
+symphony_status symphony_open_token(const symphony_client *client, const char *token,
+                                    symphony_client **other);
+
+/** A token that has an officer's PIN. Keys need none: their token may be no more than a name. */
+typedef struct symphony_token_info {
+    const char *name;
+    const void *label;
+    size_t label_bytes;
+    uint8_t serial[8];
+    uint32_t slot; /**< From 1, in the order of creation. It never changes. */
+    uint32_t has_user_pin;
+    uint32_t user_tries, officer_tries; /**< Wrong ones in a row. */
+} symphony_token_info;
+
+typedef int symphony_token_visitor(void *context, const symphony_token_info *info);
+
+/** Visits the tokens in which this client has a right. `next_slot` gets 0 if it may make none. */
+symphony_status symphony_token_list(symphony_client *client, symphony_token_visitor *visit,
+                                    void *context, uint32_t *next_slot);
+
+/**
+ * Has the daemons compare a PIN as shares. A wrong one is SYMPHONY_E_VERDICT, and counts as a try.
+ * A login lasts until the logout or a change of that PIN, also over restarts, for this process
+ * alone.
+ */
+symphony_status symphony_login(symphony_client *client, symphony_role role, const void *pin,
+                               size_t bytes);
+
+/** Local. */
+void symphony_logout(symphony_client *client);
+
+/** Needs a login in that role, which then goes on, or as the officer. */
+symphony_status symphony_set_pin(symphony_client *client, symphony_role role, const void *pin,
+                                 size_t bytes);
+
+/**
+ * With the next free `slot`, gives the client's token that, a label and this officer's PIN, and
+ * leaves any keys that it has. With 0, proves that PIN, and destroys all its keys and its user's
+ * PIN.
+ */
+symphony_status symphony_token_init(symphony_client *client, uint32_t slot, const void *label,
+                                    size_t label_bytes, const void *pin, size_t pin_bytes);
 
 /* ---- References ---- */
 
@@ -201,12 +269,25 @@ symphony_status symphony_key_derive(symphony_client *client, const char *name,
                                     const symphony_key_spec *spec, const symphony_key *parent,
                                     const symphony_derivation *derivation, symphony_key **key);
 
-/** Wraps an extractable key with SYMPHONY_AES_KW or _KWP. Its length and 15 is room enough. */
-symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *key,
-                                  const symphony_key *wrapping_key, symphony_mechanism mechanism,
-                                  void *out, size_t capacity, size_t *out_bytes);
+/** A way to wrap a key. With an IV it needs the right to export. */
+typedef struct symphony_wrapping {
+    size_t size;
+    symphony_mechanism mechanism; /**< SYMPHONY_AES_KW, _KWP, _CBC_WRAP or _GCM_WRAP. */
+    const void *iv;               /**< KW and KWP have a usual one. */
+    size_t iv_bytes;
+    const void *aad;
+    size_t aad_bytes, tag_bytes; /**< Of GCM. A tag of 0 has 16. */
+} symphony_wrapping;
 
-/** Gives the value of an extractable key to a client that has the right to export it. */
+/** Wraps an extractable key. Its length and 16 is room enough. With no room it is local, and gives
+ * the length. */
+symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *key,
+                                  const symphony_key *wrapping_key,
+                                  const symphony_wrapping *wrapping, void *out, size_t capacity,
+                                  size_t *out_bytes);
+
+/** Gives the value of an extractable key to a client that has the right to export it, and
+ * that of a data object to one that may read it. */
 symphony_status symphony_key_export(symphony_client *client, const symphony_key *key, void *out,
                                     size_t capacity, size_t *out_bytes);
 
@@ -214,7 +295,7 @@ symphony_status symphony_key_export(symphony_client *client, const symphony_key 
  * SYMPHONY_E_VERDICT. */
 symphony_status symphony_key_unwrap(symphony_client *client, const char *name,
                                     const symphony_key_spec *spec, const symphony_key *wrapping_key,
-                                    symphony_mechanism mechanism, const void *wrapped,
+                                    const symphony_wrapping *wrapping, const void *wrapped,
                                     size_t wrapped_bytes, symphony_key **key);
 
 /**

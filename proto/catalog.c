@@ -88,10 +88,19 @@ const struct mechanism MECHANISMS[] = {
     {SYMPHONY_HKDF,          "hkdf",          FAMILY_KDF,          ALL_KEYS, SYMPHONY_DERIVE},
     {SYMPHONY_AES_KW,        "kw",            FAMILY_KEY_WRAP,     AES_KEYS, WRAP_USAGES},
     {SYMPHONY_AES_KWP,       "kwp",           FAMILY_KEY_WRAP,     AES_KEYS, WRAP_USAGES},
+    {SYMPHONY_AES_CBC_WRAP,  "cbc-wrap",      FAMILY_KEY_WRAP,     AES_KEYS, WRAP_USAGES, NULL, 16},
+    {SYMPHONY_AES_GCM_WRAP,  "gcm-wrap",      FAMILY_KEY_WRAP,     AES_KEYS, WRAP_USAGES, NULL, 12, 16, 4, 16},
     {SYMPHONY_TWEAKED_WRAP,  "tweaked-wrap",  FAMILY_TWEAKED_WRAP, ALL_KEYS, WRAP_USAGES},
     {0},
 };
 /* clang-format on */
+
+const char *key_type_name(symphony_key_type type)
+{
+    const char *name = name_of(KEY_TYPE_NAMES, type);
+
+    return name ? name : type == SYMPHONY_KEY_DATA ? "data" : "unknown";
+}
 
 size_t key_type_bytes(symphony_key_type type)
 {
@@ -136,8 +145,8 @@ symphony_status mechanism_check_type(const struct mechanism *mechanism, const ch
 {
     if (mechanism_takes(mechanism, type))
         return SYMPHONY_OK;
-    return fail(SYMPHONY_E_USAGE, "%s is of type %s, and %s takes %s", key,
-                name_of(KEY_TYPE_NAMES, type), mechanism->name,
+    return fail(SYMPHONY_E_USAGE, "%s is of type %s, and %s takes %s", key, key_type_name(type),
+                mechanism->name,
                 mechanism->key_types == 0          ? "no key"
                 : mechanism->key_types == AES_KEYS ? "an AES key"
                                                    : "a key of type secret");

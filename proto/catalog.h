@@ -16,6 +16,9 @@ extern const struct name USAGE_NAMES[];
 extern const struct name ORIGIN_NAMES[];
 extern const struct name SBOX_NAMES[];
 
+/* Also for data, which is no key and so not in the table. */
+const char *key_type_name(symphony_key_type type);
+
 /* The length of every key of this type, or 0 if they vary. */
 size_t key_type_bytes(symphony_key_type type);
 

@@ -1,6 +1,7 @@
 #include "proto/key_source.h"
 
 #define MAX_HKDF_COMPRESSIONS 128
+#define MAX_WRAP_AAD_BYTES 4096
 
 static void put_mechanism(struct buffer *buffer, const struct mechanism *mechanism)
 {
@@ -18,6 +19,10 @@ void put_key_source(struct buffer *buffer, const struct key_source *source)
     put_u8(buffer, source->extract_only);
     put_blob(buffer, source->before);
     put_blob(buffer, source->after);
+    put_blob(buffer, source->wrapped);
+    put_blob(buffer, source->iv);
+    put_blob(buffer, source->aad);
+    put_u8(buffer, source->tag_bytes);
     put_u8(buffer, source->any_length);
 }
 
@@ -32,17 +37,49 @@ void get_key_source(struct reader *reader, struct key_source *source)
     source->extract_only = get_u8(reader) != 0;
     source->before = get_blob(reader);
     source->after = get_blob(reader);
+    source->wrapped = get_blob(reader);
+    source->iv = get_blob(reader);
+    source->aad = get_blob(reader);
+    source->tag_bytes = get_u8(reader);
     source->any_length = get_u8(reader) != 0;
 }
 
-symphony_status wrapped_length(const struct mechanism *mechanism, size_t bytes, size_t *wrapped)
+static symphony_status wrapping_check(const struct key_source *source)
 {
+    const struct mechanism *mechanism = source->mechanism;
+
     if (!mechanism || mechanism->family != FAMILY_KEY_WRAP)
-        return fail(SYMPHONY_E_USAGE, "keys are wrapped with kw or kwp");
-    if (mechanism->id == SYMPHONY_AES_KW && (bytes < 16 || bytes % 8 != 0))
+        return fail(SYMPHONY_E_USAGE, "keys are wrapped with kw, kwp, cbc-wrap or gcm-wrap");
+    TRY(mechanism_check_tag(mechanism, SYMPHONY_WRAP, source->tag_bytes));
+    if (mechanism->id == SYMPHONY_AES_GCM_WRAP) {
+        if (source->iv.length == 0 ||
+            max_size(source->iv.length, source->aad.length) > MAX_WRAP_AAD_BYTES)
+            return fail(SYMPHONY_E_USAGE,
+                        "gcm-wrap needs an IV, and takes %d bytes at most of it and of AAD",
+                        MAX_WRAP_AAD_BYTES);
+        return SYMPHONY_OK;
+    }
+    if (source->aad.length > 0)
+        return fail(SYMPHONY_E_USAGE, "%s takes no AAD", mechanism->name);
+    if (mechanism->id == SYMPHONY_AES_CBC_WRAP)
+        return mechanism_check_iv(mechanism, source->iv.length);
+    if (source->iv.length != 0 && source->iv.length != (mechanism->id == SYMPHONY_AES_KW ? 8U : 4U))
+        return fail(SYMPHONY_E_USAGE, "kw takes an IV of 8 bytes or none, and kwp of 4 or none");
+    return SYMPHONY_OK;
+}
+
+symphony_status wrapped_length(const struct key_source *source, size_t bytes, size_t *wrapped)
+{
+    TRY(wrapping_check(source));
+    if (source->mechanism->id == SYMPHONY_AES_KW && (bytes < 16 || bytes % 8 != 0))
         return fail(SYMPHONY_E_USAGE, "kw takes keys of 16, 24, 32, ... bytes, not of %zu: use kwp",
                     bytes);
-    *wrapped = round_up(bytes, 8) + WRAP_OVERHEAD;
+    if (source->mechanism->id == SYMPHONY_AES_CBC_WRAP)
+        *wrapped = round_up(bytes + 1, BLOCK_BYTES);
+    else if (source->mechanism->id == SYMPHONY_AES_GCM_WRAP)
+        *wrapped = bytes + source->tag_bytes;
+    else
+        *wrapped = round_up(bytes, 8) + WRAP_OVERHEAD;
     return SYMPHONY_OK;
 }
 
@@ -89,11 +126,14 @@ static symphony_status unwrapping_check(const struct key_source *source,
 {
     size_t wrapped = 0;
 
-    TRY(wrapped_length(source->mechanism, object->rules.bytes, &wrapped));
-    if (source->before.length != wrapped)
+    TRY(wrapped_length(source, object->rules.bytes, &wrapped));
+    if (source->any_length && source->mechanism->id == SYMPHONY_AES_CBC_WRAP &&
+        object->rules.bytes != wrapped - 1)
+        return fail(SYMPHONY_E_USAGE, "a key of any length may fill all but one byte");
+    if (source->wrapped.length != wrapped)
         return fail(SYMPHONY_E_USAGE,
                     "a key of %u bytes has %zu when wrapped, and this has %zu: is the type right?",
-                    object->rules.bytes, wrapped, source->before.length);
+                    object->rules.bytes, wrapped, source->wrapped.length);
     return SYMPHONY_OK;
 }
 

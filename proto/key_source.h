@@ -7,20 +7,23 @@
 #define MAX_KDF_INPUT_BYTES 1024
 #define STANDARD_COUNTER_BYTES 4
 #define WRAP_OVERHEAD 8
-#define MAX_WRAPPED_BYTES (SYMPHONY_MAX_KEY_BYTES + WRAP_OVERHEAD)
+#define MAX_WRAPPED_BYTES (SYMPHONY_MAX_KEY_BYTES + BLOCK_BYTES)
 
 /* An imported value is the request's input. All that is here is public. */
 struct key_source {
     struct span parents; /* ids: of the components in order, or of the one parent */
     struct span check;   /* the check value that the new key must have, or nothing */
 
-    const struct mechanism *mechanism; /* KBKDF, HKDF, KW or KWP; else NULL */
+    const struct mechanism *mechanism; /* a KDF or a wrap; else NULL */
     const struct mechanism *prf;       /* of a KDF: CMAC or an HMAC */
     uint8_t counter_bytes;             /* KBKDF */
     bool expand_only, extract_only;    /* HKDF */
-    struct span before, after; /* KBKDF: around the counter. HKDF: salt and info. KW: `before`. */
+    struct span before, after;         /* KBKDF: around the counter. HKDF: salt and info. */
 
-    bool any_length; /* KWP: the object's length is only the most that the key can have */
+    struct span wrapped, iv, aad; /* KW and KWP have a usual IV, and only GCM has AAD and a tag */
+    uint8_t tag_bytes;
+
+    bool any_length; /* KWP and CBC: the object's length is only the most that the key can have */
 };
 
 void put_key_source(struct buffer *buffer, const struct key_source *source);
@@ -30,6 +33,6 @@ void get_key_source(struct reader *reader, struct key_source *source);
 symphony_status key_source_check(const struct key_source *source, const struct object *object);
 
 /* The length of a key of `bytes` when it is wrapped, or why it cannot be. */
-symphony_status wrapped_length(const struct mechanism *mechanism, size_t bytes, size_t *wrapped);
+symphony_status wrapped_length(const struct key_source *source, size_t bytes, size_t *wrapped);
 
 #endif

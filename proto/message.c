@@ -25,7 +25,9 @@ symphony_status get_outcome(struct reader *reader)
         return SYMPHONY_OK;
     get_text(reader, text, sizeof text);
     /* The other host's lack of memory or disk is no fault of this one's. */
-    return fail(status >= SYMPHONY_E_SYSTEM ? SYMPHONY_E_UNAVAILABLE : status, "%s", text);
+    return fail(status == SYMPHONY_E_SYSTEM || status > SYMPHONY_E_LOCKED ? SYMPHONY_E_UNAVAILABLE
+                                                                          : status,
+                "%s", text);
 }
 
 symphony_status greeting_send(struct channel *channel, struct greeting greeting)

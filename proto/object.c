@@ -5,9 +5,10 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:@+"
 #define KEY_FLAGS                                                                                  \
-    ((uint32_t)(SYMPHONY_KEY_EXTRACTABLE | SYMPHONY_KEY_CLUSTER_IV | SYMPHONY_KEY_TEMPORARY))
+    ((uint32_t)(SYMPHONY_KEY_EXTRACTABLE | SYMPHONY_KEY_CLUSTER_IV | SYMPHONY_KEY_TEMPORARY |      \
+                SYMPHONY_KEY_NARROWED))
 
-static void put_rules(struct buffer *buffer, const struct key_rules *rules)
+void put_rules(struct buffer *buffer, const struct key_rules *rules)
 {
     put_u8(buffer, (uint8_t)rules->type);
     put_u16(buffer, rules->bytes);
@@ -17,7 +18,7 @@ static void put_rules(struct buffer *buffer, const struct key_rules *rules)
     put_u32(buffer, rules->flags);
 }
 
-static void get_rules(struct reader *reader, struct key_rules *rules)
+void get_rules(struct reader *reader, struct key_rules *rules)
 {
     rules->type = get_u8(reader);
     rules->bytes = get_u16(reader);
@@ -38,6 +39,7 @@ void put_object(struct buffer *buffer, const struct object *object)
     put_u8(buffer, (uint8_t)object->origin);
     put_u8(buffer, object->component);
     put_u8(buffer, object->components);
+    put_u32(buffer, object->slot);
     put_rules(buffer, &object->rules);
     put_rules(buffer, &object->child);
     put_blob(buffer, (struct span){object->attributes, object->attribute_bytes});
@@ -53,6 +55,7 @@ void get_object(struct reader *reader, struct object *object)
     object->origin = get_u8(reader);
     object->component = get_u8(reader);
     object->components = get_u8(reader);
+    object->slot = get_u32(reader);
     get_rules(reader, &object->rules);
     get_rules(reader, &object->child);
     object->attribute_bytes = get_blob_into(reader, object->attributes, MAX_ATTRIBUTE_BYTES);
@@ -124,9 +127,23 @@ static symphony_status rules_check(const char *name, const struct key_rules *rul
         return fail(SYMPHONY_E_USAGE, "an %s key has %zu bytes, not %u", type, bytes, rules->bytes);
     if (rules->bytes == 0 || rules->bytes > SYMPHONY_MAX_KEY_BYTES)
         return fail(SYMPHONY_E_USAGE, "a key has 1 to %d bytes", SYMPHONY_MAX_KEY_BYTES);
-    if (rules->usages == 0 || (rules->usages & ~usages) || (rules->flags & ~KEY_FLAGS))
+    if ((rules->usages & ~usages) || (rules->flags & ~KEY_FLAGS))
         return fail(SYMPHONY_E_USAGE, "a key has a flag or a usage that it cannot have");
     return mechanisms_check(name, rules);
+}
+
+/* Data can be read back, so it must never come from a key. */
+static symphony_status data_check(const struct object *object)
+{
+    const struct key_rules *rules = &object->rules;
+
+    if (rules->bytes > SYMPHONY_MAX_KEY_BYTES)
+        return fail(SYMPHONY_E_USAGE, "a data object has %d bytes at most", SYMPHONY_MAX_KEY_BYTES);
+    if (object->object_class != OBJECT_KEY || object->origin != SYMPHONY_IMPORTED ||
+        rules->usages != 0 || rules->mechanisms != 0 ||
+        (rules->flags & ~(uint32_t)SYMPHONY_KEY_TEMPORARY) || object->child.type != 0)
+        return fail(SYMPHONY_E_USAGE, "a data object is imported, and has no usages");
+    return SYMPHONY_OK;
 }
 
 symphony_status object_check(const struct object *object)
@@ -144,6 +161,8 @@ symphony_status object_check(const struct object *object)
                      : object->component != 0 || object->components != 0)
         return fail(SYMPHONY_E_USAGE, "a key has 2 to %d components, numbered from 1",
                     SYMPHONY_MAX_COMPONENTS);
+    if (object->rules.type == SYMPHONY_KEY_DATA)
+        return data_check(object);
     TRY(rules_check(object->name, &object->rules, ORDINARY_USAGES | PURPOSES));
     if (object->child.type == 0)
         return SYMPHONY_OK;
@@ -182,7 +201,7 @@ bool rules_within(const struct key_rules *inner, const struct key_rules *outer)
 
     return inner->type == outer->type && inner->bytes == outer->bytes &&
            inner->min_tag_bytes >= outer->min_tag_bytes && !(inner->usages & ~outer->usages) &&
-           (outer->mechanisms == 0 ||
+           (outer->mechanisms == 0 || inner->usages == 0 ||
             (inner->mechanisms != 0 && !(inner->mechanisms & ~outer->mechanisms))) &&
            !(gained & SYMPHONY_KEY_EXTRACTABLE) && !(lost & SYMPHONY_KEY_CLUSTER_IV);
 }

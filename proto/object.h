@@ -6,12 +6,13 @@
 
 #define NAME_BYTES (SYMPHONY_MAX_NAME + 1)
 #define ID_PREFIX_BYTES 10 /* what the shortest key reference has room for */
-#define MAX_ATTRIBUTE_BYTES 1024
+#define MAX_ATTRIBUTE_BYTES SYMPHONY_MAX_ATTRIBUTE_BYTES
 #define DEFAULT_TOKEN "symphony"
 
 enum object_class {
     OBJECT_KEY = 1,
     OBJECT_COMPONENT = 2, /* one XOR summand of a key. It can only be combined or deleted. */
+    OBJECT_PIN = 3, /* The officer's also stands for the token, and has its label as attributes. */
 };
 
 /* What a key is, and what it allows. */
@@ -32,6 +33,7 @@ struct object {
     enum object_class object_class;
     symphony_origin origin;
     uint8_t component, components; /* of a component: which one, from 1, and of how many */
+    uint32_t slot;                 /* of an officer's PIN: the number of its token, from 1 */
 
     struct key_rules rules;
     struct key_rules
@@ -42,6 +44,8 @@ struct object {
     size_t attribute_bytes;
 };
 
+void put_rules(struct buffer *buffer, const struct key_rules *rules);
+void get_rules(struct reader *reader, struct key_rules *rules);
 void put_object(struct buffer *buffer, const struct object *object);
 void get_object(struct reader *reader, struct object *object);
 

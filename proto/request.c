@@ -34,7 +34,8 @@ static void get_id(struct reader *reader, struct request_id *id)
 }
 
 symphony_status request_split(struct buffer out[PARTIES], struct request_id id, struct span header,
-                              struct span input, const struct buffer *vouchers)
+                              struct span input, const struct buffer *vouchers,
+                              const struct span *passes)
 {
     uint8_t seeds[EXPLICIT_SHARE][SEED_BYTES];
     struct buffer masked = {0};
@@ -57,6 +58,7 @@ symphony_status request_split(struct buffer out[PARTIES], struct request_id id, 
             put_bytes(&out[party], shares[share], travelling_bytes(share, input.length));
         }
         put_blob(&out[party], vouchers ? buffer_span(&vouchers[party]) : (struct span){0});
+        put_blob(&out[party], passes ? passes[party] : (struct span){0});
         failed |= out[party].failed;
     }
     sodium_memzero(seeds, sizeof seeds);
@@ -75,6 +77,7 @@ bool request_read(struct span body, unsigned party, struct request_view *request
         request->shares[side] =
             get_span(&reader, travelling_bytes((party + side) % PARTIES, request->input_bytes));
     request->voucher = get_blob(&reader);
+    request->pass = get_blob(&reader);
     return reader_done(&reader) && request->header.length > 0 &&
            request->input_bytes <= MAX_INPUT_BYTES;
 }
@@ -163,6 +166,7 @@ symphony_status status_request_send(struct channel *channel)
     put_id(&body, (struct request_id){0});
     put_blob(&body, (struct span){(const uint8_t[]){OPERATION_STATUS}, 1});
     put_u32(&body, 0);
+    put_blob(&body, (struct span){0});
     put_blob(&body, (struct span){0});
     return message_send(channel, MESSAGE_REQUEST, &body);
 }

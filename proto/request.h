@@ -6,7 +6,8 @@
  * public part, one share of the output, and the digest of the party's other share.
  *
  * A reply may also have a voucher: the daemon's shares of a secret chaining state, sealed so that
- * only it can read them. The client hands each daemon its own with the next request.
+ * only it can read them. The client hands each daemon its own with the next request. A pass
+ * is a voucher for a login, and goes with every request.
  */
 #ifndef PROTO_REQUEST_H
 #define PROTO_REQUEST_H
@@ -28,15 +29,20 @@
 
 /* What follows the operation in the header, and after "->" what the reply's public part holds. */
 enum operation {
-    OPERATION_STATUS = 1,  /* -> health. Each daemon answers alone and at once. */
-    OPERATION_CREATE = 2,  /* object, key_source -> verdict, and the object unless that is zero */
-    OPERATION_FIND = 3,    /* token, name -> object */
-    OPERATION_LIST = 4,    /* token, id to start after -> objects, id to go on after or zeros */
-    OPERATION_DELETE = 5,  /* id */
-    OPERATION_COMPUTE = 6, /* compute_header, pieces -> each piece's fresh IV and verdict */
-    OPERATION_WRAP = 7,    /* id of the wrapping key, id of the key, mechanism */
-    OPERATION_EXPORT = 8,  /* id */
-    OPERATION_FIND_ID = 9, /* ID_PREFIX_BYTES of an id -> object */
+    OPERATION_STATUS = 1,   /* -> health. Each daemon answers alone and at once. */
+    OPERATION_CREATE = 2,   /* object, key_source -> verdict, and the object unless that is zero */
+    OPERATION_FIND = 3,     /* token, name -> object */
+    OPERATION_LIST = 4,     /* token, id to start after -> objects, id to go on after or zeros */
+    OPERATION_DELETE = 5,   /* id */
+    OPERATION_COMPUTE = 6,  /* compute_header, pieces -> each piece's fresh IV and verdict */
+    OPERATION_WRAP = 7,     /* id, key_source whose parent is the wrapping key */
+    OPERATION_EXPORT = 8,   /* id */
+    OPERATION_FIND_ID = 9,  /* ID_PREFIX_BYTES of an id -> object */
+    OPERATION_COPY = 10,    /* id, name, rules, attributes -> object */
+    OPERATION_UPDATE = 11,  /* id, rules, attributes, whether the input is new data -> object */
+    OPERATION_TOKENS = 12,  /* -> the next slot or 0, and each token's state */
+    OPERATION_LOGIN = 13,   /* token, role -> verdict. The voucher is a pass. */
+    OPERATION_SET_PIN = 14, /* token, role, inits, slot, label. No input removes the PIN. */
 };
 
 struct request_id {
@@ -48,13 +54,14 @@ struct request_view {
     struct span header; /* starts with the operation */
     size_t input_bytes;
     struct span shares[SIDES]; /* as they travel */
-    struct span voucher;
+    struct span voucher, pass;
 };
 
-/* Writes the request for each of the three parties, with fresh shares of `input`. `vouchers` has
- * one for each, or is NULL. */
+/* Writes the request for each of the three parties, with fresh shares of `input`. `vouchers` and
+ * `passes` have one for each, or are NULL. */
 symphony_status request_split(struct buffer out[PARTIES], struct request_id id, struct span header,
-                              struct span input, const struct buffer *vouchers);
+                              struct span input, const struct buffer *vouchers,
+                              const struct span *passes);
 bool request_read(struct span body, unsigned party, struct request_view *request);
 
 /* Writes out the input_bytes of the share that `party` holds on `side`. */

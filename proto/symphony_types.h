@@ -17,6 +17,11 @@
 #define SYMPHONY_MAX_CUSTOM_BYTES 512
 #define SYMPHONY_MAX_TWEAK_BYTES 64
 #define SYMPHONY_MAX_IV_BYTES 65536
+#define SYMPHONY_MAX_ATTRIBUTE_BYTES 1024
+#define SYMPHONY_MIN_PIN_BYTES 4
+#define SYMPHONY_MAX_PIN_BYTES 255
+#define SYMPHONY_MAX_PIN_TRIES 10
+#define SYMPHONY_MAX_LABEL_BYTES 32
 
 /** How a call ended. Later releases may add errors: treat an unknown one as a failure. */
 typedef enum symphony_status {
@@ -31,6 +36,8 @@ typedef enum symphony_status {
     SYMPHONY_E_CONFIG = 8,      /**< A configuration or key file is missing or wrong. */
     SYMPHONY_E_MISMATCH = 9,    /**< The daemons got different requests or hold different keys. */
     SYMPHONY_E_SYSTEM = 10,     /**< This host ran out of memory, descriptors or disk. */
+    SYMPHONY_E_LOGIN = 11,      /**< A daemon allows this only after a login. */
+    SYMPHONY_E_LOCKED = 12,     /**< The PIN was wrong too often. */
 } symphony_status;
 
 typedef enum symphony_key_type {
@@ -38,6 +45,8 @@ typedef enum symphony_key_type {
     SYMPHONY_KEY_AES_192 = 2,
     SYMPHONY_KEY_AES_256 = 3,
     SYMPHONY_KEY_SECRET = 4, /**< 1 to SYMPHONY_MAX_KEY_BYTES bytes. */
+    SYMPHONY_KEY_DATA =
+        5, /**< No key: as many bytes or none, which are kept as shares and read back. */
 } symphony_key_type;
 
 typedef enum symphony_mechanism {
@@ -70,6 +79,8 @@ typedef enum symphony_mechanism {
     SYMPHONY_AES_KW = 27,
     SYMPHONY_AES_KWP = 28,
     SYMPHONY_TWEAKED_WRAP = 29,
+    SYMPHONY_AES_CBC_WRAP = 30, /**< A key, padded and encrypted with CBC. */
+    SYMPHONY_AES_GCM_WRAP = 31,
 } symphony_mechanism;
 
 /** The member of a set of mechanisms that stands for one of them. */
@@ -85,13 +96,18 @@ typedef enum symphony_usage {
     SYMPHONY_DERIVE = 32,
     SYMPHONY_WRAP = 64,
     SYMPHONY_UNWRAP = 128,
-    SYMPHONY_HASH = 256, /**< Needs no key. */
+    SYMPHONY_HASH = 256,     /**< Needs no key. */
+    SYMPHONY_NO_USAGE = 512, /**< In a key's spec, where 0 would mean the usual ones. */
 } symphony_usage;
+
+/** Whose PIN it is. */
+typedef enum symphony_role { SYMPHONY_USER = 1, SYMPHONY_OFFICER = 2 } symphony_role;
 
 enum symphony_key_flag {
     SYMPHONY_KEY_EXTRACTABLE = 1, /**< It may be wrapped. */
     SYMPHONY_KEY_CLUSTER_IV = 2,  /**< It encrypts only with IVs that the daemons choose. */
     SYMPHONY_KEY_TEMPORARY = 4,   /**< It is in memory only, for the process that made it. */
+    SYMPHONY_KEY_NARROWED = 8,    /**< Set by the daemons: it once allowed more than it does now. */
 };
 
 typedef enum symphony_origin {

@@ -73,7 +73,7 @@ static symphony_status take_key(struct operation *operation, struct span bytes)
     if (!key || key_type_bytes(key->type) == operation->algorithm->key_bytes)
         return SYMPHONY_OK;
     describe_failure("key '%s' is of type %s, which %s does not take", key->name,
-                     name_of(KEY_TYPE_NAMES, key->type), operation->algorithm->name);
+                     key_type_name(key->type), operation->algorithm->name);
     key_release(operation->key);
     operation->key = NULL;
     return SYMPHONY_E_USAGE;

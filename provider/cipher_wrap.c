@@ -13,22 +13,24 @@ static symphony_status by_wrapping_key(const struct cipher *cipher, struct span 
     const struct key *kek = cipher->operation.key;
     const char *usual_iv = cipher_id(cipher) == SYMPHONY_AES_KW ? "\xa6\xa6\xa6\xa6\xa6\xa6\xa6\xa6"
                                                                 : "\xa6\x59\x59\xa6";
+    symphony_wrapping how = {sizeof how, cipher_id(cipher)};
     symphony_key_spec spec = passing_key(0);
     symphony_key *passing = NULL;
 
-    if (cipher->has_iv && memcmp(cipher->iv, usual_iv, cipher->iv_bytes) != 0)
-        return fail(SYMPHONY_E_USAGE, "key '%s' wraps only with the standard's own IV",
-                    kek->info->name);
+    if (cipher->has_iv && memcmp(cipher->iv, usual_iv, cipher->iv_bytes) != 0) {
+        how.iv = cipher->iv;
+        how.iv_bytes = cipher->iv_bytes;
+    }
     if (!cipher->encrypts) {
-        TRY(symphony_key_unwrap(kek->client, kek->info->name, &spec, kek->handle, cipher_id(cipher),
-                                in.bytes, in.length, &passing));
+        TRY(symphony_key_unwrap(kek->client, kek->info->name, &spec, kek->handle, &how, in.bytes,
+                                in.length, &passing));
         return read_passing_key(kek, passing, out->bytes, out->capacity, &out->length);
     }
     TRY(symphony_key_import(kek->client, kek->info->name, &spec, in.bytes, in.length, &passing));
 
     /* OpenSSL offers the room of the input and one block, which is too little for a padded key. */
     symphony_status status =
-        symphony_key_wrap(kek->client, passing, kek->handle, cipher_id(cipher), out->bytes,
+        symphony_key_wrap(kek->client, passing, kek->handle, &how, out->bytes,
                           round_up(in.length, SEMIBLOCK) + SEMIBLOCK, &out->length);
     drop_passing_key(kek, passing, status);
     return status;

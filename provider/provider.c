@@ -40,6 +40,7 @@ static const OSSL_ITEM *reasons(void *context)
         {SYMPHONY_E_CONFIG, (void *)"bad configuration"},
         {SYMPHONY_E_MISMATCH, (void *)"the daemons disagree"},
         {SYMPHONY_E_SYSTEM, (void *)"system error"},
+        {SYMPHONY_E_LOGIN, (void *)"login needed"},
         {0, NULL},
     };
 

@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libsqlite3-dev libssl-dev)
+BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libsqlite3-dev libssl-dev
+    libp11-kit-dev)
 TEST_PACKAGES=(check openssl python3-pytest python3-cryptography)
 
 # Installs those of the Debian packages that are missing.

@@ -2,48 +2,22 @@
 #include <endian.h>
 
 #include "mpcd/abb/gates.h"
-#include "mpcd/primitive/job.h"
+#include "mpcd/primitive/keyed.h"
 #include "mpcd/primitive/keying.h"
-
-/* A mechanism under a key that is prepared for this run alone. */
-struct keyed {
-    struct compute_header header;
-    struct key_use key;
-};
-
-static struct keyed *with_key(struct abb *abb, const struct mechanism *mechanism,
-                              symphony_usage usage, struct secret value)
-{
-    struct keyed *keyed = scratch_zeros(abb, sizeof *keyed);
-
-    keyed->header.mechanism = mechanism;
-    keyed->header.usage = usage;
-    keyed->header.tag_bytes = (uint32_t)mechanism->tag_bytes;
-    keyed->key = key_use_of(abb, mechanism->family, &keyed->header, value, 0);
-    prepare_keys(abb, (struct key_use *[]){&keyed->key}, 1);
-    return keyed;
-}
 
 /* Returns the outputs for all the messages in a row. */
 static struct secret apply(struct abb *abb, const struct keyed *keyed,
                            const struct secret *messages, size_t count)
 {
-    size_t each = max_size(keyed->header.tag_bytes, BLOCK_BYTES);
-    struct secret outputs = secret_zeros(abb, count * each);
     struct job **jobs = scratch(abb, count * sizeof(struct job *));
+    struct secret outputs = {0};
 
-    for (size_t i = 0; i < count; i++) {
-        struct layout layout;
-
-        jobs[i] = scratch(abb, sizeof **jobs);
-        *jobs[i] =
-            (struct job){&keyed->header, &keyed->key, .piece = {PIECE_LAST, messages[i].length}};
-        bool valid = layout_of(&keyed->header, &jobs[i]->piece, &layout);
-        require(valid && layout.output == each);
-        job_init(abb, jobs[i], &layout, messages[i], secret_part(outputs, i * each, each),
-                 (struct secret){0});
-    }
+    for (size_t i = 0; i < count; i++)
+        jobs[i] =
+            keyed_job(abb, keyed, (struct piece){PIECE_LAST, messages[i].length}, messages[i]);
     evaluate_jobs(abb, jobs, count);
+    for (size_t i = 0; i < count; i++)
+        outputs = secret_join(abb, outputs, jobs[i]->output);
     return outputs;
 }
 

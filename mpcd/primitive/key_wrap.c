@@ -1,10 +1,10 @@
-/* KW and KWP (SP 800-38F). */
+/* Wrapping keys: by KW and KWP (SP 800-38F), and by CBC and GCM as PKCS#11 has it. */
 #include <endian.h>
 #include <string.h>
 
 #include "mpcd/abb/check.h"
 #include "mpcd/abb/gates.h"
-#include "mpcd/primitive/aes.h"
+#include "mpcd/primitive/keyed.h"
 #include "mpcd/primitive/keying.h"
 
 #define SEMIBLOCK 8
@@ -38,32 +38,90 @@ static void permute(struct abb *abb, struct secret kek, enum direction direction
 }
 
 static void add_integrity_value(const struct abb *abb, struct secret to,
-                                const struct mechanism *mechanism, size_t key_bytes)
+                                const struct key_source *source, size_t key_bytes)
 {
     uint64_t value =
-        mechanism->id == SYMPHONY_AES_KW ? 0xa6a6a6a6a6a6a6a6 : 0xa65959a600000000 | key_bytes;
+        htobe64(source->mechanism->id == SYMPHONY_AES_KW ? 0xa6a6a6a6a6a6a6a6
+                                                         : 0xa65959a600000000 | key_bytes);
 
-    secret_add_public(abb, to, &(uint64_t){htobe64(value)}, SEMIBLOCK);
+    if (source->iv.length > 0)
+        memcpy(&value, source->iv.bytes, source->iv.length);
+    secret_add_public(abb, to, &value, SEMIBLOCK);
 }
 
-void wrap_key(struct abb *abb, const struct mechanism *mechanism, struct secret kek,
+/* CBC or GCM on `data`, which ends with the tag if GCM is to check one. */
+static struct job *run_mode(struct abb *abb, const struct key_source *source, struct secret kek,
+                            symphony_usage usage, struct secret data)
+{
+    bool gcm = source->mechanism->id == SYMPHONY_AES_GCM_WRAP, unwraps = usage == SYMPHONY_DECRYPT;
+    struct keyed *keyed =
+        with_key(abb, mechanism_find(gcm ? SYMPHONY_AES_GCM : SYMPHONY_AES_CBC), usage, kek);
+    struct span before = gcm ? source->aad : source->iv;
+    struct piece piece = {unwraps ? PIECE_UNPAD : PIECE_LAST, data.length};
+
+    if (gcm)
+        piece = (struct piece){PIECE_LAST, data.length - (unwraps ? source->tag_bytes : 0),
+                               source->aad.length, .iv = source->iv};
+    keyed->header.tag_bytes = source->tag_bytes;
+
+    struct job *job =
+        keyed_job(abb, keyed, piece,
+                  secret_join(abb, secret_of_public(abb, before.bytes, before.length), data));
+    evaluate_jobs(abb, &job, 1);
+    return job;
+}
+
+static bool is_mode(const struct key_source *source)
+{
+    return source->mechanism->iv_bytes > 0;
+}
+
+void wrap_key(struct abb *abb, const struct key_source *source, struct secret kek,
               struct secret key, struct secret wrapped)
 {
+    if (is_mode(source)) {
+        uint8_t padding[BLOCK_BYTES];
+        size_t length = wrapped.length - source->tag_bytes - key.length;
+
+        key = secret_join(abb, key,
+                          secret_of_public(abb, memset(padding, (int)length, length), length));
+        secret_copy(wrapped, run_mode(abb, source, kek, SYMPHONY_ENCRYPT, key)->output);
+        return;
+    }
     secret_wipe(wrapped);
-    add_integrity_value(abb, wrapped, mechanism, key.length);
+    add_integrity_value(abb, wrapped, source, key.length);
     secret_copy(secret_after(wrapped, SEMIBLOCK), key);
     permute(abb, kek, FORWARD, wrapped);
+}
+
+static void unwrap_by_mode(struct abb *abb, const struct key_source *source, struct secret kek,
+                           struct secret x, struct secret key, struct secret verdict)
+{
+    struct job *job = run_mode(abb, source, kek, SYMPHONY_DECRYPT, x);
+
+    secret_copy(key, secret_part(job->output, 0, key.length));
+    secret_copy(verdict, job->verdict);
+    if (job->piece.kind != PIECE_UNPAD || source->any_length)
+        return;
+
+    /* That verdict is the length of the padding, and only one length is right. */
+    secret_add_public(abb, job->verdict, &(uint8_t){(uint8_t)(x.length - key.length)}, 1);
+    find_zeros(abb, &(struct question){&job->verdict, 1, verdict}, 1);
 }
 
 void unwrap_key(struct abb *abb, const struct key_source *source, struct secret kek,
                 struct secret key, struct secret verdict)
 {
-    struct secret x = secret_of_public(abb, source->before.bytes, source->before.length);
+    struct secret x = secret_of_public(abb, source->wrapped.bytes, source->wrapped.length);
     struct secret differences[SEMIBLOCK];
     size_t lengths = source->any_length && source->mechanism->id == SYMPHONY_AES_KWP
                          ? (key.length - 1) % SEMIBLOCK + 1
                          : 1;
 
+    if (is_mode(source)) {
+        unwrap_by_mode(abb, source, kek, x, key, verdict);
+        return;
+    }
     permute(abb, kek, BACKWARD, x);
     secret_copy(key, secret_part(x, SEMIBLOCK, key.length));
 
@@ -71,7 +129,7 @@ void unwrap_key(struct abb *abb, const struct key_source *source, struct secret 
     for (size_t cut = 0; cut < lengths; cut++) {
         differences[cut] = secret_join(abb, secret_part(x, 0, SEMIBLOCK),
                                        secret_after(x, SEMIBLOCK + key.length - cut));
-        add_integrity_value(abb, differences[cut], source->mechanism, key.length - cut);
+        add_integrity_value(abb, differences[cut], source, key.length - cut);
     }
     find_zeros(abb, &(struct question){differences, lengths, verdict}, 1);
 }

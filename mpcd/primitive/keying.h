@@ -14,8 +14,8 @@ void derive_key(struct abb *abb, const struct key_source *source, struct secret 
 void judge_check_value(struct abb *abb, symphony_key_type type, struct secret key,
                        struct span check, struct secret verdict);
 
-/* KW or KWP (SP 800-38F). `wrapped` has the length that wrapped_length() gives. */
-void wrap_key(struct abb *abb, const struct mechanism *mechanism, struct secret kek,
+/* `wrapped` has the length that wrapped_length() gives. */
+void wrap_key(struct abb *abb, const struct key_source *source, struct secret kek,
               struct secret key, struct secret wrapped);
 
 /* The verdict is 0 if the wrapped key is not sound. Otherwise it is one more than the number of

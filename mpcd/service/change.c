@@ -61,10 +61,20 @@ static void exchange_commitments(struct abb *abb, struct record *record)
         abb_caught(abb, "the two holders of a share committed to different values");
 }
 
+void give_new_id(const struct abb *abb, struct object *object)
+{
+    uint8_t id[DIGEST_BYTES];
+
+    digest_of(id, "symphony object id", (struct span){abb->run, ID_BYTES});
+    memcpy(object->id, id, ID_BYTES);
+}
+
 symphony_status keep_record(struct batch *batch, struct task *task)
 {
     struct record *record = &task->record;
 
+    memcpy(record->object.run, batch->abb->run, ID_BYTES);
+    put_object(&task->public_part, &record->object);
     if (is_temporary(&record->object))
         return lease_put(batch->party->leases, task->request->lease, record->object.id, record,
                          sizeof *record);

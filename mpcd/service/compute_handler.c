@@ -112,7 +112,7 @@ static symphony_status admit_compute(struct batch *batch, struct task *task, str
     TRY(header_done(header));
 
     if (task->header.usage == SYMPHONY_HASH) {
-        TRY(policy_allows(batch->party->policy, task->request->client, RIGHT_HASH, NULL, NULL));
+        TRY(task_may_in(batch, task, RIGHT_HASH, NULL, NULL));
     } else {
         TRY(task_load(batch, task, task->header.key.id, right_for(&task->header), &task->record));
         TRY(key_permits(&task->record.object, &task->header));

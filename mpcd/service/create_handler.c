@@ -86,11 +86,8 @@ static void evaluate_create(struct batch *batch, struct task *task)
     struct abb *abb = batch->abb;
     struct object *object = &task->record.object;
     struct secret value = record_value(&task->record);
-    uint8_t id[DIGEST_BYTES];
 
-    digest_of(id, "symphony object id", (struct span){abb->run, ID_BYTES});
-    memcpy(object->id, id, ID_BYTES);
-    memcpy(object->run, abb->run, ID_BYTES);
+    give_new_id(abb, object);
 
     /* A generated key is three random shares, each drawn by its two holders. */
     if (object->origin == SYMPHONY_GENERATED)
@@ -109,13 +106,17 @@ static symphony_status finish_create(struct batch *batch, struct task *task,
     struct object *object = &task->record.object;
     uint8_t verdict = task->verdicts.length > 0 ? *verdicts : 1;
 
+    /* All of it was padding. */
+    if (verdict > 1 && verdict > object->rules.bytes)
+        verdict = 0;
+
     /* The verdict is a result, which the client compares, and no refusal, which one daemon could
      * make up. */
     put_u8(&task->public_part, verdict);
     if (verdict == 0)
         return SYMPHONY_OK;
     object->rules.bytes -= (uint16_t)(verdict - 1);
-    put_object(&task->public_part, object);
+
     return keep_record(batch, task);
 }
 

@@ -17,6 +17,9 @@
 
 #define QUOTE(text) #text
 #define NUMBER(macro) QUOTE(macro)
+#define STAMP                                                                                      \
+    "PRAGMA application_id = " NUMBER(APPLICATION_ID) "; PRAGMA user_version = " NUMBER(           \
+        STORE_FORMAT_VERSION) ";"
 
 /* docs/formats.md describes these tables. */
 static const char SCHEMA[] =
@@ -25,16 +28,13 @@ static const char SCHEMA[] =
     "CREATE TABLE objects (id BLOB NOT NULL, run BLOB NOT NULL, token TEXT NOT NULL,"
     "  name TEXT NOT NULL, current INTEGER NOT NULL, metadata BLOB NOT NULL, sealed BLOB NOT NULL,"
     "  PRIMARY KEY (id, run));"
-    "CREATE INDEX objects_by_name ON objects (token, name);"
+    "CREATE INDEX objects_by_name ON objects (name, token);"
     "CREATE INDEX objects_by_token ON objects (token, id);"
     "CREATE TABLE changes (run BLOB PRIMARY KEY, object BLOB NOT NULL, state INTEGER NOT NULL,"
     "  open INTEGER NOT NULL);"
     "CREATE UNIQUE INDEX open_changes ON changes (object) WHERE open;"
-    "CREATE TABLE alarms (time TEXT NOT NULL, cause TEXT NOT NULL);"
-    "PRAGMA application_id = " NUMBER(APPLICATION_ID) ";"
-                                                      "PRAGMA user_version = " NUMBER(
-                                                          STORE_FORMAT_VERSION) ";"
-                                                                                "COMMIT;";
+    "CREATE TABLE tries (pin BLOB PRIMARY KEY, count INTEGER NOT NULL);"
+    "CREATE TABLE alarms (time TEXT NOT NULL, cause TEXT NOT NULL);" STAMP "COMMIT;";
 
 struct database {
     sqlite3 *handle;

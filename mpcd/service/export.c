@@ -2,10 +2,28 @@
 
 #include <string.h>
 
+/* Now, or after a login. */
 static bool may_export(const struct batch *batch, const struct task *task,
                        const struct object *object)
 {
-    return task_may(batch, task, RIGHT_EXPORT, object) == SYMPHONY_OK;
+    return task_may(batch, task, RIGHT_EXPORT, object) != SYMPHONY_E_DENIED;
+}
+
+static bool has_had_other_usages(const struct object *key, uint32_t purpose)
+{
+    return (key->rules.usages & ~purpose) || (key->rules.flags & SYMPHONY_KEY_NARROWED);
+}
+
+#define CALLERS_IV "the caller chooses the IV of the wrap"
+
+const char *why_copying_exports(const struct batch *batch, const struct task *task)
+{
+    const struct object *copy = &task->record.object;
+    bool reveals =
+        (copy->rules.flags & SYMPHONY_KEY_EXTRACTABLE) || (copy->rules.usages & PURPOSES);
+
+    return reveals && may_export(batch, task, copy) ? "this client could then export with the copy"
+                                                    : NULL;
 }
 
 const char *why_computing_exports(const struct compute_header *header)
@@ -25,8 +43,10 @@ const char *why_wrapping_exports(const struct batch *batch, const struct task *t
         return "the wrapping key is one that this client may export, or in another token";
     if (kek->origin != SYMPHONY_GENERATED || (kek->rules.flags & SYMPHONY_KEY_EXTRACTABLE))
         return "the wrapping key may be known outside the cluster";
-    if (kek->rules.usages & ~WRAP_USAGES)
-        return "the wrapping key has other usages";
+    if (has_had_other_usages(kek, WRAP_USAGES))
+        return "the wrapping key has or had other usages";
+    if (task->source.iv.length > 0)
+        return CALLERS_IV;
 
     /* A template of another length cannot unwrap this key, and without one unwrapping exports. */
     if (kek->child.bytes == key->rules.bytes && !rules_within(&kek->child, &key->rules))
@@ -41,8 +61,10 @@ const char *why_child_exports(const struct batch *batch, const struct task *task
     const struct object *child = &task->record.object;
     uint32_t purpose = child->origin == SYMPHONY_DERIVED ? SYMPHONY_DERIVE : WRAP_USAGES;
 
-    if (parent->rules.usages & ~purpose)
-        return "the parent key has other usages";
+    if (has_had_other_usages(parent, purpose))
+        return "the parent key has or had other usages";
+    if (source->iv.length > 0)
+        return CALLERS_IV;
     if (parent->child.type == 0)
         return "the parent key leaves its children's rules to the caller";
     if (!rules_within(&child->rules, &parent->child) || source->any_length)
@@ -62,8 +84,9 @@ const char *why_child_exports(const struct batch *batch, const struct task *task
 symphony_status task_may_export(const struct batch *batch, const struct task *task,
                                 const struct object *object, const char *why)
 {
-    if (!why || may_export(batch, task, object))
-        return SYMPHONY_OK;
-    return fail(SYMPHONY_E_DENIED, "this needs the right to export, because %s, and %s", why,
-                failure_text());
+    symphony_status status = why ? task_may(batch, task, RIGHT_EXPORT, object) : SYMPHONY_OK;
+
+    if (status == SYMPHONY_OK)
+        return status;
+    return fail(status, "this needs the right to export, because %s, and %s", why, failure_text());
 }

@@ -11,7 +11,8 @@
 
 const char *why_computing_exports(const struct compute_header *header);
 
-/* For the task's record: the key to wrap, or the child to make. */
+/* For the task's record: the key to wrap, or the child or copy to make. */
+const char *why_copying_exports(const struct batch *batch, const struct task *task);
 const char *why_wrapping_exports(const struct batch *batch, const struct task *task,
                                  const struct object *kek);
 const char *why_child_exports(const struct batch *batch, const struct task *task,

@@ -166,10 +166,27 @@ static symphony_status add_holding(struct leases *leases, struct lease *lease,
     return SYMPHONY_OK;
 }
 
+static struct holding *find_holding(struct leases *leases, struct lease_id id,
+                                    const uint8_t name[ID_BYTES], size_t bytes)
+{
+    struct holding *holding = LIST_FIRST(bucket_of(leases, name));
+
+    while (holding && memcmp(holding->name, name, ID_BYTES) != 0)
+        holding = LIST_NEXT(holding, in_bucket);
+    return holding && holding->bytes == bytes && memcmp(&holding->lease->id, &id, sizeof id) == 0
+               ? holding
+               : NULL;
+}
+
 symphony_status lease_put(struct leases *leases, struct lease_id id, const uint8_t name[ID_BYTES],
                           const void *value, size_t bytes)
 {
     pthread_mutex_lock(&leases->lock);
+
+    struct holding *earlier = find_holding(leases, id, name, bytes);
+    if (earlier)
+        drop(leases, earlier, LEASE_DESTROY);
+
     symphony_status status = add_holding(leases, find_lease(leases, id), name, value, bytes);
     pthread_mutex_unlock(&leases->lock);
     return status;
@@ -180,12 +197,8 @@ bool lease_get(struct leases *leases, struct lease_id id, const uint8_t name[ID_
 {
     pthread_mutex_lock(&leases->lock);
 
-    struct holding *holding = LIST_FIRST(bucket_of(leases, name));
-    while (holding && memcmp(holding->name, name, ID_BYTES) != 0)
-        holding = LIST_NEXT(holding, in_bucket);
-
-    bool found =
-        holding && holding->bytes == bytes && memcmp(&holding->lease->id, &id, sizeof id) == 0;
+    struct holding *holding = find_holding(leases, id, name, bytes);
+    bool found = holding != NULL;
     if (found)
         memcpy(value, holding->value, bytes);
     if (found && access != LEASE_READ)

@@ -10,8 +10,8 @@
 #include "proto/identity.h"
 
 #define LEASE_GRACE_MS ((int64_t)10 * 60 * 1000)
-#define MAX_HOLDINGS_PER_LEASE 1024
-#define MAX_HOLDINGS 8192
+#define MAX_HOLDINGS_PER_LEASE 4096
+#define MAX_HOLDINGS 16384
 
 /* The same at all three daemons. It binds the client's key, so no client can name another's. */
 struct lease_id {
@@ -34,7 +34,7 @@ void lease_disconnect(struct leases *leases, struct lease_id id, int64_t now);
 /* Wipes the leases whose grace has run out. */
 void leases_expire(struct leases *leases, int64_t now);
 
-/* A holding has a uniformly random name. It is found only with its own lease and size. */
+/* A holding has a uniformly random name. It is found or replaced only with its lease and size. */
 symphony_status lease_put(struct leases *leases, struct lease_id id, const uint8_t name[ID_BYTES],
                           const void *value, size_t bytes);
 

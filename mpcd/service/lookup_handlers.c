@@ -5,11 +5,12 @@
 
 static symphony_status admit_find(struct batch *batch, struct task *task, struct reader *header)
 {
-    struct object wanted;
+    struct object wanted = {0};
 
     get_text(header, wanted.token, sizeof wanted.token);
     get_text(header, wanted.name, sizeof wanted.name);
     TRY(header_done(header));
+    TRY(name_check("key", wanted.name));
     TRY(task_may(batch, task, RIGHT_ANY, &wanted));
     TRY(store_find(&batch->party->store, wanted.token, wanted.name, &task->record));
     put_object(&task->public_part, &task->record.object);
@@ -42,7 +43,7 @@ static symphony_status admit_list(struct batch *batch, struct task *task, struct
     get_text(header, token, sizeof token);
     get_bytes(header, after, ID_BYTES);
     TRY(header_done(header));
-    TRY(policy_allows(batch->party->policy, task->request->client, RIGHT_LIST, token, NULL));
+    TRY(task_may_in(batch, task, RIGHT_LIST, token, NULL));
 
     for (size_t seen = 0; seen < LIST_PAGE; seen++) {
         symphony_status status = store_next(&batch->party->store, token, after, &task->record);

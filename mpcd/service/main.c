@@ -13,6 +13,7 @@
 
 #include "mpcd/service/daemon.h"
 #include "mpcd/service/log.h"
+#include "mpcd/service/tries.h"
 
 #define DEFAULT_CONFIG "/etc/symphony/mpcd.conf"
 #define EXIT_USAGE 2
@@ -20,7 +21,7 @@
 #define BIND_RETRY_MS 10
 
 static const char USAGE[] =
-    "Usage: mpcd [-c FILE] [--check | --alarms | --clear-alarms]\n"
+    "Usage: mpcd [-c FILE] [--check | --alarms | --clear-alarms | --unlock-pins]\n"
     "\n"
     "Runs one party of a Symphony cluster in the foreground, and logs to standard error.\n"
     "\n"
@@ -28,9 +29,16 @@ static const char USAGE[] =
     "      --check         read the configuration, the keys and the policy, and exit\n"
     "      --alarms        list the failed checks that this party has stored, and exit\n"
     "      --clear-alarms  forget them, so that a halted daemon serves again, and exit\n"
+    "      --unlock-pins   forget the wrong tries of every PIN, and exit\n"
     "      --version\n";
 
-enum action { ACTION_SERVE = 1, ACTION_CHECK, ACTION_ALARMS, ACTION_CLEAR_ALARMS };
+enum action {
+    ACTION_SERVE = 1,
+    ACTION_CHECK,
+    ACTION_ALARMS,
+    ACTION_CLEAR_ALARMS,
+    ACTION_UNLOCK_PINS
+};
 
 /* Rule 13: no core file, and no debugger of the same user, can copy shares out. */
 static void protect_process(void)
@@ -139,7 +147,8 @@ static symphony_status run(const char *path, enum action action)
     if (action == ACTION_SERVE)
         return serve(&daemon);
 
-    status = alarms_print(&party->alarms, stdout);
+    status = action == ACTION_UNLOCK_PINS ? tries_forget(party->store.database, NULL)
+                                          : alarms_print(&party->alarms, stdout);
     if (status == SYMPHONY_OK && action == ACTION_CLEAR_ALARMS)
         status = alarms_clear(&party->alarms);
     party_close(party);
@@ -153,6 +162,7 @@ int main(int argc, char **argv)
         {"check", no_argument, NULL, ACTION_CHECK},
         {"alarms", no_argument, NULL, ACTION_ALARMS},
         {"clear-alarms", no_argument, NULL, ACTION_CLEAR_ALARMS},
+        {"unlock-pins", no_argument, NULL, ACTION_UNLOCK_PINS},
         {"version", no_argument, NULL, 'V'},
         {"help", no_argument, NULL, 'h'},
         {0},

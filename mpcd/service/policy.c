@@ -24,6 +24,10 @@ static const struct name RIGHT_NAMES[] = {
     {"derive", RIGHT_DERIVE},
     {"wrap", RIGHT_WRAP},
     {"unwrap", RIGHT_UNWRAP},
+    {"copy", RIGHT_COPY},
+    {"update", RIGHT_UPDATE},
+    {"read", RIGHT_READ},
+    {"init", RIGHT_INIT},
     {"export", RIGHT_EXPORT},
     {"all", RIGHT_ANY & ~RIGHT_EXPORT},
     {NULL, 0},
@@ -32,6 +36,7 @@ static const struct name RIGHT_NAMES[] = {
 struct grant {
     struct grant *next;
     uint32_t rights;
+    bool after_login;
     char token[NAME_BYTES], name[NAME_BYTES]; /* patterns */
 };
 
@@ -102,7 +107,7 @@ static symphony_status set_pattern(char pattern[NAME_BYTES], const char *what, c
     return SYMPHONY_OK;
 }
 
-/* OPERATION, ... on [TOKEN/]NAME */
+/* OPERATION, ... on [TOKEN/]NAME [after login] */
 static symphony_status add_grant(struct client *client, const char *text)
 {
     struct grant *grant = calloc(1, sizeof *grant);
@@ -123,11 +128,18 @@ static symphony_status add_grant(struct client *client, const char *text)
         return fail(SYMPHONY_E_CONFIG, "write 'allow = OPERATION, ... on TOKEN/NAME', such as "
                                        "'allow = encrypt, decrypt on symphony/app-*'");
 
-    const char *slash = strchr(text, '/');
+    size_t length = strcspn(text, " \t");
+    const char *rest = text + length, *slash = memchr(text, '/', length);
+    grant->after_login = next_item(&rest, word) && strcasecmp(word, "after") == 0 &&
+                         next_item(&rest, word) && strcasecmp(word, "login") == 0 && !*rest;
+    if (!grant->after_login && text[length])
+        return fail(SYMPHONY_E_CONFIG,
+                    "'%s' is not one pattern, or one and the words 'after login'", text);
+
     const char *name = slash ? slash + 1 : text;
     TRY(set_pattern(grant->token, "token", slash ? text : DEFAULT_TOKEN,
                     slash ? (size_t)(slash - text) : strlen(DEFAULT_TOKEN)));
-    return set_pattern(grant->name, "key", name, strlen(name));
+    return set_pattern(grant->name, "key", name, (size_t)(text + length - name));
 }
 
 static symphony_status visit(void *context, const struct ini_line *line)
@@ -196,10 +208,18 @@ symphony_status policy_allows(const struct policy *policy, const uint8_t client[
 
     if (!known)
         return policy_knows(policy, client);
-    for (const struct grant *grant = known->grants; grant; grant = grant->next)
+
+    bool after_login = false;
+    for (const struct grant *grant = known->grants; grant; grant = grant->next) {
         if ((grant->rights & rights) && (!token || fnmatch(grant->token, token, 0) == 0) &&
-            (!name || fnmatch(grant->name, name, 0) == 0))
-            return SYMPHONY_OK;
+            (!name || fnmatch(grant->name, name, 0) == 0)) {
+            if (!grant->after_login)
+                return SYMPHONY_OK;
+            after_login = true;
+        }
+    }
+    if (after_login)
+        return fail(SYMPHONY_E_LOGIN, "its policy allows this only after a login to the token");
     return fail(SYMPHONY_E_DENIED,
                 "its policy has no line 'allow = %s on %s/%s' for [client %s]; ask its operator",
                 rights == RIGHT_ANY ? "..." : name_of(RIGHT_NAMES, rights), token ? token : "*",

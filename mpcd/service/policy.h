@@ -19,7 +19,11 @@ enum right {
     RIGHT_DERIVE = 1 << 11,
     RIGHT_WRAP = 1 << 12,
     RIGHT_UNWRAP = 1 << 13,
-    RIGHT_EXPORT = 1 << 14,
+    RIGHT_COPY = 1 << 14,
+    RIGHT_UPDATE = 1 << 15,
+    RIGHT_READ = 1 << 16,
+    RIGHT_INIT = 1 << 17,
+    RIGHT_EXPORT = 1 << 18,
     RIGHT_ANY = 2 * RIGHT_EXPORT - 1,
 };
 
@@ -32,6 +36,7 @@ void policy_free(struct policy *policy);
 symphony_status policy_knows(const struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES]);
 
 /* Likewise, unless the client has one of `rights` on that key. A NULL token or name stands for any.
+ * SYMPHONY_E_LOGIN if it has them only after a login.
  */
 symphony_status policy_allows(const struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
                               enum right rights, const char *token, const char *name);

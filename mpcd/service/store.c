@@ -1,6 +1,7 @@
 #include "mpcd/service/store.h"
 
 #include <sodium.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "mpcd/service/sealing.h"
@@ -153,6 +154,19 @@ symphony_status store_next(struct store *store, const char *token, const uint8_t
 {
     return look_up(store, SELECT_CURRENT "token = CAST(?1 AS TEXT) AND id > ?2 ORDER BY id LIMIT 1",
                    VALUES(span_of_text(token), id_span(after)), record);
+}
+
+symphony_status store_next_token(struct store *store, const char *name, const char *after,
+                                 struct record *record)
+{
+    char token[NAME_BYTES];
+
+    /* `after` may be in the record. */
+    snprintf(token, sizeof token, "%s", after);
+    return look_up(store,
+                   SELECT_CURRENT
+                   "name = CAST(?1 AS TEXT) AND token > CAST(?2 AS TEXT) ORDER BY token LIMIT 1",
+                   VALUES(span_of_text(name), span_of_text(token)), record);
 }
 
 symphony_status store_name_is_free(struct store *store, const char *token, const char *name)

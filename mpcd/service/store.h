@@ -45,6 +45,10 @@ symphony_status store_find_prefix(struct store *store, const uint8_t prefix[ID_P
 symphony_status store_next(struct store *store, const char *token, const uint8_t after[ID_BYTES],
                            struct record *record);
 
+/* Likewise, the object of this name in the first token after `after` that has one. */
+symphony_status store_next_token(struct store *store, const char *name, const char *after,
+                                 struct record *record);
+
 /* SYMPHONY_E_EXISTS if any version of an object has this name, even one that is not current. */
 symphony_status store_name_is_free(struct store *store, const char *token, const char *name);
 

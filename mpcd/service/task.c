@@ -1,5 +1,7 @@
 #include "mpcd/service/task.h"
 
+#include "mpcd/service/pass.h"
+
 void task_refuse(struct task *task, symphony_status status)
 {
     reply_refusal(&task->request->reply, task->request->view.id, status);
@@ -13,11 +15,31 @@ symphony_status header_done(const struct reader *reader)
     return SYMPHONY_OK;
 }
 
+symphony_status task_may_in(const struct batch *batch, const struct task *task, enum right rights,
+                            const char *token, const char *name)
+{
+    /* An officer's login is for clearing a token, not for using its keys. */
+    const enum right of_officer = RIGHT_LIST | RIGHT_DELETE | RIGHT_INIT;
+    const struct policy *policy = batch->party->policy;
+    const uint8_t *client = task->request->client;
+    struct pass pass;
+
+    symphony_status status = policy_allows(policy, client, rights, token, name);
+    if (status != SYMPHONY_E_LOGIN)
+        return status;
+    TRY(pass_open(batch->party, task->request, token, &pass));
+    if (pass.role == SYMPHONY_OFFICER && !(rights &= of_officer))
+        return fail(status, "this needs the user's login, not the officer's");
+    status = policy_allows(policy, client, rights, pass.token, name);
+    return status == SYMPHONY_E_LOGIN ? SYMPHONY_OK : status;
+}
+
 symphony_status task_may(const struct batch *batch, const struct task *task, enum right rights,
                          const struct object *object)
 {
-    return policy_allows(batch->party->policy, task->request->client, rights, object->token,
-                         object->name);
+    if (object->object_class == OBJECT_PIN)
+        return fail(SYMPHONY_E_NO_KEY, "there is no such key");
+    return task_may_in(batch, task, rights, object->token, object->name);
 }
 
 symphony_status task_concerns(struct task *task, const struct object *object)

@@ -68,6 +68,8 @@ struct handler {
 
 extern const struct handler CREATE_HANDLER, FIND_HANDLER, LIST_HANDLER, DELETE_HANDLER;
 extern const struct handler COMPUTE_HANDLER, WRAP_HANDLER, EXPORT_HANDLER, FIND_ID_HANDLER;
+extern const struct handler COPY_HANDLER, UPDATE_HANDLER, TOKENS_HANDLER, LOGIN_HANDLER,
+    SET_PIN_HANDLER;
 
 /* Answers the task with `status` and failure_text(). */
 void task_refuse(struct task *task, symphony_status status);
@@ -78,6 +80,10 @@ symphony_status header_done(const struct reader *reader);
 /* Whether this daemon's policy gives the task's client one of `rights` on the object. */
 symphony_status task_may(const struct batch *batch, const struct task *task, enum right rights,
                          const struct object *object);
+
+/* Likewise, where a NULL token or name stands for any. */
+symphony_status task_may_in(const struct batch *batch, const struct task *task, enum right rights,
+                            const char *token, const char *name);
 
 /* Loads a stored or temporary object if the client may use it, and adds it to the subject. */
 symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],

@@ -14,15 +14,16 @@ static symphony_status admit_wrap(struct batch *batch, struct task *task, struct
 {
     const struct object *key = &task->record.object;
     struct record *kek = scratch(batch->abb, sizeof *kek);
-    struct span kek_id = get_span(header, ID_BYTES);
+
     struct span key_id = get_span(header, ID_BYTES);
     size_t length = 0;
 
-    task->source.mechanism = mechanism_find(get_u8(header));
+    get_key_source(header, &task->source);
+    header->failed |= task->source.parents.length != ID_BYTES;
     TRY(header_done(header));
-    TRY(task_load(batch, task, kek_id.bytes, RIGHT_WRAP, kek));
+    TRY(task_load(batch, task, task->source.parents.bytes, RIGHT_WRAP, kek));
     TRY(task_load(batch, task, key_id.bytes, RIGHT_WRAP, &task->record));
-    TRY(wrapped_length(task->source.mechanism, key->rules.bytes, &length));
+    TRY(wrapped_length(&task->source, key->rules.bytes, &length));
     TRY(object_permits(&kek->object, task->source.mechanism, SYMPHONY_WRAP));
     TRY(check_extractable(key));
     TRY(task_may_export(batch, task, key, why_wrapping_exports(batch, task, &kek->object)));
@@ -34,8 +35,7 @@ static symphony_status admit_wrap(struct batch *batch, struct task *task, struct
 
 static void evaluate_wrap(struct batch *batch, struct task *task)
 {
-    wrap_key(batch->abb, task->source.mechanism, task->parent, record_value(&task->record),
-             task->output);
+    wrap_key(batch->abb, &task->source, task->parent, record_value(&task->record), task->output);
 }
 
 const struct handler WRAP_HANDLER = {.admit = admit_wrap, .evaluate = evaluate_wrap};
@@ -46,8 +46,12 @@ static symphony_status admit_export(struct batch *batch, struct task *task, stru
     struct span id = get_span(header, ID_BYTES);
 
     TRY(header_done(header));
-    TRY(task_load(batch, task, id.bytes, RIGHT_EXPORT, &task->record));
-    TRY(check_extractable(&task->record.object));
+    TRY(task_load(batch, task, id.bytes, RIGHT_ANY, &task->record));
+
+    bool is_data = task->record.object.rules.type == SYMPHONY_KEY_DATA;
+    TRY(task_may(batch, task, is_data ? RIGHT_READ : RIGHT_EXPORT, &task->record.object));
+    if (!is_data)
+        TRY(check_extractable(&task->record.object));
     task->output = record_value(&task->record);
     return SYMPHONY_OK;
 }

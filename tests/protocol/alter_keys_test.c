@@ -109,25 +109,40 @@ START_TEST(in_hkdf)
 }
 END_TEST
 
-static struct span wrap_child(bool padded, uint8_t wrapped[64])
+static const struct {
+    symphony_mechanism id;
+    const char *cipher;
+} WRAPS[] = {{SYMPHONY_AES_KW, "aes-128-wrap"},
+             {SYMPHONY_AES_KWP, "aes-128-wrap-pad"},
+             {SYMPHONY_AES_CBC_WRAP, "aes-128-cbc"},
+             {SYMPHONY_AES_GCM_WRAP, "aes-128-gcm"}};
+
+static struct key_source wrap_child(const struct object *parent, int wrap)
 {
+    static uint8_t iv[BLOCK_BYTES] = {1}, wrapped[64];
+    const struct mechanism *mechanism = mechanism_find(WRAPS[wrap].id);
+    struct span padded = {child_value,
+                          mechanism->id == SYMPHONY_AES_CBC_WRAP ? 2 * KEY_BYTES : KEY_BYTES};
+
     fill_random(child_value, KEY_BYTES);
-    return (struct span){wrapped, oracle_cipher(padded ? "aes-128-wrap-pad" : "aes-128-wrap", true,
-                                                parent_value, NULL,
-                                                (struct span){child_value, KEY_BYTES}, wrapped)};
+    memset(child_value + KEY_BYTES, BLOCK_BYTES, BLOCK_BYTES);
+
+    size_t length = oracle_cipher(WRAPS[wrap].cipher, true, parent_value,
+                                  mechanism->iv_bytes ? iv : NULL, padded, wrapped);
+    return (struct key_source){{parent->id, ID_BYTES},
+                               .mechanism = mechanism,
+                               .wrapped = {wrapped, length},
+                               {iv, mechanism->iv_bytes},
+                               .tag_bytes = (uint8_t)mechanism->tag_bytes};
 }
 
 START_TEST(in_unwrapping)
 {
     struct trio *trio = trio_new(NULL);
     struct object parent = import_parent(trio, WRAP_USAGES);
-    uint8_t wrapped[64];
+    struct key_source source = wrap_child(&parent, _i);
 
-    alter_creation(trio, SYMPHONY_UNWRAPPED,
-                   &(struct key_source){{parent.id, ID_BYTES},
-                                        {0},
-                                        mechanism_find(SYMPHONY_AES_KW + (unsigned)_i),
-                                        .before = wrap_child(_i, wrapped)});
+    alter_creation(trio, SYMPHONY_UNWRAPPED, &source);
 }
 END_TEST
 
@@ -136,19 +151,17 @@ START_TEST(in_wrapping)
     struct trio *trio = trio_new(NULL);
     struct object parent = import_parent(trio, WRAP_USAGES),
                   child = key_named("child", SYMPHONY_KEY_AES_128, KEY_BYTES, SYMPHONY_IMPORTED);
-    uint8_t wrapped[64];
-    struct span expected = wrap_child(_i, wrapped);
+    struct key_source source = wrap_child(&parent, _i);
     struct buffer header = {0};
 
     child.rules.flags = SYMPHONY_KEY_EXTRACTABLE;
     child = trio_import(trio, child, child_value);
     put_u8(&header, OPERATION_WRAP);
-    put_bytes(&header, parent.id, ID_BYTES);
     put_bytes(&header, child.id, ID_BYTES);
-    put_u8(&header, (uint8_t)(SYMPHONY_AES_KW + _i));
+    put_key_source(&header, &source);
     ask(trio, &header, (struct span){0}, NULL);
     trio_run(trio);
-    ck_assert(span_equal(output_of(trio->errands), expected));
+    ck_assert(span_equal(output_of(trio->errands), source.wrapped));
     alter_every_message(trio, (struct trial){0});
 }
 END_TEST
@@ -159,6 +172,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, in_an_import_with_a_check_value);
     tcase_add_test(tests, in_kbkdf);
     tcase_add_test(tests, in_hkdf);
-    tcase_add_loop_test(tests, in_unwrapping, 0, 2);
-    tcase_add_loop_test(tests, in_wrapping, 0, 2);
+    tcase_add_loop_test(tests, in_unwrapping, 0, COUNT_OF(WRAPS));
+    tcase_add_loop_test(tests, in_wrapping, 0, COUNT_OF(WRAPS));
 }

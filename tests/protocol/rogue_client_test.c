@@ -49,7 +49,7 @@ START_TEST(mismatched_shares_refuse_one_request_and_spare_its_batch)
         ask_compute(trio, &header, (struct piece){PIECE_LAST, BLOCK_BYTES}, block, NULL);
     uint8_t expected[BLOCK_BYTES];
 
-    broken->bodies[_i].bytes[broken->bodies[_i].length - 5] ^= 1;
+    broken->bodies[_i].bytes[broken->bodies[_i].length - 9] ^= 1;
     trio_serve(trio);
     assert_refused(broken, SYMPHONY_E_MISMATCH);
     ck_assert(span_equal(

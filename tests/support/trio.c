@@ -72,7 +72,7 @@ struct errand *ask(struct trio *trio, struct buffer *header, struct span input,
         buffer_clear(&errand->bodies[party]);
     }
     ck_ok(request_split(errand->bodies, (struct request_id){1, trio->count}, buffer_span(header),
-                        input, held));
+                        input, held, trio->passes));
     for (unsigned party = 0; party < PARTIES; party++)
         buffer_free(&held[party]);
     buffer_free(header);

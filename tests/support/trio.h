@@ -19,6 +19,7 @@ struct trio {
     struct party parties[PARTIES];
     struct errand errands[MAX_ERRANDS];
     size_t count;
+    struct span passes[PARTIES];
     uint8_t client; /* the byte that the caller's public key consists of: 1 or 2 */
 };
 

@@ -71,12 +71,13 @@ def struct(members):
 
 KeySpec = struct(
     "type:i usages:i mechanisms:q bytes:z min_tag_bytes:z flags:i component:h components:h"
-    " check:s child:p"
+    " check:s child:p attributes:s attribute_bytes:z"
 )
 Derivation = struct(
     "mechanism:i prf:i label:s label_bytes:z context:s context_bytes:z counter_bytes:i"
     " expand_only:i extract_only:i"
 )
+Wrapping = struct("mechanism:i iv:s iv_bytes:z aad:s aad_bytes:z tag_bytes:z")
 Tweak = struct("wrap_class:i type:i tweak:s tweak_bytes:z")
 Params = struct(
     "mechanism:i usage:i flags:i sbox:i iv:s iv_bytes:z aad:s aad_bytes:z tag_bytes:z custom:s"
@@ -149,10 +150,12 @@ class Client:
         return self.make("derive", "secret", parent, how, bytes=length, flags=S.KEY_EXTRACTABLE)
 
     def unwrap(self, kek, mechanism, wrapped):
-        return self.make("unwrap", "secret", kek, mechanism, wrapped, flags=S.KEY_EXTRACTABLE)
+        how = c.byref(Wrapping(mechanism=mechanism))
+        return self.make("unwrap", "secret", kek, how, wrapped, flags=S.KEY_EXTRACTABLE)
 
     def wrap(self, kek, mechanism, key):
-        return call_for_bytes("key_wrap", self.handle, key, kek, mechanism, room=2048)
+        how = c.byref(Wrapping(mechanism=mechanism))
+        return call_for_bytes("key_wrap", self.handle, key, kek, how, room=2048)
 
     def export(self, key):
         return call_for_bytes("key_export", self.handle, key, room=S.MAX_KEY_BYTES)

@@ -1,0 +1,160 @@
+/* Logins, PINs and the initialising of a token. */
+#include "proto/token.h"
+
+#include <string.h>
+
+#include "client/key.h"
+
+/* Sends the header with a PIN as its input, or with none if that is NULL. */
+static symphony_status call_with_pin(symphony_client *client, struct buffer *header,
+                                     const void *pin, size_t bytes, struct result *result)
+{
+    uint8_t padded[PADDED_PIN_BYTES] = {(uint8_t)bytes};
+
+    if (pin)
+        memcpy(padded + 1, pin, bytes);
+
+    symphony_status status =
+        call_once(client, header, (struct span){padded, pin ? sizeof padded : 0}, result);
+    sodium_memzero(padded, sizeof padded);
+    return status;
+}
+
+static symphony_status check_new_pin(const void *pin, size_t bytes)
+{
+    if (!pin || bytes < SYMPHONY_MIN_PIN_BYTES || bytes > SYMPHONY_MAX_PIN_BYTES)
+        return fail(SYMPHONY_E_USAGE, "a PIN has %d to %d bytes", SYMPHONY_MIN_PIN_BYTES,
+                    SYMPHONY_MAX_PIN_BYTES);
+    return SYMPHONY_OK;
+}
+
+static symphony_status keep_passes(symphony_client *client, symphony_role role,
+                                   const struct result *result)
+{
+    struct login login = {.role = role};
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        const struct buffer *pass = &result->vouchers[party];
+
+        if (pass->length == 0 || pass->length > sizeof login.passes[party])
+            return malformed_result();
+        memcpy(login.passes[party], pass->bytes, login.lengths[party] = pass->length);
+    }
+    login_store(&client->login, &login);
+    return SYMPHONY_OK;
+}
+
+static symphony_status read_login(symphony_client *client, symphony_role role,
+                                  const struct result *result)
+{
+    struct reader reader;
+
+    TRY(result_public(result, &reader));
+    if (get_u8(&reader) == 0)
+        return fail(SYMPHONY_E_VERDICT, "the PIN is wrong");
+    return keep_passes(client, role, result);
+}
+
+symphony_status symphony_login(symphony_client *client, symphony_role role, const void *pin,
+                               size_t bytes)
+{
+    struct buffer header = {0};
+    struct result result = {0};
+
+    NEEDS(client);
+    if (check_new_pin(pin, bytes) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_VERDICT, "the PIN is wrong: %s", failure_text());
+    put_u8(&header, OPERATION_LOGIN);
+    put_text(&header, client->token);
+    put_u8(&header, (uint8_t)role);
+
+    symphony_status status = call_with_pin(client, &header, pin, bytes, &result);
+    if (status == SYMPHONY_OK)
+        status = read_login(client, role, &result);
+    result_free(&result);
+    return status;
+}
+
+void symphony_logout(symphony_client *client)
+{
+    login_store(&client->login, &(struct login){0});
+}
+
+/* With a label it initialises the token. */
+static symphony_status set_pin(symphony_client *client, symphony_role role, uint32_t slot,
+                               const struct span *label, struct span pin)
+{
+    struct buffer header = {0};
+    struct result result = {0};
+
+    put_u8(&header, OPERATION_SET_PIN);
+    put_text(&header, client->token);
+    put_u8(&header, (uint8_t)role);
+    put_u8(&header, label != NULL);
+    put_u32(&header, slot);
+    put_blob(&header, label ? *label : (struct span){0});
+
+    symphony_status status = call_with_pin(client, &header, pin.bytes, pin.length, &result);
+    if (status == SYMPHONY_OK && login_load(&client->login).role == role)
+        status = keep_passes(client, role, &result);
+    result_free(&result);
+    return status;
+}
+
+symphony_status symphony_set_pin(symphony_client *client, symphony_role role, const void *pin,
+                                 size_t bytes)
+{
+    NEEDS(client);
+    TRY(check_new_pin(pin, bytes));
+    return set_pin(client, role, 0, NULL, (struct span){pin, bytes});
+}
+
+struct clearing {
+    symphony_client *client;
+    symphony_status status;
+};
+
+static int delete_key(void *context, const symphony_key_info *info)
+{
+    struct clearing *clearing = context;
+    symphony_key *key = NULL;
+
+    clearing->status = symphony_key_keep(info, &key);
+    if (clearing->status == SYMPHONY_OK)
+        clearing->status = symphony_key_delete(clearing->client, key);
+    symphony_key_free(key);
+    return clearing->status != SYMPHONY_OK;
+}
+
+/* The label comes first, since it needs the right to initialise: a refusal then destroys nothing.
+ * The user's PIN goes last, so a token that is only half cleared does not look like a new one. */
+static symphony_status clear_token(symphony_client *client, const struct span *label,
+                                   struct span pin)
+{
+    struct clearing clearing = {client};
+
+    TRY(set_pin(client, SYMPHONY_OFFICER, 0, label, pin));
+    TRY(symphony_key_list(client, delete_key, &clearing));
+    TRY(clearing.status);
+
+    symphony_status status = set_pin(client, SYMPHONY_USER, 0, NULL, (struct span){0});
+    return status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status;
+}
+
+symphony_status symphony_token_init(symphony_client *client, uint32_t slot, const void *label,
+                                    size_t label_bytes, const void *pin, size_t pin_bytes)
+{
+    const struct span its_label = {label, label_bytes}, its_pin = {pin, pin_bytes};
+
+    NEEDS(client);
+    NEEDS(label_bytes <= (label ? SYMPHONY_MAX_LABEL_BYTES : 0));
+    TRY(check_new_pin(pin, pin_bytes));
+    symphony_logout(client);
+    if (slot != 0)
+        return set_pin(client, SYMPHONY_OFFICER, slot, &its_label, its_pin);
+    TRY(symphony_login(client, SYMPHONY_OFFICER, pin, pin_bytes));
+
+    symphony_status status = clear_token(client, &its_label, its_pin);
+    symphony_logout(client);
+    return status;
+}

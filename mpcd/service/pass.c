@@ -1,0 +1,59 @@
+#include "mpcd/service/pass.h"
+
+#include <string.h>
+
+#include "mpcd/service/sealing.h"
+#include "proto/digest.h"
+
+struct contents {
+    uint8_t id[ID_BYTES], run[ID_BYTES];
+};
+
+const char *pin_name(symphony_role role)
+{
+    return role == SYMPHONY_USER ? "#user" : role == SYMPHONY_OFFICER ? "#officer" : NULL;
+}
+
+static struct span binding_of(const struct request *request, uint8_t digest[DIGEST_BYTES])
+{
+    digest_of(digest, "symphony pass", (struct span){request->lease.bytes, ID_BYTES});
+    return (struct span){digest, DIGEST_BYTES};
+}
+
+void pass_issue(struct buffer *sealed, const struct party *party, const struct request *request,
+                const struct object *pin)
+{
+    uint8_t binding[DIGEST_BYTES];
+    struct contents contents;
+
+    memcpy(contents.id, pin->id, ID_BYTES);
+    memcpy(contents.run, pin->run, ID_BYTES);
+    seal(sealed, party->voucher_key, binding_of(request, binding),
+         (struct span){(const uint8_t *)&contents, sizeof contents});
+}
+
+symphony_status pass_open(struct party *party, const struct request *request, const char *token,
+                          struct pass *pass)
+{
+    uint8_t binding[DIGEST_BYTES];
+    struct buffer plain = {0};
+    struct record pin;
+
+    bool good =
+        unseal(&plain, party->voucher_key, binding_of(request, binding), request->view.pass) &&
+        plain.length == sizeof(struct contents);
+    const struct contents *contents = (const struct contents *)plain.bytes;
+
+    good = good && store_get(&party->store, contents->id, &pin) == SYMPHONY_OK &&
+           memcmp(pin.object.run, contents->run, ID_BYTES) == 0 &&
+           (!token || strcmp(pin.object.token, token) == 0);
+    if (good) {
+        pass->role = strcmp(pin.object.name, pin_name(SYMPHONY_USER)) == 0 ? SYMPHONY_USER
+                                                                           : SYMPHONY_OFFICER;
+        memcpy(pass->token, pin.object.token, sizeof pass->token);
+    }
+    sodium_memzero(&pin, sizeof pin);
+    buffer_free(&plain);
+    return good ? SYMPHONY_OK
+                : fail(SYMPHONY_E_LOGIN, "this needs a login to the token, with its present PIN");
+}

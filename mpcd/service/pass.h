@@ -1,0 +1,26 @@
+/*
+ * A login is a pass that the client keeps: the id and run of the PIN that it gave, sealed for its
+ * lease. So it outlasts a restart, serves one process, and ends when that PIN is changed.
+ */
+#ifndef MPCD_SERVICE_PASS_H
+#define MPCD_SERVICE_PASS_H
+
+#include "mpcd/service/party.h"
+#include "mpcd/service/request.h"
+
+struct pass {
+    symphony_role role;
+    char token[NAME_BYTES];
+};
+
+/* The name of a role's PIN in its token, which no key can have. NULL for an unknown role. */
+const char *pin_name(symphony_role role);
+
+void pass_issue(struct buffer *sealed, const struct party *party, const struct request *request,
+                const struct object *pin);
+
+/* SYMPHONY_E_LOGIN unless the request has a good pass for `token`, or with NULL for any. */
+symphony_status pass_open(struct party *party, const struct request *request, const char *token,
+                          struct pass *pass);
+
+#endif

@@ -1,0 +1,101 @@
+/* OPERATION_COPY and OPERATION_UPDATE: a key with other attributes, and rules that only narrow. */
+#include <string.h>
+
+#include "mpcd/service/change.h"
+#include "mpcd/service/export.h"
+
+static void get_change(struct reader *header, struct object *asked)
+{
+    get_rules(header, &asked->rules);
+    asked->attribute_bytes = get_blob_into(header, asked->attributes, MAX_ATTRIBUTE_BYTES);
+}
+
+/* A process may do as it likes with its own temporary keys, as far as their rules allow. */
+static symphony_status load(struct batch *batch, struct task *task, struct span id,
+                            enum right right)
+{
+    const struct object *object = &task->record.object;
+
+    TRY(task_load(batch, task, id.bytes, RIGHT_ANY, &task->record));
+    if (object->object_class != OBJECT_KEY)
+        return fail(SYMPHONY_E_USAGE, "'%s' is one component of a key", object->name);
+    return is_temporary(object) ? SYMPHONY_OK : task_may(batch, task, right, object);
+}
+
+static symphony_status narrow(struct object *object, const struct object *asked)
+{
+    struct key_rules old = object->rules;
+
+    if (!rules_within(&asked->rules, &old))
+        return fail(SYMPHONY_E_DENIED, "the rules of key '%s' can only narrow", object->name);
+    object->rules = asked->rules;
+    memcpy(object->attributes, asked->attributes, object->attribute_bytes = asked->attribute_bytes);
+
+    /* What the wider key could do or has done stays a way to compute what this one wraps or
+     * derives. */
+    bool was_wider = (old.usages & ~object->rules.usages) ||
+                     (old.flags & ~object->rules.flags & SYMPHONY_KEY_EXTRACTABLE);
+    if ((old.flags & SYMPHONY_KEY_NARROWED) || (was_wider && (old.usages & PURPOSES)))
+        object->rules.flags |= SYMPHONY_KEY_NARROWED;
+    if (!(object->rules.usages & PURPOSES))
+        object->child = (struct key_rules){0};
+    return object_check(object);
+}
+
+static symphony_status admit_copy(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct object *copy = &task->record.object, asked;
+    struct span id = get_span(header, ID_BYTES);
+
+    get_text(header, asked.name, sizeof asked.name);
+    get_change(header, &asked);
+    TRY(header_done(header));
+    TRY(load(batch, task, id, RIGHT_COPY));
+
+    const struct object original = *copy;
+    TRY(narrow(copy, &asked));
+    TRY(name_check("key", asked.name));
+    memcpy(copy->name, asked.name, strlen(asked.name) + 1);
+    TRY(task_may(batch, task, RIGHT_CREATE, copy));
+    TRY(task_may_export(batch, task, &original, why_copying_exports(batch, task)));
+    return is_temporary(copy) ? SYMPHONY_OK
+                              : store_name_is_free(&batch->party->store, copy->token, copy->name);
+}
+
+static symphony_status finish_copy(struct batch *batch, struct task *task, const uint8_t *verdicts)
+{
+    (void)verdicts;
+    give_new_id(batch->abb, &task->record.object);
+    return keep_record(batch, task);
+}
+
+const struct handler COPY_HANDLER = {.admit = admit_copy, .finish = finish_copy};
+
+static symphony_status admit_update(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct object *object = &task->record.object, asked;
+    struct span id = get_span(header, ID_BYTES);
+
+    get_change(header, &asked);
+    bool new_data = get_u8(header) != 0;
+    TRY(header_done(header));
+    TRY(load(batch, task, id, RIGHT_UPDATE));
+    if (is_temporary(&asked) != is_temporary(object) ||
+        (new_data && object->rules.type != SYMPHONY_KEY_DATA))
+        return fail(SYMPHONY_E_USAGE, "a key keeps its value, and stays temporary or stored");
+    if (new_data) {
+        object->rules.bytes = (uint16_t)task->input.length;
+        secret_copy(record_value(&task->record), task->input);
+    }
+    asked.rules.bytes = object->rules.bytes;
+    return narrow(object, &asked);
+}
+
+static symphony_status finish_update(struct batch *batch, struct task *task,
+                                     const uint8_t *verdicts)
+{
+    (void)verdicts;
+    return keep_record(batch, task);
+}
+
+const struct handler UPDATE_HANDLER = {.admit = admit_update, .finish = finish_update};

@@ -1,0 +1,55 @@
+/* The handles of objects. A handle names one key of the cluster for good, or nothing. */
+#ifndef PKCS11_HANDLES_H
+#define PKCS11_HANDLES_H
+
+#include "pkcs11/attributes.h"
+#include "pkcs11/slot.h"
+
+/* An object as it was last seen. It never changes: a later view takes its place in the handle. */
+struct view {
+    atomic_size_t holders;
+    symphony_key *key;
+    const symphony_key_info *info;
+    struct attributes attributes;
+};
+
+void view_release(struct view *const *view);
+
+#define HELD AT_END(view_release) struct view
+
+/* NULL unless the handle is of this slot, and of an object that its present login may see. */
+struct view *view_of(const struct slot *slot, CK_OBJECT_HANDLE handle);
+bool is_visible(const struct slot *slot, const struct attributes *attributes);
+
+/* Whether its attributes let CKA_VALUE be read. Reading it then asks the daemons, who may refuse.
+ */
+bool shows_value(const struct view *view);
+CK_RV read_value_of(const struct slot *slot, const struct view *view, void *out);
+
+/* Takes over `key`, and gives the handle that it has or a new one. `owner` is for a session object.
+ */
+CK_RV remember(struct slot *slot, CK_SESSION_HANDLE owner, symphony_key *key,
+               CK_OBJECT_HANDLE *handle);
+void forget(CK_OBJECT_HANDLE handle);
+
+static inline size_t handle_count(const struct buffer *handles)
+{
+    return handles->length / sizeof(CK_OBJECT_HANDLE);
+}
+
+static inline CK_OBJECT_HANDLE handle_at(const struct buffer *handles, size_t i)
+{
+    return ((const CK_OBJECT_HANDLE *)handles->bytes)[i];
+}
+
+/* Appends the handles. */
+void list_session_objects(const struct slot *slot, struct buffer *handles);
+
+/* Those of one session, or all of the slot that are private. */
+#define PRIVATE_OBJECTS CK_INVALID_HANDLE
+void destroy_session_objects(struct slot *slot, CK_SESSION_HANDLE owner);
+
+CK_RV forget_token_objects(const struct slot *slot);
+void forget_handles(void);
+
+#endif

@@ -1,0 +1,169 @@
+#include "pkcs11/module.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <syslog.h>
+
+#include "pkcs11/session.h"
+
+#define NEW_MODULE                                                                                 \
+    {                                                                                              \
+        PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP, PTHREAD_MUTEX_INITIALIZER               \
+    }
+
+/* It has no destructor and is never unloaded, so a call from an exit handler finds it whole. */
+struct module module = NEW_MODULE;
+
+CK_ULONG next_handle(void)
+{
+    static CK_ULONG last;
+
+    return ++last;
+}
+
+int by_handle(const void *a, const void *b)
+{
+    CK_ULONG x = *(const CK_ULONG *)a, y = *(const CK_ULONG *)b;
+
+    return (x > y) - (x < y);
+}
+
+CK_RV module_enter(void)
+{
+    pthread_rwlock_rdlock(&module.life);
+    return module.client ? CKR_OK : CKR_CRYPTOKI_NOT_INITIALIZED;
+}
+
+void module_leave(const CK_RV *entered)
+{
+    (void)entered;
+    pthread_rwlock_unlock(&module.life);
+}
+
+void unlock_at_end(pthread_mutex_t *const *mutex)
+{
+    pthread_mutex_unlock(*mutex);
+}
+
+static CK_RV logged(CK_RV rv)
+{
+    syslog(LOG_USER | LOG_WARNING, "symphony-pkcs11: %s", failure_text());
+    return rv;
+}
+
+CK_RV translate(symphony_status status, const struct meanings *meanings)
+{
+    if (status != SYMPHONY_OK && secure_getenv("SYMPHONY_DEBUG"))
+        fprintf(stderr, "symphony-pkcs11: %s\n", failure_text());
+    switch (status) {
+    case SYMPHONY_OK:
+        return CKR_OK;
+    case SYMPHONY_E_VERDICT:
+        return meanings->verdict;
+    case SYMPHONY_E_USAGE:
+        return meanings->usage;
+    case SYMPHONY_E_DENIED:
+        return logged(meanings->denied);
+    case SYMPHONY_E_NO_KEY:
+        return meanings->no_key;
+    case SYMPHONY_E_LOGIN:
+        return CKR_USER_NOT_LOGGED_IN;
+    case SYMPHONY_E_LOCKED:
+        return logged(CKR_PIN_LOCKED);
+    case SYMPHONY_E_SYSTEM:
+        return logged(CKR_HOST_MEMORY);
+    case SYMPHONY_E_EXISTS:
+    case SYMPHONY_E_CONFIG:
+        return logged(CKR_FUNCTION_FAILED);
+    default:
+        return logged(CKR_DEVICE_ERROR);
+    }
+}
+
+void set_field(CK_UTF8CHAR *field, size_t size, struct span text)
+{
+    memset(field, ' ', size);
+    if (text.length > 0)
+        memcpy(field, text.bytes, min_size(text.length, size));
+}
+
+CK_VERSION module_version(void)
+{
+    char *rest = NULL;
+    CK_BYTE major = (CK_BYTE)strtoul(symphony_version(), &rest, 10);
+
+    return (CK_VERSION){major, (CK_BYTE)strtoul(rest + 1, NULL, 10)};
+}
+
+bool has_room(const void *out, CK_ULONG *room, size_t needed, CK_RV *rv)
+{
+    *rv = out && *room < needed ? CKR_BUFFER_TOO_SMALL : CKR_OK;
+    *room = needed;
+    return out && *rv == CKR_OK;
+}
+
+/* The parent's sessions and keys are not the child's to end, and its locks may be held. */
+static void forget_parent(void)
+{
+    module = (struct module)NEW_MODULE;
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_parent);
+}
+
+static CK_RV start(void)
+{
+    REQUIRE(!module.client, CKR_CRYPTOKI_ALREADY_INITIALIZED);
+    return translate(symphony_open(NULL, &module.client), &TOKEN_MEANINGS);
+}
+
+static CK_RV stop(void)
+{
+    REQUIRE(module.client, CKR_CRYPTOKI_NOT_INITIALIZED);
+    for (size_t id = 0; id < COUNT_OF(module.slots); id++) {
+        if (module.slots[id])
+            close_sessions(module.slots[id]);
+    }
+    forget_handles();
+    for (size_t id = 0; id < COUNT_OF(module.slots); id++) {
+        slot_free(module.slots[id]);
+        module.slots[id] = NULL;
+    }
+    symphony_close(module.client);
+    module.client = NULL;
+    module.empty_slot = 0;
+    return CKR_OK;
+}
+
+static CK_RV alone(CK_RV (*change)(void))
+{
+    pthread_rwlock_wrlock(&module.life);
+    CK_RV rv = change();
+    pthread_rwlock_unlock(&module.life);
+    return rv;
+}
+
+/* Some callers promise one thread and use several, so the module always locks, with the system's.
+ */
+CK_RV C_Initialize(void *init_args)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const CK_C_INITIALIZE_ARGS *args = init_args;
+
+    if (args) {
+        int callbacks =
+            !!args->CreateMutex + !!args->DestroyMutex + !!args->LockMutex + !!args->UnlockMutex;
+        REQUIRE(!args->pReserved && callbacks % 4 == 0, CKR_ARGUMENTS_BAD);
+    }
+    pthread_once(&once, watch_forks);
+    return alone(start);
+}
+
+CK_RV C_Finalize(void *pReserved)
+{
+    REQUIRE(!pReserved, CKR_ARGUMENTS_BAD);
+    return alone(stop);
+}

@@ -1,0 +1,41 @@
+/* Sessions. */
+#ifndef PKCS11_SESSION_H
+#define PKCS11_SESSION_H
+
+#include "pkcs11/operation.h"
+
+struct session {
+    CK_SESSION_HANDLE handle;
+    struct slot *slot;
+    bool writes;
+
+    /* Under `tables`. */
+    size_t holders;
+    LIST_ENTRY(session) in_slot;
+
+    pthread_mutex_t lock; /* for the rest */
+    bool closed;
+    struct operation operations[PURPOSES_OF_OPERATIONS];
+
+    bool finding;
+    struct buffer found; /* handles that are yet to be given out */
+};
+
+CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session);
+void session_leave(struct session *const *session);
+
+/* Declares `session`, and holds it until the function returns. */
+#define IN_SESSION(handle)                                                                         \
+    IN_MODULE();                                                                                   \
+    AT_END(session_leave) struct session *session = NULL;                                          \
+    CHECK(session_enter(handle, &session))
+
+/* Every Init. A NULL mechanism ends the operation that there is. */
+CK_RV init_operation(CK_SESSION_HANDLE handle, enum purpose purpose, const CK_MECHANISM *mechanism,
+                     CK_OBJECT_HANDLE key);
+
+/* Takes a NULL slot. */
+void count_sessions(const struct slot *slot, CK_ULONG *all, CK_ULONG *writing);
+void close_sessions(struct slot *slot);
+
+#endif
