@@ -89,7 +89,7 @@ target_link_libraries(symphony PRIVATE client)
 # A front end that another program loads. It has its own copy of libsymphony, and hides it.
 function(add_module target folder place name)
   sources_of(module_sources ${folder})
-  add_library(${target} MODULE ${module_sources})
+  add_library(${target} SHARED ${module_sources})
   target_link_libraries(${target} PRIVATE client)
   target_link_options(${target} PRIVATE
     -Wl,--no-undefined,-z,nodelete,--version-script=${PROJECT_SOURCE_DIR}/${folder}/exports.map)
@@ -103,11 +103,15 @@ set(SYMPHONY_SYSTEM_OPENSSL_CONF /etc/ssl/openssl.cnf CACHE FILEPATH "What symph
 configure_file(provider/symphony.cnf.in lib/ossl-modules/symphony.cnf @ONLY)
 
 add_module(pkcs11 pkcs11 ${PROJECT_BINARY_DIR}/lib/pkcs11 symphony-pkcs11)
-target_include_directories(pkcs11 SYSTEM PRIVATE ${P11_INCLUDE_DIRS})
+target_include_directories(pkcs11 SYSTEM PUBLIC ${P11_INCLUDE_DIRS})
 target_link_libraries(pkcs11 PRIVATE Threads::Threads)
 # A proxy or an application may have functions of the same names.
 target_link_options(pkcs11 PRIVATE -Wl,-Bsymbolic)
 configure_file(pkcs11/symphony.module.in lib/pkcs11/symphony.module @ONLY)
+
+add_executable(pkcs11_threads bench/pkcs11_threads.c)
+target_link_libraries(pkcs11_threads PRIVATE pkcs11 proto Threads::Threads)
+set_target_properties(pkcs11_threads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
 pkg_check_modules(CHECK IMPORTED_TARGET check)
 find_package(Python3 COMPONENTS Interpreter)

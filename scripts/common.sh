@@ -5,7 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libsqlite3-dev libssl-dev
     libp11-kit-dev)
-TEST_PACKAGES=(check openssl python3-pytest python3-cryptography)
+TEST_PACKAGES=(check openssl python3-pytest python3-cryptography python3-cffi opensc gnutls-bin
+    p11-kit softhsm2 default-jdk-headless)
 
 # Installs those of the Debian packages that are missing.
 install_packages() {
@@ -32,7 +33,7 @@ install_python_tools() {
     install_packages python3-venv
     cmp -s tests/requirements.txt build/venv/requirements.txt && return
     /usr/bin/python3 -m venv --system-site-packages build/venv
-    build/venv/bin/pip install --quiet --requirement tests/requirements.txt
+    build/venv/bin/pip install --quiet --no-deps --requirement tests/requirements.txt
     cp tests/requirements.txt build/venv/
 }
 
@@ -43,6 +44,13 @@ install_from_conda() {
     [[ ! -d $folder/bin ]] && command -v micromamba >/dev/null || return 0
     micromamba create --quiet --yes --prefix "$PWD/$folder" --channel conda-forge "$@" >/dev/null ||
         echo "Could not install $*: the tests that need it will skip" >&2
+}
+
+# The suite needs Python 3.12.
+install_pkcs11_check() {
+    install_from_conda build/pkcs11-check python=3.12 pip
+    [[ ! -x build/pkcs11-check/bin/pip || -x build/pkcs11-check/bin/pkcs11-check ]] ||
+        build/pkcs11-check/bin/pip install --quiet --root-user-action ignore pkcs11-check==0.2.3
 }
 
 # Builds these targets, or all.
@@ -64,5 +72,6 @@ build_with_tests() {
     install_python_tools
     install_from_conda build/openssl-3.5 openssl=3.5
     install_from_conda build/openssl-4.0 openssl=4.0
+    install_pkcs11_check
     build all
 }

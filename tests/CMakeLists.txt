@@ -54,6 +54,10 @@ add_executable(without_io_uring programs/without_io_uring.c)
 add_executable(evp_user programs/evp_user.c)
 target_link_libraries(evp_user PRIVATE test_support)
 
+sources_of(pkcs11_tests tests/pkcs11)
+add_executable(pkcs11_user ${pkcs11_tests})
+target_link_libraries(pkcs11_user PRIVATE test_support libsymphony pkcs11)
+
 # scripts/test puts later releases of OpenSSL here, if it has micromamba.
 file(GLOB later_openssls CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/openssl-*/lib/libcrypto.so)
 foreach(library ${later_openssls})
