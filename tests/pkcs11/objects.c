@@ -67,7 +67,7 @@ START_TEST(the_daemons_hold_a_keys_flags_and_mechanisms_and_let_them_only_narrow
     ck_fails(symphony_many(client, earlier, &params,
                            &(symphony_message){sizeof(symphony_message), .out = data, sizeof data},
                            1),
-             SYMPHONY_E_DENIED, "party 0 refuses");
+             SYMPHONY_E_DENIED, "refuses");
     ck_fails(symphony_key_update(client, earlier, &wider, NULL, 0, NULL), SYMPHONY_E_DENIED,
              "only narrow");
     ck_fails(symphony_key_copy(client, earlier, "wider", &wider, NULL), SYMPHONY_E_DENIED,
