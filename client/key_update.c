@@ -55,5 +55,6 @@ symphony_status symphony_key_update(symphony_client *client, const symphony_key 
     put_bytes(&header, key->object.id, ID_BYTES);
     put_change(&header, &changed);
     put_u8(&header, data != NULL);
+    put_blob(&header, (struct span){key->object.attributes, key->object.attribute_bytes});
     return call_for_key(client, &header, (struct span){data, data_bytes}, updated);
 }

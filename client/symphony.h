@@ -153,7 +153,10 @@ symphony_status symphony_key_copy(symphony_client *client, const symphony_key *k
                                   const char *name, const symphony_key_spec *spec,
                                   symphony_key **copy);
 
-/** Changes those of the key itself, and with `data` a data object's bytes. Gives a new handle. */
+/**
+ * Changes those of the key itself, and with `data` a data object's bytes. Gives a new handle.
+ * SYMPHONY_E_MISMATCH if its attributes have changed since `key` was opened.
+ */
 symphony_status symphony_key_update(symphony_client *client, const symphony_key *key,
                                     const symphony_key_spec *spec, const void *data,
                                     size_t data_bytes, symphony_key **updated);

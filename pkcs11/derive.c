@@ -57,9 +57,9 @@ static CK_RV read_hkdf(struct derivation *derivation, const CK_MECHANISM *mechan
             CKR_MECHANISM_PARAM_INVALID);
     how->expand_only = !hkdf->extracts;
     how->extract_only = !hkdf->expands;
-    if (*bytes == 0 && !hkdf->expands)
+    if (*bytes == 0)
         *bytes = mechanism_find(how->prf)->tag_bytes;
-    return *bytes > 0 ? CKR_OK : CKR_TEMPLATE_INCOMPLETE;
+    return CKR_OK;
 }
 
 static CK_RV put_length(struct buffer *input, const struct kbkdf_length *format, size_t key_bytes,

@@ -113,7 +113,8 @@ static CK_RV read_gcm(const struct offer *offer, const CK_MECHANISM *given, symp
     else if (given->ulParameterLen == sizeof gcm)
         memcpy(&gcm, given->pParameter, sizeof gcm);
     else
-        REQUIRE(offer->id == SYMPHONY_AES_GMAC && gcm.iv_bytes <= BLOCK_BYTES,
+        REQUIRE(offer->id == SYMPHONY_AES_GMAC &&
+                    (gcm.iv_bytes == 12 || gcm.iv_bytes == BLOCK_BYTES),
                 CKR_MECHANISM_PARAM_INVALID);
 
     REQUIRE(gcm.tag_bits > 0 && gcm.tag_bits % 8 == 0 &&

@@ -36,8 +36,14 @@ static CK_RV generate_iv(struct operation *operation, const struct gcm_message_p
     operation->messages++;
     if (gcm->generator == CKG_GENERATE_COUNTER)
         memset(gcm->iv + fixed, 0, length);
-    for (size_t at = gcm->iv_bytes; count > 0; count >>= 8)
-        gcm->iv[--at] ^= (uint8_t)count;
+    /* A caller that leaves the last IV in its buffer must not get an earlier one again. */
+    for (size_t i = 0; i < min_size(length, sizeof count); i++) {
+        uint8_t *byte = &gcm->iv[gcm->iv_bytes - 1 - i];
+
+        if (count == 0)
+            operation->iv_base[i] = *byte;
+        *byte = operation->iv_base[i] ^ (uint8_t)(count >> 8 * i);
+    }
     return CKR_OK;
 }
 

@@ -84,10 +84,11 @@ static CK_RV look_again(struct slot *slot, CK_OBJECT_HANDLE object)
     return CKR_OBJECT_HANDLE_INVALID;
 }
 
-CK_RV C_SetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_ATTRIBUTE *template,
-                          CK_ULONG count)
+/* Sets `overtaken` if another session changed the object between our look and our change. */
+static CK_RV try_to_set(struct session *session, CK_OBJECT_HANDLE object, CK_ATTRIBUTE *template,
+                        CK_ULONG count, bool *overtaken)
 {
-    IN_SESSION(handle);
+    *overtaken = false;
     CHECK(look_again(session->slot, object));
 
     HELD *view = view_of(session->slot, object);
@@ -105,10 +106,24 @@ CK_RV C_SetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_
     struct span data = bytes_of(&attributes, CKA_VALUE);
     if (is_given(&attributes, CKA_VALUE) && data.length == 0)
         data = span_of_text("");
-    CHECK(translate(symphony_key_update(session->slot->client, view->key, &spec.key, data.bytes,
-                                        data.length, &updated),
-                    &OBJECT_MEANINGS));
+    symphony_status status = symphony_key_update(session->slot->client, view->key, &spec.key,
+                                                 data.bytes, data.length, &updated);
+    *overtaken = status == SYMPHONY_E_MISMATCH;
+    CHECK(translate(status, &OBJECT_MEANINGS));
     return remember(session->slot, session->handle, updated, &object);
+}
+
+CK_RV C_SetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_ATTRIBUTE *template,
+                          CK_ULONG count)
+{
+    enum { MOST_TRIES = 64 };
+    IN_SESSION(handle);
+    CK_RV rv = CKR_OK;
+    bool overtaken = true;
+
+    for (unsigned tries = 0; overtaken && tries < MOST_TRIES; tries++)
+        rv = try_to_set(session, object, template, count, &overtaken);
+    return rv;
 }
 
 CK_RV C_DestroyObject(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object)

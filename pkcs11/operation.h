@@ -29,6 +29,7 @@ struct operation {
     bool in_parts;           /* it has had an update */
     uint64_t length, most;   /* of its input so far, and in all */
     uint64_t messages;       /* how many have had an IV from a counter */
+    uint8_t iv_base[8];      /* what that counter is added to, from the last byte back */
 };
 
 /* Checks the mechanism and the key. Local. */

@@ -144,9 +144,11 @@ symphony_status key_source_check(const struct key_source *source, const struct o
     bool combined = origin == SYMPHONY_COMBINED;
     size_t parents = source->parents.length / ID_BYTES;
 
-    if (source->check.length != 0 && (source->check.length != SYMPHONY_CHECK_BYTES ||
-                                      !(combined || origin == SYMPHONY_IMPORTED)))
-        return fail(SYMPHONY_E_USAGE, "a check value has %d bytes, and goes with an import",
+    if (source->check.length != 0 &&
+        (source->check.length != SYMPHONY_CHECK_BYTES ||
+         !(combined || origin == SYMPHONY_IMPORTED) || object->rules.type == SYMPHONY_KEY_DATA))
+        return fail(SYMPHONY_E_USAGE,
+                    "a check value has %d bytes, and goes with the import of a key",
                     SYMPHONY_CHECK_BYTES);
     if (source->parents.length % ID_BYTES != 0 ||
         (combined ? parents < 2 || parents > SYMPHONY_MAX_COMPONENTS : parents != has_parent) ||

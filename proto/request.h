@@ -29,17 +29,18 @@
 
 /* What follows the operation in the header, and after "->" what the reply's public part holds. */
 enum operation {
-    OPERATION_STATUS = 1,   /* -> health. Each daemon answers alone and at once. */
-    OPERATION_CREATE = 2,   /* object, key_source -> verdict, and the object unless that is zero */
-    OPERATION_FIND = 3,     /* token, name -> object */
-    OPERATION_LIST = 4,     /* token, id to start after -> objects, id to go on after or zeros */
-    OPERATION_DELETE = 5,   /* id */
-    OPERATION_COMPUTE = 6,  /* compute_header, pieces -> each piece's fresh IV and verdict */
-    OPERATION_WRAP = 7,     /* id, key_source whose parent is the wrapping key */
-    OPERATION_EXPORT = 8,   /* id */
-    OPERATION_FIND_ID = 9,  /* ID_PREFIX_BYTES of an id -> object */
-    OPERATION_COPY = 10,    /* id, name, rules, attributes -> object */
-    OPERATION_UPDATE = 11,  /* id, rules, attributes, whether the input is new data -> object */
+    OPERATION_STATUS = 1,  /* -> health. Each daemon answers alone and at once. */
+    OPERATION_CREATE = 2,  /* object, key_source -> verdict, and the object unless that is zero */
+    OPERATION_FIND = 3,    /* token, name -> object */
+    OPERATION_LIST = 4,    /* token, id to start after -> objects, id to go on after or zeros */
+    OPERATION_DELETE = 5,  /* id */
+    OPERATION_COMPUTE = 6, /* compute_header, pieces -> each piece's fresh IV and verdict */
+    OPERATION_WRAP = 7,    /* id, key_source whose parent is the wrapping key */
+    OPERATION_EXPORT = 8,  /* id */
+    OPERATION_FIND_ID = 9, /* ID_PREFIX_BYTES of an id -> object */
+    OPERATION_COPY = 10,   /* id, name, rules, attributes -> object */
+    OPERATION_UPDATE =
+        11, /* id, rules, attributes, if the input is data, old attributes -> object */
     OPERATION_TOKENS = 12,  /* -> the next slot or 0, and each token's state */
     OPERATION_LOGIN = 13,   /* token, role -> verdict. The voucher is a pass. */
     OPERATION_SET_PIN = 14, /* token, role, inits, slot, label. No input removes the PIN. */

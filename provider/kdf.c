@@ -83,14 +83,28 @@ static symphony_status note_params(struct kdf *kdf, const OSSL_PARAM *params)
     return param_number(params, PARAM_COUNTER_BITS, &kdf->counter_bits);
 }
 
-/* The stock may see a reference here, but is not asked to derive from it. */
+/* The stock never sees a reference. It ignores an empty key, and could derive from the last one. */
+static int tell_stock(const struct operation *operation, const OSSL_PARAM *params)
+{
+    struct buffer kept = {0};
+
+    for (; params && params->key; params++)
+        if (!operation->ours || strcmp(params->key, OSSL_KDF_PARAM_KEY) != 0)
+            put_bytes(&kept, params, sizeof *params);
+    put_bytes(&kept, &(OSSL_PARAM)OSSL_PARAM_END, sizeof *params);
+
+    int told = !kept.failed && STOCK(operation, KDF_SET_CTX_PARAMS, kdf_set_ctx_params)(
+                                   operation->stock, (const OSSL_PARAM *)kept.bytes);
+    buffer_free(&kept);
+    return told;
+}
+
 static int set_ctx_params(void *context, const OSSL_PARAM params[])
 {
     struct operation *operation = context;
 
     return report(operation->provider, note_params(context, params)) &&
-           (!operation->stock ||
-            STOCK(operation, KDF_SET_CTX_PARAMS, kdf_set_ctx_params)(operation->stock, params));
+           (!operation->stock || tell_stock(operation, params));
 }
 
 static int get_ctx_params(void *context, OSSL_PARAM params[])

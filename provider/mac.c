@@ -139,8 +139,12 @@ static symphony_status have_stream(struct mac *mac)
     symphony_params params = {sizeof params,   mechanism->id, SYMPHONY_MAC,
                               .iv = iv->bytes, iv->length,    .tag_bytes = size_of(mac, mechanism),
                               custom->bytes,   custom->length};
-    return symphony_start(operation->key->client, operation->key->handle, &params,
-                          &operation->stream);
+    TRY(symphony_start(operation->key->client, operation->key->handle, &params,
+                       &operation->stream));
+
+    /* Two tags with one IV would give GHASH's key away, so each message needs its own. */
+    buffer_clear(&operation->buffers[IV]);
+    return SYMPHONY_OK;
 }
 
 static int update(void *context, const unsigned char *in, size_t in_bytes)

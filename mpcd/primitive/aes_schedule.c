@@ -44,6 +44,8 @@ static void store_schedule(struct abb *abb, struct aes_schedule *schedule, struc
 static void expand_group(struct abb *abb, void *items, size_t count)
 {
     const struct aes_expansion *keys = items;
+    require(keys->key.length == 16 || keys->key.length == 24 || keys->key.length == 32);
+
     size_t key_words = keys->key.length / WORD, all_words = 4 * (key_words + 7);
     struct secret *w = scratch(abb, count * sizeof *w);
     struct secret temp = secret_zeros(abb, count * WORD);

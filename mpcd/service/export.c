@@ -2,11 +2,10 @@
 
 #include <string.h>
 
-/* Now, or after a login. */
-static bool may_export(const struct batch *batch, const struct task *task,
-                       const struct object *object)
+/* Clients may work together, so it does not matter which of them could do the exporting. */
+static bool exposes(const struct batch *batch, const struct object *from, const struct object *to)
 {
-    return task_may(batch, task, RIGHT_EXPORT, object) != SYMPHONY_E_DENIED;
+    return policy_exposes(batch->party->policy, from, to);
 }
 
 static bool has_had_other_usages(const struct object *key, uint32_t purpose)
@@ -16,14 +15,22 @@ static bool has_had_other_usages(const struct object *key, uint32_t purpose)
 
 #define CALLERS_IV "the caller chooses the IV of the wrap"
 
-const char *why_copying_exports(const struct batch *batch, const struct task *task)
+const char *why_copying_exports(const struct batch *batch, const struct object *original,
+                                const struct object *copy)
 {
-    const struct object *copy = &task->record.object;
     bool reveals =
         (copy->rules.flags & SYMPHONY_KEY_EXTRACTABLE) || (copy->rules.usages & PURPOSES);
 
-    return reveals && may_export(batch, task, copy) ? "this client could then export with the copy"
-                                                    : NULL;
+    return reveals && exposes(batch, original, copy) ? "a client could then export with the copy"
+                                                     : NULL;
+}
+
+const char *why_original_exports(const struct batch *batch, const struct object *original,
+                                 const struct object *copy)
+{
+    return (copy->rules.usages & PURPOSES) && exposes(batch, copy, original)
+               ? "a client could export with the original what the copy protects"
+               : NULL;
 }
 
 const char *why_computing_exports(const struct compute_header *header)
@@ -39,8 +46,8 @@ const char *why_wrapping_exports(const struct batch *batch, const struct task *t
 {
     const struct object *key = &task->record.object;
 
-    if (may_export(batch, task, kek) || strcmp(kek->token, key->token) != 0)
-        return "the wrapping key is one that this client may export, or in another token";
+    if (exposes(batch, key, kek) || strcmp(kek->token, key->token) != 0)
+        return "the wrapping key is one that a client may export, or in another token";
     if (kek->origin != SYMPHONY_GENERATED || (kek->rules.flags & SYMPHONY_KEY_EXTRACTABLE))
         return "the wrapping key may be known outside the cluster";
     if (has_had_other_usages(kek, WRAP_USAGES))
@@ -70,8 +77,8 @@ const char *why_child_exports(const struct batch *batch, const struct task *task
     if (!rules_within(&child->rules, &parent->child) || source->any_length)
         return "the parent key fixes another type, length or use for its children";
 
-    if ((child->rules.flags & SYMPHONY_KEY_EXTRACTABLE) && may_export(batch, task, child))
-        return "this client could then export the child";
+    if ((child->rules.flags & SYMPHONY_KEY_EXTRACTABLE) && exposes(batch, parent, child))
+        return "a client could then export the child";
 
     /* With the counter anywhere else, a block of one child can be made the start of another. */
     if (source->expand_only || source->extract_only ||

@@ -11,8 +11,13 @@
 
 const char *why_computing_exports(const struct compute_header *header);
 
-/* For the task's record: the key to wrap, or the child or copy to make. */
-const char *why_copying_exports(const struct batch *batch, const struct task *task);
+/* The first needs the right on the original, and the second on the copy. */
+const char *why_copying_exports(const struct batch *batch, const struct object *original,
+                                const struct object *copy);
+const char *why_original_exports(const struct batch *batch, const struct object *original,
+                                 const struct object *copy);
+
+/* For the task's record: the key to wrap, or the child to make. */
 const char *why_wrapping_exports(const struct batch *batch, const struct task *task,
                                  const struct object *kek);
 const char *why_child_exports(const struct batch *batch, const struct task *task,

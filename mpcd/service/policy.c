@@ -7,7 +7,6 @@
 #include <strings.h>
 
 #include "proto/ini.h"
-#include "proto/object.h"
 
 static const struct name RIGHT_NAMES[] = {
     {"create", RIGHT_CREATE},
@@ -201,27 +200,43 @@ symphony_status policy_knows(const struct policy *policy, const uint8_t client[P
                 public_key_text(client).hex);
 }
 
+/* Describes no failure. */
+static symphony_status judge(const struct client *client, enum right rights, const char *token,
+                             const char *name)
+{
+    symphony_status status = SYMPHONY_E_DENIED;
+
+    for (const struct grant *grant = client->grants; grant && status != SYMPHONY_OK;
+         grant = grant->next)
+        if ((grant->rights & rights) && (!token || fnmatch(grant->token, token, 0) == 0) &&
+            (!name || fnmatch(grant->name, name, 0) == 0))
+            status = grant->after_login ? SYMPHONY_E_LOGIN : SYMPHONY_OK;
+    return status;
+}
+
 symphony_status policy_allows(const struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
                               enum right rights, const char *token, const char *name)
 {
     const struct client *known = find_client(policy, client);
-
     if (!known)
         return policy_knows(policy, client);
 
-    bool after_login = false;
-    for (const struct grant *grant = known->grants; grant; grant = grant->next) {
-        if ((grant->rights & rights) && (!token || fnmatch(grant->token, token, 0) == 0) &&
-            (!name || fnmatch(grant->name, name, 0) == 0)) {
-            if (!grant->after_login)
-                return SYMPHONY_OK;
-            after_login = true;
-        }
-    }
-    if (after_login)
-        return fail(SYMPHONY_E_LOGIN, "its policy allows this only after a login to the token");
+    symphony_status status = judge(known, rights, token, name);
+    if (status == SYMPHONY_OK)
+        return status;
+    if (status == SYMPHONY_E_LOGIN)
+        return fail(status, "its policy allows this only after a login to the token");
     return fail(SYMPHONY_E_DENIED,
                 "its policy has no line 'allow = %s on %s/%s' for [client %s]; ask its operator",
                 rights == RIGHT_ANY ? "..." : name_of(RIGHT_NAMES, rights), token ? token : "*",
                 name ? name : "*", known->name);
+}
+
+bool policy_exposes(const struct policy *policy, const struct object *from, const struct object *to)
+{
+    for (const struct client *client = policy->clients; client; client = client->next)
+        if (judge(client, RIGHT_EXPORT, to->token, to->name) != SYMPHONY_E_DENIED &&
+            judge(client, RIGHT_EXPORT, from->token, from->name) == SYMPHONY_E_DENIED)
+            return true;
+    return false;
 }

@@ -3,6 +3,7 @@
 #define MPCD_SERVICE_POLICY_H
 
 #include "proto/identity.h"
+#include "proto/object.h"
 
 enum right {
     RIGHT_CREATE = 1 << 0,
@@ -40,5 +41,9 @@ symphony_status policy_knows(const struct policy *policy, const uint8_t client[P
  */
 symphony_status policy_allows(const struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
                               enum right rights, const char *token, const char *name);
+
+/* Whether some client may export a key under the name of `to`, and not under that of `from`. */
+bool policy_exposes(const struct policy *policy, const struct object *from,
+                    const struct object *to);
 
 #endif

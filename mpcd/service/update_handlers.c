@@ -57,7 +57,8 @@ static symphony_status admit_copy(struct batch *batch, struct task *task, struct
     TRY(name_check("key", asked.name));
     memcpy(copy->name, asked.name, strlen(asked.name) + 1);
     TRY(task_may(batch, task, RIGHT_CREATE, copy));
-    TRY(task_may_export(batch, task, &original, why_copying_exports(batch, task)));
+    TRY(task_may_export(batch, task, &original, why_copying_exports(batch, &original, copy)));
+    TRY(task_may_export(batch, task, copy, why_original_exports(batch, &original, copy)));
     return is_temporary(copy) ? SYMPHONY_OK
                               : store_name_is_free(&batch->party->store, copy->token, copy->name);
 }
@@ -78,8 +79,13 @@ static symphony_status admit_update(struct batch *batch, struct task *task, stru
 
     get_change(header, &asked);
     bool new_data = get_u8(header) != 0;
+    struct span seen = get_blob(header);
     TRY(header_done(header));
     TRY(load(batch, task, id, RIGHT_UPDATE));
+    if (!span_equal(seen, (struct span){object->attributes, object->attribute_bytes}))
+        return fail(SYMPHONY_E_MISMATCH,
+                    "the attributes of '%s' have changed since it was opened: open it again",
+                    object->name);
     if (is_temporary(&asked) != is_temporary(object) ||
         (new_data && object->rules.type != SYMPHONY_KEY_DATA))
         return fail(SYMPHONY_E_USAGE, "a key keeps its value, and stays temporary or stored");

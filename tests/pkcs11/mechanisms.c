@@ -99,19 +99,22 @@ END_TEST
 
 START_TEST(messages_of_gcm_with_each_generator)
 {
-    uint8_t tag[BLOCK_BYTES], expected[ROOM], out[ROOM], earlier[12] = {0};
+    uint8_t tag[BLOCK_BYTES], expected[ROOM], out[ROOM], earlier[12], first[12];
     struct gcm_message_params gcm = {iv, 12, 32, (CK_ULONG)_i, tag, 128};
     CK_ULONG length = ROOM;
 
     ok(C_MessageEncryptInit(session, PLAIN(CKM_AES_GCM), aes));
     ok(C_MessageDecryptInit(session, PLAIN(CKM_AES_GCM), aes));
-    for (int message = 0; message < 2; message++) {
+    for (int message = 0; message < 4; message++) {
         memcpy(earlier, iv, sizeof earlier);
         ok(C_EncryptMessage(session, &gcm, sizeof gcm, NULL, 0, data, sizeof data, out, &length));
         oracle_cipher("aes-128-gcm", true, value, iv, (struct span){data, sizeof data}, expected);
         ck_assert_mem_eq(out, expected, sizeof data);
         ck_assert_mem_eq(tag, expected + sizeof data, sizeof tag);
+        if (message == 0)
+            memcpy(first, iv, sizeof first);
     }
+    ck_assert_int_eq(memcmp(first, iv, sizeof first) == 0, _i == CKG_NO_GENERATE);
     ck_assert_mem_eq(earlier, iv, 4);
     ck_assert_int_eq(memcmp(earlier, iv, sizeof earlier) == 0, _i == CKG_NO_GENERATE);
 

@@ -258,6 +258,38 @@ START_TEST(one_context_takes_references_and_ordinary_keys_in_turn)
 }
 END_TEST
 
+START_TEST(gmac_does_not_use_an_iv_twice)
+{
+    struct world world = with_references("SYMPHONY-");
+    OSSL_PARAM params[] = {OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_CIPHER, (char *)"AES-256-GCM", 11),
+                           OSSL_PARAM_octet_string(OSSL_MAC_PARAM_IV, (void *)IV, 12),
+                           OSSL_PARAM_END};
+    EVP_MAC_CTX *context = EVP_MAC_CTX_new(EVP_MAC_fetch(NULL, "SYMPHONY-GMAC", NULL));
+    uint8_t tag[16];
+
+    must(EVP_MAC_init(context, world.aes, KEY_BYTES, params));
+    must(EVP_MAC_final(context, tag, NULL, sizeof tag));
+    must(EVP_MAC_init(context, NULL, 0, NULL));
+    ck_assert_int_eq(EVP_MAC_final(context, tag, NULL, sizeof tag), 0);
+}
+END_TEST
+
+START_TEST(an_empty_key_does_not_make_the_stock_derive_from_a_reference)
+{
+    struct world world = with_references("");
+    OSSL_PARAM params[] = {OSSL_PARAM_utf8_string(OSSL_KDF_PARAM_MAC, (char *)"HMAC", 4),
+                           OSSL_PARAM_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)"SHA256", 6),
+                           OSSL_PARAM_octet_string(OSSL_KDF_PARAM_KEY, world.parent, KEY_BYTES),
+                           OSSL_PARAM_END};
+    EVP_KDF_CTX *context = EVP_KDF_CTX_new(EVP_KDF_fetch(NULL, "KBKDF", NULL));
+    uint8_t out[16];
+
+    must(EVP_KDF_CTX_set_params(context, params));
+    params[2].data_size = 0;
+    ck_assert_int_le(EVP_KDF_derive(context, out, sizeof out, params), 0);
+}
+END_TEST
+
 START_TEST(gcm_decryption_says_that_it_needs_a_key_that_allows_ctr)
 {
     struct world world = with_references("");
@@ -409,6 +441,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, one_context_takes_references_and_ordinary_keys_in_turn, 0, 6);
     tcase_add_test(tests, gcm_decryption_says_that_it_needs_a_key_that_allows_ctr);
     tcase_add_test(tests, a_refused_key_does_not_leave_the_earlier_one_in_use);
+    tcase_add_test(tests, gmac_does_not_use_an_iv_twice);
+    tcase_add_test(tests, an_empty_key_does_not_make_the_stock_derive_from_a_reference);
     tcase_add_test(tests, threads_share_the_provider);
     tcase_add_test(tests, a_context_works_after_a_fork_and_in_an_exit_handler);
     tcase_add_test(tests, a_context_outlasts_an_unload_and_the_provider_loads_again);

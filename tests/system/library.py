@@ -157,6 +157,10 @@ class Client:
         how = c.byref(Wrapping(mechanism=mechanism))
         return call_for_bytes("key_wrap", self.handle, key, kek, how, room=2048)
 
+    def copy(self, key, flags=0, **spec):
+        spec = KeySpec(flags=flags | S.KEY_TEMPORARY, **spec)
+        return call_for_handle("key_copy", self.handle, key, self.NAME, c.byref(spec))
+
     def export(self, key):
         return call_for_bytes("key_export", self.handle, key, room=S.MAX_KEY_BYTES)
 

@@ -175,6 +175,21 @@ def test_what_would_let_a_caller_compute_a_key_needs_the_right_to_export(own_clu
         tweak = {"wrap_class": S.WRAPPED_EXPORTABLE_KEY, "type": S.KEY_AES_128}
         with pytest.raises(Failure, match="needs the right to export"):
             client.tweaked_wrap(client.open("kek"), S.UNWRAP, bytes(16), **tweak)
+        with pytest.raises(Failure, match="export with the original"):
+            client.copy(client.open("mine-kek"), usages=S.WRAP | S.UNWRAP)
+
+
+def test_two_clients_together_export_no_more_than_each(own_cluster):
+    cluster = own_cluster
+    name = cluster.create("aes-128", "--extractable")
+    cluster.grant(f"all on *\n[client b]\npublic_key = {'1' * 64}", "export on temporary")
+    with Client(cluster) as client, pytest.raises(Failure, match="export with the copy"):
+        client.copy(client.open(name), flags=S.KEY_EXTRACTABLE)
+
+
+def test_a_data_object_has_no_check_value(client):
+    with pytest.raises(Failure, match="import of a key"):
+        client.load(bytes(100), "data", check=bytes(3))
 
 
 def test_an_imported_key_is_in_no_daemons_files_or_memory(own_cluster):

@@ -53,13 +53,17 @@ def test_pkcs11_tool(user):
     (user.folder / "plain").write_bytes(data)
     user.shell(user.recipe("sh", "--keygen"))
     assert (user.folder / "again").read_bytes() == data
-    by_command = user.cluster(*f"encrypt --key backups --mode cbc --iv {IV.hex()}".split(), data=data)
+    by_command = user.cluster(
+        *f"encrypt --key backups --mode cbc --iv {IV.hex()}".split(), data=data
+    )
     assert (user.folder / "cipher").read_bytes() == by_command
 
     files = f"--id {user.cluster.listing()['files']['id']}"
     sealed = user.tool(f"--encrypt {files} -m AES-CBC-PAD --iv {IV.hex()} -i plain")
     assert sealed == oracle.encrypt("cbc", VALUE, IV, data)
-    assert user.tool(f"--sign {files} -m SHA256-HMAC -i plain") == oracle.tag("hmac-sha256", VALUE, data)
+    assert user.tool(f"--sign {files} -m SHA256-HMAC -i plain") == oracle.tag(
+        "hmac-sha256", VALUE, data
+    )
     assert user.tool("--hash -m SHA384 -i plain") == oracle.tag("sha384", b"", data)
     user.tool("--delete-object --type secrkey --label backups")
     assert list(user.cluster.listing()) == ["files"]
@@ -130,7 +134,10 @@ def test_keys_move_over_from_softhsm(user):
     user.shell(f"{old} --keygen --key-type generic:20 -a tags -d 0c --extractable --usage-sign")
     user.shell(f"{old} --keygen --key-type aes:16 -a stays --sensitive")
 
-    assert user.run(sys.executable, "-c", user.recipe("python", "TRANSPORT")) == b"not extractable: stays\n"
+    assert (
+        user.run(sys.executable, "-c", user.recipe("python", "TRANSPORT"))
+        == b"not extractable: stays\n"
+    )
     assert b"label:      db key" in user.tool("-O")
     (user.folder / "plain").write_bytes(b"hello")
     sealed = user.tool(f"--encrypt --id 0a0b -m AES-CBC-PAD --iv {IV.hex()} -i plain")
@@ -141,5 +148,8 @@ def test_keys_move_over_from_softhsm(user):
 
 def test_the_calls_of_applications_and_the_bugs_of_other_modules(user):
     user.shell(user.recipe("sh", "bao-root"))
-    user.env |= {"CLUSTER": str(user.cluster.folder), "SYMPHONY": shutil.which("symphony", path=user.env["PATH"])}
+    user.env |= {
+        "CLUSTER": str(user.cluster.folder),
+        "SYMPHONY": shutil.which("symphony", path=user.env["PATH"]),
+    }
     user.run(BUILD / "tests/pkcs11_user")

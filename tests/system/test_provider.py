@@ -180,7 +180,9 @@ def test_cms_in_both_directions_with_stock_openssl(openssl, refs, key, encrypt, 
 
 
 def test_list(openssl):
-    listed = openssl.own("list -cipher-algorithms -mac-algorithms -kdf-algorithms -verbose").decode()
+    listed = openssl.own(
+        "list -cipher-algorithms -mac-algorithms -kdf-algorithms -verbose"
+    ).decode()
     for name in "AES-128-GCM", "AES-256-WRAP-PAD", "HMAC", "KMAC-256", "HKDF", "KBKDF":
         assert f"SYMPHONY-{name} @ symphony" in listed
     assert b"name: Symphony" in openssl.standard("list -providers")
@@ -203,7 +205,9 @@ def test_pythons_cryptography(cluster, refs):
         print(AESGCM(key).decrypt(iv[:12], sealed, b"b"))
     """
     python, here = [sys.executable, "-c", script], Path(__file__).parent
-    assert cluster("exec", "--", *python, refs["aes"], cwd=here) == run(*python, VALUE.hex(), cwd=here)
+    assert cluster("exec", "--", *python, refs["aes"], cwd=here) == run(
+        *python, VALUE.hex(), cwd=here
+    )
 
 
 @pytest.mark.parametrize(
@@ -238,7 +242,10 @@ def test_a_mistyped_reference_is_an_error(cluster, refs, key, bits):
     for at, digit in enumerate(ref):
         other = f"{int(digit, 16) ^ 5:x}"
         typos |= {ref[:at] + other + ref[at + 1 :], ref[:at] + ref[at + 1 :] + "0"}
-        typos |= {(ref[:at] + other + ref[at:])[:-1], ref[:at] + ref[at : at + 2][::-1] + ref[at + 2 :]}
+        typos |= {
+            (ref[:at] + other + ref[at:])[:-1],
+            ref[:at] + ref[at : at + 2][::-1] + ref[at + 2 :],
+        }
     for typo in typos - {ref}:
         openssl.standard(f"enc -aes-{bits}-ecb -K {typo}", code=1, says="mistyped")
 

@@ -169,13 +169,16 @@ def test_key_wrap(client):
         mechanism = constant(case["file"].split("_")[0])
 
         def wrap(kek):
-            return with_key(
-                client,
-                case.P,
-                lambda key: client.wrap(kek, mechanism, key),
-                "secret",
-                flags=S.KEY_EXTRACTABLE,
-            ) == case.C
+            return (
+                with_key(
+                    client,
+                    case.P,
+                    lambda key: client.wrap(kek, mechanism, key),
+                    "secret",
+                    flags=S.KEY_EXTRACTABLE,
+                )
+                == case.C
+            )
 
         def unwrap(kek):
             try:

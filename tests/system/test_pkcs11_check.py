@@ -1,0 +1,50 @@
+"""The symmetric, session and object parts of pkcs11-check, but for what the manual excuses."""
+
+import re
+
+import pytest
+from cluster import BUILD, run
+from manual import ROOT
+
+SUITE = BUILD / "pkcs11-check"
+PARTS = """
+access access_control access_levels aead aead_wrap_outputs aes_modes always_authenticate
+attribute_defaults attribute_enforcement attribute_fuzz authenticated_wrap buffers
+capability_boundary concurrent_sessions crossverify crossverify_extended data_objects digest
+dual_function duplicate_labels encrypt errors extended_mechanisms fuzz gcm_parameter_fidelity
+generic_secret hkdf_extended hw_features init initialize_args interface interface_negotiation
+interop interop_openssl kat kdf key_flags key_lifecycle key_sizes key_usage_policy keymgmt
+large_objects mech_attribute mech_coverage mech_derive mech_digest mech_encrypt mech_flags
+mech_keygen mech_lifecycle mech_message mech_multipart mech_negative mech_sign mech_state mech_wrap
+mechanism mechanism_fuzz mechanism_objects message_crypto metamorphic multipart multipart_streaming
+mutex_callback_safety nested_template_enforcement_extended object object_search_patterns object_size
+object_visibility operation_state operation_termination pin profiles protocol_edge_cases
+provisioning_capability reinitialize remaining_gaps resource rng ro_session ro_session_restrictions
+search sensitivity session_edge_cases session_exhaustion session_info session_op_race
+session_state_machine set_attribute setattr_restricted sha3 sign slot so_pin sp800_108_kdf stateful
+subprocess_safety surface_audit token_flags token_objects tool_templates v30_session
+validation_objects vendor_extensions
+"""
+RETURN_CODES = """
+codes decrypt derive digest dual encrypt general keygen null_params object priority random
+raw_args_bad raw_attrs raw_buffer raw_multipart raw_state session sign slot_token spec_compliance
+state v30_raw verify wrap
+"""
+FILES = [f"test_{part}.py" for part in PARTS.split()]
+FILES += [f"ckr/test_ckr_{part}.py" for part in RETURN_CODES.split()]
+
+
+@pytest.mark.skipif(not (SUITE / "bin/pkcs11-check").exists(), reason="it needs micromamba")
+def test_the_suite_passes(own_cluster):
+    section = (ROOT / "docs/pkcs11.md").read_text().split("## pkcs11-check")[1]
+    excused = re.findall(r"`([a-z]\w+)`", "".join(re.findall(r"^\|.*?\|", section, re.MULTILINE)))
+    env = own_cluster.env | {
+        "P11TEST_PIN": (own_cluster.folder / "pin").read_text(),
+        "P11TEST_SO_PIN": (own_cluster.folder / "so-pin").read_text(),
+    }
+    options = ["-q", "-p", "no:cacheprovider", "--p11-destructive", "--p11-thread-safe"]
+    options += ["--p11-module", BUILD / "lib/pkcs11/symphony-pkcs11.so", "-m", "not slow"]
+    options += ["-k", " and ".join(f"not {case}" for case in excused)]
+    (cases,) = SUITE.glob("lib/python3.12/site-packages/pkcs11_check/testcases")
+    report = run(SUITE / "bin/python", "-m", "pytest", *options, *FILES, env=env, cwd=cases)
+    assert int(re.search(rb"(\d+) passed", report)[1]) > 1300
