@@ -32,6 +32,8 @@ find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
 pkg_check_modules(URING REQUIRED IMPORTED_TARGET liburing>=2.3)
 pkg_check_modules(P11 REQUIRED p11-kit-1)
+pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
+find_package(nng 1.5 CONFIG REQUIRED)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 
 # Sets `variable` to the C files of a folder. Each folder is one layer, and one library.
@@ -62,12 +64,23 @@ add_library(primitive STATIC ${primitive_sources})
 target_link_libraries(primitive PUBLIC abb)
 
 sources_of(service_sources mpcd/service)
-list(FILTER service_sources EXCLUDE REGEX "/main\\.c$")
 add_library(service STATIC ${service_sources})
 target_link_libraries(service PUBLIC primitive PkgConfig::URING PkgConfig::SQLITE Threads::Threads)
 
-add_executable(mpcd mpcd/service/main.c)
-target_link_libraries(mpcd PRIVATE service)
+sources_of(control_sources mpcd/control)
+add_library(control STATIC ${control_sources})
+target_link_libraries(control PUBLIC service nng::nng)
+
+add_executable(mpcd mpcd/main.c)
+target_link_libraries(mpcd PRIVATE control PkgConfig::SYSTEMD)
+
+sources_of(command_sources command)
+add_library(command STATIC ${command_sources})
+target_link_libraries(command PUBLIC proto)
+
+sources_of(mpcctl_sources mpcd/mpcctl)
+add_executable(mpcctl ${mpcctl_sources})
+target_link_libraries(mpcctl PRIVATE command control)
 
 sources_of(client_sources client)
 add_library(client OBJECT ${client_sources})
@@ -84,7 +97,7 @@ configure_file(proto/symphony_types.h include/symphony_types.h COPYONLY)
 
 sources_of(cli_sources cli)
 add_executable(symphony ${cli_sources})
-target_link_libraries(symphony PRIVATE client)
+target_link_libraries(symphony PRIVATE command client)
 
 # A front end that another program loads. It has its own copy of libsymphony, and hides it.
 function(add_module target folder place name)

@@ -1,10 +1,11 @@
-/* What the commands have in common. Each returns a status, and main() prints its cause. */
+/* What the commands have in common. */
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
 #include <limits.h>
 
 #include "client/symphony.h"
+#include "command/command.h"
 #include "proto/catalog.h"
 
 enum option_id {
@@ -45,53 +46,21 @@ enum option_id {
     OPTION_LINES,
     OPTION_NO_PAD,
     OPTION_SBOX,
+    OPTION_DELETED,
+    OPTION_ID,
+    OPTION_FINGERPRINT,
     OPTION_OP,
     OPTIONS
 };
-
-#define TAKES(option) (1ULL << OPTION_##option)
-
-struct invocation {
-    const char *operand;
-    char **rest; /* the words from the operand on, for a command that runs another */
-    const char *options[OPTIONS]; /* NULL if not given; "" for a switch that is */
-    symphony_client *client;      /* if the command needs one */
-};
-
-typedef symphony_status command_function(const struct invocation *call);
-
-struct command {
-    const char *name;    /* one or two words */
-    const char *operand; /* what its one operand is, or NULL */
-    uint64_t required, optional;
-    command_function *run;
-    const char *summary;
-    bool offline;      /* it needs no client.conf */
-    bool runs_program; /* its operand and all that follows are a command line */
-};
-
-/* Fills in the operand and the options from the words after the command's name. */
-symphony_status parse_arguments(const struct command *command, char **argv,
-                                struct invocation *call);
-void print_command_help(const struct command *command);
-
-/* Puts the option's name before the cause of `status`, if that is a failure. */
-symphony_status about(enum option_id option, symphony_status status);
-
-/* Each leaves its output alone if the option was not given. */
-symphony_status option_name(const struct invocation *call, enum option_id option,
-                            const struct name *table, const char *what, uint32_t *value);
-symphony_status option_number(const struct invocation *call, enum option_id option, size_t least,
-                              size_t most, size_t *value);
-symphony_status option_hex(const struct invocation *call, enum option_id option,
-                           struct buffer *bytes);
 
 /* A file of this installation, by its path from the folder of the running program. */
 symphony_status installed_file(const char *relative, char path[PATH_MAX]);
 
 void print_json_string(const char *text);
 
-command_function run_dev_up, run_dev_down, run_status, run_bench;
+command_function run_dev_up, run_dev_down, run_status, run_doctor, run_bench;
+command_function run_client_create, run_client_update, run_key_undelete, run_key_purge,
+    run_key_refresh;
 command_function run_key_create, run_key_import, run_key_list, run_key_show, run_key_delete;
 command_function run_token_list, run_key_ref, run_exec, run_key_combine, run_key_derive,
     run_key_wrap, run_key_unwrap;

@@ -13,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "command/setup_files.h"
+
 #define START_TIMEOUT_MS 15000
 #define STOP_TIMEOUT_MS 5000
 #define POLL_MS 10
@@ -170,17 +172,6 @@ static symphony_status bring_down(const char *folder)
     return SYMPHONY_OK;
 }
 
-static void make_folders(const char *name)
-{
-    char path[PATH_MAX];
-
-    snprintf(path, sizeof path, "%s/", name);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-}
-
 /* Holds a lock on the folder, so that two commands at once do not make or start two clusters. */
 static symphony_status in_folder(const char *name, symphony_status (*act)(const char *folder))
 {
@@ -200,7 +191,7 @@ static symphony_status in_folder(const char *name, symphony_status (*act)(const 
 
 symphony_status run_dev_up(const struct invocation *call)
 {
-    make_folders(call->operand);
+    make_folders_for(cluster_file(call->operand, "").text, 0700);
     return in_folder(call->operand, bring_up);
 }
 

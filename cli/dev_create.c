@@ -1,8 +1,6 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <netinet/in.h>
 #include <sodium.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -10,13 +8,14 @@
 #include <unistd.h>
 
 #include "cli/dev.h"
-#include "proto/identity.h"
+#include "command/setup_files.h"
 #include "proto/object.h"
 
 /* Below the ports that Linux gives to outgoing connections, one of which could otherwise take the
  * port of a daemon while that is stopped. */
 #define FIRST_PORT 20000
 #define PORT_COUNT 12000
+#define PORTS_NEEDED (2 * PARTIES) /* for requests, and then for metrics */
 #define PORT_ATTEMPTS 1000
 
 #define PIN_DIGITS 8
@@ -51,62 +50,37 @@ static bool port_is_free(unsigned port)
 static symphony_status find_ports(unsigned *first)
 {
     for (unsigned attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
+        unsigned free = 0;
+
         *first = FIRST_PORT + randombytes_uniform(PORT_COUNT);
-        if (port_is_free(*first) && port_is_free(*first + 1) && port_is_free(*first + 2))
+        while (free < PORTS_NEEDED && port_is_free(*first + free))
+            free++;
+        if (free == PORTS_NEEDED)
             return SYMPHONY_OK;
     }
     return fail(SYMPHONY_E_SYSTEM, "cannot find free ports on 127.0.0.1: %s", strerror(errno));
 }
 
-static symphony_status write_text(struct path path, const char *format, ...) PRINTF_LIKE(2);
-static symphony_status write_text(struct path path, const char *format, ...)
+static symphony_status write_party(const char *folder, unsigned party, unsigned metrics_port,
+                                   const char *members, const uint8_t *client_key)
 {
-    int fd = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    va_list arguments;
-
-    va_start(arguments, format);
-    bool written = file && vfprintf(file, format, arguments) >= 0 && fflush(file) == 0 &&
-                   fsync(fileno(file)) == 0;
-    va_end(arguments);
-    if (!written)
-        describe_failure("cannot write %s: %s", path.text, strerror(errno));
-    if (file)
-        fclose(file);
-    return written ? SYMPHONY_OK : SYMPHONY_E_SYSTEM;
-}
-
-/* Writes a new secret, and gives the public key that goes with it. */
-static symphony_status write_secret(struct path path, struct key_text *public_key)
-{
-    struct identity identity;
-
-    identity_generate(&identity);
-    *public_key = public_key_text(identity.public_key);
-
-    symphony_status status = secret_write(path.text, identity.secret);
-    sodium_memzero(&identity, sizeof identity);
-    return status;
-}
-
-static symphony_status write_party(const char *folder, unsigned party, const char *members,
-                                   const char *client_key)
-{
-    struct key_text unused;
-
-    TRY(write_secret(party_file(folder, party, "store.key"), &unused));
-    TRY(write_text(party_file(folder, party, "policy.conf"),
-                   "[client dev]\npublic_key = %s\nallow = all, export on */*\n", client_key));
-    return write_text(party_file(folder, party, "mpcd.conf"),
-                      "[daemon]\nparty = %u\nidentity = identity.key\nstore = shares.db\n"
-                      "store_key = store.key\npolicy = policy.conf\npid_file = mpcd.pid\n%s",
-                      party, members);
+    TRY(create_secret_file(party_file(folder, party, "store.key").text, NULL));
+    TRY(create_text_file(
+        party_file(folder, party, "policy.conf").text, 0600,
+        "[client dev]\npublic_key = %s\nallow = all, export, purge, refresh on */*\n",
+        public_key_text(client_key).hex));
+    return create_text_file(party_file(folder, party, "mpcd.conf").text, 0600,
+                            "[daemon]\nparty = %u\nidentity = identity.key\nstore = shares.db\n"
+                            "store_key = store.key\npolicy = policy.conf\npid_file = "
+                            "mpcd.pid\nmetrics = 127.0.0.1:%u\n%s",
+                            party, metrics_port, members);
 }
 
 symphony_status dev_create(const char *folder)
 {
-    char members[512] = "";
-    struct key_text key;
+    char members[PARTIES * sizeof(struct member_text)] = "";
+    uint8_t client_key[PUBLIC_KEY_BYTES];
+    struct cluster cluster = {0};
     unsigned port = 0;
 
     for (unsigned party = 0; party < PARTIES; party++)
@@ -114,23 +88,23 @@ symphony_status dev_create(const char *folder)
             return fail(SYMPHONY_E_CONFIG,
                         "%s has a party%u but no client.conf: put that back, or use another folder",
                         folder, party);
-
     TRY(find_ports(&port));
     for (unsigned party = 0; party < PARTIES; party++) {
+        struct member *member = &cluster.members[party];
         size_t used = strlen(members);
 
         if (mkdir(party_file(folder, party, "").text, 0700) != 0)
             return fail(SYMPHONY_E_SYSTEM, "cannot write in %s: %s", folder, strerror(errno));
-        TRY(write_secret(party_file(folder, party, "identity.key"), &key));
-        snprintf(members + used, sizeof members - used,
-                 "\n[party %u]\naddress = 127.0.0.1:%u\npublic_key = %s\n", party, port + party,
-                 key.hex);
+        TRY(create_secret_file(party_file(folder, party, "identity.key").text, member->public_key));
+        snprintf(member->address.text, sizeof member->address.text, "127.0.0.1:%u", port + party);
+        snprintf(members + used, sizeof members - used, "\n%s",
+                 member_section(&cluster, party).text);
     }
-    TRY(write_secret(cluster_file(folder, "client.key"), &key));
+    TRY(create_secret_file(cluster_file(folder, "client.key").text, client_key));
     for (unsigned party = 0; party < PARTIES; party++)
-        TRY(write_party(folder, party, members, key.hex));
-    return write_text(cluster_file(folder, "client.conf"), "[client]\nidentity = client.key\n%s",
-                      members);
+        TRY(write_party(folder, party, port + PARTIES + party, members, client_key));
+    return create_text_file(cluster_file(folder, "client.conf").text, 0600,
+                            "[client]\nidentity = client.key\n%s", members);
 }
 
 static void make_pin(char pin[PIN_DIGITS + 1])
@@ -147,8 +121,8 @@ symphony_status dev_create_token(const char *folder, symphony_client *client)
 
     make_pin(officer);
     make_pin(user);
-    TRY(write_text(cluster_file(folder, "so-pin"), "%s", officer));
-    TRY(write_text(cluster_file(folder, "pin"), "%s", user));
+    TRY(create_text_file(cluster_file(folder, "so-pin").text, 0600, "%s", officer));
+    TRY(create_text_file(cluster_file(folder, "pin").text, 0600, "%s", user));
     TRY(symphony_token_init(client, 1, DEFAULT_TOKEN, strlen(DEFAULT_TOKEN), officer, PIN_DIGITS));
     TRY(symphony_login(client, SYMPHONY_OFFICER, officer, PIN_DIGITS));
     return symphony_set_pin(client, SYMPHONY_USER, user, PIN_DIGITS);

@@ -162,8 +162,9 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct key *)a)->name, ((const struct key *)b)->name);
 }
 
-static void print_list(struct key *keys, size_t count, bool json)
+static void print_list(struct key *keys, size_t count, const struct invocation *call)
 {
+    bool json = call->options[OPTION_JSON] != NULL;
     size_t width = 0;
 
     if (count > 0)
@@ -179,6 +180,8 @@ static void print_list(struct key *keys, size_t count, bool json)
             fputs(i > 0 ? ",\n " : "", stdout);
             print_json(&keys[i]);
         } else {
+            if (call->options[OPTION_DELETED])
+                printf("%s  ", keys[i].id);
             printf("%-*s  %-7s  %-9s  %s%s%s\n", (int)width, keys[i].name, words.type,
                    keys[i].origin, words.usages, narrowed ? " with " : "",
                    narrowed ? words.mechanisms : "");
@@ -191,12 +194,13 @@ symphony_status run_key_list(const struct invocation *call)
 {
     struct buffer keys = {0};
 
-    symphony_status status = symphony_key_list(call->client, collect, &keys);
+    symphony_status status =
+        (call->options[OPTION_DELETED] ? symphony_key_list_deleted
+                                       : symphony_key_list)(call->client, collect, &keys);
     if (status == SYMPHONY_OK && keys.failed)
         status = out_of_memory();
     if (status == SYMPHONY_OK)
-        print_list((struct key *)keys.bytes, keys.length / sizeof(struct key),
-                   call->options[OPTION_JSON] != NULL);
+        print_list((struct key *)keys.bytes, keys.length / sizeof(struct key), call);
     buffer_free(&keys);
     return status;
 }

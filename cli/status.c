@@ -27,7 +27,7 @@ static symphony_status examine(symphony_client *client, unsigned party,
     *state = "halted";
     if (status->halted)
         return fail(SYMPHONY_E_CHEATED,
-                    "party %u (%s) has halted after failed checks; see `mpcd --alarms` there",
+                    "party %u (%s) has halted after failed checks; see `mpcctl alarms` there",
                     party, status->address);
     *state = "waiting";
     if (status->lanes_up < status->lanes)

@@ -1,4 +1,4 @@
-/* Key handles: finding, describing and deleting. */
+/* Key handles: finding and describing. */
 #include "client/key.h"
 
 #include <stdlib.h>
@@ -100,22 +100,6 @@ symphony_status symphony_key_open(symphony_client *client, const char *name, sym
 const symphony_key_info *symphony_key_get_info(const symphony_key *key)
 {
     return &key->info;
-}
-
-symphony_status symphony_key_delete(symphony_client *client, const symphony_key *key)
-{
-    struct buffer header = {0};
-    struct result result = {0};
-
-    NEEDS(client);
-    NEEDS(key);
-    TRY(key_is_in_cluster(key));
-    put_u8(&header, OPERATION_DELETE);
-    put_bytes(&header, key->object.id, ID_BYTES);
-
-    symphony_status status = call_once(client, &header, (struct span){0}, &result);
-    result_free(&result);
-    return status;
 }
 
 void symphony_key_free(symphony_key *key)

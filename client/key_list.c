@@ -68,8 +68,8 @@ static symphony_status visit_pages(const struct result *result, uint8_t after[ID
     return SYMPHONY_OK;
 }
 
-symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor *visit,
-                                  void *context)
+static symphony_status list(symphony_client *client, enum object_state state,
+                            symphony_key_visitor *visit, void *context)
 {
     uint8_t after[ID_BYTES] = {0};
     struct result result = {0};
@@ -82,6 +82,7 @@ symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor 
 
         put_u8(&header, OPERATION_LIST);
         put_text(&header, client->token);
+        put_u8(&header, (uint8_t)state);
         put_bytes(&header, after, ID_BYTES);
         status = call_once(client, &header, (struct span){0}, &result);
         if (status == SYMPHONY_OK)
@@ -89,4 +90,16 @@ symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor 
     } while (status == SYMPHONY_OK && !sodium_is_zero(after, ID_BYTES));
     result_free(&result);
     return status;
+}
+
+symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor *visit,
+                                  void *context)
+{
+    return list(client, OBJECT_LIVE, visit, context);
+}
+
+symphony_status symphony_key_list_deleted(symphony_client *client, symphony_key_visitor *visit,
+                                          void *context)
+{
+    return list(client, OBJECT_DELETED, visit, context);
 }

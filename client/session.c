@@ -9,8 +9,6 @@
 
 #include "proto/dial.h"
 
-#define STATUS_TIMEOUT_MS 3000
-
 void session_free(struct session *session)
 {
     if (!session)
@@ -32,8 +30,8 @@ void session_free(struct session *session)
     free(session);
 }
 
-static symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
-                                  struct channel **channel)
+symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
+                           struct channel **channel)
 {
     struct greeting greeting = {.role = ROLE_CLIENT};
     pid_t process = getpid();
@@ -111,63 +109,4 @@ void session_give_back(struct session *session)
             return;
     }
     session_free(session);
-}
-
-static symphony_status ask_health(struct channel *channel, int64_t deadline, struct health *health)
-{
-    struct message message = {0};
-    struct reply_view reply;
-
-    TRY(status_request_send(channel));
-    TRY(channel_await(channel, deadline, &message));
-    if (reply_read(message.body, &reply) && reply.status == SYMPHONY_OK) {
-        struct reader reader = reader_of(reply.public_part);
-        get_health(&reader, health);
-        if (!reader.failed)
-            return SYMPHONY_OK;
-    }
-    return fail(SYMPHONY_E_UNAVAILABLE, "its answer is malformed");
-}
-
-static symphony_status get_health_of(symphony_client *client, unsigned party, struct health *health)
-{
-    int64_t deadline =
-        clock_ms() + (int64_t)min_size(STATUS_TIMEOUT_MS, (size_t)client->timeout_ms);
-    struct channel *channel = NULL;
-
-    TRY(dial_party(client, party, deadline, &channel));
-    symphony_status status = ask_health(channel, deadline, health);
-    channel_free(channel);
-    if (status != SYMPHONY_OK)
-        return fail(status, "%s is unreachable: %s", client->cluster.members[party].name,
-                    failure_text());
-    return SYMPHONY_OK;
-}
-
-symphony_status symphony_get_party_status(symphony_client *client, unsigned party,
-                                          symphony_party_status *status)
-{
-    struct health health = {0};
-
-    NEEDS(client);
-    NEEDS(party < SYMPHONY_PARTIES);
-    NEEDS(status && status->size > sizeof status->size);
-
-    symphony_status outcome = get_health_of(client, party, &health);
-    symphony_party_status ours = {
-        .size = status->size,
-        .address = client->cluster.members[party].address.text,
-        .lanes = health.lanes,
-        .lanes_up = health.lanes_up,
-        .alarms = health.alarms,
-        .halted = health.halted,
-        .batches = health.batches,
-        .rounds = health.rounds,
-        .bytes_sent = health.bytes_sent,
-    };
-    memcpy(ours.version, health.version, sizeof ours.version);
-    memcpy(ours.kernel, health.kernel, sizeof ours.kernel);
-    memcpy(ours.io, health.io, sizeof ours.io);
-    memcpy(status, &ours, min_size(ours.size, sizeof ours));
-    return outcome;
 }

@@ -31,4 +31,8 @@ void session_give_back(struct session *session);
 
 void session_free(struct session *session);
 
+/* One channel, in no session. */
+symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
+                           struct channel **channel);
+
 #endif

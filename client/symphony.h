@@ -161,7 +161,10 @@ symphony_status symphony_key_update(symphony_client *client, const symphony_key 
                                     const symphony_key_spec *spec, const void *data,
                                     size_t data_bytes, symphony_key **updated);
 
-/** Destroys the key in the cluster, beyond recall. The handle must still be freed. */
+/**
+ * Ends the key's use and frees its name. The daemons keep a stored key for their grace period, and
+ * destroy a temporary one at once. The handle must still be freed.
+ */
 symphony_status symphony_key_delete(symphony_client *client, const symphony_key *key);
 
 /** Frees the handle, and leaves the key. Takes NULL. */
@@ -176,6 +179,24 @@ symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor 
 
 /** Local. A handle of one's own for a key that is being visited. */
 symphony_status symphony_key_keep(const symphony_key_info *info, symphony_key **key);
+
+/** Like symphony_key_list(), for the keys that are deleted and still kept. */
+symphony_status symphony_key_list_deleted(symphony_client *client, symphony_key_visitor *visit,
+                                          void *context);
+
+/** For a deleted key: brings it back as it was, or destroys it now, beyond recall. */
+symphony_status symphony_key_undelete(symphony_client *client, const symphony_key *key);
+symphony_status symphony_key_purge(symphony_client *client, const symphony_key *key);
+
+/** Is told how many objects are done. */
+typedef void symphony_progress(void *context, uint64_t done);
+
+/**
+ * Gives every stored object of every token new shares, while the cluster serves. `progress` may be
+ * NULL. After a failure every key still works, but old shares may be left: call it again.
+ */
+symphony_status symphony_refresh(symphony_client *client, symphony_progress *progress,
+                                 void *context);
 
 /* ---- Tokens and PINs ---- */
 

@@ -25,12 +25,17 @@ void describe_failure(const char *format, ...)
     memcpy(latest_failure, text, strlen(text) + 1);
 }
 
-int64_t clock_ms(void)
+int64_t clock_us(void)
 {
     struct timespec now;
 
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+int64_t clock_ms(void)
+{
+    return clock_us() / 1000;
 }
 
 int ms_until(int64_t deadline)

@@ -75,6 +75,7 @@ void describe_failure(const char *format, ...) PRINTF_LIKE(1);
 
 /* Milliseconds on the monotonic clock. Every deadline is one of these. */
 int64_t clock_ms(void);
+int64_t clock_us(void);
 
 /* What poll() should be told to wait until `deadline`. */
 int ms_until(int64_t deadline);

@@ -25,7 +25,7 @@ struct channel *channel_new(int fd)
         return NULL;
     }
     channel->fd = fd;
-    channel->incoming.ciphertext = channel->outgoing.ciphertext = true;
+    channel->incoming.public = channel->outgoing.public = true;
     channel->max_message = FIRST_MAX_MESSAGE;
     return channel;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "proto/digest.h"
 #include "proto/text.h"
 
 symphony_status address_parse(const char *text, struct address *address)
@@ -81,4 +82,33 @@ unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PU
            memcmp(cluster->members[party].public_key, public_key, PUBLIC_KEY_BYTES) != 0)
         party++;
     return party;
+}
+
+struct member_text member_section(const struct cluster *cluster, unsigned party)
+{
+    const struct member *member = &cluster->members[party];
+    struct member_text section;
+
+    snprintf(section.text, sizeof section.text, "[party %u]\naddress = %s\npublic_key = %s\n",
+             party, member->address.text, public_key_text(member->public_key).hex);
+    return section;
+}
+
+struct fingerprint cluster_fingerprint(const struct cluster *cluster)
+{
+    struct fingerprint print;
+    struct digest digest;
+
+    digest_begin(&digest, "symphony cluster");
+    for (unsigned party = 0; party < PARTIES; party++)
+        digest_add(&digest, cluster->members[party].public_key, PUBLIC_KEY_BYTES);
+    digest_end(&digest, print.bytes, FINGERPRINT_BYTES);
+    for (size_t group = 0; group < FINGERPRINT_BYTES / 2; group++) {
+        char *text = print.text + group * sizeof "0000";
+
+        sodium_bin2hex(text, sizeof "0000", print.bytes + 2 * group, 2);
+        if (group > 0)
+            text[-1] = ':';
+    }
+    return print;
 }

@@ -35,4 +35,18 @@ symphony_status cluster_complete(struct cluster *cluster, const char *path);
 /* The party with this public key, or PARTIES. */
 unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PUBLIC_KEY_BYTES]);
 
+/* A party's section, as it stands in a file. */
+struct member_text {
+    char text[MAX_ADDRESS_BYTES + 128];
+};
+struct member_text member_section(const struct cluster *cluster, unsigned party);
+
+/* What the operators read out to each other: a digest of the three public keys, in their order. */
+#define FINGERPRINT_BYTES 16
+struct fingerprint {
+    uint8_t bytes[FINGERPRINT_BYTES];
+    char text[FINGERPRINT_BYTES / 2 * sizeof "0000"];
+};
+struct fingerprint cluster_fingerprint(const struct cluster *cluster);
+
 #endif

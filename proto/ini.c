@@ -9,7 +9,6 @@
 
 #include "proto/text.h"
 
-#define MAX_FILE_BYTES ((size_t)16 << 20)
 #define MAX_KEYS 32
 
 struct parser {
@@ -18,13 +17,6 @@ struct parser {
     const char *seen[MAX_KEYS]; /* the keys of this section so far */
     size_t seen_count;
 };
-
-/* A line that is pasted from a web page may have no-break spaces, which look like any other. */
-static void mend_spaces(char *text)
-{
-    while ((text = strstr(text, "\xc2\xa0")))
-        memset(text, ' ', 2);
-}
 
 static void cut_comment(char *text)
 {
@@ -99,24 +91,15 @@ static symphony_status parse_setting(struct parser *parser, char *text)
     return SYMPHONY_OK;
 }
 
-/* Ends the line that starts at `text`, and returns the next one or NULL. */
-static char *cut_line(char *text)
+static symphony_status parse(struct parser *parser, char *file, ini_visitor *visit, void *context)
 {
-    char *end = text + strcspn(text, "\r\n");
-    if (*end == '\0')
-        return NULL;
+    char *text = skip_byte_order_mark(file);
 
-    char *next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
-    *end = '\0';
-    return next;
-}
-
-static symphony_status parse(struct parser *parser, char *text, ini_visitor *visit, void *context)
-{
     for (unsigned number = 1; text; number++) {
         char *line = text;
         text = cut_line(line);
-        mend_spaces(line);
+        parser->line.start = (size_t)(line - file);
+        parser->line.end = text ? (size_t)(text - file) : parser->line.start + strlen(line);
         cut_comment(line);
         line = trim(line);
         if (*line == '\0')
@@ -138,11 +121,11 @@ symphony_status ini_read(const char *path, const char *repeatable, ini_visitor *
     struct parser parser = {.line.path = path, .repeatable = repeatable};
     struct buffer file = {0};
 
-    symphony_status status = read_file(path, MAX_FILE_BYTES, &file);
+    symphony_status status = read_file(path, MAX_INI_BYTES, &file);
     if (status == SYMPHONY_OK && memchr(file.bytes, '\0', file.length))
         status = fail(SYMPHONY_E_CONFIG, "%s is not UTF-8 text: save it as UTF-8", path);
     if (status == SYMPHONY_OK)
-        status = parse(&parser, skip_byte_order_mark((char *)file.bytes), visit, context);
+        status = parse(&parser, (char *)file.bytes, visit, context);
     buffer_free(&file);
     return status;
 }

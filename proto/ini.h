@@ -21,7 +21,10 @@ struct ini_line {
     const char *label; /* "" if the heading has none */
     const char *key;   /* NULL on the heading itself */
     const char *value;
+    size_t start, end; /* of the line in the file, with its ending */
 };
+
+#define MAX_INI_BYTES ((size_t)16 << 20)
 
 typedef symphony_status ini_visitor(void *context, const struct ini_line *line);
 

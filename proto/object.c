@@ -35,6 +35,9 @@ void put_object(struct buffer *buffer, const struct object *object)
     put_bytes(buffer, object->run, ID_BYTES);
     put_text(buffer, object->token);
     put_text(buffer, object->name);
+    put_u8(buffer, (uint8_t)object->state);
+    put_u32(buffer, object->revision);
+    put_u32(buffer, object->value_revision);
     put_u8(buffer, (uint8_t)object->object_class);
     put_u8(buffer, (uint8_t)object->origin);
     put_u8(buffer, object->component);
@@ -51,6 +54,9 @@ void get_object(struct reader *reader, struct object *object)
     get_bytes(reader, object->run, ID_BYTES);
     get_text(reader, object->token, sizeof object->token);
     get_text(reader, object->name, sizeof object->name);
+    object->state = get_u8(reader);
+    object->revision = get_u32(reader);
+    object->value_revision = get_u32(reader);
     object->object_class = get_u8(reader);
     object->origin = get_u8(reader);
     object->component = get_u8(reader);

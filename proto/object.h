@@ -15,6 +15,12 @@ enum object_class {
     OBJECT_PIN = 3, /* The officer's also stands for the token, and has its label as attributes. */
 };
 
+enum object_state {
+    OBJECT_LIVE = 0,
+    OBJECT_DELETED = 1, /* Its name is free, and it can only be brought back or purged. */
+    OBJECT_GONE = 2,    /* All that is left is its id and revision. */
+};
+
 /* What a key is, and what it allows. */
 struct key_rules {
     symphony_key_type type;
@@ -30,6 +36,9 @@ struct object {
     uint8_t run[ID_BYTES]; /* the run that made this sharing of the value */
     char token[NAME_BYTES];
     char name[NAME_BYTES]; /* unique in its token, and never changes */
+    enum object_state state;
+    uint32_t revision;       /* counts its stored versions, from 1 */
+    uint32_t value_revision; /* counts those that gave a PIN another value */
     enum object_class object_class;
     symphony_origin origin;
     uint8_t component, components; /* of a component: which one, from 1, and of how many */

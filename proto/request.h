@@ -32,7 +32,7 @@ enum operation {
     OPERATION_STATUS = 1,  /* -> health. Each daemon answers alone and at once. */
     OPERATION_CREATE = 2,  /* object, key_source -> verdict, and the object unless that is zero */
     OPERATION_FIND = 3,    /* token, name -> object */
-    OPERATION_LIST = 4,    /* token, id to start after -> objects, id to go on after or zeros */
+    OPERATION_LIST = 4,    /* token, state, id to start after -> objects, next such id or zeros */
     OPERATION_DELETE = 5,  /* id */
     OPERATION_COMPUTE = 6, /* compute_header, pieces -> each piece's fresh IV and verdict */
     OPERATION_WRAP = 7,    /* id, key_source whose parent is the wrapping key */
@@ -41,9 +41,12 @@ enum operation {
     OPERATION_COPY = 10,   /* id, name, rules, attributes -> object */
     OPERATION_UPDATE =
         11, /* id, rules, attributes, if the input is data, old attributes -> object */
-    OPERATION_TOKENS = 12,  /* -> the next slot or 0, and each token's state */
-    OPERATION_LOGIN = 13,   /* token, role -> verdict. The voucher is a pass. */
-    OPERATION_SET_PIN = 14, /* token, role, inits, slot, label. No input removes the PIN. */
+    OPERATION_TOKENS = 12,   /* -> the next slot or 0, and each token's state */
+    OPERATION_LOGIN = 13,    /* token, role -> verdict. The voucher is a pass. */
+    OPERATION_SET_PIN = 14,  /* token, role, inits, slot, label. No input removes the PIN. */
+    OPERATION_UNDELETE = 15, /* id -> object */
+    OPERATION_PURGE = 16,    /* id */
+    OPERATION_REFRESH = 17, /* id to start after -> id of what was refreshed, or zeros at the end */
 };
 
 struct request_id {
@@ -90,7 +93,15 @@ struct health {
     bool halted;
     uint64_t batches, rounds, bytes_sent;
     char version[32], kernel[32], io[32];
+    bool comparing;                     /* its store with the peers' */
+    uint64_t unmatched;                 /* objects on which the stores differ beyond repair */
+    uint32_t round_trip_us;             /* to the next party */
+    char complaint[FAILURE_TEXT_BYTES]; /* why it cannot reach that one, or "" */
+    struct span grants;                 /* texts: each right that its policy gives the caller */
 };
+
+#define MAX_GRANT_BYTES (2 * NAME_BYTES + 32)
+#define MAX_GRANTS_BYTES ((size_t)256 << 10)
 
 /* Asks for a daemon's health. The request has the id of all zeros. */
 symphony_status status_request_send(struct channel *channel);

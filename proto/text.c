@@ -53,6 +53,18 @@ char *skip_byte_order_mark(char *text)
     return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
 }
 
+char *cut_line(char *text)
+{
+    char *end = text + strcspn(text, "\r\n");
+    char *next = *end == '\0' ? NULL : end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+
+    /* A line that is pasted from a web page may have no-break spaces, which look like any other. */
+    *end = '\0';
+    while ((text = strstr(text, "\xc2\xa0")))
+        memset(text, ' ', 2);
+    return next;
+}
+
 char *trim(char *text)
 {
     text += strspn(text, SPACES);
@@ -137,4 +149,26 @@ void append_item(char *list, size_t capacity, const char *item)
     size_t used = strlen(list);
 
     snprintf(list + used, capacity - used, "%s%s", used > 0 ? ", " : "", item);
+}
+
+struct decimal decimal(uint64_t number)
+{
+    struct decimal text = {0};
+    size_t length = 1;
+
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        length++;
+    for (; length > 0; number /= 10)
+        text.digits[--length] = (char)('0' + number % 10);
+    return text;
+}
+
+symphony_status path_beside(const char *file, const char *name, char path[PATH_MAX])
+{
+    const char *slash = strrchr(file, '/');
+
+    if (snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - file) : 0, file, name) >=
+        PATH_MAX)
+        return fail(SYMPHONY_E_CONFIG, "a path is longer than %d bytes", PATH_MAX - 1);
+    return SYMPHONY_OK;
 }

@@ -2,6 +2,8 @@
 #ifndef PROTO_TEXT_H
 #define PROTO_TEXT_H
 
+#include <limits.h>
+
 #include "proto/wire.h"
 
 /* Appends to `out` all of a file of at most `limit` bytes, or of a descriptor, and then a NUL that
@@ -11,6 +13,9 @@ symphony_status read_descriptor(int fd, size_t limit, struct buffer *out);
 
 /* Where the text starts, after a UTF-8 byte order mark if it has one. */
 char *skip_byte_order_mark(char *text);
+
+/* Ends the line that starts at `text` in place, and returns the next one or NULL. */
+char *cut_line(char *text);
 
 /* Cuts white space from both ends, in place. */
 char *trim(char *text);
@@ -40,5 +45,13 @@ bool next_item(const char **list, char item[LIST_ITEM_BYTES]);
 
 /* Appends an item to a list for a message: "a, b, c". */
 void append_item(char *list, size_t capacity, const char *item);
+
+struct decimal {
+    char digits[sizeof "18446744073709551615"];
+};
+struct decimal decimal(uint64_t number);
+
+/* The path of `name` in the folder of `file`. */
+symphony_status path_beside(const char *file, const char *name, char path[PATH_MAX]);
 
 #endif

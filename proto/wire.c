@@ -31,7 +31,7 @@ void buffer_free(struct buffer *buffer)
 {
     buffer_clear(buffer);
     free(buffer->bytes);
-    *buffer = (struct buffer){.ciphertext = buffer->ciphertext};
+    *buffer = (struct buffer){.public = buffer->public};
 }
 
 symphony_status buffer_set(struct buffer *buffer, struct span bytes)
@@ -47,7 +47,7 @@ void buffer_drop(struct buffer *buffer, size_t length)
         return;
     buffer->length -= length;
     memmove(buffer->bytes, buffer->bytes + length, buffer->length);
-    if (!buffer->ciphertext)
+    if (!buffer->public)
         sodium_memzero(buffer->bytes + buffer->length, length);
 }
 

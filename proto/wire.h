@@ -15,6 +15,11 @@ struct span {
     size_t length;
 };
 
+static inline struct span id_span(const uint8_t id[ID_BYTES])
+{
+    return (struct span){id, ID_BYTES};
+}
+
 struct span span_of_text(const char *text);
 bool span_equal(struct span a, struct span b);
 
@@ -23,7 +28,7 @@ struct buffer {
     uint8_t *bytes;
     size_t length, capacity;
     bool failed;
-    bool ciphertext; /* set by the owner: there is nothing to wipe */
+    bool public; /* set by the owner: there is nothing to wipe */
 };
 
 struct span buffer_span(const struct buffer *buffer);

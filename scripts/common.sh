@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libsqlite3-dev libssl-dev
-    libp11-kit-dev)
+    libp11-kit-dev libnng-dev libsystemd-dev)
 TEST_PACKAGES=(check openssl python3-pytest python3-cryptography python3-cffi opensc gnutls-bin
     p11-kit softhsm2 default-jdk-headless)
 

@@ -26,9 +26,13 @@ enum step {
     STEP_BARRIER,
     STEP_OPEN_BLINDED,
     STEP_OUTPUT,
+    STEP_RENEW,
+    STEP_OPEN_RENEWAL,
     STEP_COMMITMENTS,
     STEP_ASK_CHANGES,
     STEP_TELL_CHANGES,
+    STEP_INVENTORY,
+    STEP_OFFERS,
 };
 
 /* What goes to one neighbour in a round, and what comes from it. NULL means no message. */

@@ -99,3 +99,18 @@ uint8_t *output(struct abb *abb, struct secret x)
     open_bytes(abb, STEP_OUTPUT, value, (const uint8_t *[]){x.share[0], x.share[1]}, x.length);
     return value;
 }
+
+/* What is opened is the sharing of zero that is added, which depends on no secret (rule 3). It
+ * tells a party only the third share of a sum that it knows. */
+void secret_renew(struct abb *abb, struct secret x)
+{
+    struct secret zero = secret_zeros(abb, x.length);
+    uint8_t *sum = scratch(abb, x.length);
+
+    reshare_bytes(abb, STEP_RENEW, zero.share, x.length);
+    open_bytes(abb, STEP_OPEN_RENEWAL, sum, (const uint8_t *[]){zero.share[0], zero.share[1]},
+               x.length);
+    if (!sodium_is_zero(sum, x.length))
+        abb_caught(abb, "new shares would have changed a key");
+    secret_add(x, zero);
+}

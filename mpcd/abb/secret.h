@@ -53,4 +53,8 @@ void secret_wipe(struct secret x);
 /* One round, allowed only after verify() has passed (rules 3 and 8). Zeros on failure. */
 uint8_t *output(struct abb *abb, struct secret x);
 
+/* Two rounds. Gives x new shares, which are useless beside the old, and checks that its value is
+ * unchanged. */
+void secret_renew(struct abb *abb, struct secret x);
+
 #endif

@@ -90,7 +90,7 @@ void agree(struct batch *batch, const struct proposal *proposal)
             make_statements(&batch->tasks[i], to, i);
     abb_begin(abb, (const uint8_t *[]){(uint8_t *)to[PREVIOUS], (uint8_t *)to[NEXT]},
               (uint8_t *[]){(uint8_t *)from[PREVIOUS], (uint8_t *)from[NEXT]}, length);
-    view_add(abb, &proposal->fill_pool, sizeof proposal->fill_pool);
+    view_add(abb, &proposal->chore, sizeof proposal->chore);
     view_add(abb, proposal->tickets, proposal->count * ID_BYTES);
     view_add(abb, abb->pool.run, ID_BYTES);
     view_add(abb, &abb->pool.width, sizeof abb->pool.width);

@@ -2,12 +2,6 @@
 
 #include "mpcd/service/log.h"
 
-void alarms_init(struct alarms *alarms, struct database *database)
-{
-    *alarms = (struct alarms){.database = database};
-    alarms_refresh(alarms);
-}
-
 static symphony_status note_count(void *context, const struct span *columns)
 {
     struct alarms *alarms = context;
@@ -17,8 +11,9 @@ static symphony_status note_count(void *context, const struct span *columns)
     return SYMPHONY_OK;
 }
 
-void alarms_refresh(struct alarms *alarms)
+void alarms_init(struct alarms *alarms, struct database *database, struct audit *audit)
 {
+    *alarms = (struct alarms){database, audit};
     database_run(alarms->database, "SELECT count(*) FROM alarms", NULL, note_count, alarms);
 }
 
@@ -35,6 +30,7 @@ void alarms_raise(struct alarms *alarms)
         log_line("cannot store the alarm: %s", failure_text());
         alarms->unstored++;
     }
+    audit_event(alarms->audit, "alarm", alarms_count(alarms));
 }
 
 unsigned alarms_count(struct alarms *alarms)
@@ -44,13 +40,12 @@ unsigned alarms_count(struct alarms *alarms)
 
 symphony_status alarms_allow_work(struct alarms *alarms)
 {
-    if (alarms_count(alarms) >= ALARMS_TO_HALT)
-        alarms_refresh(alarms);
+
     if (alarms_count(alarms) < ALARMS_TO_HALT)
         return SYMPHONY_OK;
     return fail(SYMPHONY_E_CHEATED,
                 "it has halted after %u failed checks; its operator must find the cause and then "
-                "run `mpcd --clear-alarms`",
+                "run `mpcctl clear-alarms`",
                 alarms_count(alarms));
 }
 
@@ -68,5 +63,6 @@ symphony_status alarms_print(struct alarms *alarms, FILE *out)
 
 symphony_status alarms_clear(struct alarms *alarms)
 {
+    alarms->unstored = 0;
     return database_run(alarms->database, "DELETE FROM alarms; SELECT 0", NULL, note_count, alarms);
 }

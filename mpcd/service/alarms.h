@@ -5,23 +5,22 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "mpcd/service/audit.h"
 #include "mpcd/service/database.h"
 
 #define ALARMS_TO_HALT 3
 
 struct alarms {
     struct database *database;
+    struct audit *audit;
     atomic_uint stored;
-    atomic_uint unstored; /* those that the disk refused count until the daemon restarts */
+    atomic_uint unstored; /* those that the disk refused count too, while the daemon runs */
 };
 
-void alarms_init(struct alarms *alarms, struct database *database);
+void alarms_init(struct alarms *alarms, struct database *database, struct audit *audit);
 
 /* Stores and logs an alarm whose cause is failure_text(). */
 void alarms_raise(struct alarms *alarms);
-
-/* Reads the count again, since the operator clears alarms from another process. */
-void alarms_refresh(struct alarms *alarms);
 
 unsigned alarms_count(struct alarms *alarms);
 

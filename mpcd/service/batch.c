@@ -13,7 +13,8 @@ static const struct handler *const HANDLERS[] = {
     [OPERATION_EXPORT] = &EXPORT_HANDLER,   [OPERATION_FIND_ID] = &FIND_ID_HANDLER,
     [OPERATION_COPY] = &COPY_HANDLER,       [OPERATION_UPDATE] = &UPDATE_HANDLER,
     [OPERATION_TOKENS] = &TOKENS_HANDLER,   [OPERATION_LOGIN] = &LOGIN_HANDLER,
-    [OPERATION_SET_PIN] = &SET_PIN_HANDLER,
+    [OPERATION_SET_PIN] = &SET_PIN_HANDLER, [OPERATION_UNDELETE] = &UNDELETE_HANDLER,
+    [OPERATION_PURGE] = &PURGE_HANDLER,     [OPERATION_REFRESH] = &REFRESH_HANDLER,
 };
 
 /* This daemon's own decision on a request, whatever the proposer thought of it. */
@@ -45,7 +46,8 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
     for (unsigned side = 0; side < SIDES; side++)
         request_expand(&request->view, batch->party->index, side, task->input.share[side]);
     task->handler = HANDLERS[operation];
-    return task->handler->admit(batch, task, &header);
+    TRY(task->handler->admit(batch, task, &header));
+    return task_charge(batch, task);
 }
 
 static void evaluate(struct batch *batch)
@@ -75,6 +77,8 @@ static symphony_status answer(struct batch *batch, struct task *task, const uint
     const struct span shares[SIDES] = {{task->output.share[PREVIOUS], task->output.length},
                                        {task->output.share[NEXT], task->output.length}};
 
+    for (size_t i = 0; i < task->verdicts.length; i++)
+        task->wrong += verdicts[i] == 0;
     if (task->handler->finish)
         TRY(task->handler->finish(batch, task, verdicts));
     if (task->public_part.failed || task->voucher.failed)
@@ -107,8 +111,9 @@ symphony_status batch_run(struct party *party, struct abb *abb, enum lane_kind k
 {
     struct batch batch = {.party = party, .abb = abb, .count = proposal->count};
     struct batch_room room = batch_room_of(kind);
-    bool has_work = proposal->fill_pool;
+    bool fills = proposal->chore == CHORE_FILL_POOL, has_work = fills;
 
+    versions_lock(party, VERSIONS_READ);
     batch.epoch = cache_epoch(party->store.cache);
     batch.tasks = scratch_zeros(abb, batch.count * sizeof *batch.tasks);
     batch.keys = scratch_zeros(abb, batch.count * sizeof *batch.keys);
@@ -124,10 +129,11 @@ symphony_status batch_run(struct party *party, struct abb *abb, enum lane_kind k
     }
 
     agree(&batch, proposal);
+    versions_unlock(party);
     FOR_EACH_LIVE (task, &batch)
         has_work = true;
     if (has_work && abb->status == SYMPHONY_OK) {
-        if (proposal->fill_pool)
+        if (fills)
             pool_fill(abb, abb->pool.width + 1);
         evaluate(&batch);
         release(&batch);
@@ -138,6 +144,7 @@ symphony_status batch_run(struct party *party, struct abb *abb, enum lane_kind k
         alarms_raise(&party->alarms);
     FOR_EACH_LIVE (task, &batch)
         task_refuse(task, abb_status(abb));
+    account_for(&batch);
     for (size_t i = 0; i < batch.count; i++) {
         buffer_free(&batch.tasks[i].public_part);
         buffer_free(&batch.tasks[i].voucher);

@@ -6,9 +6,19 @@
 #include "mpcd/service/party.h"
 #include "mpcd/service/request.h"
 
+/* What a lane does that no client has asked for. */
+enum chore {
+    CHORE_NONE,
+    CHORE_FILL_POOL,
+    CHORE_PURGE,   /* of the object whose id stands as the one ticket */
+    CHORE_UPKEEP,  /* no batch: see upkeep.h */
+    CHORE_MEASURE, /* no batch: times the links */
+    CHORES
+};
+
 /* What party 0 asks a lane to do next. */
 struct proposal {
-    bool fill_pool;
+    enum chore chore;
     size_t count;
     uint8_t tickets[MAX_BATCH_REQUESTS][ID_BYTES];
 };

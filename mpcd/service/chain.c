@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "mpcd/service/sealing.h"
-
 static struct span binding_span(const struct job *job)
 {
     return (struct span){job->binding, DIGEST_BYTES};
@@ -33,9 +31,9 @@ static symphony_status bind_job(struct batch *batch, const struct task *task, st
 static symphony_status open_voucher(struct batch *batch, struct task *task, struct job *job)
 {
     struct buffer plain = {0};
-    bool opened =
-        unseal(&plain, batch->party->voucher_key, binding_span(job), task->request->view.voucher) &&
-        plain.length == sizeof job->chain;
+    bool opened = voucher_open(&plain, &batch->party->voucher_keys, binding_span(job),
+                               task->request->view.voucher) &&
+                  plain.length == sizeof job->chain;
 
     if (opened)
         memcpy(&job->chain, plain.bytes, sizeof job->chain);
@@ -151,8 +149,8 @@ symphony_status chain_admit(struct batch *batch, struct task *task)
 symphony_status chain_advance(struct batch *batch, struct task *task, const struct job *job)
 {
     if (task->vouched) {
-        seal(&task->voucher, batch->party->voucher_key, binding_span(job),
-             (struct span){(const uint8_t *)&job->chain, sizeof job->chain});
+        voucher_seal(&task->voucher, &batch->party->voucher_keys, binding_span(job),
+                     (struct span){(const uint8_t *)&job->chain, sizeof job->chain});
         return SYMPHONY_OK;
     }
 

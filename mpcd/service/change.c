@@ -7,9 +7,8 @@
 
 #define UNSURE "`symphony key list` will show whether the change was made"
 
-/* Three rounds. Makes `record`, or with NULL nothing, the current version of the task's object. */
-static symphony_status commit_change(struct batch *batch, struct task *task,
-                                     const struct record *record)
+/* Three rounds. */
+static symphony_status commit_change(struct batch *batch, const struct record *record)
 {
     struct abb *abb = batch->abb;
     struct store *store = &batch->party->store;
@@ -18,11 +17,19 @@ static symphony_status commit_change(struct batch *batch, struct task *task,
 
     /* A party that cannot prepare goes on all the same, so that the others renounce. */
     TRY(abb_status(abb));
-    if (store_prepare(store, abb->run, task->record.object.id, record) != SYMPHONY_OK) {
+    if (store_prepare(store, record) != SYMPHONY_OK) {
         log_line("%s", failure_text());
         snprintf(why_not, sizeof why_not, "%s", failure_text());
     }
+
+    /* Nobody can be using an object that is new. */
+    bool replaces = record->object.revision > 1;
+    if (replaces)
+        versions_lock(batch->party, VERSIONS_CHANGE);
     settle(abb, store);
+    if (replaces)
+        versions_unlock(batch->party);
+
     if (abb_status(abb) != SYMPHONY_OK)
         return fail(abb->status, "%s; " UNSURE, failure_text());
     TRY(store_change_state(store, abb->run, &state));
@@ -31,21 +38,7 @@ static symphony_status commit_change(struct batch *batch, struct task *task,
     return SYMPHONY_OK;
 }
 
-static void commit_to_share(uint8_t commitment[DIGEST_BYTES], const struct record *record,
-                            unsigned side)
-{
-    struct digest digest;
-
-    digest_begin(&digest, "symphony share commitment");
-    digest_add(&digest, record->salts[side], SALT_BYTES);
-    digest_add(&digest, record->object.id, ID_BYTES);
-    digest_add(&digest, record->object.run, ID_BYTES);
-    digest_add(&digest, record->shares[side], record->object.rules.bytes);
-    digest_end(&digest, commitment, DIGEST_BYTES);
-}
-
-/* One round. Each party gets a commitment to the share that it lacks from both holders, who alone
- * know its salt, so the commitment tells it nothing even about a one-byte key. */
+/* One round. Each party gets a commitment to the share that it lacks, from both holders. */
 static void exchange_commitments(struct abb *abb, struct record *record)
 {
     struct secret salts = secret_random(abb, SALT_BYTES);
@@ -67,6 +60,20 @@ void give_new_id(const struct abb *abb, struct object *object)
 
     digest_of(id, "symphony object id", (struct span){abb->run, ID_BYTES});
     memcpy(object->id, id, ID_BYTES);
+    object->state = OBJECT_LIVE;
+    object->revision = object->value_revision = 0;
+}
+
+/* Every version has shares of its own, so a copy does not keep alive those that a refresh ends. */
+symphony_status store_record(struct batch *batch, struct task *task)
+{
+    struct record *record = &task->record;
+
+    memcpy(record->object.run, batch->abb->run, ID_BYTES);
+    record->object.revision++;
+    secret_renew(batch->abb, record_value(record));
+    exchange_commitments(batch->abb, record);
+    return commit_change(batch, record);
 }
 
 symphony_status keep_record(struct batch *batch, struct task *task)
@@ -74,21 +81,29 @@ symphony_status keep_record(struct batch *batch, struct task *task)
     struct record *record = &task->record;
 
     memcpy(record->object.run, batch->abb->run, ID_BYTES);
+    TRY(is_temporary(&record->object) ? lease_put(batch->party->leases, task->request->lease,
+                                                  record->object.id, record, sizeof *record)
+                                      : store_record(batch, task));
     put_object(&task->public_part, &record->object);
-    if (is_temporary(&record->object))
-        return lease_put(batch->party->leases, task->request->lease, record->object.id, record,
-                         sizeof *record);
-    exchange_commitments(batch->abb, record);
-    return commit_change(batch, task, record);
+    return SYMPHONY_OK;
 }
 
 symphony_status destroy_record(struct batch *batch, struct task *task)
 {
     struct record *record = &task->record;
 
-    if (!is_temporary(&record->object))
-        return commit_change(batch, task, NULL);
-    lease_get(batch->party->leases, task->request->lease, record->object.id, LEASE_DESTROY, record,
-              sizeof *record);
-    return SYMPHONY_OK;
+    if (is_temporary(&record->object)) {
+        lease_get(batch->party->leases, task->request->lease, record->object.id, LEASE_DESTROY,
+                  record, sizeof *record);
+        return SYMPHONY_OK;
+    }
+
+    /* A last version stays, so that a party that missed the end can be told of it. */
+    struct record *trace = scratch_zeros(batch->abb, sizeof *trace);
+    memcpy(trace->object.id, record->object.id, ID_BYTES);
+    memcpy(trace->object.run, batch->abb->run, ID_BYTES);
+    trace->object.state = OBJECT_GONE;
+    trace->object.revision = record->object.revision + 1;
+    exchange_commitments(batch->abb, trace);
+    return commit_change(batch, trace);
 }

@@ -8,9 +8,13 @@
 /* Local. */
 void give_new_id(const struct abb *abb, struct object *object);
 
-/* The task's record becomes a sharing of this run, and replaces any with its id. Its
- * object ends the reply. */
+/* Six rounds. The task's record, with new shares, becomes the next version of its object. */
+symphony_status store_record(struct batch *batch, struct task *task);
+
+/* Likewise, or into the lease if it is temporary. Its object ends the reply. */
 symphony_status keep_record(struct batch *batch, struct task *task);
+
+/* Ends the object beyond recall. */
 symphony_status destroy_record(struct batch *batch, struct task *task);
 
 #endif

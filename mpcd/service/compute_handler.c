@@ -205,4 +205,4 @@ static symphony_status finish_compute(struct batch *batch, struct task *task,
     return SYMPHONY_OK;
 }
 
-const struct handler COMPUTE_HANDLER = {.admit = admit_compute, .finish = finish_compute};
+const struct handler COMPUTE_HANDLER = {"compute", admit_compute, .finish = finish_compute};

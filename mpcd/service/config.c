@@ -1,14 +1,32 @@
 #include "mpcd/service/config.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <unistd.h>
 
 #include "proto/text.h"
 
 #define DEFAULT_BULK_LANES 4
+#define DEFAULT_GRACE_DAYS 7
+#define MAX_GRACE_DAYS 3650
+#define DEFAULT_MAX_OBJECTS 1000000
+#define MAX_MAX_OBJECTS 100000000
+#define FIRST_METRICS_PORT 7410
 
-struct reading {
-    struct config *config;
-    char identity[PATH_MAX];
+static const struct {
+    const char *key;
+    size_t at;
+    const char *usual; /* its name beside the store; NULL if it must be given; "" if it need not */
+} PATHS[] = {
+    {"identity", offsetof(struct config, identity_file)},
+    {"store", offsetof(struct config, store)},
+    {"store_key", offsetof(struct config, store_key)},
+    {"policy", offsetof(struct config, policy)},
+    {"audit", offsetof(struct config, audit), "audit.log"},
+    {"control", offsetof(struct config, control), "control.sock"},
+    {"pid_file", offsetof(struct config, pid_file), ""},
 };
 
 static symphony_status read_count(const char *text, unsigned least, unsigned most, unsigned *out)
@@ -22,8 +40,7 @@ static symphony_status read_count(const char *text, unsigned least, unsigned mos
 
 static symphony_status visit(void *context, const struct ini_line *line)
 {
-    struct reading *reading = context;
-    struct config *config = reading->config;
+    struct config *config = context;
 
     if (ini_section_is(line, "party"))
         return cluster_visit(&config->cluster, line);
@@ -35,54 +52,78 @@ static symphony_status visit(void *context, const struct ini_line *line)
         return read_count(line->value, 0, PARTIES - 1, &config->party);
     if (ini_key_is(line, "bulk_lanes"))
         return read_count(line->value, 1, MAX_BULK_LANES, &config->bulk_lanes);
+    if (ini_key_is(line, "grace_days"))
+        return read_count(line->value, 0, MAX_GRACE_DAYS, &config->grace_days);
+    if (ini_key_is(line, "max_objects"))
+        return read_count(line->value, 1, MAX_MAX_OBJECTS, &config->max_objects);
     if (ini_key_is(line, "listen"))
         return address_parse(line->value, &config->listen);
-    if (ini_key_is(line, "identity"))
-        return ini_path(line, reading->identity);
-    if (ini_key_is(line, "store"))
-        return ini_path(line, config->store);
-    if (ini_key_is(line, "store_key"))
-        return ini_path(line, config->store_key);
-    if (ini_key_is(line, "policy"))
-        return ini_path(line, config->policy);
-    if (ini_key_is(line, "pid_file"))
-        return ini_path(line, config->pid_file);
-    return ini_unknown_key(
-        line, "party, identity, store, store_key, policy, listen, pid_file and bulk_lanes");
+    if (ini_key_is(line, "metrics")) {
+        config->usual_metrics = false;
+        return strcasecmp(line->value, "off") == 0 ? SYMPHONY_OK
+                                                   : address_parse(line->value, &config->metrics);
+    }
+    for (size_t i = 0; i < COUNT_OF(PATHS); i++)
+        if (ini_key_is(line, PATHS[i].key))
+            return ini_path(line, (char *)config + PATHS[i].at);
+    return ini_unknown_key(line,
+                           "party, identity, store, store_key, policy, listen, audit, control, "
+                           "metrics, grace_days, max_objects, bulk_lanes and pid_file");
 }
 
-static const char *first_missing(const struct reading *reading)
+static symphony_status missing(const char *path, const char *key)
 {
-    const struct config *config = reading->config;
+    return fail(SYMPHONY_E_CONFIG, "%s: [daemon] needs a line '%s = ...'", path, key);
+}
 
+symphony_status config_parse(const char *path, struct config *config)
+{
+    char metrics[MAX_ADDRESS_BYTES];
+
+    *config = (struct config){PARTIES, DEFAULT_BULK_LANES, DEFAULT_GRACE_DAYS, DEFAULT_MAX_OBJECTS,
+                              .usual_metrics = true};
+    TRY(ini_read(path, NULL, visit, config));
     if (config->party == PARTIES)
-        return "party";
-    if (!reading->identity[0])
-        return "identity";
-    if (!config->store[0])
-        return "store";
-    if (!config->store_key[0])
-        return "store_key";
-    return config->policy[0] ? NULL : "policy";
+        return missing(path, "party");
+    for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
+        char *value = (char *)config + PATHS[i].at;
+
+        if (!value[0] && !PATHS[i].usual)
+            return missing(path, PATHS[i].key);
+        if (!value[0] && PATHS[i].usual[0])
+            TRY(path_beside(config->store, PATHS[i].usual, value));
+    }
+    if (!config->listen.text[0])
+        config->listen = config->cluster.members[config->party].address;
+    snprintf(metrics, sizeof metrics, "127.0.0.1:%u", FIRST_METRICS_PORT + config->party);
+    return config->usual_metrics ? address_parse(metrics, &config->metrics) : SYMPHONY_OK;
 }
 
 symphony_status config_read(const char *path, struct config *config)
 {
-    struct reading reading = {.config = config};
+    TRY(config_parse(path, config));
+    return cluster_complete(&config->cluster, path);
+}
 
-    *config = (struct config){.party = PARTIES, .bulk_lanes = DEFAULT_BULK_LANES};
-    TRY(ini_read(path, NULL, visit, &reading));
-    if (first_missing(&reading))
-        return fail(SYMPHONY_E_CONFIG, "%s: [daemon] needs a line '%s = ...'", path,
-                    first_missing(&reading));
-    TRY(cluster_complete(&config->cluster, path));
-    TRY(identity_read(reading.identity, &config->identity));
+static symphony_status read_credential(const char *file, uint8_t secret[SECRET_BYTES])
+{
+    const char *folder = getenv("CREDENTIALS_DIRECTORY");
+    char credential[PATH_MAX];
+
+    if (folder &&
+        snprintf(credential, sizeof credential, "%s/%s", folder, basename(file)) < PATH_MAX &&
+        access(credential, F_OK) == 0)
+        return secret_read(credential, secret);
+    return secret_read(file, secret);
+}
+
+symphony_status config_read_secrets(struct config *config, uint8_t store_key[SECRET_BYTES])
+{
+    TRY(read_credential(config->identity_file, config->identity.secret));
+    identity_complete(&config->identity);
     if (cluster_find(&config->cluster, config->identity.public_key) != config->party)
         return fail(SYMPHONY_E_CONFIG,
-                    "%s: the public_key of [party %u] is not that of %s, which is %s", path,
-                    config->party, reading.identity,
-                    public_key_text(config->identity.public_key).hex);
-    if (!config->listen.text[0])
-        config->listen = config->cluster.members[config->party].address;
-    return SYMPHONY_OK;
+                    "the public_key of [party %u] is not that of %s, which is %s", config->party,
+                    config->identity_file, public_key_text(config->identity.public_key).hex);
+    return read_credential(config->store_key, store_key);
 }

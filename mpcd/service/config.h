@@ -4,19 +4,29 @@
 
 #include "proto/cluster.h"
 
+#define DEFAULT_CONFIG "/etc/symphony/mpcd.conf"
 #define MAX_BULK_LANES 16
 
 struct config {
     unsigned party;
-    unsigned bulk_lanes;
+    unsigned bulk_lanes, grace_days, max_objects;
     struct address listen;
+    struct address metrics; /* with no text if they are off */
+    bool usual_metrics;     /* the file does not name that address */
     struct cluster cluster;
-    struct identity identity;
-    char store[PATH_MAX], store_key[PATH_MAX], policy[PATH_MAX];
-    char pid_file[PATH_MAX]; /* "" if there is none */
+    char identity_file[PATH_MAX], store_key[PATH_MAX], store[PATH_MAX], policy[PATH_MAX];
+    char audit[PATH_MAX], control[PATH_MAX];
+    char pid_file[PATH_MAX];  /* "" if there is none */
+    struct identity identity; /* only after config_read_secrets() */
 };
 
-/* Also reads the identity, and checks that it is this party's. */
+/* The first also takes a file that lacks some of the parties, as one does before they have joined.
+ */
+symphony_status config_parse(const char *path, struct config *config);
 symphony_status config_read(const char *path, struct config *config);
+
+/* Reads the identity, checks that it is this party's, and reads the store key. Under systemd, a
+ * credential of the same name stands in for either file. */
+symphony_status config_read_secrets(struct config *config, uint8_t store_key[SECRET_BYTES]);
 
 #endif

@@ -85,29 +85,19 @@ static symphony_status on_notice(struct server *server, const struct connection 
     return SYMPHONY_OK;
 }
 
-static void report_health(const struct server *server, struct request *request)
+static void report_health(struct daemon *daemon, struct request *request)
 {
-    struct daemon *daemon = server->daemon;
-    struct buffer encoded = {0};
-    struct health health = {
-        .lanes = (uint8_t)daemon->lane_count,
-        .alarms = alarms_count(&daemon->party.alarms),
-        .batches = daemon->batches,
-        .rounds = daemon->rounds,
-        .bytes_sent = daemon->bytes_sent,
-        .version = SYMPHONY_VERSION,
-    };
+    struct buffer encoded = {0}, grants = {0};
+    struct health health;
 
-    health.halted = health.alarms >= ALARMS_TO_HALT;
-    for (unsigned lane = 0; lane < daemon->lane_count; lane++)
-        if (daemon->lanes[lane].links.lacking == SIDES)
-            health.lanes_up++;
-    snprintf(health.kernel, sizeof health.kernel, "%s", daemon->kernel->name);
-    snprintf(health.io, sizeof health.io, "%s", server->io->name);
+    daemon_health(daemon, &health);
+    put_grants(&grants, daemon->party.policy, request->client);
+    health.grants = buffer_span(&grants);
     put_health(&encoded, &health);
     reply_result(&request->reply, request->view.id, buffer_span(&encoded), (struct span[SIDES]){0},
                  (struct span){0});
     buffer_free(&encoded);
+    buffer_free(&grants);
 }
 
 static symphony_status on_request(struct server *server, struct connection *connection,
@@ -124,7 +114,7 @@ static symphony_status on_request(struct server *server, struct connection *conn
     request->connection = connection;
 
     if (request_operation(request) == OPERATION_STATUS) {
-        report_health(server, request);
+        report_health(daemon, request);
     } else {
         symphony_status status = queue_add(&daemon->queue, request);
         if (status == SYMPHONY_OK) {

@@ -27,6 +27,8 @@ struct connection {
 struct server {
     struct daemon *daemon;
     struct io *io;
+    int listener;
+    sem_t started;
     TAILQ_HEAD(, connection) connections; /* oldest first */
     size_t connection_count;
     struct connection *notices_out;

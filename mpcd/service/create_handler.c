@@ -66,8 +66,7 @@ static symphony_status admit_create(struct batch *batch, struct task *task, stru
 
     bool imports = object->origin == SYMPHONY_IMPORTED || object->origin == SYMPHONY_COMBINED;
     TRY(task_may(batch, task, imports ? RIGHT_IMPORT : RIGHT_CREATE, object));
-    if (!is_temporary(object))
-        TRY(store_name_is_free(&batch->party->store, object->token, object->name));
+    TRY(task_may_store(batch, object));
 
     task->verdicts =
         secret_zeros(batch->abb, source->check.length > 0 || object->origin == SYMPHONY_UNWRAPPED);
@@ -120,4 +119,4 @@ static symphony_status finish_create(struct batch *batch, struct task *task,
     return keep_record(batch, task);
 }
 
-const struct handler CREATE_HANDLER = {admit_create, evaluate_create, finish_create};
+const struct handler CREATE_HANDLER = {"create", admit_create, evaluate_create, finish_create};

@@ -6,6 +6,7 @@
 
 #include "mpcd/service/links.h"
 #include "mpcd/service/queue.h"
+#include "mpcd/service/upkeep.h"
 
 /* Lane n is of kind n, and all from LANE_BULK on are bulk lanes. */
 #define MAX_LANES (LANE_BULK + MAX_BULK_LANES)
@@ -17,6 +18,7 @@ struct lane {
     enum lane_kind kind;
     struct links links;
     struct proposal proposal;
+    int64_t next_chore; /* at party 0 */
     struct request *requests[MAX_BATCH_REQUESTS];
 };
 
@@ -24,10 +26,13 @@ struct daemon {
     struct config config;
     struct party party;
     struct queue queue;
+    struct upkeep upkeep;
     const struct kernel *kernel;
+    const char *io_name;
     struct lane lanes[MAX_LANES];
     unsigned lane_count;
-    _Atomic uint64_t batches, rounds, bytes_sent;
+    _Atomic uint64_t batches, rounds, bytes_sent, connections;
+    _Atomic int64_t server_alive; /* when the server last came round its loop */
 
     /* At parties 1 and 2: the link on which the server tells party 0 what has arrived. A thread
      * dials it whenever `notices_wanted` is posted. */
@@ -38,7 +43,15 @@ struct daemon {
 /* Starts the lanes, and the thread that dials the link for notices. They run until the exit. */
 symphony_status daemon_start_threads(struct daemon *daemon);
 
-/* Accepts and serves connections on this thread until SIGINT or SIGTERM, which must be blocked. */
-symphony_status server_run(struct daemon *daemon, int listener);
+/* Starts the thread that accepts and serves connections. */
+symphony_status server_start(struct daemon *daemon, int listener);
+
+symphony_status start_thread(void *(*run)(void *), void *argument, const char *name);
+
+/* How the daemon is, but for the grants. For any thread. */
+void daemon_health(struct daemon *daemon, struct health *health);
+
+/* Every wait of every thread has a deadline, so one that has not come round for long is stuck. */
+bool daemon_is_stuck(struct daemon *daemon);
 
 #endif

@@ -26,10 +26,17 @@ static const char SCHEMA[] =
     "BEGIN IMMEDIATE;"
     "CREATE TABLE owner (sealed BLOB NOT NULL);"
     "CREATE TABLE objects (id BLOB NOT NULL, run BLOB NOT NULL, token TEXT NOT NULL,"
-    "  name TEXT NOT NULL, current INTEGER NOT NULL, metadata BLOB NOT NULL, sealed BLOB NOT NULL,"
-    "  PRIMARY KEY (id, run));"
+    "  name TEXT NOT NULL, current INTEGER NOT NULL, state INTEGER NOT NULL, since INTEGER NOT "
+    "NULL,"
+    "  metadata BLOB NOT NULL, sealed BLOB NOT NULL, PRIMARY KEY (id, run));"
     "CREATE INDEX objects_by_name ON objects (name, token);"
-    "CREATE INDEX objects_by_token ON objects (token, id);"
+    "CREATE INDEX objects_by_token ON objects (token, state, id);"
+    "CREATE INDEX deleted_objects ON objects (since) WHERE state = 1;"
+    "CREATE TABLE tally (objects INTEGER NOT NULL); INSERT INTO tally VALUES (0);"
+    "CREATE TRIGGER counted AFTER INSERT ON objects WHEN new.state != 2"
+    "  BEGIN UPDATE tally SET objects = objects + 1; END;"
+    "CREATE TRIGGER uncounted AFTER DELETE ON objects WHEN old.state != 2"
+    "  BEGIN UPDATE tally SET objects = objects - 1; END;"
     "CREATE TABLE changes (run BLOB PRIMARY KEY, object BLOB NOT NULL, state INTEGER NOT NULL,"
     "  open INTEGER NOT NULL);"
     "CREATE UNIQUE INDEX open_changes ON changes (object) WHERE open;"
@@ -38,7 +45,7 @@ static const char SCHEMA[] =
 
 struct database {
     sqlite3 *handle;
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* recursive, and held throughout a transaction of several calls */
     char path[PATH_MAX];
 };
 
@@ -86,10 +93,39 @@ symphony_status database_run(struct database *database, const char *sql, const s
             status = run_statement(database, statement, values, visit, context);
         sqlite3_finalize(statement);
     }
+    if (status != SYMPHONY_OK && !sqlite3_get_autocommit(database->handle))
+        sqlite3_exec(database->handle, "ROLLBACK", NULL, NULL, NULL);
+    pthread_mutex_unlock(&database->lock);
+    return status;
+}
+
+symphony_status database_begin(struct database *database)
+{
+    pthread_mutex_lock(&database->lock);
+    return database_run(database, "BEGIN IMMEDIATE", NULL, NULL, NULL);
+}
+
+symphony_status database_end(struct database *database, symphony_status status)
+{
+    if (status == SYMPHONY_OK)
+        status = database_run(database, "COMMIT", NULL, NULL, NULL);
     if (!sqlite3_get_autocommit(database->handle))
         sqlite3_exec(database->handle, "ROLLBACK", NULL, NULL, NULL);
     pthread_mutex_unlock(&database->lock);
     return status;
+}
+
+symphony_status database_copy(struct database *database, struct buffer *image)
+{
+    sqlite3_int64 length = 0;
+    uint8_t *bytes = sqlite3_serialize(database->handle, "main", &length, 0);
+
+    if (!bytes)
+        return sqlite_failure(database);
+    put_bytes(image, bytes, (size_t)length);
+    explicit_bzero(bytes, (size_t)length);
+    sqlite3_free(bytes);
+    return image->failed ? out_of_memory() : SYMPHONY_OK;
 }
 
 uint64_t column_number(struct span column)
@@ -131,7 +167,7 @@ static symphony_status set_up(struct database *database)
                     version, STORE_FORMAT_VERSION);
     return database_run(database,
                         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                        "PRAGMA secure_delete = ON;",
+                        "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;",
                         NULL, NULL, NULL);
 }
 
@@ -146,7 +182,7 @@ symphony_status database_open(const char *path, struct database **database)
     struct database *opened = calloc(1, sizeof *opened);
     if (!opened)
         return out_of_memory();
-    pthread_mutex_init(&opened->lock, NULL);
+    opened->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     snprintf(opened->path, sizeof opened->path, "%s", path);
 
     bool ready = sqlite3_open_v2(path, &opened->handle, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&

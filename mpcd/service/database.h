@@ -2,7 +2,7 @@
 #ifndef MPCD_SERVICE_DATABASE_H
 #define MPCD_SERVICE_DATABASE_H
 
-#include "proto/wire.h"
+#include "proto/text.h"
 
 #define STORE_FORMAT_VERSION 1
 
@@ -20,6 +20,7 @@ uint64_t column_number(struct span column);
 
 /* Values for ?1, ?2 and so on. They are bound as blobs. */
 #define VALUES(...) ((const struct span[]){__VA_ARGS__})
+#define NUMBER_VALUE(number) span_of_text(decimal(number).digits)
 
 /* Runs one or more statements with no other thread's in between, and rolls back on failure. What
  * is committed is on the disk when it returns. `values` and `visit` may be NULL. */
@@ -29,5 +30,13 @@ symphony_status database_run(struct database *database, const char *sql, const s
 /* Runs statements that yield a number, and stores the last one, or 0 if there is no row. */
 symphony_status database_number(struct database *database, const char *sql,
                                 const struct span *values, uint64_t *number);
+
+/* The calls between these two are one transaction, which is committed if `status` is success. The
+ * second must follow even if the first fails, and returns the outcome. */
+symphony_status database_begin(struct database *database);
+symphony_status database_end(struct database *database, symphony_status status);
+
+/* Appends the contents of a file that holds all that is committed. */
+symphony_status database_copy(struct database *database, struct buffer *image);
 
 #endif

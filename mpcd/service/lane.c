@@ -13,26 +13,62 @@
 #define POOL_TARGET ((size_t)32 << 10)
 #define IDLE_BEFORE_FILL_MS 3
 
-/* Party 0: waits for ready requests, for the time to fill the pool, or for the next heartbeat. */
+/* Party 0: what the lane is to do when no request is ready. */
+static void choose_chore(struct lane *lane, bool wants_fill)
+{
+    struct daemon *daemon = lane->daemon;
+    struct proposal *proposal = &lane->proposal;
+
+    proposal->chore = wants_fill                 ? CHORE_FILL_POOL
+                      : lane->kind == LANE_SHORT ? CHORE_MEASURE
+                                                 : CHORE_NONE;
+    if (lane->kind != LANE_STORE)
+        return;
+    proposal->chore = CHORE_UPKEEP;
+    if (!daemon->upkeep.comparing &&
+        upkeep_find_purge(&daemon->upkeep, &daemon->party, proposal->tickets[0])) {
+        proposal->chore = CHORE_PURGE;
+        lane->requests[proposal->count++] = request_to_purge(proposal->tickets[0]);
+    }
+}
+
+/* Party 0: waits for ready requests, or until it is time for a chore or a heartbeat. */
 static symphony_status propose(struct lane *lane)
 {
     struct queue *queue = &lane->daemon->queue;
     struct proposal *proposal = &lane->proposal;
     bool wants_fill = lane->kind == LANE_SHORT && lane->abb.pool.width < POOL_TARGET;
-    int64_t deadline = clock_ms() + (wants_fill ? IDLE_BEFORE_FILL_MS : HEARTBEAT_MS);
+    int64_t deadline = lane->kind == LANE_STORE
+                           ? lane->next_chore
+                           : clock_ms() + (wants_fill ? IDLE_BEFORE_FILL_MS : HEARTBEAT_MS);
     uint8_t body[1 + sizeof proposal->tickets];
 
-    do {
+    /* However busy the store lane is, its chores take turns with its requests. */
+    bool overdue =
+        lane->kind == LANE_STORE && proposal->chore == CHORE_NONE && clock_ms() >= deadline;
+    proposal->chore = CHORE_NONE;
+    for (proposal->count = 0; proposal->count == 0 && !overdue; overdue = clock_ms() >= deadline) {
         TRY(links_idle(&lane->links, &queue->ready_bells[lane->kind], deadline));
         queue_propose(queue, lane->kind, proposal, lane->requests);
-    } while (proposal->count == 0 && clock_ms() < deadline);
-    proposal->fill_pool = wants_fill && proposal->count == 0;
+    }
+    if (proposal->count == 0)
+        choose_chore(lane, wants_fill);
 
-    body[0] = proposal->fill_pool;
+    body[0] = (uint8_t)proposal->chore;
     memcpy(body + 1, proposal->tickets, proposal->count * ID_BYTES);
     abb_fail(&lane->abb, links_broadcast(&lane->links, MESSAGE_PROPOSAL,
                                          (struct span){body, 1 + proposal->count * ID_BYTES}));
     return SYMPHONY_OK;
+}
+
+/* Only the store lane may touch the store, and a chore goes with no client's request. */
+static bool fits_lane(const struct proposal *proposal, enum lane_kind kind)
+{
+    bool of_store = proposal->chore == CHORE_PURGE || proposal->chore == CHORE_UPKEEP;
+
+    return proposal->chore == CHORE_NONE ||
+           (proposal->chore < CHORES && of_store == (kind == LANE_STORE) &&
+            proposal->count == (proposal->chore == CHORE_PURGE));
 }
 
 static symphony_status follow(struct lane *lane)
@@ -44,12 +80,16 @@ static symphony_status follow(struct lane *lane)
     TRY(links_receive(&lane->links, side, clock_ms() + HEARTBEAT_MS + PATIENCE_MS, &message));
 
     struct reader reader = reader_of(message.body);
-    proposal->fill_pool = get_u8(&reader) != 0;
+    proposal->chore = get_u8(&reader);
     proposal->count = min_size(reader.rest.length / ID_BYTES, MAX_BATCH_REQUESTS);
     get_bytes(&reader, proposal->tickets, proposal->count * ID_BYTES);
-    if (message.type != MESSAGE_PROPOSAL || !reader_done(&reader))
+    if (message.type != MESSAGE_PROPOSAL || !reader_done(&reader) ||
+        !fits_lane(proposal, lane->kind))
         return fail(SYMPHONY_E_CHEATED, "a check failed: party 0 sent a malformed proposal");
-    queue_fetch(&lane->daemon->queue, proposal, lane->requests);
+    if (proposal->chore == CHORE_PURGE)
+        lane->requests[0] = request_to_purge(proposal->tickets[0]);
+    else
+        queue_fetch(&lane->daemon->queue, proposal, lane->requests);
     return SYMPHONY_OK;
 }
 
@@ -61,18 +101,27 @@ static symphony_status raise_if_cheated(struct lane *lane, symphony_status statu
     return status;
 }
 
+/* For a proposal that is no batch. */
+static symphony_status do_chore(struct lane *lane)
+{
+    struct daemon *daemon = lane->daemon;
+
+    TRY(abb_status(&lane->abb));
+    if (lane->proposal.chore != CHORE_UPKEEP)
+        return (lane->proposal.chore == CHORE_MEASURE ? links_measure : links_hello)(&lane->links);
+    upkeep_run(&daemon->upkeep, &daemon->party, &lane->abb);
+    lane->next_chore = clock_ms() + (daemon->upkeep.comparing ? 0 : HEARTBEAT_MS);
+    return abb_status(&lane->abb);
+}
+
 static symphony_status serve_one(struct lane *lane)
 {
     struct daemon *daemon = lane->daemon;
     struct abb *abb = &lane->abb;
 
     TRY(raise_if_cheated(lane, abb->party == PROPOSER ? propose(lane) : follow(lane)));
-    if (lane->proposal.count == 0 && !lane->proposal.fill_pool) {
-        if (lane->kind == LANE_STORE)
-            alarms_refresh(&daemon->party.alarms);
-        TRY(abb_status(abb));
-        return raise_if_cheated(lane, links_hello(&lane->links));
-    }
+    if (lane->proposal.count == 0 && lane->proposal.chore != CHORE_FILL_POOL)
+        return raise_if_cheated(lane, do_chore(lane));
 
     abb->rounds = abb->bytes_sent = 0;
     symphony_status status =
@@ -89,10 +138,14 @@ static void serve(struct lane *lane)
 {
     struct links *links = &lane->links;
 
-    if (raise_if_cheated(lane, links_hello(links)) != SYMPHONY_OK)
+    if (raise_if_cheated(lane, (lane->kind == LANE_SHORT ? links_measure : links_hello)(links)) !=
+        SYMPHONY_OK)
         return;
-    if (lane->kind == LANE_STORE)
+    if (lane->kind == LANE_STORE) {
         settle(&lane->abb, &lane->daemon->party.store);
+        upkeep_begin(&lane->daemon->upkeep);
+        lane->next_chore = 0;
+    }
     if (raise_if_cheated(lane, abb_status(&lane->abb)) == SYMPHONY_OK) {
         links->lacking = SIDES;
         log_line("lane %u is up", links->greeting.lane);
@@ -144,7 +197,7 @@ static void *dial_notices(void *argument)
     return NULL;
 }
 
-static symphony_status start_thread(void *(*run)(void *), void *argument, const char *name)
+symphony_status start_thread(void *(*run)(void *), void *argument, const char *name)
 {
     pthread_t thread;
     int error = pthread_create(&thread, NULL, run, argument);

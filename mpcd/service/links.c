@@ -46,6 +46,7 @@ static symphony_status advance(struct links *links, unsigned side, struct messag
 static symphony_status transfer(struct links *links, struct message *wanted[SIDES],
                                 int64_t deadline)
 {
+    links->alive = deadline - PATIENCE_MS;
     for (;;) {
         unsigned pending = 0;
 
@@ -101,7 +102,11 @@ static symphony_status run_round(struct exchange *exchange, enum step step,
 symphony_status links_init(struct links *links, const struct config *config,
                            struct greeting greeting)
 {
-    *links = (struct links){.exchange = {run_round}, .config = config, .greeting = greeting};
+    *links = (struct links){.exchange = {run_round},
+                            .config = config,
+                            .greeting = greeting,
+                            .alive = clock_ms(),
+                            .complaint_lock = PTHREAD_MUTEX_INITIALIZER};
     return bell_init(&links->inbound.bell);
 }
 
@@ -111,6 +116,46 @@ symphony_status links_hello(struct links *links)
     struct parcel empty = {&nothing, 0, &nothing, 0};
 
     return run_round(&links->exchange, STEP_HELLO, (struct parcel[]){empty, empty});
+}
+
+/* One message of no content, from `party` to its neighbour on `side`. */
+static symphony_status knock(struct links *links, unsigned party, unsigned side)
+{
+    struct parcel parcels[SIDES] = {0};
+    uint8_t nothing = 0;
+
+    if (links->config->party == party)
+        parcels[side].out = &nothing;
+    if (links->config->party == neighbour(party, side))
+        parcels[!side].in = &nothing;
+    return run_round(&links->exchange, STEP_HELLO, parcels);
+}
+
+symphony_status links_measure(struct links *links)
+{
+    enum { ECHOES = 3 };
+    size_t fastest = UINT32_MAX;
+
+    /* The fastest counts, since either end may have been busy. */
+    for (unsigned party = 0; party < PARTIES; party++) {
+        for (unsigned echo = 0; echo < ECHOES; echo++) {
+            int64_t start = clock_us();
+
+            TRY(knock(links, party, NEXT));
+            TRY(knock(links, neighbour(party, NEXT), PREVIOUS));
+            if (party == links->config->party)
+                fastest = min_size(fastest, (size_t)(clock_us() - start));
+        }
+    }
+    links->round_trip_us = (uint32_t)fastest;
+    return links_hello(links);
+}
+
+void links_complaint(struct links *links, char complaint[FAILURE_TEXT_BYTES])
+{
+    pthread_mutex_lock(&links->complaint_lock);
+    memcpy(complaint, links->complaint, FAILURE_TEXT_BYTES);
+    pthread_mutex_unlock(&links->complaint_lock);
 }
 
 symphony_status links_broadcast(struct links *links, enum message_type type, struct span body)
@@ -156,13 +201,14 @@ int redial_delay_ms(unsigned failures)
 
 static void dial_next(struct links *links)
 {
-    if (dial(peer(links, NEXT), &links->config->identity, links->greeting, clock_ms() + PATIENCE_MS,
-             &links->streams[NEXT].channel) == SYMPHONY_OK) {
-        links->complaint[0] = '\0';
-    } else if (links->greeting.lane == 0 && strcmp(links->complaint, failure_text()) != 0) {
-        snprintf(links->complaint, sizeof links->complaint, "%s", failure_text());
+    bool reached = dial(peer(links, NEXT), &links->config->identity, links->greeting,
+                        clock_ms() + PATIENCE_MS, &links->streams[NEXT].channel) == SYMPHONY_OK;
+
+    if (!reached && links->greeting.lane == 0 && strcmp(links->complaint, failure_text()) != 0)
         log_line("%s; trying on", failure_text());
-    }
+    pthread_mutex_lock(&links->complaint_lock);
+    snprintf(links->complaint, sizeof links->complaint, "%s", reached ? "" : failure_text());
+    pthread_mutex_unlock(&links->complaint_lock);
 }
 
 void links_connect(struct links *links)
@@ -174,6 +220,7 @@ void links_connect(struct links *links)
     require(links->io != NULL);
 
     for (unsigned failures = 0;; failures++) {
+        links->alive = clock_ms();
         if (!streams[NEXT].channel)
             dial_next(links);
 

@@ -5,6 +5,7 @@
 #ifndef MPCD_SERVICE_LINKS_H
 #define MPCD_SERVICE_LINKS_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "mpcd/abb/exchange.h"
@@ -18,12 +19,15 @@ struct links {
     const struct config *config;
     struct greeting greeting;
     struct handoff inbound;
-    atomic_uint lacking; /* the side that is not connected, or SIDES */
+    atomic_uint lacking;            /* the side that is not connected, or SIDES */
+    _Atomic int64_t alive;          /* when the lane last began to wait */
+    _Atomic uint32_t round_trip_us; /* to the next party, as last measured */
+    pthread_mutex_t complaint_lock;
+    char complaint[FAILURE_TEXT_BYTES];
 
     /* Of the lane's thread alone. */
     struct io *io;
     struct stream streams[SIDES];
-    char complaint[FAILURE_TEXT_BYTES]; /* the last that was logged */
 };
 
 symphony_status links_init(struct links *links, const struct config *config,
@@ -35,6 +39,12 @@ void links_drop(struct links *links);
 
 /* One round with no content, which shows that both peers are at this point too. */
 symphony_status links_hello(struct links *links);
+
+/* Rounds. Each party in turn times an echo from the next. */
+symphony_status links_measure(struct links *links);
+
+/* Why the next party cannot be dialled, or "". For any thread. */
+void links_complaint(struct links *links, char complaint[FAILURE_TEXT_BYTES]);
 
 /* Messages outside a run. A broadcast leaves with the next round's messages. One that is received
  * is valid until the links are next used. */

@@ -6,7 +6,7 @@
 
 void log_line(const char *format, ...) PRINTF_LIKE(1);
 
-/* For what strangers can cause: at most a few lines a second. For the main thread alone. */
+/* For what strangers can cause: at most a few lines a second. For the server thread alone. */
 bool log_has_room(void);
 
 #endif

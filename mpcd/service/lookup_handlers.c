@@ -5,19 +5,20 @@
 
 static symphony_status admit_find(struct batch *batch, struct task *task, struct reader *header)
 {
-    struct object wanted = {0};
+    struct object wanted = {0}, *object = &task->record.object;
 
     get_text(header, wanted.token, sizeof wanted.token);
     get_text(header, wanted.name, sizeof wanted.name);
+    *object = wanted;
     TRY(header_done(header));
     TRY(name_check("key", wanted.name));
     TRY(task_may(batch, task, RIGHT_ANY, &wanted));
     TRY(store_find(&batch->party->store, wanted.token, wanted.name, &task->record));
-    put_object(&task->public_part, &task->record.object);
-    return task_concerns(task, &task->record.object);
+    put_object(&task->public_part, object);
+    return task_concerns(task, object);
 }
 
-const struct handler FIND_HANDLER = {.admit = admit_find};
+const struct handler FIND_HANDLER = {"find", admit_find, .free = true};
 
 static symphony_status admit_find_id(struct batch *batch, struct task *task, struct reader *header)
 {
@@ -30,23 +31,25 @@ static symphony_status admit_find_id(struct batch *batch, struct task *task, str
     return task_concerns(task, &task->record.object);
 }
 
-const struct handler FIND_ID_HANDLER = {.admit = admit_find_id};
+const struct handler FIND_ID_HANDLER = {"find-id", admit_find_id, .free = true};
 
 /* A page is the next objects by id, whatever the policy hides of them, so that the pages of daemons
  * with different policies still end at the same place. */
 static symphony_status admit_list(struct batch *batch, struct task *task, struct reader *header)
 {
-    const struct object *object = &task->record.object;
-    char token[NAME_BYTES];
+    struct record *record = scratch(batch->abb, sizeof *record);
+    const struct object *object = &record->object;
+    char *token = task->record.object.token;
     uint8_t after[ID_BYTES];
 
-    get_text(header, token, sizeof token);
+    get_text(header, token, NAME_BYTES);
+    enum object_state state = get_u8(header) ? OBJECT_DELETED : OBJECT_LIVE;
     get_bytes(header, after, ID_BYTES);
     TRY(header_done(header));
     TRY(task_may_in(batch, task, RIGHT_LIST, token, NULL));
 
     for (size_t seen = 0; seen < LIST_PAGE; seen++) {
-        symphony_status status = store_next(&batch->party->store, token, after, &task->record);
+        symphony_status status = store_next(&batch->party->store, token, state, after, record);
         if (status == SYMPHONY_E_NO_KEY) {
             memset(after, 0, ID_BYTES);
             break;
@@ -61,4 +64,4 @@ static symphony_status admit_list(struct batch *batch, struct task *task, struct
     return SYMPHONY_OK;
 }
 
-const struct handler LIST_HANDLER = {.admit = admit_list};
+const struct handler LIST_HANDLER = {"list", admit_list, .free = true};

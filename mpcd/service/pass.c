@@ -6,7 +6,8 @@
 #include "proto/digest.h"
 
 struct contents {
-    uint8_t id[ID_BYTES], run[ID_BYTES];
+    uint8_t id[ID_BYTES];
+    uint32_t value_revision;
 };
 
 const char *pin_name(symphony_role role)
@@ -27,8 +28,8 @@ void pass_issue(struct buffer *sealed, const struct party *party, const struct r
     struct contents contents;
 
     memcpy(contents.id, pin->id, ID_BYTES);
-    memcpy(contents.run, pin->run, ID_BYTES);
-    seal(sealed, party->voucher_key, binding_of(request, binding),
+    contents.value_revision = pin->value_revision;
+    seal(sealed, party->pass_key, binding_of(request, binding),
          (struct span){(const uint8_t *)&contents, sizeof contents});
 }
 
@@ -39,13 +40,12 @@ symphony_status pass_open(struct party *party, const struct request *request, co
     struct buffer plain = {0};
     struct record pin;
 
-    bool good =
-        unseal(&plain, party->voucher_key, binding_of(request, binding), request->view.pass) &&
-        plain.length == sizeof(struct contents);
+    bool good = unseal(&plain, party->pass_key, binding_of(request, binding), request->view.pass) &&
+                plain.length == sizeof(struct contents);
     const struct contents *contents = (const struct contents *)plain.bytes;
 
     good = good && store_get(&party->store, contents->id, &pin) == SYMPHONY_OK &&
-           memcmp(pin.object.run, contents->run, ID_BYTES) == 0 &&
+           pin.object.value_revision == contents->value_revision &&
            (!token || strcmp(pin.object.token, token) == 0);
     if (good) {
         pass->role = strcmp(pin.object.name, pin_name(SYMPHONY_USER)) == 0 ? SYMPHONY_USER

@@ -1,6 +1,6 @@
 /*
- * A login is a pass that the client keeps: the id and run of the PIN that it gave, sealed for its
- * lease. So it outlasts a restart, serves one process, and ends when that PIN is changed.
+ * A login is a pass that the client keeps: the id and revision of the PIN that it gave, sealed for
+ * its lease. So it outlasts a restart, serves one process, and ends when that PIN is changed.
  */
 #ifndef MPCD_SERVICE_PASS_H
 #define MPCD_SERVICE_PASS_H

@@ -80,6 +80,25 @@ symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTE
     return SYMPHONY_OK;
 }
 
+struct request *request_to_purge(const uint8_t id[ID_BYTES])
+{
+    struct request *made = calloc(1, sizeof *made);
+
+    if (!made)
+        return NULL;
+    put_u8(&made->body, OPERATION_PURGE);
+    put_bytes(&made->body, id, ID_BYTES);
+    if (made->body.failed) {
+        request_free(made);
+        return NULL;
+    }
+    made->view.header = buffer_span(&made->body);
+    made->of_cluster = true;
+    made->kind = LANE_STORE;
+    memcpy(made->ticket, id, ID_BYTES);
+    return made;
+}
+
 void request_free(struct request *request)
 {
     if (!request)

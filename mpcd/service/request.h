@@ -25,6 +25,7 @@ struct request {
     /* The same at all three daemons. It binds the client's key, so no client can take another's. */
     uint8_t ticket[ID_BYTES];
     uint8_t client[PUBLIC_KEY_BYTES]; /* as this daemon's own channel shows it */
+    bool of_cluster;                  /* no client sent it: see request_to_purge() */
     struct lease_id lease;
     struct buffer body;
     struct request_view view;
@@ -47,6 +48,10 @@ TAILQ_HEAD(request_list, request);
  */
 symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
                             struct lease_id lease, struct span body, struct request **request);
+
+/* The request that each party makes for itself when party 0 proposes a purge. NULL without memory.
+ */
+struct request *request_to_purge(const uint8_t id[ID_BYTES]);
 void request_free(struct request *request);
 
 enum operation request_operation(const struct request *request);

@@ -1,11 +1,11 @@
-/* The main thread: accepts connections, moves their bytes, and sends the lanes' replies. */
+/* The thread that accepts connections, moves their bytes, and sends the lanes' replies. */
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <signal.h>
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/signalfd.h>
+
 #include <sys/socket.h>
 
 #include "mpcd/service/connection.h"
@@ -15,7 +15,7 @@
 #define MAX_CONNECTIONS 2000
 #define TICK_MS 500
 
-enum watch { WATCH_LISTENER, WATCH_ANSWERS, WATCH_NOTICES, WATCH_SIGNALS, WATCHES };
+enum watch { WATCH_LISTENER, WATCH_ANSWERS, WATCH_NOTICES, WATCHES };
 
 static void close_connection(struct server *server, struct connection *connection)
 {
@@ -192,14 +192,15 @@ static void on_completion(struct server *server, struct io_op *op)
     tend(server, connection);
 }
 
-static void serve(struct server *server, struct io_op watches[WATCHES])
+static _Noreturn void serve(struct server *server, struct io_op watches[WATCHES])
 {
     for (int64_t tick = 0;;) {
         if (clock_ms() >= tick) {
             tick = clock_ms() + TICK_MS;
             close_strangers(server, false);
             queue_withdraw(&server->daemon->queue, NULL);
-            leases_expire(server->daemon->party.leases, clock_ms());
+            server->daemon->server_alive = clock_ms();
+            server->daemon->connections = server->connection_count;
             for (struct io_op *watch = watches; watch < watches + WATCHES; watch++)
                 if (!watch->pending)
                     io_start(server->io, watch);
@@ -212,8 +213,7 @@ static void serve(struct server *server, struct io_op watches[WATCHES])
             on_completion(server, op);
             continue;
         }
-        if (op == &watches[WATCH_SIGNALS])
-            return;
+
         if (op == &watches[WATCH_ANSWERS])
             send_replies(server);
         if (op == &watches[WATCH_NOTICES])
@@ -223,28 +223,35 @@ static void serve(struct server *server, struct io_op watches[WATCHES])
     }
 }
 
-symphony_status server_run(struct daemon *daemon, int listener)
+static void *run_server(void *argument)
+{
+    struct server *server = argument;
+    const struct daemon *daemon = server->daemon;
+    struct io_op watches[WATCHES] = {
+        [WATCH_LISTENER] = {IO_READABLE, server->listener},
+        [WATCH_ANSWERS] = {IO_READABLE, daemon->queue.answered_bell.fd},
+        [WATCH_NOTICES] = {IO_READABLE, daemon->notices.bell.fd},
+    };
+
+    server->io = io_new(2 * (MAX_CONNECTIONS + 1) + WATCHES);
+    require(server->io != NULL);
+    server->daemon->io_name = server->io->name;
+    log_line("party %u listens on %s (kernels: %s, I/O: %s)", daemon->party.index,
+             daemon->config.listen.text, daemon->kernel->name, server->io->name);
+    sem_post(&server->started);
+    serve(server, watches);
+}
+
+symphony_status server_start(struct daemon *daemon, int listener)
 {
     static struct server server;
-    static struct io_op watches[WATCHES];
-    sigset_t signals;
 
-    pthread_sigmask(SIG_BLOCK, NULL, &signals);
-    const int fds[WATCHES] = {
-        [WATCH_LISTENER] = listener,
-        [WATCH_ANSWERS] = daemon->queue.answered_bell.fd,
-        [WATCH_NOTICES] = daemon->notices.bell.fd,
-        [WATCH_SIGNALS] = signalfd(-1, &signals, SFD_CLOEXEC),
-    };
-    server = (struct server){.daemon = daemon, .io = io_new(2 * (MAX_CONNECTIONS + 1) + WATCHES)};
-    if (!server.io || fds[WATCH_SIGNALS] < 0)
-        return fail(SYMPHONY_E_SYSTEM, "cannot set up the server: %s", strerror(errno));
+    server = (struct server){daemon, .listener = listener};
+    daemon->server_alive = clock_ms();
     TAILQ_INIT(&server.connections);
-    for (size_t i = 0; i < WATCHES; i++)
-        watches[i] = (struct io_op){.kind = IO_READABLE, .fd = fds[i]};
-
-    log_line("party %u listens on %s (kernels: %s, I/O: %s)", daemon->party.index,
-             daemon->config.listen.text, daemon->kernel->name, server.io->name);
-    serve(&server, watches);
+    sem_init(&server.started, 0, 0);
+    TRY(start_thread(run_server, &server, "mpcd-server"));
+    while (sem_wait(&server.started) != 0)
+        continue;
     return SYMPHONY_OK;
 }

@@ -14,7 +14,7 @@
 #define MPCD_SERVICE_SETTLE_H
 
 #include "mpcd/abb/abb.h"
-#include "mpcd/service/store.h"
+#include "mpcd/service/store_write.h"
 
 /* Three rounds. Takes every open change as far as the peers' answers allow. It runs after each
  * prepared change and whenever the store lane connects, which is all that crash recovery needs. */

@@ -1,79 +1,40 @@
 #include "mpcd/service/store.h"
 
-#include <sodium.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "mpcd/service/sealing.h"
+#include "mpcd/service/log.h"
+#include "proto/digest.h"
 
-#define SELECT_CURRENT "SELECT id, token, name, metadata, sealed FROM objects WHERE current AND "
-enum { COLUMN_ID, COLUMN_TOKEN, COLUMN_NAME, COLUMN_METADATA, COLUMN_SEALED };
+#define SELECT_CURRENT                                                                             \
+    "SELECT id, run, token, name, state, metadata, sealed, rowid FROM objects WHERE current AND "
+#define SELECT_LIVE SELECT_CURRENT "state = 0 AND "
+enum {
+    COLUMN_ID,
+    COLUMN_RUN,
+    COLUMN_TOKEN,
+    COLUMN_NAME,
+    COLUMN_STATE,
+    COLUMN_METADATA,
+    COLUMN_SEALED,
+    COLUMN_ROW
+};
 
-#define OBJECT_OF_CHANGE "(SELECT object FROM changes WHERE run = ?1)"
-
-static struct span id_span(const uint8_t id[ID_BYTES])
+/* The searchable columns are copies of the sealed metadata, and must agree with it. */
+static bool read_row(struct record *record, const struct store *store, const struct span *columns)
 {
-    return (struct span){id, ID_BYTES};
-}
+    const struct object *object = &record->object;
 
-/* A row cannot be moved to another object, party or format. */
-static void put_associated(struct buffer *out, const struct store *store, struct span metadata)
-{
-    put_text(out, "symphony store");
-    put_u8(out, STORE_FORMAT_VERSION);
-    put_u8(out, (uint8_t)store->party);
-    put_blob(out, metadata);
-}
-
-static void seal_row(struct buffer *sealed, const struct store *store, struct span metadata,
-                     struct span plain)
-{
-    struct buffer associated = {0};
-
-    put_associated(&associated, store, metadata);
-    sealed->failed |= associated.failed;
-    seal(sealed, store->key, buffer_span(&associated), plain);
-    buffer_free(&associated);
-}
-
-static bool unseal_row(struct buffer *plain, const struct store *store, struct span metadata,
-                       struct span sealed)
-{
-    struct buffer associated = {0};
-
-    put_associated(&associated, store, metadata);
-    bool opened = !associated.failed && unseal(plain, store->key, buffer_span(&associated), sealed);
-    buffer_free(&associated);
-    return opened;
-}
-
-static void put_secrets(struct buffer *out, const struct record *record)
-{
-    for (unsigned side = 0; side < SIDES; side++) {
-        put_bytes(out, record->shares[side], record->object.rules.bytes);
-        put_bytes(out, record->salts[side], SALT_BYTES);
-    }
-    put_bytes(out, record->commitment, DIGEST_BYTES);
-}
-
-static bool get_record(struct record *record, struct span metadata, struct span secrets)
-{
-    struct reader reader = reader_of(metadata);
-
-    get_object(&reader, &record->object);
-    if (!reader_done(&reader))
-        return false;
-    reader = reader_of(secrets);
-    for (unsigned side = 0; side < SIDES; side++) {
-        get_bytes(&reader, record->shares[side], record->object.rules.bytes);
-        get_bytes(&reader, record->salts[side], SALT_BYTES);
-    }
-    get_bytes(&reader, record->commitment, DIGEST_BYTES);
-    return reader_done(&reader);
+    return unseal_record(record, &store->key, columns[COLUMN_METADATA], columns[COLUMN_SEALED]) &&
+           span_equal(columns[COLUMN_ID], id_span(object->id)) &&
+           span_equal(columns[COLUMN_RUN], id_span(object->run)) &&
+           span_equal(columns[COLUMN_TOKEN], span_of_text(object->token)) &&
+           span_equal(columns[COLUMN_NAME], span_of_text(object->name)) &&
+           column_number(columns[COLUMN_STATE]) == object->state;
 }
 
 struct lookup {
-    const struct store *store;
+    struct store *store;
     struct record *record;
     bool found;
 };
@@ -81,22 +42,13 @@ struct lookup {
 static symphony_status read_record(void *context, const struct span *columns)
 {
     struct lookup *lookup = context;
-    const struct object *object = &lookup->record->object;
-    struct buffer secrets = {0};
 
-    /* The searchable columns are copies of the sealed metadata, and must agree with it. */
-    *lookup->record = (struct record){0};
-    lookup->found =
-        unseal_row(&secrets, lookup->store, columns[COLUMN_METADATA], columns[COLUMN_SEALED]) &&
-        get_record(lookup->record, columns[COLUMN_METADATA], buffer_span(&secrets)) &&
-        span_equal(columns[COLUMN_ID], id_span(object->id)) &&
-        span_equal(columns[COLUMN_TOKEN], span_of_text(object->token)) &&
-        span_equal(columns[COLUMN_NAME], span_of_text(object->name));
-    buffer_free(&secrets);
-    if (!lookup->found)
-        return fail(SYMPHONY_E_SYSTEM, "a row of the store %s is damaged; tell its operator",
-                    database_path(lookup->store->database));
-    return SYMPHONY_OK;
+    lookup->found = read_row(lookup->record, lookup->store, columns);
+    if (lookup->found)
+        return SYMPHONY_OK;
+    lookup->store->damaged = true;
+    return fail(SYMPHONY_E_SYSTEM, "a row of its store is damaged, and will be repaired from the "
+                                   "other two; try again in a moment");
 }
 
 static symphony_status look_up(struct store *store, const char *sql, const struct span *values,
@@ -119,7 +71,7 @@ symphony_status store_get(struct store *store, const uint8_t id[ID_BYTES], struc
     memcpy(key.name, id, ID_BYTES);
     if (cache_get(store->cache, &key, record, sizeof *record))
         return SYMPHONY_OK;
-    TRY(look_up(store, SELECT_CURRENT "id = ?1", VALUES(id_span(id)), record));
+    TRY(look_up(store, SELECT_LIVE "id = ?1", VALUES(id_span(id)), record));
     cache_put(store->cache, epoch, &key, record, sizeof *record);
     return SYMPHONY_OK;
 }
@@ -128,7 +80,7 @@ symphony_status store_find(struct store *store, const char *token, const char *n
                            struct record *record)
 {
     symphony_status status =
-        look_up(store, SELECT_CURRENT "token = CAST(?1 AS TEXT) AND name = CAST(?2 AS TEXT)",
+        look_up(store, SELECT_LIVE "token = CAST(?1 AS TEXT) AND name = CAST(?2 AS TEXT)",
                 VALUES(span_of_text(token), span_of_text(name)), record);
 
     if (status == SYMPHONY_E_NO_KEY)
@@ -145,15 +97,8 @@ symphony_status store_find_prefix(struct store *store, const uint8_t prefix[ID_P
 
     memset(last, 0xff, sizeof last);
     memcpy(last, prefix, ID_PREFIX_BYTES);
-    return look_up(store, SELECT_CURRENT "id BETWEEN ?1 AND ?2",
+    return look_up(store, SELECT_LIVE "id BETWEEN ?1 AND ?2",
                    VALUES({prefix, ID_PREFIX_BYTES}, id_span(last)), record);
-}
-
-symphony_status store_next(struct store *store, const char *token, const uint8_t after[ID_BYTES],
-                           struct record *record)
-{
-    return look_up(store, SELECT_CURRENT "token = CAST(?1 AS TEXT) AND id > ?2 ORDER BY id LIMIT 1",
-                   VALUES(span_of_text(token), id_span(after)), record);
 }
 
 symphony_status store_next_token(struct store *store, const char *name, const char *after,
@@ -164,170 +109,215 @@ symphony_status store_next_token(struct store *store, const char *name, const ch
     /* `after` may be in the record. */
     snprintf(token, sizeof token, "%s", after);
     return look_up(store,
-                   SELECT_CURRENT
+                   SELECT_LIVE
                    "name = CAST(?1 AS TEXT) AND token > CAST(?2 AS TEXT) ORDER BY token LIMIT 1",
                    VALUES(span_of_text(name), span_of_text(token)), record);
+}
+
+symphony_status store_get_any(struct store *store, const uint8_t id[ID_BYTES],
+                              struct record *record)
+{
+    return look_up(store, SELECT_CURRENT "id = ?1", VALUES(id_span(id)), record);
+}
+
+symphony_status store_next(struct store *store, const char *token, enum object_state state,
+                           const uint8_t after[ID_BYTES], struct record *record)
+{
+    return look_up(
+        store,
+        SELECT_CURRENT
+        "token = CAST(?1 AS TEXT) AND state = CAST(?2 AS INTEGER) AND id > ?3 ORDER BY id LIMIT 1",
+        VALUES(span_of_text(token), NUMBER_VALUE(state), id_span(after)), record);
+}
+
+symphony_status store_next_shared(struct store *store, const uint8_t after[ID_BYTES],
+                                  struct record *record)
+{
+    return look_up(store, SELECT_CURRENT "state != 2 AND id > ?1 ORDER BY id LIMIT 1",
+                   VALUES(id_span(after)), record);
+}
+
+symphony_status store_expired(struct store *store, const uint8_t *id, uint64_t seconds,
+                              struct record *record)
+{
+#define EXPIRED SELECT_CURRENT "state = 1 AND since <= unixepoch() - CAST(?1 AS INTEGER) "
+    return look_up(store, id ? EXPIRED "AND id = ?2" : EXPIRED "ORDER BY since LIMIT 1",
+                   VALUES(NUMBER_VALUE(seconds), {id, ID_BYTES}), record);
 }
 
 symphony_status store_name_is_free(struct store *store, const char *token, const char *name)
 {
     uint64_t versions = 0;
 
-    TRY(database_number(
-        store->database,
-        "SELECT count(*) FROM objects WHERE token = CAST(?1 AS TEXT) AND name = CAST(?2 AS TEXT)",
-        VALUES(span_of_text(token), span_of_text(name)), &versions));
+    TRY(database_number(store->database,
+                        "SELECT count(*) FROM objects WHERE state = 0 AND token = CAST(?1 AS TEXT) "
+                        "AND name = CAST(?2 AS TEXT)",
+                        VALUES(span_of_text(token), span_of_text(name)), &versions));
     if (versions > 0)
         return fail(SYMPHONY_E_EXISTS, "key '%s' exists already; choose another name or delete it",
                     name);
     return SYMPHONY_OK;
 }
 
-#define INSERT_CHANGE "INSERT INTO changes VALUES (?1, ?2, 1, true);"
-
-symphony_status store_prepare(struct store *store, const uint8_t change[ID_BYTES],
-                              const uint8_t object[ID_BYTES], const struct record *record)
+symphony_status store_count(struct store *store, uint64_t *count)
 {
-    struct buffer metadata = {0}, secrets = {0}, sealed = {0};
-    symphony_status status = SYMPHONY_OK;
+    return database_number(store->database, "SELECT objects FROM tally", NULL, count);
+}
 
-    if (!record)
-        return database_run(store->database, INSERT_CHANGE,
-                            VALUES(id_span(change), id_span(object)), NULL, NULL);
+struct survey {
+    struct store *store;
+    record_visitor *visit;
+    void *context;
+    uint8_t after[ID_BYTES];
+    size_t wanted;
+    bool stopped; /* at a row that is not sound */
+    uint64_t row;
+    struct record record;
+};
 
-    put_object(&metadata, &record->object);
-    put_secrets(&secrets, record);
-    seal_row(&sealed, store, buffer_span(&metadata), buffer_span(&secrets));
-    if (metadata.failed || secrets.failed || sealed.failed)
-        status = out_of_memory();
-    else
-        status = database_run(
-            store->database,
-            "BEGIN IMMEDIATE;" INSERT_CHANGE "INSERT INTO objects VALUES (?2, ?1, CAST(?3 AS "
-            "TEXT), CAST(?4 AS TEXT), false, ?5, ?6);"
-            "COMMIT;",
-            VALUES(id_span(change), id_span(object), span_of_text(record->object.token),
-                   span_of_text(record->object.name), buffer_span(&metadata), buffer_span(&sealed)),
-            NULL, NULL);
-    buffer_free(&metadata);
-    buffer_free(&secrets);
-    buffer_free(&sealed);
+static symphony_status survey_row(void *context, const struct span *columns)
+{
+    struct survey *survey = context;
+
+    if (!survey->stopped && !read_row(&survey->record, survey->store, columns)) {
+        survey->stopped = true;
+        survey->row = column_number(columns[COLUMN_ROW]);
+    }
+    if (!survey->stopped) {
+        survey->visit(survey->context, &survey->record);
+        memcpy(survey->after, survey->record.object.id, ID_BYTES);
+        survey->wanted--;
+    }
+    return SYMPHONY_OK;
+}
+
+static symphony_status run_survey(struct survey *survey)
+{
+    struct database *database = survey->store->database;
+
+    for (;; survey->stopped = false) {
+        uint8_t after[ID_BYTES];
+
+        memcpy(after, survey->after, ID_BYTES);
+        TRY(database_run(database, SELECT_CURRENT "id > ?1 ORDER BY id LIMIT CAST(?2 AS INTEGER)",
+                         VALUES(id_span(after), NUMBER_VALUE(survey->wanted)), survey_row, survey));
+        if (!survey->stopped)
+            return SYMPHONY_OK;
+        log_line("a row of the store %s is damaged, and is set aside", database_path(database));
+        TRY(database_run(database,
+                         "UPDATE objects SET current = false WHERE rowid = CAST(?1 AS INTEGER)",
+                         VALUES(NUMBER_VALUE(survey->row)), NULL, NULL));
+    }
+}
+
+symphony_status store_survey(struct store *store, const uint8_t after[ID_BYTES], size_t most,
+                             record_visitor *visit, void *context)
+{
+    struct survey survey = {store, visit, context, .wanted = most};
+
+    memcpy(survey.after, after, ID_BYTES);
+    symphony_status status = run_survey(&survey);
+    sodium_memzero(&survey, sizeof survey);
     return status;
 }
 
-static symphony_status forget_object(void *context, const struct span *columns)
+struct counting {
+    struct digest digest;
+    struct census *census;
+};
+
+static symphony_status count_row(void *context, const struct span *columns)
 {
-    if (columns->length == ID_BYTES)
-        cache_forget(context, columns->bytes);
+    struct counting *counting = context;
+
+    digest_add(&counting->digest, columns[0].bytes, columns[0].length);
+    counting->census->objects[min_size(column_number(columns[1]), OBJECT_GONE)]++;
     return SYMPHONY_OK;
 }
 
-#define DECIDE(winner, state)                                                                      \
-    "BEGIN IMMEDIATE;"                                                                             \
-    "UPDATE objects SET current = (" winner ") WHERE id = " OBJECT_OF_CHANGE ";"                   \
-    "UPDATE changes SET state = " state " WHERE run = ?1;"                                         \
-    "COMMIT;"                                                                                      \
-    "SELECT id FROM objects WHERE NOT current AND id = " OBJECT_OF_CHANGE
-
-symphony_status store_decide(struct store *store, const uint8_t change[ID_BYTES],
-                             enum change_state decision)
+symphony_status store_census(struct database *database, struct census *census)
 {
-    static const char commit[] = DECIDE("run = ?1", "2");
-    static const char renounce[] = DECIDE("run != ?1", "0");
+    struct counting counting = {.census = census};
+    uint8_t epoch[sizeof census->epoch / 2];
 
-    return database_run(store->database, decision == CHANGE_COMMITTED ? commit : renounce,
-                        VALUES(id_span(change)), forget_object, store->cache);
-}
-
-symphony_status store_close_change(struct store *store, const uint8_t change[ID_BYTES])
-{
-    uint64_t dropped = 0;
-
-    /* The row of a committed change stays for good, because a peer may yet ask about it. */
-    TRY(database_number(store->database,
-                        "BEGIN IMMEDIATE;"
-                        "DELETE FROM objects WHERE NOT current AND id = " OBJECT_OF_CHANGE ";"
-                        "SELECT changes();"
-                        "UPDATE changes SET open = false WHERE run = ?1;"
-                        "DELETE FROM changes WHERE run = ?1 AND state = 0;"
-                        "COMMIT;",
-                        VALUES(id_span(change)), &dropped));
-    if (dropped == 0)
-        return SYMPHONY_OK;
-    return database_run(store->database, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, NULL, NULL);
-}
-
-symphony_status store_change_state(struct store *store, const uint8_t change[ID_BYTES],
-                                   enum change_state *state)
-{
-    uint64_t number = 0;
-
-    TRY(database_number(store->database, "SELECT state FROM changes WHERE run = ?1",
-                        VALUES(id_span(change)), &number));
-    *state = (enum change_state)number;
+    *census = (struct census){0};
+    digest_begin(&counting.digest, "symphony epoch");
+    TRY(database_run(database, "SELECT run, state FROM objects WHERE current ORDER BY id", NULL,
+                     count_row, &counting));
+    digest_end(&counting.digest, epoch, sizeof epoch);
+    sodium_bin2hex(census->epoch, sizeof census->epoch, epoch, sizeof epoch);
     return SYMPHONY_OK;
 }
 
-static symphony_status note_change(void *context, const struct span *columns)
-{
-    struct open_changes *changes = context;
+struct owner {
+    const struct store *store;
+    struct buffer secret;
+};
 
-    if (columns->length == ID_BYTES && changes->count < MAX_OPEN_CHANGES)
-        memcpy(changes->ids[changes->count++], columns->bytes, ID_BYTES);
-    return SYMPHONY_OK;
+static symphony_status read_owner(void *context, const struct span *columns)
+{
+    struct owner *owner = context;
+
+    return unseal_row(&owner->secret, &owner->store->key, span_of_text(""), columns[0])
+               ? SYMPHONY_OK
+               : SYMPHONY_E_CONFIG;
 }
 
-symphony_status store_open_changes(struct store *store, struct open_changes *changes)
+symphony_status store_get_secret(struct store *store, uint8_t secret[SECRET_BYTES])
 {
-    *changes = (struct open_changes){0};
-    return database_run(store->database,
-                        "SELECT run FROM changes INDEXED BY open_changes WHERE open"
-                        " ORDER BY rowid DESC",
-                        NULL, note_change, changes);
+    struct owner owner = {store};
+    symphony_status status =
+        database_run(store->database, "SELECT sealed FROM owner", NULL, read_owner, &owner);
+
+    if (status == SYMPHONY_OK && owner.secret.length == SECRET_BYTES)
+        memcpy(secret, owner.secret.bytes, SECRET_BYTES);
+    else if (status != SYMPHONY_E_SYSTEM)
+        status = fail(SYMPHONY_E_CONFIG,
+                      "%s belongs to another party or another store key: check party and store_key",
+                      database_path(store->database));
+    buffer_free(&owner.secret);
+    return status;
 }
 
-static symphony_status check_owner(void *context, const struct span *columns)
-{
-    const struct store *store = context;
-    struct buffer nothing = {0};
-    bool ours = unseal_row(&nothing, store, span_of_text(""), columns[0]);
-
-    buffer_free(&nothing);
-    if (!ours)
-        return fail(SYMPHONY_E_CONFIG,
-                    "%s belongs to another party or another store key: check party and store_key",
-                    database_path(store->database));
-    return SYMPHONY_OK;
-}
-
-/* A new store gets an empty sealed row, which later tells whether the key and party are right. */
-static symphony_status claim_ownership(struct store *store)
+static symphony_status write_secret(struct store *store, const char *sql)
 {
     struct buffer sealed = {0};
+    uint8_t secret[SECRET_BYTES];
 
-    seal_row(&sealed, store, span_of_text(""), span_of_text(""));
-    symphony_status status =
-        sealed.failed
-            ? out_of_memory()
-            : database_run(store->database,
-                           "INSERT INTO owner SELECT ?1 WHERE NOT EXISTS (SELECT * FROM owner);"
-                           "SELECT sealed FROM owner",
-                           VALUES(buffer_span(&sealed)), check_owner, store);
+    randombytes_buf(secret, sizeof secret);
+    seal_row(&sealed, &store->key, span_of_text(""), (struct span){secret, sizeof secret});
+    sodium_memzero(secret, sizeof secret);
+
+    symphony_status status = sealed.failed ? out_of_memory()
+                                           : database_run(store->database, sql,
+                                                          VALUES(buffer_span(&sealed)), NULL, NULL);
     buffer_free(&sealed);
     return status;
+}
+
+symphony_status store_replace_secret(struct store *store)
+{
+    return write_secret(store, "UPDATE owner SET sealed = ?1");
 }
 
 symphony_status store_open(struct store *store, const char *path, const uint8_t key[SECRET_BYTES],
                            unsigned party)
 {
-    *store = (struct store){.cache = cache_new(), .party = party};
-    memcpy(store->key, key, SECRET_BYTES);
+    uint8_t secret[SECRET_BYTES];
 
+    *store = (struct store){.cache = cache_new(), .key.party = party};
+    memcpy(store->key.key, key, SECRET_BYTES);
+
+    /* The secret also shows whether the key and the party are the ones that made the store. */
     symphony_status status = store->cache ? database_open(path, &store->database) : out_of_memory();
     if (status == SYMPHONY_OK)
-        status = claim_ownership(store);
+        status = write_secret(store,
+                              "INSERT INTO owner SELECT ?1 WHERE NOT EXISTS (SELECT * FROM owner)");
+    if (status == SYMPHONY_OK)
+        status = store_get_secret(store, secret);
     if (status != SYMPHONY_OK)
         store_close(store);
+    sodium_memzero(secret, sizeof secret);
     return status;
 }
 

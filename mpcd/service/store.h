@@ -1,34 +1,22 @@
 /*
  * This party's shares, at rest. Each row is sealed under the store key, with its metadata as
- * associated data. Safe for all lanes at once; only the store lane makes changes. Nothing here
- * talks to peers: settle.h does.
+ * associated data. Safe for all lanes at once; only the store lane writes, through store_write.h.
+ * Nothing here talks to peers: settle.h and mend.h do.
  */
 #ifndef MPCD_SERVICE_STORE_H
 #define MPCD_SERVICE_STORE_H
 
+#include <stdatomic.h>
+
 #include "mpcd/service/cache.h"
 #include "mpcd/service/database.h"
-#include "proto/identity.h"
-#include "proto/object.h"
-
-#define SALT_BYTES 32
-
-/* One version of an object, as this party holds it. */
-struct record {
-    struct object object;
-    uint8_t shares[SIDES][SYMPHONY_MAX_KEY_BYTES];
-
-    /* For rebuilding a lost party: the salts of the commitments to our two shares, and the
-     * commitment to the share that we lack. */
-    uint8_t salts[SIDES][SALT_BYTES];
-    uint8_t commitment[DIGEST_BYTES];
-};
+#include "mpcd/service/record.h"
 
 struct store {
     struct database *database;
     struct cache *cache; /* of records, and of what lanes compute from them */
-    unsigned party;
-    uint8_t key[SECRET_BYTES];
+    struct row_key key;
+    atomic_bool damaged; /* a lookup has met a row that is not sound */
 };
 
 /* Refuses a store that another party made, or that has another key. */
@@ -36,48 +24,55 @@ symphony_status store_open(struct store *store, const char *path, const uint8_t 
                            unsigned party);
 void store_close(struct store *store);
 
-/* The current version, else E_NO_KEY: by id, name or start of the id, or the next in a token. */
+/* A random secret that the store keeps sealed for its party, and that a refresh replaces. */
+symphony_status store_get_secret(struct store *store, uint8_t secret[SECRET_BYTES]);
+symphony_status store_replace_secret(struct store *store);
+
+/* The current version of a live object, else E_NO_KEY: by id, by name, or by the start of its id.
+ */
 symphony_status store_get(struct store *store, const uint8_t id[ID_BYTES], struct record *record);
 symphony_status store_find(struct store *store, const char *token, const char *name,
                            struct record *record);
 symphony_status store_find_prefix(struct store *store, const uint8_t prefix[ID_PREFIX_BYTES],
                                   struct record *record);
-symphony_status store_next(struct store *store, const char *token, const uint8_t after[ID_BYTES],
-                           struct record *record);
 
 /* Likewise, the object of this name in the first token after `after` that has one. */
 symphony_status store_next_token(struct store *store, const char *name, const char *after,
                                  struct record *record);
 
-/* SYMPHONY_E_EXISTS if any version of an object has this name, even one that is not current. */
+/* The current version of an object in any state. */
+symphony_status store_get_any(struct store *store, const uint8_t id[ID_BYTES],
+                              struct record *record);
+
+/* The next object by id: of one token and state, or of all that have a value. */
+symphony_status store_next(struct store *store, const char *token, enum object_state state,
+                           const uint8_t after[ID_BYTES], struct record *record);
+symphony_status store_next_shared(struct store *store, const uint8_t after[ID_BYTES],
+                                  struct record *record);
+
+/* An object that has been deleted for `seconds` by this host's clock: that with `id`, or with NULL
+ * the oldest. */
+symphony_status store_expired(struct store *store, const uint8_t *id, uint64_t seconds,
+                              struct record *record);
+
+/* SYMPHONY_E_EXISTS if any live version of an object has this name, even one that is not current.
+ */
 symphony_status store_name_is_free(struct store *store, const char *token, const char *name);
 
-/*
- * A change is known by the id of the run that makes it. That id is fresh, and only that run can
- * prepare the change, so a change with no row is renounced for good, with nothing to write.
- */
-enum change_state { CHANGE_RENOUNCED = 0, CHANGE_PREPARED = 1, CHANGE_COMMITTED = 2 };
+/* How many versions have a value. */
+symphony_status store_count(struct store *store, uint64_t *count);
 
-/* Stores `record` beside the object's current version, or with NULL the intent to delete it. An
- * object can have one open change. */
-symphony_status store_prepare(struct store *store, const uint8_t change[ID_BYTES],
-                              const uint8_t object[ID_BYTES], const struct record *record);
+/* Visits up to `most` current versions in the order of their ids. A row that is not sound is
+ * skipped and set aside: no lookup meets it again. */
+typedef void record_visitor(void *context, const struct record *record);
+symphony_status store_survey(struct store *store, const uint8_t after[ID_BYTES], size_t most,
+                             record_visitor *visit, void *context);
 
-/* Commits or renounces an open change. Both versions stay. */
-symphony_status store_decide(struct store *store, const uint8_t change[ID_BYTES],
-                             enum change_state decision);
-
-/* Drops the version that the decision made needless, from the disk too. */
-symphony_status store_close_change(struct store *store, const uint8_t change[ID_BYTES]);
-
-symphony_status store_change_state(struct store *store, const uint8_t change[ID_BYTES],
-                                   enum change_state *state);
-
-#define MAX_OPEN_CHANGES 8
-struct open_changes {
-    uint8_t ids[MAX_OPEN_CHANGES][ID_BYTES]; /* the newest first, and then zeros */
-    size_t count;
+/* Two stores have the same epoch exactly if they hold the same versions of the same objects. */
+struct census {
+    char epoch[17];
+    uint64_t objects[OBJECT_GONE + 1]; /* by state */
 };
-symphony_status store_open_changes(struct store *store, struct open_changes *changes);
+symphony_status store_census(struct database *database, struct census *census);
 
 #endif

@@ -13,7 +13,7 @@ void stream_send(struct stream *stream, struct io *io, void *owner)
         struct buffer empty = stream->sending;
         stream->sending = channel->outgoing;
         channel->outgoing = empty;
-        channel->outgoing.ciphertext = true;
+        channel->outgoing.public = true;
     }
     stream->send =
         (struct io_op){IO_SEND, channel->fd, stream->sending.bytes, stream->sending.length, owner};

@@ -1,10 +1,13 @@
 #include "mpcd/service/task.h"
 
+#include <inttypes.h>
+
 #include "mpcd/service/pass.h"
 
 void task_refuse(struct task *task, symphony_status status)
 {
     reply_refusal(&task->request->reply, task->request->view.id, status);
+    task->status = status;
     task->live = false;
 }
 
@@ -20,7 +23,7 @@ symphony_status task_may_in(const struct batch *batch, const struct task *task, 
 {
     /* An officer's login is for clearing a token, not for using its keys. */
     const enum right of_officer = RIGHT_LIST | RIGHT_DELETE | RIGHT_INIT;
-    const struct policy *policy = batch->party->policy;
+    struct policy *policy = batch->party->policy;
     const uint8_t *client = task->request->client;
     struct pass pass;
 
@@ -60,6 +63,24 @@ symphony_status task_load(struct batch *batch, struct task *task, const uint8_t 
     if (!lease_get(batch->party->leases, task->request->lease, id, LEASE_READ, record,
                    sizeof *record))
         TRY(store_get(&batch->party->store, id, record));
+    if (record != &task->record)
+        task->other_key = record->object.name;
     TRY(task_may(batch, task, rights, &record->object));
     return task_concerns(task, &record->object);
+}
+
+symphony_status task_may_store(const struct batch *batch, const struct object *object)
+{
+    struct party *party = batch->party;
+    uint64_t count = 0;
+
+    if (is_temporary(object))
+        return SYMPHONY_OK;
+    TRY(store_count(&party->store, &count));
+    if (count >= party->max_objects)
+        return fail(SYMPHONY_E_DENIED,
+                    "its store has max_objects = %" PRIu64
+                    ", deleted keys included: purge some, or ask its operator for more",
+                    party->max_objects);
+    return store_name_is_free(&party->store, object->token, object->name);
 }

@@ -25,6 +25,11 @@ struct task {
     struct secret verdicts; /* a byte for each; they are opened once the check has passed */
     struct buffer public_part, voucher;
 
+    /* For the audit log. */
+    symphony_status status;
+    const char *other_key; /* the name of a parent, an original or a wrapping key */
+    size_t wrong;          /* how many verdicts were */
+
     /* OPERATION_COMPUTE */
     struct compute_header header;
     struct batch_key *key;
@@ -55,6 +60,8 @@ struct batch {
 
 /* The stages of one operation. Any but `admit` may be NULL. */
 struct handler {
+    const char *name; /* in the audit log */
+
     /* Local. Reads the rest of the header, applies the policy, and adds to the subject. */
     symphony_status (*admit)(struct batch *batch, struct task *task, struct reader *header);
 
@@ -64,12 +71,15 @@ struct handler {
     /* Only after the check has passed, with the task's verdicts opened. Commits state, and
      * completes the reply. */
     symphony_status (*finish)(struct batch *batch, struct task *task, const uint8_t *verdicts);
+
+    bool free; /* it only looks things up, and counts against no rate */
 };
 
 extern const struct handler CREATE_HANDLER, FIND_HANDLER, LIST_HANDLER, DELETE_HANDLER;
 extern const struct handler COMPUTE_HANDLER, WRAP_HANDLER, EXPORT_HANDLER, FIND_ID_HANDLER;
 extern const struct handler COPY_HANDLER, UPDATE_HANDLER, TOKENS_HANDLER, LOGIN_HANDLER,
     SET_PIN_HANDLER;
+extern const struct handler UNDELETE_HANDLER, PURGE_HANDLER, REFRESH_HANDLER;
 
 /* Answers the task with `status` and failure_text(). */
 void task_refuse(struct task *task, symphony_status status);
@@ -88,6 +98,12 @@ symphony_status task_may_in(const struct batch *batch, const struct task *task, 
 /* Loads a stored or temporary object if the client may use it, and adds it to the subject. */
 symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],
                           enum right rights, struct record *record);
+
+/* Whether the store has room for a new object, and its name is free. */
+symphony_status task_may_store(const struct batch *batch, const struct object *object);
+
+/* Counts an admitted task against its client's rates, unless it would exceed one. */
+symphony_status task_charge(const struct batch *batch, const struct task *task);
 
 /* Makes the object's id, sharing and metadata part of what the parties compare. */
 symphony_status task_concerns(struct task *task, const struct object *object);
@@ -108,5 +124,8 @@ void agree(struct batch *batch, const struct proposal *proposal);
 
 /* Rounds. Evaluates the jobs of all live tasks together, with the keys and IVs that they need. */
 void evaluate_all_jobs(struct batch *batch);
+
+/* Writes a line in the audit log for each task. If that fails, it refuses them all. */
+void account_for(struct batch *batch);
 
 #endif

@@ -17,10 +17,10 @@ static symphony_status may_enter(const struct batch *batch, const struct task *t
     return status == SYMPHONY_E_LOGIN ? SYMPHONY_OK : status;
 }
 
-static symphony_status put_token(struct batch *batch, struct task *task, struct record *user)
+static symphony_status put_token(struct batch *batch, struct task *task,
+                                 const struct object *officer, struct record *user)
 {
     struct store *store = &batch->party->store;
-    const struct object *officer = &task->record.object;
     struct token_state state = {.label = {officer->attributes, officer->attribute_bytes},
                                 .slot = officer->slot};
     uint64_t user_tries = 0, officer_tries = 0;
@@ -44,18 +44,19 @@ static symphony_status put_token(struct batch *batch, struct task *task, struct 
 static symphony_status walk_tokens(struct batch *batch, struct task *task, bool lists,
                                    uint32_t *next_slot)
 {
-    struct record *user = scratch(batch->abb, sizeof *user);
-    const struct object *officer = &task->record.object;
+    struct record *user = scratch(batch->abb, sizeof *user),
+                  *record = scratch(batch->abb, sizeof *record);
+    const struct object *officer = &record->object;
 
     *next_slot = 1;
     for (const char *after = "";; after = officer->token) {
-        symphony_status status = store_next_token(&batch->party->store, pin_name(SYMPHONY_OFFICER),
-                                                  after, &task->record);
+        symphony_status status =
+            store_next_token(&batch->party->store, pin_name(SYMPHONY_OFFICER), after, record);
         if (status != SYMPHONY_OK)
             return status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status;
         *next_slot = (uint32_t)max_size(*next_slot, officer->slot + 1);
         if (lists && may_enter(batch, task, officer->token) == SYMPHONY_OK)
-            TRY(put_token(batch, task, user));
+            TRY(put_token(batch, task, officer, user));
     }
 }
 
@@ -72,7 +73,7 @@ static symphony_status admit_tokens(struct batch *batch, struct task *task, stru
     return SYMPHONY_OK;
 }
 
-const struct handler TOKENS_HANDLER = {.admit = admit_tokens};
+const struct handler TOKENS_HANDLER = {"tokens", admit_tokens, .free = true};
 
 static void get_pin_owner(struct reader *header, struct object *pin, symphony_role *role)
 {
@@ -101,7 +102,7 @@ static symphony_status admit_login(struct batch *batch, struct task *task, struc
         return fail(SYMPHONY_E_LOCKED, "the PIN was wrong %d times in a row; %s can unlock it",
                     SYMPHONY_MAX_PIN_TRIES,
                     role == SYMPHONY_USER ? "the token's officer"
-                                          : "`mpcd --unlock-pins` on each host");
+                                          : "`mpcctl unlock-pins` on each host");
     task->verdicts = secret_zeros(batch->abb, 1);
     return task_concerns(task, &task->record.object);
 }
@@ -123,7 +124,7 @@ static symphony_status finish_login(struct batch *batch, struct task *task, cons
     return tries_forget(batch->party->store.database, task->record.object.id);
 }
 
-const struct handler LOGIN_HANDLER = {admit_login, evaluate_login, finish_login};
+const struct handler LOGIN_HANDLER = {"login", admit_login, evaluate_login, finish_login};
 
 static symphony_status admit_new_token(struct batch *batch, struct task *task,
                                        const struct object *pin)
@@ -188,9 +189,10 @@ static symphony_status finish_set_pin(struct batch *batch, struct task *task,
     (void)verdicts;
     if (sodium_is_zero(pin->id, ID_BYTES))
         give_new_id(batch->abb, pin);
+    pin->value_revision++;
     TRY(task->input.length == 0 ? destroy_record(batch, task) : keep_record(batch, task));
     pass_issue(&task->voucher, batch->party, task->request, pin);
     return tries_forget(batch->party->store.database, pin->id);
 }
 
-const struct handler SET_PIN_HANDLER = {.admit = admit_set_pin, .finish = finish_set_pin};
+const struct handler SET_PIN_HANDLER = {"set-pin", admit_set_pin, .finish = finish_set_pin};

@@ -53,14 +53,14 @@ static symphony_status admit_copy(struct batch *batch, struct task *task, struct
     TRY(load(batch, task, id, RIGHT_COPY));
 
     const struct object original = *copy;
+    task->other_key = memcpy(scratch(batch->abb, NAME_BYTES), original.name, NAME_BYTES);
     TRY(narrow(copy, &asked));
     TRY(name_check("key", asked.name));
     memcpy(copy->name, asked.name, strlen(asked.name) + 1);
     TRY(task_may(batch, task, RIGHT_CREATE, copy));
     TRY(task_may_export(batch, task, &original, why_copying_exports(batch, &original, copy)));
     TRY(task_may_export(batch, task, copy, why_original_exports(batch, &original, copy)));
-    return is_temporary(copy) ? SYMPHONY_OK
-                              : store_name_is_free(&batch->party->store, copy->token, copy->name);
+    return task_may_store(batch, copy);
 }
 
 static symphony_status finish_copy(struct batch *batch, struct task *task, const uint8_t *verdicts)
@@ -70,7 +70,7 @@ static symphony_status finish_copy(struct batch *batch, struct task *task, const
     return keep_record(batch, task);
 }
 
-const struct handler COPY_HANDLER = {.admit = admit_copy, .finish = finish_copy};
+const struct handler COPY_HANDLER = {"copy", admit_copy, .finish = finish_copy};
 
 static symphony_status admit_update(struct batch *batch, struct task *task, struct reader *header)
 {
@@ -104,4 +104,4 @@ static symphony_status finish_update(struct batch *batch, struct task *task,
     return keep_record(batch, task);
 }
 
-const struct handler UPDATE_HANDLER = {.admit = admit_update, .finish = finish_update};
+const struct handler UPDATE_HANDLER = {"update", admit_update, .finish = finish_update};

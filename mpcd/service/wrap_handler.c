@@ -38,7 +38,7 @@ static void evaluate_wrap(struct batch *batch, struct task *task)
     wrap_key(batch->abb, &task->source, task->parent, record_value(&task->record), task->output);
 }
 
-const struct handler WRAP_HANDLER = {.admit = admit_wrap, .evaluate = evaluate_wrap};
+const struct handler WRAP_HANDLER = {"wrap", admit_wrap, evaluate_wrap};
 
 /* This gives the caller no more than wrapping under a key of its own would. */
 static symphony_status admit_export(struct batch *batch, struct task *task, struct reader *header)
@@ -56,4 +56,4 @@ static symphony_status admit_export(struct batch *batch, struct task *task, stru
     return SYMPHONY_OK;
 }
 
-const struct handler EXPORT_HANDLER = {.admit = admit_export};
+const struct handler EXPORT_HANDLER = {"export", admit_export};

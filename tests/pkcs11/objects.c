@@ -141,7 +141,7 @@ START_TEST(wrong_pins_lock_it_over_restarts_until_the_operators_unlock_it)
 
         ck_rv(C_Login(session, CKU_USER, changed, 9), CKR_PIN_LOCKED);
         snprintf(line, sizeof line,
-                 "$(dirname $SYMPHONY)/mpcd -c $CLUSTER/party%d/mpcd.conf --unlock-pins", party);
+                 "$(dirname $SYMPHONY)/mpcctl unlock-pins -c $CLUSTER/party%d/mpcd.conf", party);
         shell(line);
     }
     ok(C_SetPIN(session, changed, 9, (CK_BYTE *)pin.bytes, pin.length));

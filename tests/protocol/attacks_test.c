@@ -82,7 +82,7 @@ END_TEST
 
 static void replace_record(struct store *store, const struct record *record)
 {
-    ck_ok(store_prepare(store, record->object.run, record->object.id, record));
+    ck_ok(store_prepare(store, record));
     ck_ok(store_decide(store, record->object.run, CHANGE_COMMITTED));
 }
 

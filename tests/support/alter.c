@@ -22,7 +22,8 @@ static void alter(struct parcel *parcel, enum step step, uint8_t *copy)
 {
     /* An error in a reshare is one in the cheater's own share too, or it would show too easily. */
     bool reshares = step == STEP_RESHARE || step == STEP_GRAM || step == STEP_HALVE ||
-                    step == STEP_FOLD || step == STEP_MASK || step == STEP_BLIND;
+                    step == STEP_FOLD || step == STEP_MASK || step == STEP_BLIND ||
+                    step == STEP_RENEW;
     uint8_t *bytes =
         reshares ? (uint8_t *)parcel->out : memcpy(copy, parcel->out, parcel->out_bytes);
 

@@ -3,9 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static struct policy *policy_with(const char *grants)
+static const char *policy_with(const char *grants)
 {
-    struct policy *policy = NULL;
     char text[1024] = "";
 
     for (uint8_t client = 1; client <= 2; client++) {
@@ -14,10 +13,9 @@ static struct policy *policy_with(const char *grants)
         memset(key, client, sizeof key);
         snprintf(text + strlen(text), sizeof text - strlen(text),
                  "[client c%u]\npublic_key = %s\n%s\n", client, public_key_text(key).hex,
-                 grants ? grants : "allow = all, export on *");
+                 grants ? grants : "allow = all, export, purge, refresh on *");
     }
-    ck_ok(policy_read(write_test_file("policy", text), &policy));
-    return policy;
+    return write_test_file("policy", text);
 }
 
 static struct lease_id lease_of(uint8_t client)
@@ -33,12 +31,15 @@ struct trio *trio_new(const char *const grants[PARTIES])
     ring_init(&trio.ring);
     ring_use_kernel(&trio.ring, kernel_available(0));
     for (unsigned party = 0; party < PARTIES; party++) {
-        struct policy *policy = policy_with(grants ? grants[party] : NULL);
-        char store[] = {'s', (char)('0' + party), '\0'};
+        struct config config = {party, .grace_days = 1, .max_objects = 10000};
         uint8_t key[SECRET_BYTES];
 
         fill_random(key, sizeof key);
-        ck_ok(party_open(&trio.parties[party], party, policy, test_path(store), key));
+        snprintf(config.policy, sizeof config.policy, "%s",
+                 policy_with(grants ? grants[party] : NULL));
+        snprintf(config.store, sizeof config.store, "%s%u", test_path("store"), party);
+        snprintf(config.audit, sizeof config.audit, "%s%u", test_path("audit"), party);
+        ck_ok(party_open(&trio.parties[party], &config, key));
         ck_ok(lease_connect(trio.parties[party].leases, lease_of(1)));
         ck_ok(lease_connect(trio.parties[party].leases, lease_of(2)));
     }

@@ -4,6 +4,7 @@
 #define TESTS_SUPPORT_TRIO_H
 
 #include "mpcd/service/batch.h"
+#include "mpcd/service/store_write.h"
 #include "proto/key_source.h"
 #include "tests/support/ring.h"
 

@@ -10,6 +10,7 @@ from pathlib import Path
 BUILD = Path(os.environ.get("SYMPHONY_BUILD", Path(__file__).parents[2] / "build"))
 SYMPHONY = BUILD / "bin" / "symphony"
 MPCD = BUILD / "bin" / "mpcd"
+MPCCTL = BUILD / "bin" / "mpcctl"
 
 
 def run(*command, data=b"", code=0, says=None, env=None, cwd=None):
@@ -44,6 +45,9 @@ class Cluster:
     def __call__(self, *words, **options):
         return run(SYMPHONY, *words, **{"env": self.env, **options})
 
+    def control(self, party, *words, **options):
+        return run(MPCCTL, *words, "-c", self.file(party, "mpcd.conf"), **options)
+
     def start(self, *words, **options):
         return subprocess.Popen([SYMPHONY, *map(str, words)], env=self.env, **options)
 
@@ -75,13 +79,12 @@ class Cluster:
         eventually(lambda: all(party["state"] == "up" for party in self.status()))
 
     def grant(self, *lines, parties=(0, 1, 2)):
-        """Replaces what the client is allowed, and restarts the daemons."""
-        self.down()
+        """Replaces what the client is allowed, at once."""
         for party in parties:
             policy = self.file(party, "policy.conf")
             kept = [line for line in policy.read_text().splitlines() if "allow" not in line]
             policy.write_text("\n".join(kept + [f"allow = {line}" for line in lines]) + "\n")
-        self.up()
+            self.control(party, "reload")
 
     def new_name(self):
         self.names += 1

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import oracle
 import pytest
-from cluster import BUILD, MPCD, SYMPHONY, run
+from cluster import BUILD, SYMPHONY, run
 from library import Client, Failure, S
 
 VALUE = bytes(range(16))
@@ -75,7 +75,7 @@ def test_an_unknown_client_is_told_what_to_ask_for(cluster, tmp_path):
     (tmp_path / "client.conf").write_text(cluster.config.read_text())
     (tmp_path / "client.key").write_text(f"symphony-secret-v1 {os.urandom(32).hex()}\n")
     stranger = {"SYMPHONY_CONFIG": str(tmp_path / "client.conf")}
-    cluster("key", "list", env=stranger, code=3, says="with public_key = ")
+    cluster("key", "list", env=stranger, code=3, says="mpcctl enrol NAME --public-key ")
     assert_serves(cluster, name)
 
 
@@ -109,7 +109,7 @@ def test_three_alarms_halt_a_daemon_until_its_operator_clears_them(own_cluster):
     store.close()
     cluster.up()
     cluster("mac", "--key", name, "--alg", "cmac", code=5, says="party 1")
-    assert b"a check failed" in run(MPCD, "-c", cluster.file(1, "mpcd.conf"), "--clear-alarms")
+    assert b"a check failed" in cluster.control(1, "clear-alarms")
     cluster.await_service()
     assert_serves(cluster, name)
 

@@ -37,7 +37,7 @@ START_TEST(after_a_crash_a_key_is_at_all_three_or_at_none)
 
     for (unsigned party = 0; party < PARTIES; party++)
         if (prepared >> party & 1)
-            ck_ok(store_prepare(&trio->parties[party].store, CHANGE, record.object.id, &record));
+            ck_ok(store_prepare(&trio->parties[party].store, &record));
     if (_i > 7)
         ck_ok(store_decide(&trio->parties[_i - 8].store, CHANGE, CHANGE_COMMITTED));
     ring_run(&trio->ring, run_settle, trio);
@@ -66,7 +66,7 @@ START_TEST(no_version_is_dropped_on_the_word_of_one_peer)
     struct record record = a_record();
 
     for (unsigned party = 0; party < PARTIES; party++)
-        ck_ok(store_prepare(&trio->parties[party].store, CHANGE, record.object.id, &record));
+        ck_ok(store_prepare(&trio->parties[party].store, &record));
     trio->ring.seats[0].conduct = deny_to_one;
     ring_run(&trio->ring, run_settle, trio);
     ck_ok(store_find(&trio->parties[2].store, DEFAULT_TOKEN, "k", &record));
@@ -90,7 +90,11 @@ START_TEST(a_deletion_that_one_party_alone_committed_is_undone)
         trio_import(trio, key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
 
     for (unsigned party = 0; party < PARTIES; party++) {
-        ck_ok(store_prepare(&trio->parties[party].store, CHANGE, key.id, NULL));
+        struct record trace = {.object = key};
+
+        memcpy(trace.object.run, CHANGE, ID_BYTES);
+        trace.object.state = OBJECT_GONE;
+        ck_ok(store_prepare(&trio->parties[party].store, &trace));
         ck_ok(store_decide(&trio->parties[party].store, CHANGE,
                            party == 1 ? CHANGE_COMMITTED : CHANGE_RENOUNCED));
     }

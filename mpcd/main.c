@@ -9,36 +9,27 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "mpcd/service/daemon.h"
+#include "mpcd/control/control.h"
 #include "mpcd/service/log.h"
-#include "mpcd/service/tries.h"
 
-#define DEFAULT_CONFIG "/etc/symphony/mpcd.conf"
+#define TICK_SECONDS 1
 #define EXIT_USAGE 2
 #define BIND_PATIENCE_MS 2000
 #define BIND_RETRY_MS 10
 
 static const char USAGE[] =
-    "Usage: mpcd [-c FILE] [--check | --alarms | --clear-alarms | --unlock-pins]\n"
+    "Usage: mpcd [-c FILE] [--check]\n"
     "\n"
     "Runs one party of a Symphony cluster in the foreground, and logs to standard error.\n"
+    "mpcctl sets it up and controls it.\n"
     "\n"
     "  -c, --config FILE   the configuration (default " DEFAULT_CONFIG ")\n"
     "      --check         read the configuration, the keys and the policy, and exit\n"
-    "      --alarms        list the failed checks that this party has stored, and exit\n"
-    "      --clear-alarms  forget them, so that a halted daemon serves again, and exit\n"
-    "      --unlock-pins   forget the wrong tries of every PIN, and exit\n"
     "      --version\n";
-
-enum action {
-    ACTION_SERVE = 1,
-    ACTION_CHECK,
-    ACTION_ALARMS,
-    ACTION_CLEAR_ALARMS,
-    ACTION_UNLOCK_PINS
-};
 
 /* Rule 13: no core file, and no debugger of the same user, can copy shares out. */
 static void protect_process(void)
@@ -52,7 +43,9 @@ static void protect_process(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_SETMASK, &signals, NULL);
@@ -96,6 +89,8 @@ static symphony_status listen_on(const struct address *address, int *listener)
                     gai_strerror(error));
 
     *listener = socket(at->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (*listener >= 0 && at->ai_family == AF_INET6)
+        setsockopt(*listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
     if (*listener < 0 ||
         setsockopt(*listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
         !bind_patiently(*listener, at) || listen(*listener, SOMAXCONN) != 0)
@@ -106,7 +101,39 @@ static symphony_status listen_on(const struct address *address, int *listener)
     return SYMPHONY_OK;
 }
 
-static symphony_status serve(struct daemon *daemon)
+/* What this thread does from now on. Returns when the daemon is told to stop. */
+static void keep_house(struct daemon *daemon)
+{
+    struct party *party = &daemon->party;
+    sigset_t signals;
+
+    pthread_sigmask(SIG_BLOCK, NULL, &signals);
+    for (int signal = 0; signal != SIGINT && signal != SIGTERM;) {
+        signal = sigtimedwait(&signals, NULL, &(struct timespec){TICK_SECONDS});
+        if (signal == SIGHUP)
+            reload_policy(daemon);
+        audit_flush(party->audit);
+        leases_expire(party->leases, clock_ms());
+        voucher_keys_expire(&party->voucher_keys, clock_ms());
+        if (!daemon_is_stuck(daemon))
+            sd_notify(0, "WATCHDOG=1");
+    }
+}
+
+/* A port that nobody asked for is no reason to withhold the keys. */
+static symphony_status start_metrics(struct daemon *daemon)
+{
+    symphony_status status = daemon->config.metrics.text[0] ? http_start(daemon) : SYMPHONY_OK;
+
+    if (status == SYMPHONY_OK || !daemon->config.usual_metrics)
+        return status;
+    log_line("%s", failure_text());
+    return SYMPHONY_OK;
+}
+
+/* The pid file and the port come first: they keep a second daemon away from the store and the log.
+ */
+static symphony_status start(struct daemon *daemon, const uint8_t store_key[SECRET_BYTES])
 {
     const struct config *config = &daemon->config;
     int listener = -1;
@@ -115,60 +142,57 @@ static symphony_status serve(struct daemon *daemon)
     if (config->pid_file[0])
         TRY(hold_pid_file(config->pid_file));
     TRY(listen_on(&config->listen, &listener));
+    umask(0077);
+    TRY(party_open(&daemon->party, config, store_key));
+    audit_event(daemon->party.audit, "start", 1);
     TRY(queue_init(&daemon->queue, config->party));
     TRY(daemon_start_threads(daemon));
-    TRY(server_run(daemon, listener));
-
-    /* Stopping is no different from a crash, which the store and the peers recover from anyway. */
-    log_line("stopping");
-    _exit(EXIT_SUCCESS);
+    TRY(server_start(daemon, listener));
+    TRY(control_start(daemon));
+    return start_metrics(daemon);
 }
 
-static symphony_status run(const char *path, enum action action)
+static symphony_status check(const struct config *config)
+{
+    struct policy *policy = NULL;
+
+    TRY(policy_read(config->policy, &policy));
+    policy_free(policy);
+    printf("party %u: the configuration is in order\n", config->party);
+    return SYMPHONY_OK;
+}
+
+static symphony_status run(const char *path, bool only_checks)
 {
     static struct daemon daemon;
-    struct config *config = &daemon.config;
-    struct party *party = &daemon.party;
-    struct policy *policy = NULL;
     uint8_t store_key[SECRET_BYTES];
 
-    TRY(config_read(path, config));
-    TRY(policy_read(config->policy, &policy));
-    TRY(secret_read(config->store_key, store_key));
-    if (action == ACTION_CHECK) {
-        printf("party %u: the configuration is in order\n", config->party);
-        policy_free(policy);
-        return SYMPHONY_OK;
-    }
-
-    symphony_status status = party_open(party, config->party, policy, config->store, store_key);
+    TRY(config_read(path, &daemon.config));
+    symphony_status status = config_read_secrets(&daemon.config, store_key);
+    if (status == SYMPHONY_OK)
+        status = only_checks ? check(&daemon.config) : start(&daemon, store_key);
     sodium_memzero(store_key, sizeof store_key);
-    TRY(status);
-    if (action == ACTION_SERVE)
-        return serve(&daemon);
+    if (status != SYMPHONY_OK || only_checks)
+        return status;
 
-    status = action == ACTION_UNLOCK_PINS ? tries_forget(party->store.database, NULL)
-                                          : alarms_print(&party->alarms, stdout);
-    if (status == SYMPHONY_OK && action == ACTION_CLEAR_ALARMS)
-        status = alarms_clear(&party->alarms);
-    party_close(party);
-    return status;
+    /* Ready means that it listens. It cannot wait for peers that others start when they like. */
+    sd_notify(0, "READY=1");
+    keep_house(&daemon);
+    log_line("stopping");
+    return SYMPHONY_OK;
 }
 
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
         {"config", required_argument, NULL, 'c'},
-        {"check", no_argument, NULL, ACTION_CHECK},
-        {"alarms", no_argument, NULL, ACTION_ALARMS},
-        {"clear-alarms", no_argument, NULL, ACTION_CLEAR_ALARMS},
-        {"unlock-pins", no_argument, NULL, ACTION_UNLOCK_PINS},
+        {"check", no_argument, NULL, 'k'},
         {"version", no_argument, NULL, 'V'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     const char *path = DEFAULT_CONFIG;
-    enum action action = ACTION_SERVE;
+    bool only_checks = false;
     int option = 0;
 
     while ((option = getopt_long(argc, argv, "c:h", options, NULL)) != -1 && option != '?') {
@@ -179,7 +203,7 @@ int main(int argc, char **argv)
         if (option == 'c')
             path = optarg;
         else
-            action = (enum action)option;
+            only_checks = true;
     }
     if (option == '?' || optind < argc) {
         fputs(USAGE, stderr);
@@ -187,10 +211,14 @@ int main(int argc, char **argv)
     }
 
     protect_process();
-    symphony_status status =
-        sodium_init() < 0 ? fail(SYMPHONY_E_SYSTEM, "cannot start libsodium") : run(path, action);
-    if (status == SYMPHONY_OK)
-        return EXIT_SUCCESS;
-    fprintf(stderr, "mpcd: %s\n", failure_text());
-    return status == SYMPHONY_E_CONFIG ? EXIT_USAGE : EXIT_FAILURE;
+    symphony_status status = sodium_init() < 0 ? fail(SYMPHONY_E_SYSTEM, "cannot start libsodium")
+                                               : run(path, only_checks);
+    if (status != SYMPHONY_OK)
+        fprintf(stderr, "mpcd: %s\n", failure_text());
+
+    /* Stopping is no different from a crash, which the store and the peers recover from anyway. */
+    fflush(stdout);
+    _exit(status == SYMPHONY_OK         ? EXIT_SUCCESS
+          : status == SYMPHONY_E_CONFIG ? EXIT_USAGE
+                                        : EXIT_FAILURE);
 }

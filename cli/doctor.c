@@ -1,0 +1,168 @@
+/* symphony doctor: asks each daemon how it is, and says what to do about what is wrong. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "client/checkup.h"
+
+/* A lone AES block takes some 15 round trips between the daemons, and HMAC-SHA-256 some 500. */
+#define SLOW_LINK_US 5000
+#define SLOW_CLIENT_US 100000
+#define TRIPS_OF_A_BLOCK 15
+#define TRIPS_OF_AN_HMAC 470
+
+struct examination {
+    symphony_client *client;
+    struct checkup checkups[PARTIES];
+    bool answered[PARTIES];
+    symphony_status worst;
+};
+
+static void find(struct examination *exam, symphony_status status, const char *format, ...)
+    PRINTF_LIKE(3);
+static void find(struct examination *exam, symphony_status status, const char *format, ...)
+{
+    va_list arguments;
+
+    fputs(status == SYMPHONY_OK ? "warning  " : "PROBLEM  ", stdout);
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+    exam->worst = exam->worst == SYMPHONY_OK ? status : exam->worst;
+}
+
+/* What to do about a failed dial, by a client or by a daemon, whose cause has these words in it. */
+static const char *remedy(const char *cause)
+{
+    static const char *const remedies[][2] = {
+        {"protocol version", "Upgrade the older side: see 'Upgrade' in the operator's guide."},
+        {"does not speak",
+         "Another program has that address. Compare it with `mpcctl line` on that host."},
+        {"of such a peer", "That party pins another key for its caller. Compare the fingerprints "
+                           "in `mpcctl status` on both hosts."},
+        {"public_key", "The pinned key is wrong, or the party was replaced. Compare it with "
+                       "`mpcctl line` on that host."},
+        {"mpcctl enrol", "All three operators must enrol this client."},
+        {"bulk_lanes", "Set bulk_lanes alike in the three mpcd.conf, and restart."},
+        {"in time",
+         "A firewall drops the packets, the address is wrong, or that daemon is frozen."},
+        {"", "The address is wrong, or mpcd is not running. Compare it with `mpcctl line` on that "
+             "host, and see `mpcctl status`."},
+    };
+    size_t i = 0;
+
+    while (!strstr(cause, remedies[i][0]))
+        i++;
+    return remedies[i][1];
+}
+
+static void examine_party(struct examination *exam, unsigned party)
+{
+    const char *name = exam->client->cluster.members[party].name;
+    const struct checkup *checkup = &exam->checkups[party];
+    const struct health *health = &checkup->health;
+    symphony_status status = check_up(exam->client, party, &exam->checkups[party]);
+
+    exam->answered[party] = status == SYMPHONY_OK;
+    if (status != SYMPHONY_OK) {
+        find(exam, status, "%s\n         %s", failure_text(), remedy(failure_text()));
+        return;
+    }
+    printf("ok       %s answers in %.1f ms: mpcd %s, %.1f ms to the next party and back\n", name,
+           (double)checkup->round_trip_us / 1e3, health->version, health->round_trip_us / 1e3);
+    if (health->complaint[0])
+        find(exam, SYMPHONY_E_UNAVAILABLE, "party %u says: %s\n         %s", party,
+             health->complaint, remedy(health->complaint));
+    if (health->alarms > 0)
+        find(exam, SYMPHONY_E_CHEATED,
+             "party %u has %" PRIu32 " alarms%s\n         See 'Alarm' in the operator's guide.",
+             party, health->alarms, health->halted ? ", and has halted" : "");
+    if (health->unmatched > 0)
+        find(exam, SYMPHONY_E_MISMATCH,
+             "party %u finds that the stores differ on %" PRIu64
+             " objects\n         See 'Restore' in the operator's guide.",
+             party, health->unmatched);
+    if (strcmp(health->version, SYMPHONY_VERSION) != 0)
+        find(exam, SYMPHONY_OK,
+             "party %u runs version %s, and this is " SYMPHONY_VERSION
+             "\n         They work together. Finish the upgrade when you can.",
+             party, health->version);
+    if (health->round_trip_us > SLOW_LINK_US)
+        find(exam, SYMPHONY_OK,
+             "the link from party %u to party %u is slow\n         On such links a lone AES block "
+             "takes %.0f ms and HMAC-SHA-256 %.1f s. Move the hosts closer, or work in batches and "
+             "raise timeout in client.conf.",
+             party, neighbour(party, NEXT), TRIPS_OF_A_BLOCK * (health->round_trip_us / 1e3),
+             TRIPS_OF_AN_HMAC * (health->round_trip_us / 1e6));
+    if (checkup->round_trip_us > SLOW_CLIENT_US)
+        find(exam, SYMPHONY_OK,
+             "the link from here to party %u is slow, or that host is overloaded\n         Each "
+             "call waits that long. Send many messages in one, as with --lines.",
+             party);
+}
+
+static bool has_grant(const struct checkup *checkup, struct span grant)
+{
+    for (struct reader grants = reader_of(checkup->health.grants);
+         grants.rest.length > 0 && !grants.failed;)
+        if (span_equal(get_blob(&grants), grant))
+            return true;
+    return false;
+}
+
+/* Policies may differ on purpose, but a right counts only if all three give it. */
+static void compare_grants(struct examination *exam, unsigned party)
+{
+    unsigned next = neighbour(party, NEXT), previous = neighbour(party, PREVIOUS);
+    const struct checkup *checkups = exam->checkups;
+
+    if (checkups[party].health.grants.length == 0)
+        find(exam, SYMPHONY_E_DENIED,
+             "party %u allows this client nothing\n         Its operator must give it a grant with "
+             "`mpcctl enrol`.",
+             party);
+    for (unsigned side = 0; side < SIDES; side++) {
+        struct reader grants = reader_of(checkups[side == NEXT ? next : previous].health.grants);
+
+        while (grants.rest.length > 0 && !grants.failed) {
+            char grant[MAX_GRANT_BYTES];
+
+            get_text(&grants, grant, sizeof grant);
+            if (!has_grant(&checkups[party], span_of_text(grant)) &&
+                (side == PREVIOUS || !has_grant(&checkups[previous], span_of_text(grant))))
+                find(exam, SYMPHONY_E_DENIED,
+                     "party %u has no line 'allow = %s' for this client, and another party has\n   "
+                     "      Its operator adds one with `mpcctl enrol`.",
+                     party, grant);
+        }
+    }
+}
+
+static int count_token(void *context, const symphony_token_info *info)
+{
+    (void)context, (void)info;
+    return 0;
+}
+
+symphony_status run_doctor(const struct invocation *call)
+{
+    struct examination exam = {call->client};
+
+    printf("         This client is %s\n         Its cluster is %s\n",
+           public_key_text(call->client->identity.public_key).hex,
+           cluster_fingerprint(&call->client->cluster).text);
+    for (unsigned party = 0; party < PARTIES; party++)
+        examine_party(&exam, party);
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (exam.answered[party])
+            compare_grants(&exam, party);
+    for (unsigned party = 0; party < PARTIES; party++)
+        buffer_free(&exam.checkups[party].answer);
+    if (exam.worst != SYMPHONY_OK)
+        return fail(exam.worst, "see the problems above");
+    TRY(symphony_token_list(call->client, count_token, NULL, &(uint32_t){0}));
+    puts("ok       the three daemons serve a request together");
+    return SYMPHONY_OK;
+}

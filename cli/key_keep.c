@@ -1,0 +1,86 @@
+/* symphony key undelete, purge and refresh. */
+#include <inttypes.h>
+#include <sodium.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+struct search {
+    const char *name;
+    struct buffer id; /* if the user gave one */
+    symphony_key *key;
+    size_t found;
+};
+
+static int consider(void *context, const symphony_key_info *info)
+{
+    struct search *search = context;
+
+    if (strcmp(info->name, search->name) != 0 ||
+        (search->id.length > 0 && !span_equal(buffer_span(&search->id), id_span(info->id))))
+        return 0;
+    return search->found++ == 0 && symphony_key_keep(info, &search->key) != SYMPHONY_OK;
+}
+
+static symphony_status find_deleted(const struct invocation *call, struct search *search)
+{
+    TRY(option_hex(call, OPTION_ID, &search->id));
+    TRY(symphony_key_list_deleted(call->client, consider, search));
+    if (search->found == 0)
+        return fail(SYMPHONY_E_NO_KEY,
+                    "no key '%s' is deleted and still kept; see `symphony key list --deleted`",
+                    search->name);
+    if (search->found > 1)
+        return fail(SYMPHONY_E_USAGE,
+                    "%zu deleted keys had that name; choose one with --id, from `symphony key list "
+                    "--deleted`",
+                    search->found);
+    return search->key ? SYMPHONY_OK : out_of_memory();
+}
+
+static symphony_status with_deleted(const struct invocation *call,
+                                    symphony_status (*act)(symphony_client *, const symphony_key *))
+{
+    struct search search = {call->operand};
+    symphony_status status = find_deleted(call, &search);
+
+    if (status == SYMPHONY_OK)
+        status = act(call->client, search.key);
+    symphony_key_free(search.key);
+    buffer_free(&search.id);
+    return status;
+}
+
+symphony_status run_key_undelete(const struct invocation *call)
+{
+    return with_deleted(call, symphony_key_undelete);
+}
+
+symphony_status run_key_purge(const struct invocation *call)
+{
+    return with_deleted(call, symphony_key_purge);
+}
+
+static void show_progress(void *context, uint64_t done)
+{
+    *(uint64_t *)context = done;
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "%" PRIu64 " objects\r", done);
+}
+
+symphony_status run_key_refresh(const struct invocation *call)
+{
+    uint64_t done = 0;
+    symphony_status status = symphony_refresh(call->client, show_progress, &done);
+
+    if (status != SYMPHONY_OK && done > 0)
+        return fail(status,
+                    "%s; every key still works, but some old shares are left, so run this again",
+                    failure_text());
+    TRY(status);
+    printf("%" PRIu64 " objects have new shares. Each operator should now make a backup and "
+           "destroy the old ones.\n",
+           done);
+    return SYMPHONY_OK;
+}

@@ -1,0 +1,75 @@
+#include "client/checkup.h"
+
+#include <string.h>
+
+#include "client/session.h"
+#include "proto/dial.h"
+
+#define STATUS_TIMEOUT_MS 3000
+
+static symphony_status ask_health(struct channel *channel, int64_t deadline,
+                                  struct checkup *checkup)
+{
+    int64_t start = clock_us();
+    struct message message = {0};
+    struct reply_view reply;
+
+    TRY(status_request_send(channel));
+    TRY(channel_await(channel, deadline, &message));
+    checkup->round_trip_us = clock_us() - start;
+    if (reply_read(message.body, &reply) && reply.status == SYMPHONY_OK) {
+        TRY(buffer_set(&checkup->answer, reply.public_part));
+
+        struct reader reader = reader_of(buffer_span(&checkup->answer));
+        get_health(&reader, &checkup->health);
+        if (!reader.failed)
+            return SYMPHONY_OK;
+    }
+    checkup->health = (struct health){0};
+    return fail(SYMPHONY_E_UNAVAILABLE, "its answer is malformed");
+}
+
+symphony_status check_up(symphony_client *client, unsigned party, struct checkup *checkup)
+{
+    int64_t deadline =
+        clock_ms() + (int64_t)min_size(STATUS_TIMEOUT_MS, (size_t)client->timeout_ms);
+    struct channel *channel = NULL;
+
+    TRY(dial_party(client, party, deadline, &channel));
+    symphony_status status = ask_health(channel, deadline, checkup);
+    channel_free(channel);
+    if (status != SYMPHONY_OK)
+        return fail(status, "%s is unreachable: %s", client->cluster.members[party].name,
+                    failure_text());
+    return SYMPHONY_OK;
+}
+
+symphony_status symphony_get_party_status(symphony_client *client, unsigned party,
+                                          symphony_party_status *status)
+{
+    struct checkup checkup = {0};
+
+    NEEDS(client);
+    NEEDS(party < SYMPHONY_PARTIES);
+    NEEDS(status && status->size > sizeof status->size);
+
+    symphony_status outcome = check_up(client, party, &checkup);
+    struct health health = checkup.health;
+    symphony_party_status ours = {
+        .size = status->size,
+        .address = client->cluster.members[party].address.text,
+        .lanes = health.lanes,
+        .lanes_up = health.lanes_up,
+        .alarms = health.alarms,
+        .halted = health.halted,
+        .batches = health.batches,
+        .rounds = health.rounds,
+        .bytes_sent = health.bytes_sent,
+    };
+    memcpy(ours.version, health.version, sizeof ours.version);
+    memcpy(ours.kernel, health.kernel, sizeof ours.kernel);
+    memcpy(ours.io, health.io, sizeof ours.io);
+    memcpy(status, &ours, min_size(ours.size, sizeof ours));
+    buffer_free(&checkup.answer);
+    return outcome;
+}

@@ -1,0 +1,16 @@
+/* Asking one daemon how it is. */
+#ifndef CLIENT_CHECKUP_H
+#define CLIENT_CHECKUP_H
+
+#include "client/client.h"
+#include "proto/request.h"
+
+struct checkup {
+    struct health health;
+    int64_t round_trip_us;
+    struct buffer answer; /* holds the health's grants, and is the caller's to free */
+};
+
+symphony_status check_up(symphony_client *client, unsigned party, struct checkup *checkup);
+
+#endif

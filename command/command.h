@@ -1,0 +1,77 @@
+/*
+ * What `symphony` and `mpcctl` have in common. A program is a table of commands and one of options,
+ * from which come its parser, its help and its manual page.
+ */
+#ifndef COMMAND_COMMAND_H
+#define COMMAND_COMMAND_H
+
+#include <stdio.h>
+
+#include "proto/text.h"
+
+/* A set of options has a bit for each place in the program's table. */
+#define MAX_OPTIONS 64
+#define TAKES(option) (1ULL << OPTION_##option)
+
+struct option_form {
+    const char *name, *letter;
+    const char *value; /* NULL for a switch */
+    const char *help;
+};
+
+struct invocation {
+    const char *operand;
+    char **rest;                      /* the words from the operand on, if the command takes many */
+    const char *options[MAX_OPTIONS]; /* NULL if not given; "" for a switch that is */
+    struct symphony_client *client;   /* for a program that is a client of the cluster */
+};
+
+/* Returns a status, whose cause is then printed. */
+typedef symphony_status command_function(const struct invocation *call);
+
+struct command {
+    const char *name;    /* one or two words */
+    const char *operand; /* what its one operand is, or NULL */
+    uint64_t required, optional;
+    command_function *run;
+    const char *summary;
+    bool offline;    /* it needs no client.conf */
+    bool takes_rest; /* all that follows its operand is more of that */
+};
+
+struct program {
+    const char *name;
+    unsigned section; /* of the manual */
+    const char *purpose, *notes;
+    const struct command *commands; /* ends with a NULL name */
+    const struct option_form *options;
+    symphony_status (*run)(const struct command *command, struct invocation *call);
+};
+
+/* Each program defines this. Its main() is in main.c. */
+extern const struct program PROGRAM;
+
+static inline bool takes(uint64_t set, unsigned option)
+{
+    return (set >> option & 1) != 0;
+}
+
+/* Fills in the operand and the options from the words after the command's name. */
+symphony_status parse_arguments(const struct command *command, char **argv,
+                                struct invocation *call);
+
+void print_overview(FILE *out);
+void print_command_help(const struct command *command);
+void print_manual(void);
+
+/* Puts the option's name before the cause of `status`, if that is a failure. */
+symphony_status about(unsigned option, symphony_status status);
+
+/* Each leaves its output alone if the option was not given. */
+symphony_status option_name(const struct invocation *call, unsigned option,
+                            const struct name *table, const char *what, uint32_t *value);
+symphony_status option_number(const struct invocation *call, unsigned option, size_t least,
+                              size_t most, size_t *value);
+symphony_status option_hex(const struct invocation *call, unsigned option, struct buffer *bytes);
+
+#endif

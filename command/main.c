@@ -1,0 +1,104 @@
+/* Finds what to run, and turns a status into an exit code. */
+#include <errno.h>
+#include <sodium.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "command/command.h"
+
+static int exit_code(symphony_status status)
+{
+    switch (status) {
+    case SYMPHONY_OK:
+        return 0;
+    case SYMPHONY_E_VERDICT:
+        return 1;
+    case SYMPHONY_E_DENIED:
+    case SYMPHONY_E_LOGIN:
+    case SYMPHONY_E_LOCKED:
+        return 3;
+    case SYMPHONY_E_UNAVAILABLE:
+        return 4;
+    case SYMPHONY_E_CHEATED:
+    case SYMPHONY_E_MISMATCH:
+        return 5;
+    default:
+        return 2;
+    }
+}
+
+/* How many words the command's name has, or 0 if `argv` does not begin with it. */
+static size_t words_of_name(const struct command *command, char **argv)
+{
+    const char *name = command->name;
+    char word[LIST_ITEM_BYTES];
+    size_t count = 0;
+
+    for (; next_item(&name, word); count++)
+        if (!argv[count] || strcmp(argv[count], word) != 0)
+            return 0;
+    return count;
+}
+
+static bool is_help(const char *word)
+{
+    return word && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0);
+}
+
+static symphony_status run(const struct command *command, char **argv)
+{
+    struct invocation call = {0};
+
+    symphony_status status = parse_arguments(command, argv, &call);
+    for (char **word = argv; status != SYMPHONY_OK && *word; word++) {
+        if (is_help(*word)) {
+            print_command_help(command);
+            return SYMPHONY_OK;
+        }
+    }
+    if (status != SYMPHONY_OK)
+        return fail(status, "%s; see `%s %s --help`", failure_text(), PROGRAM.name, command->name);
+
+    return PROGRAM.run(command, &call);
+}
+
+static symphony_status dispatch(char **argv)
+{
+    for (const struct command *command = PROGRAM.commands; command->name; command++) {
+        size_t words = words_of_name(command, argv);
+        if (words > 0)
+            return run(command, argv + words);
+    }
+    if (argv[0] && strcmp(argv[0], "--version") == 0) {
+        printf("%s " SYMPHONY_VERSION "\n", PROGRAM.name);
+        return SYMPHONY_OK;
+    }
+    if (argv[0] && strcmp(argv[0], "--manual") == 0) {
+        print_manual();
+        return SYMPHONY_OK;
+    }
+    if (argv[0] && (is_help(argv[0]) || is_help(argv[1]) || strcmp(argv[0], "help") == 0)) {
+        print_overview(stdout);
+        return SYMPHONY_OK;
+    }
+    print_overview(stderr);
+    fputc('\n', stderr);
+    if (!argv[0])
+        return fail(SYMPHONY_E_USAGE, "name one of these commands");
+    return fail(SYMPHONY_E_USAGE, "'%s%s%s' is not one of these commands", argv[0],
+                argv[1] ? " " : "", argv[1] ? argv[1] : "");
+}
+
+int main(int argc, char **argv)
+{
+    /* This process may hold plaintext, an imported key or a party's secrets. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
+    symphony_status status = sodium_init() < 0 ? fail(SYMPHONY_E_SYSTEM, "cannot start libsodium")
+                                               : dispatch(argc > 0 ? argv + 1 : argv);
+    if (fflush(stdout) != 0 && status == SYMPHONY_OK)
+        status = fail(SYMPHONY_E_SYSTEM, "cannot write the output: %s", strerror(errno));
+    if (status != SYMPHONY_OK)
+        fprintf(stderr, "%s: %s\n", PROGRAM.name, failure_text());
+    return exit_code(status);
+}

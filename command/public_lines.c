@@ -1,0 +1,100 @@
+#include "command/public_lines.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "command/setup_files.h"
+
+#define MAGIC "symphony-party-v1"
+#define BLANKS " \t"
+#define MAX_TEXT_BYTES 65536
+
+void print_public_line(const struct cluster *cluster, unsigned party)
+{
+    const struct member *member = &cluster->members[party];
+
+    printf(MAGIC " %u %s %s\n", party, member->address.text,
+           public_key_text(member->public_key).hex);
+}
+
+static symphony_status parse_line(char *line, struct cluster *cluster, unsigned *named)
+{
+    const char *words[5];
+    char *rest = NULL;
+    uint64_t party = 0;
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        words[i] = strtok_r(i == 0 ? line : NULL, BLANKS, &rest);
+    if (!words[0] || words[0][0] == '#')
+        return SYMPHONY_OK;
+    if (!words[3] || (words[4] && words[4][0] != '#') || strcasecmp(words[0], MAGIC) != 0)
+        return fail(SYMPHONY_E_USAGE,
+                    "expected '" MAGIC " PARTY HOST:PORT KEY', as `mpcctl init` printed it");
+    TRY(parse_number(words[1], 0, PARTIES - 1, &party));
+    if (*named >> party & 1)
+        return fail(SYMPHONY_E_USAGE, "party %s stands twice: remove one", words[1]);
+    *named |= 1U << party;
+    TRY(address_parse(words[2], &cluster->members[party].address));
+    return parse_hex_exactly(words[3], cluster->members[party].public_key, PUBLIC_KEY_BYTES);
+}
+
+symphony_status parse_public_lines(char *text, struct cluster *cluster, unsigned *named)
+{
+    *named = 0;
+    for (unsigned number = 1; text; number++) {
+        char *line = skip_byte_order_mark(text);
+
+        text = cut_line(line);
+        if (parse_line(line, cluster, named) != SYMPHONY_OK)
+            return fail(SYMPHONY_E_USAGE, "line %u of the parties: %s", number, failure_text());
+    }
+    return SYMPHONY_OK;
+}
+
+symphony_status read_public_lines(const char *path, struct cluster *cluster, unsigned *named)
+{
+    struct buffer text = {0};
+    symphony_status status = path ? read_file(path, MAX_TEXT_BYTES, &text)
+                                  : read_descriptor(STDIN_FILENO, MAX_TEXT_BYTES, &text);
+
+    if (status == SYMPHONY_OK && memchr(text.bytes, '\0', text.length))
+        status =
+            fail(SYMPHONY_E_USAGE, "the parties' lines are not UTF-8 text: save them as UTF-8");
+    if (status == SYMPHONY_OK)
+        status = parse_public_lines((char *)text.bytes, cluster, named);
+    buffer_free(&text);
+    return status;
+}
+
+symphony_status confirm_fingerprint(const struct cluster *cluster, const char *given)
+{
+    struct fingerprint ours = cluster_fingerprint(cluster);
+    uint8_t theirs[FINGERPRINT_BYTES];
+
+    if (!given) {
+        puts(ours.text);
+        return fail(SYMPHONY_E_USAGE,
+                    "nothing is changed yet: hear that fingerprint from each of the operators in "
+                    "person, and then give it with --fingerprint");
+    }
+    if (parse_hex_exactly(given, theirs, sizeof theirs) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_USAGE, "--fingerprint: %s", failure_text());
+    if (memcmp(theirs, ours.bytes, sizeof theirs) != 0)
+        return fail(SYMPHONY_E_VERDICT,
+                    "these lines have the fingerprint %s, so one is not what its operator made; "
+                    "get them again",
+                    ours.text);
+    return SYMPHONY_OK;
+}
+
+symphony_status write_members(const char *path, const struct cluster *cluster, unsigned named)
+{
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (named >> party & 1)
+            TRY(change_ini_file(path,
+                                (struct ini_change){"party", decimal(party).digits,
+                                                    member_section(cluster, party).text, true}));
+    return SYMPHONY_OK;
+}

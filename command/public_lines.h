@@ -1,0 +1,22 @@
+/* The one line that a party's operator hands to the others and to clients. It holds no secret. */
+#ifndef COMMAND_PUBLIC_LINES_H
+#define COMMAND_PUBLIC_LINES_H
+
+#include "proto/cluster.h"
+
+void print_public_line(const struct cluster *cluster, unsigned party);
+
+/* Puts each party that the text has a line for into `cluster`, and sets its bit in `named`. */
+symphony_status parse_public_lines(char *text, struct cluster *cluster, unsigned *named);
+
+/* Likewise from a file, or with NULL from standard input. */
+symphony_status read_public_lines(const char *path, struct cluster *cluster, unsigned *named);
+
+/* Succeeds if `given` is the cluster's fingerprint. With NULL it prints that, and says what to do.
+ */
+symphony_status confirm_fingerprint(const struct cluster *cluster, const char *given);
+
+/* Writes the [party N] sections of the parties in `named` into an INI file. */
+symphony_status write_members(const char *path, const struct cluster *cluster, unsigned named);
+
+#endif

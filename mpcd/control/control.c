@@ -1,0 +1,127 @@
+/* What the control socket is asked, and the live view of the audit log. */
+#include "mpcd/control/control.h"
+
+#include <stdlib.h>
+
+#include "mpcd/control/socket.h"
+#include "mpcd/service/log.h"
+#include "mpcd/service/tries.h"
+
+struct control {
+    struct daemon *daemon;
+    nng_socket requests, audit;
+    atomic_int watchers;
+};
+
+symphony_status reload_policy(struct daemon *daemon)
+{
+    struct party *party = &daemon->party;
+
+    if (policy_reload(party->policy, daemon->config.policy) != SYMPHONY_OK) {
+        describe_failure("%s; the policy from before still holds", failure_text());
+        log_line("%s", failure_text());
+        return SYMPHONY_E_CONFIG;
+    }
+    log_line("the policy is reloaded");
+    audit_event(party->audit, "reload", 1);
+    return SYMPHONY_OK;
+}
+
+static symphony_status reload(struct daemon *daemon, FILE *out)
+{
+    (void)out;
+    return reload_policy(daemon);
+}
+
+static symphony_status list_alarms(struct daemon *daemon, FILE *out)
+{
+    return alarms_print(&daemon->party.alarms, out);
+}
+
+static symphony_status clear_alarms(struct daemon *daemon, FILE *out)
+{
+    struct party *party = &daemon->party;
+
+    TRY(alarms_print(&party->alarms, out));
+    audit_event(party->audit, "clear-alarms", alarms_count(&party->alarms));
+    return alarms_clear(&party->alarms);
+}
+
+static symphony_status unlock_pins(struct daemon *daemon, FILE *out)
+{
+    (void)out;
+    audit_event(daemon->party.audit, "unlock-pins", 1);
+    return tries_forget(daemon->party.store.database, NULL);
+}
+
+static symphony_status obey(struct daemon *daemon, struct span request, FILE *out)
+{
+    static const struct {
+        const char *word;
+        symphony_status (*run)(struct daemon *daemon, FILE *out);
+    } requests[] = {
+        {"status", print_status},       {"reload", reload},           {"alarms", list_alarms},
+        {"clear-alarms", clear_alarms}, {"unlock-pins", unlock_pins},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(requests); i++)
+        if (span_equal(request, span_of_text(requests[i].word)))
+            return requests[i].run(daemon, out);
+    return fail(SYMPHONY_E_USAGE, "the running mpcd is older than this mpcctl: restart it");
+}
+
+static void answer(struct control *control, struct span request)
+{
+    struct buffer reply = {0};
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+
+    put_outcome(&reply, out ? obey(control->daemon, request, out) : out_of_memory());
+    if (out && fclose(out) == 0)
+        put_bytes(&reply, text, length);
+    nng_send(control->requests, reply.bytes, reply.length, 0);
+    buffer_free(&reply);
+    free(text);
+}
+
+static void *serve_control(void *argument)
+{
+    struct control *control = argument;
+
+    for (;;) {
+        uint8_t request[32];
+        size_t length = sizeof request;
+
+        if (nng_recv(control->requests, request, &length, 0) == 0)
+            answer(control, (struct span){request, min_size(length, sizeof request)});
+    }
+    return NULL;
+}
+
+static void count_watchers(nng_pipe pipe, nng_pipe_ev event, void *argument)
+{
+    (void)pipe;
+    ((struct control *)argument)->watchers += event == NNG_PIPE_EV_ADD_POST ? 1 : -1;
+}
+
+static void publish(void *context, struct span lines)
+{
+    struct control *control = context;
+
+    if (control->watchers != 0)
+        nng_send(control->audit, (void *)lines.bytes, lines.length, NNG_FLAG_NONBLOCK);
+}
+
+symphony_status control_start(struct daemon *daemon)
+{
+    static struct control control;
+
+    control.daemon = daemon;
+    TRY(socket_listen(&daemon->config, SOCKET_AUDIT, &control.audit));
+    nng_pipe_notify(control.audit, NNG_PIPE_EV_ADD_POST, count_watchers, &control);
+    nng_pipe_notify(control.audit, NNG_PIPE_EV_REM_POST, count_watchers, &control);
+    audit_listen(daemon->party.audit, publish, &control);
+    TRY(socket_listen(&daemon->config, SOCKET_REQUESTS, &control.requests));
+    return start_thread(serve_control, &control, "mpcd-control");
+}

@@ -1,0 +1,24 @@
+/* The operator's way into a running daemon, on nng. docs/operations.md describes what it offers. */
+#ifndef MPCD_CONTROL_CONTROL_H
+#define MPCD_CONTROL_CONTROL_H
+
+#include <stdio.h>
+
+#include "mpcd/service/daemon.h"
+
+/* Answers mpcctl on the control socket, and publishes the audit log beside it. */
+symphony_status control_start(struct daemon *daemon);
+
+/* Serves /metrics and /health. */
+symphony_status http_start(struct daemon *daemon);
+
+/* Reads the policy again, and logs how that went. */
+symphony_status reload_policy(struct daemon *daemon);
+
+/* Why the daemon cannot serve, if it cannot. */
+symphony_status check_serving(struct daemon *daemon);
+
+symphony_status print_status(struct daemon *daemon, FILE *out);
+void print_metrics(struct daemon *daemon, FILE *out);
+
+#endif

@@ -1,0 +1,19 @@
+/*
+ * The two local sockets, as the daemon and mpcctl both see them. Their files are for the daemon's
+ * user alone. A request is one word, and a reply is a status, as on a channel, and then text.
+ */
+#ifndef MPCD_CONTROL_SOCKET_H
+#define MPCD_CONTROL_SOCKET_H
+
+#include <nng/nng.h>
+
+#include "mpcd/service/config.h"
+
+enum control_socket { SOCKET_REQUESTS, SOCKET_AUDIT };
+
+symphony_status socket_listen(const struct config *config, enum control_socket which,
+                              nng_socket *socket);
+symphony_status socket_dial(const struct config *config, enum control_socket which,
+                            nng_socket *socket);
+
+#endif

@@ -1,0 +1,184 @@
+/*
+ * mpcctl audit compare. A chain shows that a file is as it was written, unless its own host has
+ * written it anew. That shows only beside the other two logs, which have each served request too.
+ */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mpcd/mpcctl/mpcctl.h"
+#include "mpcd/service/audit_line.h"
+#include "proto/digest.h"
+
+#define MOST_SHOWN 20
+#define TIME_PATTERN "0000-00-00T00:00:00.000Z"
+
+/* One party's line for a request that was served. */
+struct mention {
+    uint8_t digest[ID_BYTES]; /* of what the three lines should have in common */
+    const char *file;
+    long offset;
+    uint8_t party;
+    bool in_period;
+};
+
+struct comparison {
+    const char *since, *until;
+    struct audit_head heads[PARTIES];
+    uint64_t firsts[PARTIES]; /* 0 for a party with no log here */
+    struct buffer mentions;
+};
+
+static symphony_status check_time(const struct invocation *call, unsigned option)
+{
+    const char *time = call->options[option];
+
+    for (size_t i = 0; time && time[i]; i++)
+        if (TIME_PATTERN[i] == '0' ? time[i] < '0' || time[i] > '9' : time[i] != TIME_PATTERN[i])
+            return about(option,
+                         fail(SYMPHONY_E_USAGE,
+                              "write a time in UTC, such as 2026-01-31 or 2026-01-31T12:00"));
+    return SYMPHONY_OK;
+}
+
+static symphony_status take_line(struct comparison *comparison, struct span text, const char *file,
+                                 long offset)
+{
+    struct audit_line line;
+    uint8_t digest[DIGEST_BYTES];
+
+    if (!audit_line_read(text, &line))
+        return fail(SYMPHONY_E_VERDICT, "this is not a line of an audit log");
+
+    /* A log may be given from any line on. */
+    struct audit_head *head = &comparison->heads[line.party];
+    if ((head->number > 0 || line.head.number <= 1) && !audit_line_follows(&line, head))
+        return fail(SYMPHONY_E_VERDICT,
+                    "party %u's chain breaks after n=%" PRIu64
+                    ": a line was changed or removed, or its files are not in order",
+                    line.party, head->number);
+    if (head->number == 0)
+        comparison->firsts[line.party] = line.head.number;
+    *head = line.head;
+    if (!line.served)
+        return SYMPHONY_OK;
+
+    struct mention mention = {.file = file, .offset = offset, .party = (uint8_t)line.party};
+    mention.in_period = (!comparison->since || strcmp(line.time, comparison->since) >= 0) &&
+                        (!comparison->until || strcmp(line.time, comparison->until) < 0);
+    digest_of(digest, "symphony audit request", line.common);
+    memcpy(mention.digest, digest, ID_BYTES);
+    put_bytes(&comparison->mentions, &mention, sizeof mention);
+    return comparison->mentions.failed ? out_of_memory() : SYMPHONY_OK;
+}
+
+static symphony_status read_log(struct comparison *comparison, const char *path)
+{
+    char text[MAX_AUDIT_LINE_BYTES];
+    symphony_status status = SYMPHONY_OK;
+    FILE *file = fopen(path, "re");
+    size_t number = 0;
+
+    if (!file)
+        return fail(SYMPHONY_E_USAGE, "cannot read %s: %s", path, strerror(errno));
+
+    /* A copy that was made while the daemon wrote may end inside a line. */
+    for (long offset = 0; status == SYMPHONY_OK && fgets(text, sizeof text, file) && !feof(file);
+         offset = ftell(file)) {
+        number++;
+        status =
+            take_line(comparison, span_of_text(trim(skip_byte_order_mark(text))), path, offset);
+    }
+    if (status == SYMPHONY_OK && (ferror(file) || number == 0))
+        status = fail(SYMPHONY_E_USAGE, "it has no line that can be read");
+    fclose(file);
+    return status == SYMPHONY_OK ? status
+                                 : fail(status, "%s:%zu: %s", path, number, failure_text());
+}
+
+static int by_digest(const void *a, const void *b)
+{
+    return memcmp(a, b, ID_BYTES);
+}
+
+static void show(const struct mention *mention, unsigned lacking)
+{
+    char text[MAX_AUDIT_LINE_BYTES] = "";
+    FILE *file = fopen(mention->file, "re");
+
+    printf("party %u has no such line as party %u's: ", lacking, mention->party);
+    if (file && fseek(file, mention->offset, SEEK_SET) == 0 && fgets(text, sizeof text, file))
+        for (const char *c = text; *c && *c != '\n'; c++)
+            putchar(*c < ' ' || *c > '~' ? '?' : *c);
+    putchar('\n');
+    if (file)
+        fclose(file);
+}
+
+/* Takes the mentions of one request off the front. Returns whether each log has it equally often.
+ */
+static bool take_request(const struct comparison *comparison, const struct mention **next,
+                         const struct mention *end, bool shows)
+{
+    const struct mention *latest[PARTIES] = {0}, *first = *next;
+    size_t counts[PARTIES] = {0}, most = 0;
+    bool in_period = true;
+
+    for (; *next < end && by_digest(*next, first) == 0; ++*next) {
+        latest[(*next)->party] = *next;
+        in_period &= (*next)->in_period;
+        if (++counts[(*next)->party] > counts[most])
+            most = (*next)->party;
+    }
+    for (unsigned party = 0; party < PARTIES && in_period; party++) {
+        if (comparison->firsts[party] > 0 && counts[party] < counts[most]) {
+            if (shows)
+                show(latest[most], party);
+            return false;
+        }
+    }
+    return true;
+}
+
+static symphony_status compare(struct comparison *comparison)
+{
+    struct mention *mentions = (struct mention *)comparison->mentions.bytes;
+    size_t count = comparison->mentions.length / sizeof *mentions, differences = 0, logs = 0;
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        const struct audit_head *head = &comparison->heads[party];
+
+        if (comparison->firsts[party] > 0)
+            printf("party %u: lines %" PRIu64 " to %" PRIu64 " are chained, and end in %s\n", party,
+                   comparison->firsts[party], head->number, public_key_text(head->chain).hex);
+        logs += comparison->firsts[party] > 0;
+    }
+    if (count > 0)
+        qsort(mentions, count, sizeof *mentions, by_digest);
+    for (const struct mention *next = mentions; count > 0 && next < mentions + count;)
+        differences += !take_request(comparison, &next, mentions + count, differences < MOST_SHOWN);
+    if (differences > 0)
+        return fail(SYMPHONY_E_VERDICT,
+                    "the logs differ in %zu served requests; if they cover different periods, use "
+                    "--since and --until",
+                    differences);
+    if (logs > 1)
+        printf("The %zu logs agree on every request that was served.\n", logs);
+    return SYMPHONY_OK;
+}
+
+symphony_status run_audit_compare(const struct invocation *call)
+{
+    struct comparison comparison = {call->options[OPTION_SINCE], call->options[OPTION_UNTIL]};
+    symphony_status status = SYMPHONY_OK;
+
+    TRY(check_time(call, OPTION_SINCE));
+    TRY(check_time(call, OPTION_UNTIL));
+    for (char **path = call->rest; *path && status == SYMPHONY_OK; path++)
+        status = read_log(&comparison, *path);
+    if (status == SYMPHONY_OK)
+        status = compare(&comparison);
+    buffer_free(&comparison.mentions);
+    return status;
+}

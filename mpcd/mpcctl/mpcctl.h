@@ -1,0 +1,42 @@
+/* mpcctl: what the operator of one party does on its host. */
+#ifndef MPCD_MPCCTL_MPCCTL_H
+#define MPCD_MPCCTL_MPCCTL_H
+
+#include "command/command.h"
+#include "mpcd/service/config.h"
+
+enum option_id {
+    OPTION_CONFIG,
+    OPTION_IN,
+    OPTION_OUT,
+    OPTION_PARTY,
+    OPTION_ADDRESS,
+    OPTION_LISTEN,
+    OPTION_FINGERPRINT,
+    OPTION_PUBLIC_KEY,
+    OPTION_ALLOW,
+    OPTION_RATE,
+    OPTION_VOLUME,
+    OPTION_TO,
+    OPTION_KEY,
+    OPTION_DRY_RUN,
+    OPTION_SINCE,
+    OPTION_UNTIL,
+    OPTIONS
+};
+
+static inline const char *config_path(const struct invocation *call)
+{
+    return call->options[OPTION_CONFIG] ? call->options[OPTION_CONFIG] : DEFAULT_CONFIG;
+}
+
+/* Sends the running daemon one request, and prints its answer. */
+symphony_status ask_daemon(const struct config *config, const char *request);
+
+command_function run_init, run_line, run_join, run_replace;
+command_function run_status, run_reload, run_alarms, run_clear_alarms, run_unlock_pins,
+    run_audit_watch;
+command_function run_enrol, run_revoke, run_audit_compare;
+command_function run_backup_key, run_backup, run_restore;
+
+#endif

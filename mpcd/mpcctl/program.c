@@ -1,0 +1,74 @@
+/* Every command and option of mpcctl, described once. */
+#include "mpcd/mpcctl/mpcctl.h"
+
+static const struct option_form FORMS[OPTIONS] = {
+    [OPTION_CONFIG] = {"--config", "-c", "FILE",
+                       "the daemon's configuration (default " DEFAULT_CONFIG ")"},
+    [OPTION_IN] = {"--in", "-i", "FILE", "read this instead of standard input"},
+    [OPTION_OUT] = {"--out", "-o", "FILE", "write this, which must not exist"},
+    [OPTION_PARTY] = {"--party", NULL, "N", "0, 1 or 2, as agreed with the other operators"},
+    [OPTION_ADDRESS] = {"--address", NULL, "HOST:PORT",
+                        "where the peers and the clients reach this host"},
+    [OPTION_LISTEN] = {"--listen", NULL, "HOST:PORT",
+                       "where to listen (default: every address, on that port)"},
+    [OPTION_FINGERPRINT] = {"--fingerprint", NULL, "HEX",
+                            "as the operators confirmed it; without this it is only printed"},
+    [OPTION_PUBLIC_KEY] = {"--public-key", NULL, "HEX", "as `symphony client create` printed it"},
+    [OPTION_ALLOW] = {"--allow", NULL, "GRANT", "such as 'encrypt, decrypt on billing-*'"},
+    [OPTION_RATE] = {"--rate", NULL, "N/PERIOD", "the most operations, such as 100/second"},
+    [OPTION_VOLUME] = {"--volume", NULL, "SIZE/PERIOD", "the most data, such as 10MB/hour"},
+    [OPTION_TO] = {"--to", NULL, "HEX", "the public key that `mpcctl backup-key` printed"},
+    [OPTION_KEY] = {"--key", NULL, "FILE", "the secret that `mpcctl backup-key` wrote"},
+    [OPTION_DRY_RUN] = {"--dry-run", NULL, NULL, "only open the backup, and describe it"},
+    [OPTION_SINCE] = {"--since", NULL, "TIME",
+                      "leave out what was served before this, such as 2026-01-31T12:00 (UTC)"},
+    [OPTION_UNTIL] = {"--until", NULL, "TIME", "leave out what was served from this on"},
+};
+
+#define CONFIG TAKES(CONFIG)
+
+static const struct command COMMANDS[] = {
+    {"init", NULL, TAKES(PARTY) | TAKES(ADDRESS), CONFIG | TAKES(LISTEN), run_init,
+     "Make this party's secrets and files, and print its public line."},
+    {"line", NULL, 0, CONFIG, run_line, "Print that line again."},
+    {"join", NULL, 0, CONFIG | TAKES(IN) | TAKES(FINGERPRINT), run_join,
+     "Read the three public lines, and form the cluster."},
+    {"replace", NULL, 0, CONFIG | TAKES(IN) | TAKES(FINGERPRINT), run_replace,
+     "Read a peer's new public line, and consent to give it its shares."},
+    {"enrol", "NAME", TAKES(PUBLIC_KEY) | TAKES(ALLOW), CONFIG | TAKES(RATE) | TAKES(VOLUME),
+     run_enrol, "Add a client to the policy, or a grant to a client."},
+    {"revoke", "CLIENT", 0, CONFIG, run_revoke,
+     "Remove a client from the policy, by its name or public key."},
+    {"status", NULL, 0, CONFIG, run_status, "Show how the daemon, its links and its store are."},
+    {"reload", NULL, 0, CONFIG, run_reload, "Make the daemon read its policy again."},
+    {"alarms", NULL, 0, CONFIG, run_alarms, "List the failed checks."},
+    {"clear-alarms", NULL, 0, CONFIG, run_clear_alarms,
+     "Forget them, so that a halted daemon serves again."},
+    {"unlock-pins", NULL, 0, CONFIG, run_unlock_pins, "Forget the wrong tries of every PIN."},
+    {"audit watch", NULL, 0, CONFIG, run_audit_watch,
+     "Print the lines of the audit log as they come. It may miss some."},
+    {"audit compare", "FILE", 0, TAKES(SINCE) | TAKES(UNTIL), run_audit_compare,
+     "Check the chains of audit logs, and compare those of different parties.", .takes_rest = true},
+    {"backup-key", NULL, TAKES(OUT), 0, run_backup_key,
+     "Make a key for backups, on a machine that is kept offline."},
+    {"backup", NULL, TAKES(TO) | TAKES(OUT), CONFIG, run_backup,
+     "Write all that this party has, encrypted. The daemon may run meanwhile."},
+    {"restore", NULL, TAKES(KEY), CONFIG | TAKES(IN) | TAKES(DRY_RUN), run_restore,
+     "Put a backup in place. It replaces no file."},
+    {NULL},
+};
+
+static symphony_status run(const struct command *command, struct invocation *call)
+{
+    return command->run(call);
+}
+
+const struct program PROGRAM = {
+    "mpcctl",
+    8,
+    "Sets up and controls one party of a Symphony cluster",
+    "Run it on that party's host, as root. The operator's guide has the procedures.",
+    COMMANDS,
+    FORMS,
+    run,
+};

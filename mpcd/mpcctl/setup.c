@@ -1,0 +1,141 @@
+/* Making a party, and pinning its peers. Only public lines pass between the hosts. */
+#include <sodium.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "command/public_lines.h"
+#include "command/setup_files.h"
+#include "mpcd/mpcctl/mpcctl.h"
+
+#define DEFAULT_STORE "/var/lib/symphony/shares.db"
+
+/* A host's name often stands for a loopback address on that host itself, so it is not used here. */
+static symphony_status choose_listen(const struct invocation *call, const struct address *address,
+                                     struct address *listen)
+{
+    char text[MAX_ADDRESS_BYTES];
+    int ipv6 = socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+    snprintf(text, sizeof text, "%s:%s", ipv6 >= 0 ? "[::]" : "0.0.0.0", address->port);
+    if (ipv6 >= 0)
+        close(ipv6);
+    return about(
+        OPTION_LISTEN,
+        address_parse(call->options[OPTION_LISTEN] ? call->options[OPTION_LISTEN] : text, listen));
+}
+
+symphony_status run_init(const struct invocation *call)
+{
+    enum { IDENTITY, STORE_KEY, POLICY, STORE, CONFIG, FILES };
+    const char *path = config_path(call);
+    const char *store = strcmp(path, DEFAULT_CONFIG) == 0 ? DEFAULT_STORE : "shares.db";
+    const char *names[FILES] = {"identity.key", "store.key", "policy.conf", store, basename(path)};
+    char files[FILES][PATH_MAX];
+    struct cluster cluster = {0};
+    struct address listen;
+    size_t party = 0;
+
+    TRY(option_number(call, OPTION_PARTY, 0, PARTIES - 1, &party));
+    struct member *self = &cluster.members[party];
+    TRY(about(OPTION_ADDRESS, address_parse(call->options[OPTION_ADDRESS], &self->address)));
+    TRY(choose_listen(call, &self->address, &listen));
+    for (size_t i = 0; i < FILES; i++) {
+        TRY(path_beside(names[i][0] == '/' ? "" : path, names[i], files[i]));
+        if (i != POLICY && access(files[i], F_OK) == 0)
+            return fail(SYMPHONY_E_EXISTS,
+                        "%s exists, so this host has a party already; to make a new one, move its "
+                        "files away",
+                        files[i]);
+    }
+
+    make_folders_for(path, 0755);
+    TRY(create_secret_file(files[IDENTITY], self->public_key));
+    TRY(create_secret_file(files[STORE_KEY], NULL));
+    if (access(files[POLICY], F_OK) != 0)
+        TRY(create_text_file(
+            files[POLICY], 0644,
+            "# What is not granted here is denied. `mpcctl enrol` adds a client.\n"));
+    TRY(create_text_file(path, 0644,
+                         "[daemon]\nparty = %zu\nlisten = %s\nidentity = %s\nstore_key = "
+                         "%s\npolicy = %s\nstore = %s\n\n%s",
+                         party, listen.text, names[IDENTITY], names[STORE_KEY], names[POLICY],
+                         store, member_section(&cluster, (unsigned)party).text));
+    print_public_line(&cluster, (unsigned)party);
+    return SYMPHONY_OK;
+}
+
+symphony_status run_line(const struct invocation *call)
+{
+    struct config config;
+
+    TRY(config_parse(config_path(call), &config));
+    print_public_line(&config.cluster, config.party);
+    return SYMPHONY_OK;
+}
+
+/* Reads lines over the configured cluster. `changed` gets the peers that had another key before. */
+static symphony_status read_lines(const struct invocation *call, struct cluster *cluster,
+                                  unsigned *named, unsigned *changed)
+{
+    struct config config;
+
+    TRY(config_parse(config_path(call), &config));
+    *cluster = config.cluster;
+    TRY(read_public_lines(call->options[OPTION_IN], cluster, named));
+    for (unsigned party = 0; party < PARTIES; party++) {
+        const uint8_t *before = config.cluster.members[party].public_key;
+
+        if (!sodium_is_zero(before, PUBLIC_KEY_BYTES) &&
+            memcmp(before, cluster->members[party].public_key, PUBLIC_KEY_BYTES) != 0)
+            *changed |= 1U << party;
+        if (sodium_is_zero(cluster->members[party].public_key, PUBLIC_KEY_BYTES))
+            return fail(SYMPHONY_E_USAGE, "the public line of party %u is missing", party);
+    }
+    if (*changed >> config.party & 1)
+        return fail(SYMPHONY_E_USAGE,
+                    "this host is party %u, and that line is not its own: see `mpcctl line`",
+                    config.party);
+    return cluster_complete(cluster, "the public lines");
+}
+
+static symphony_status pin(const struct invocation *call, const struct cluster *cluster,
+                           unsigned named)
+{
+    TRY(confirm_fingerprint(cluster, call->options[OPTION_FINGERPRINT]));
+    return write_members(config_path(call), cluster, named);
+}
+
+symphony_status run_join(const struct invocation *call)
+{
+    struct cluster cluster;
+    unsigned named = 0, changed = 0;
+
+    TRY(read_lines(call, &cluster, &named, &changed));
+    if (changed != 0)
+        return fail(
+            SYMPHONY_E_USAGE,
+            "party %d has another key in this cluster; to give it a new one, use `mpcctl replace`",
+            __builtin_ctz(changed));
+    return pin(call, &cluster, named);
+}
+
+symphony_status run_replace(const struct invocation *call)
+{
+    struct cluster cluster;
+    unsigned named = 0, changed = 0;
+
+    TRY(read_lines(call, &cluster, &named, &changed));
+    if (changed == 0)
+        return fail(SYMPHONY_E_USAGE,
+                    "these lines give no peer a new key, so there is nothing to replace");
+
+    /* No commitment could vouch for the shares, and whoever made both identities would have them
+     * all. */
+    if (__builtin_popcount(changed) > 1)
+        return fail(SYMPHONY_E_USAGE, "only one party can be replaced at a time; with two lost, "
+                                      "restore one from its backup first");
+    TRY(pin(call, &cluster, named));
+    puts("Restart mpcd. It then refuses the old identity, and gives the new one its shares.");
+    return SYMPHONY_OK;
+}

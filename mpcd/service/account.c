@@ -1,0 +1,70 @@
+/* What a task counts for: against its client's rates, and in the audit log. */
+#include "mpcd/service/task.h"
+
+static uint64_t operations_of(const struct task *task)
+{
+    return max_size(task->request->extent.pieces, 1);
+}
+
+static uint64_t bytes_of(const struct task *task)
+{
+    return max_size(task->request->view.input_bytes, task->output.length);
+}
+
+symphony_status task_charge(const struct batch *batch, const struct task *task)
+{
+    if (task->handler->free || task->request->of_cluster)
+        return SYMPHONY_OK;
+    return policy_charge(batch->party->policy, task->request->client, operations_of(task),
+                         bytes_of(task));
+}
+
+static struct audit_record record_of(struct batch *batch, const struct task *task)
+{
+    const struct request *request = task->request;
+    const struct mechanism *mechanism =
+        task->header.mechanism ? task->header.mechanism : task->source.mechanism;
+    char *client = scratch(batch->abb, NAME_BYTES);
+    const char *operation = task->handler ? task->handler->name : NULL;
+
+    policy_name_of(batch->party->policy, request->client, client);
+    if (task->header.usage == SYMPHONY_SEAL && !task->header.fresh_iv)
+        operation = "unseal";
+    else if (name_of(USAGE_NAMES, task->header.usage))
+        operation = name_of(USAGE_NAMES, task->header.usage);
+    else if (task->handler == &CREATE_HANDLER && name_of(ORIGIN_NAMES, task->record.object.origin))
+        operation = name_of(ORIGIN_NAMES, task->record.object.origin);
+
+    return (struct audit_record){
+        .client = client,
+        .status = task->status,
+        .request = request->ticket,
+        .public_key = request->of_cluster ? NULL : request->client,
+        .operation = operation,
+        .mechanism = mechanism ? mechanism->name : NULL,
+        .token = task->record.object.token,
+        .key = task->record.object.name,
+        .other_key = task->other_key,
+        .count = operations_of(task),
+        .bytes = bytes_of(task),
+        .wrong = task->wrong,
+    };
+}
+
+void account_for(struct batch *batch)
+{
+    struct audit_record *records = scratch(batch->abb, batch->count * sizeof *records);
+    size_t count = 0;
+
+    for (const struct task *task = batch->tasks; task < batch->tasks + batch->count; task++)
+        if (task->request)
+            records[count++] = record_of(batch, task);
+    if (count == 0 || audit_write(batch->party->audit, records, count) == SYMPHONY_OK)
+        return;
+
+    /* No result leaves without its line. */
+    describe_failure("%s; a change to a key may have been made all the same", failure_text());
+    for (struct task *task = batch->tasks; task < batch->tasks + batch->count; task++)
+        if (task->request)
+            task_refuse(task, SYMPHONY_E_SYSTEM);
+}

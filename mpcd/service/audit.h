@@ -1,0 +1,38 @@
+/* The audit log: numbered, hash-chained lines in a file. Safe for all threads. */
+#ifndef MPCD_SERVICE_AUDIT_H
+#define MPCD_SERVICE_AUDIT_H
+
+#include <sys/types.h>
+
+#include "mpcd/service/audit_line.h"
+
+/* A file that has grown to this size is closed under the name PATH.NUMBER, of its last line. */
+#define AUDIT_FILE_BYTES ((off_t)64 << 20)
+
+struct audit;
+
+/* Goes on from the last whole line. */
+symphony_status audit_open(const char *path, unsigned party, struct audit **audit);
+void audit_close(struct audit *audit);
+
+/* All of the lines are in the file when this succeeds, and none if it fails. */
+symphony_status audit_write(struct audit *audit, const struct audit_record *records, size_t count);
+
+/* For what the daemon or its operator does. A failure is only logged. */
+void audit_event(struct audit *audit, const char *operation, uint64_t count);
+
+/* Waits until the lines so far are on the disk, and closes a full file. For one thread to call. */
+void audit_flush(struct audit *audit);
+
+/* From now on, `listener` is also given what is written. It must not block. */
+typedef void audit_listener(void *context, struct span lines);
+void audit_listen(struct audit *audit, audit_listener *listener, void *context);
+
+struct audit_totals {
+    struct audit_head head;
+    uint64_t served, refused, operations, bytes; /* of requests, since the daemon started */
+    bool failing;
+};
+struct audit_totals audit_totals(struct audit *audit);
+
+#endif

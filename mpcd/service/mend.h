@@ -1,0 +1,27 @@
+/*
+ * Comparing the three stores, and repairing one from the other two. That is how a damaged row, a
+ * restore from an old backup and a party that starts with nothing all come back into step.
+ *
+ * A party takes a version only if both peers hold it, if it is later than the party's own, and if
+ * the share from each peer matches the other peer's commitment. So one peer can neither plant a
+ * version nor, together with a stale party, roll one back. A party is only ever sent the two shares
+ * that are its own.
+ */
+#ifndef MPCD_SERVICE_MEND_H
+#define MPCD_SERVICE_MEND_H
+
+#include "mpcd/abb/abb.h"
+#include "mpcd/service/store.h"
+
+/* A pass over all objects, in the order of their ids. All zeros is one that has yet to start. */
+struct mending {
+    uint8_t after[ID_BYTES];
+    bool done;
+    uint64_t repaired;  /* objects that this party was given */
+    uint64_t unmatched; /* objects on which the stores differ beyond repair */
+};
+
+/* Three rounds, within a run. Deals with the next few hundred objects. */
+void mend(struct abb *abb, struct store *store, struct mending *mending);
+
+#endif

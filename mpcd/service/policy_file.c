@@ -1,0 +1,159 @@
+#include "mpcd/service/policy_file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "proto/ini.h"
+
+const struct name RIGHT_NAMES[] = {
+    {"create", RIGHT_CREATE},     {"import", RIGHT_IMPORT},   {"delete", RIGHT_DELETE},
+    {"list", RIGHT_LIST},         {"encrypt", RIGHT_ENCRYPT}, {"decrypt", RIGHT_DECRYPT},
+    {"mac", RIGHT_MAC},           {"verify", RIGHT_VERIFY},   {"hash", RIGHT_HASH},
+    {"seal", RIGHT_SEAL},         {"unseal", RIGHT_UNSEAL},   {"derive", RIGHT_DERIVE},
+    {"wrap", RIGHT_WRAP},         {"unwrap", RIGHT_UNWRAP},   {"copy", RIGHT_COPY},
+    {"update", RIGHT_UPDATE},     {"read", RIGHT_READ},       {"init", RIGHT_INIT},
+    {"undelete", RIGHT_UNDELETE}, {"export", RIGHT_EXPORT},   {"purge", RIGHT_PURGE},
+    {"refresh", RIGHT_REFRESH},   {"all", RIGHT_EXPORT - 1},  {NULL, 0},
+};
+
+struct client *find_client(struct client *clients, const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    struct client *client = clients;
+
+    while (client &&
+           !(client->has_key && memcmp(client->public_key, public_key, PUBLIC_KEY_BYTES) == 0))
+        client = client->next;
+    return client;
+}
+
+static symphony_status add_client(struct client **clients, const char *name)
+{
+    if (name_check("client", name) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_CONFIG, "write [client NAME]; %s", failure_text());
+    for (const struct client *other = *clients; other; other = other->next)
+        if (strcmp(other->name, name) == 0)
+            return fail(SYMPHONY_E_CONFIG, "[client %s] stands twice: merge the two", name);
+
+    struct client *client = calloc(1, sizeof *client);
+    if (!client)
+        return out_of_memory();
+    snprintf(client->name, sizeof client->name, "%s", name);
+    client->next = *clients;
+    *clients = client;
+    return SYMPHONY_OK;
+}
+
+static symphony_status set_key(struct client **clients, struct client *client, const char *hex)
+{
+    TRY(parse_hex_exactly(hex, client->public_key, PUBLIC_KEY_BYTES));
+
+    const struct client *other = find_client(*clients, client->public_key);
+    if (other)
+        return fail(SYMPHONY_E_CONFIG, "[client %s] has this public_key too: merge the two",
+                    other->name);
+    client->has_key = true;
+    return SYMPHONY_OK;
+}
+
+/* A pattern is a name in which * and ? may stand. */
+static symphony_status set_pattern(char pattern[NAME_BYTES], const char *what, const char *text,
+                                   size_t length)
+{
+    char example[NAME_BYTES + 1];
+
+    snprintf(example, sizeof example, "%.*s", (int)min_size(length, NAME_BYTES), text);
+    for (char *wild = example; (wild = strpbrk(wild, "*?"));)
+        *wild = 'x';
+    if (name_check(what, example) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_CONFIG, "'%.*s' is not one pattern: besides * and ?, %s",
+                    (int)length, text, failure_text());
+    snprintf(pattern, NAME_BYTES, "%.*s", (int)length, text);
+    return SYMPHONY_OK;
+}
+
+/* OPERATION, ... on [TOKEN/]NAME [after login] */
+static symphony_status add_grant(struct client *client, const char *text)
+{
+    struct grant *grant = calloc(1, sizeof *grant);
+    char word[LIST_ITEM_BYTES];
+
+    if (!grant)
+        return out_of_memory();
+    grant->next = client->grants;
+    client->grants = grant;
+
+    while (next_item(&text, word) && strcasecmp(word, "on") != 0) {
+        uint32_t right = 0;
+        TRY(parse_name(RIGHT_NAMES, "operation", word, &right));
+        grant->rights |= right;
+    }
+    text += strspn(text, " \t");
+    if (grant->rights == 0 || *text == '\0')
+        return fail(SYMPHONY_E_CONFIG, "write 'allow = OPERATION, ... on TOKEN/NAME', such as "
+                                       "'allow = encrypt, decrypt on symphony/app-*'");
+
+    size_t length = strcspn(text, " \t");
+    const char *rest = text + length, *slash = memchr(text, '/', length);
+    grant->after_login = next_item(&rest, word) && strcasecmp(word, "after") == 0 &&
+                         next_item(&rest, word) && strcasecmp(word, "login") == 0 && !*rest;
+    if (!grant->after_login && text[length])
+        return fail(SYMPHONY_E_CONFIG,
+                    "'%s' is not one pattern, or one and the words 'after login'", text);
+
+    const char *name = slash ? slash + 1 : text;
+    TRY(set_pattern(grant->token, "token", slash ? text : DEFAULT_TOKEN,
+                    slash ? (size_t)(slash - text) : strlen(DEFAULT_TOKEN)));
+    return set_pattern(grant->name, "key", name, (size_t)(text + length - name));
+}
+
+static symphony_status visit(void *context, const struct ini_line *line)
+{
+    struct client **clients = context;
+
+    if (!ini_section_is(line, "client"))
+        return ini_unknown_section(line, "[client NAME]");
+    if (!line->key)
+        return add_client(clients, line->label);
+    if (ini_key_is(line, "public_key"))
+        return set_key(clients, *clients, line->value);
+    if (ini_key_is(line, "allow"))
+        return add_grant(*clients, line->value);
+    if (ini_key_is(line, "rate"))
+        return rate_parse(line->value, false, &(*clients)->operations);
+    if (ini_key_is(line, "volume"))
+        return rate_parse(line->value, true, &(*clients)->bytes);
+    return ini_unknown_key(line, "public_key, allow, rate and volume");
+}
+
+symphony_status clients_read(const char *path, struct client **clients)
+{
+    struct client *read = NULL;
+    symphony_status status = ini_read(path, "allow", visit, (void *)&read);
+
+    for (const struct client *client = read; client; client = client->next)
+        if (status == SYMPHONY_OK && !client->has_key)
+            status =
+                fail(SYMPHONY_E_CONFIG, "%s: [client %s] needs a public_key", path, client->name);
+    if (status == SYMPHONY_OK)
+        *clients = read;
+    else
+        clients_free(read);
+    return status;
+}
+
+void clients_free(struct client *clients)
+{
+    while (clients) {
+        struct client *client = clients;
+
+        while (client->grants) {
+            struct grant *grant = client->grants;
+            client->grants = grant->next;
+            free(grant);
+        }
+        clients = client->next;
+        free(client);
+    }
+}

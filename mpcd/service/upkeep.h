@@ -1,0 +1,30 @@
+/* What the store lane does unasked: it settles open changes, compares the stores, and destroys the
+ * deleted keys whose grace is over. */
+#ifndef MPCD_SERVICE_UPKEEP_H
+#define MPCD_SERVICE_UPKEEP_H
+
+#include "mpcd/service/batch.h"
+#include "mpcd/service/mend.h"
+
+struct upkeep {
+    /* For any thread to read. */
+    atomic_bool comparing;
+    _Atomic uint64_t repaired;  /* since the daemon started */
+    _Atomic uint64_t unmatched; /* in the last whole pass */
+
+    struct mending mending;
+    int64_t next_pass;
+    uint8_t last_purge[ID_BYTES];
+    int64_t next_retry; /* of that purge */
+};
+
+/* For new links, on which a pass begins. */
+void upkeep_begin(struct upkeep *upkeep);
+
+/* Rounds: a run of its own. If `comparing` is then set, there is more to do at once. */
+void upkeep_run(struct upkeep *upkeep, struct party *party, struct abb *abb);
+
+/* Party 0: names an object to purge, if one is due here. The others judge that for themselves. */
+bool upkeep_find_purge(struct upkeep *upkeep, struct party *party, uint8_t id[ID_BYTES]);
+
+#endif
