@@ -122,6 +122,8 @@ target_link_libraries(pkcs11 PRIVATE Threads::Threads)
 target_link_options(pkcs11 PRIVATE -Wl,-Bsymbolic)
 configure_file(pkcs11/symphony.module.in lib/pkcs11/symphony.module @ONLY)
 
+add_subdirectory(vtpm)
+
 add_executable(pkcs11_threads bench/pkcs11_threads.c)
 target_link_libraries(pkcs11_threads PRIVATE pkcs11 proto Threads::Threads)
 set_target_properties(pkcs11_threads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

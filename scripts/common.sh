@@ -4,9 +4,10 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libsqlite3-dev libssl-dev
-    libp11-kit-dev libnng-dev libsystemd-dev)
+    libp11-kit-dev libnng-dev libsystemd-dev libtpms-dev swtpm)
 TEST_PACKAGES=(check openssl python3-pytest python3-cryptography python3-cffi opensc gnutls-bin
-    p11-kit softhsm2 default-jdk-headless)
+    p11-kit softhsm2 default-jdk-headless swtpm-tools tpm2-tools libtss2-tcti-swtpm0
+    libtss2-tcti-device0 qemu-system-x86 busybox-static cpio gdb)
 
 # Installs those of the Debian packages that are missing.
 install_packages() {
@@ -53,6 +54,22 @@ install_pkcs11_check() {
         build/pkcs11-check/bin/pip install --quiet --root-user-action ignore pkcs11-check==0.2.3
 }
 
+# The kernel of the vTPM's guest. Its package is only unpacked: the host gets no kernel.
+fetch_guest_kernel() {
+    local package as_root=()
+
+    [[ ! -f build/guest/vmlinuz ]] && command -v apt-get >/dev/null || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    package=$(apt-cache depends linux-image-cloud-amd64 | awk '/Depends: linux-image/ { print $2 }')
+    mkdir -p build/guest
+    (cd build/guest && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$package")
+    dpkg-deb --fsys-tarfile build/guest/"$package"_*.deb |
+        tar --extract --to-stdout --wildcards './boot/vmlinuz-*' >build/guest/unpacked
+    rm build/guest/*.deb
+    mv build/guest/unpacked build/guest/vmlinuz
+}
+
 # Builds these targets, or all.
 build() {
     local python=()
@@ -73,5 +90,6 @@ build_with_tests() {
     install_from_conda build/openssl-3.5 openssl=3.5
     install_from_conda build/openssl-4.0 openssl=4.0
     install_pkcs11_check
+    fetch_guest_kernel
     build all
 }
