@@ -83,3 +83,7 @@ foreach(script ${system_tests})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
     "SYMPHONY_BUILD=${PROJECT_BINARY_DIR};SYMPHONY_VECTORS=${SYMPHONY_VECTORS};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
+
+if(TARGET libtpms)
+  add_subdirectory(vtpm)
+endif()
