@@ -170,11 +170,10 @@ def enrol(cluster, config, token="vm1", rights=RIGHTS):
 
 
 def edit_policies(cluster, edit, parties=(0, 1, 2)):
-    cluster.down()
     for party in parties:
         policy = cluster.file(party, "policy.conf")
         policy.write_text(edit(policy.read_text()))
-    cluster.up()
+        cluster.control(party, "reload")
 
 
 class Tpm(Commands):
