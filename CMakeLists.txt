@@ -26,6 +26,9 @@ add_compile_definitions(
 add_link_options(-Wl,-z,relro,-z,now,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include)
 
+# The build folder is an installation too.
+set(SYMPHONY_PREFIX ${PROJECT_BINARY_DIR})
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
@@ -124,15 +127,17 @@ configure_file(pkcs11/symphony.module.in lib/pkcs11/symphony.module @ONLY)
 
 add_subdirectory(vtpm)
 
-add_executable(pkcs11_threads bench/pkcs11_threads.c)
-target_link_libraries(pkcs11_threads PRIVATE pkcs11 proto Threads::Threads)
-set_target_properties(pkcs11_threads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+add_subdirectory(packaging)
 
+option(BUILD_TESTING "Build the tests and the benchmarks" ON)
 pkg_check_modules(CHECK IMPORTED_TARGET check)
 find_package(Python3 COMPONENTS Interpreter)
-if(CHECK_FOUND AND Python3_FOUND)
+if(BUILD_TESTING)
+  add_subdirectory(bench)
+endif()
+if(BUILD_TESTING AND CHECK_FOUND AND Python3_FOUND)
   enable_testing()
   add_subdirectory(tests)
-else()
+elseif(BUILD_TESTING)
   message(STATUS "The tests are left out: they need Check and Python 3")
 endif()

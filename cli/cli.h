@@ -48,6 +48,7 @@ enum option_id {
     OPTION_SBOX,
     OPTION_DELETED,
     OPTION_ID,
+    OPTION_TOKEN,
     OPTION_FINGERPRINT,
     OPTION_OP,
     OPTIONS

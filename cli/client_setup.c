@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "command/public_lines.h"
 #include "command/setup_files.h"
+#include "proto/object.h"
 
 #define ALL_PARTIES ((1U << PARTIES) - 1)
 
@@ -31,9 +32,11 @@ static symphony_status file_in(const char *folder, const char *name, char path[P
 symphony_status run_client_create(const struct invocation *call)
 {
     char config[PATH_MAX], identity[PATH_MAX];
+    const char *token = call->options[OPTION_TOKEN] ? call->options[OPTION_TOKEN] : DEFAULT_TOKEN;
     uint8_t public_key[PUBLIC_KEY_BYTES];
     struct cluster cluster;
 
+    TRY(about(OPTION_TOKEN, name_check("token", token)));
     TRY(file_in(call->operand, "client.conf", config));
     TRY(file_in(call->operand, "client.key", identity));
     if (access(config, F_OK) == 0 || access(identity, F_OK) == 0)
@@ -43,7 +46,7 @@ symphony_status run_client_create(const struct invocation *call)
     TRY(read_cluster(call, &cluster));
     make_folders_for(config, 0755);
     TRY(create_secret_file(identity, public_key));
-    TRY(create_text_file(config, 0644, "[client]\nidentity = client.key\n"));
+    TRY(create_text_file(config, 0644, "[client]\nidentity = client.key\ntoken = %s\n", token));
     TRY(write_members(config, &cluster, ALL_PARTIES));
     puts(public_key_text(public_key).hex);
     return SYMPHONY_OK;

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "mpcd/control/control.h"
+#include "mpcd/control/socket.h"
 #include "mpcd/service/log.h"
 
 #define TICK_SECONDS 1
@@ -178,6 +179,7 @@ static symphony_status run(const char *path, bool only_checks)
     /* Ready means that it listens. It cannot wait for peers that others start when they like. */
     sd_notify(0, "READY=1");
     keep_house(&daemon);
+    sockets_remove(&daemon.config);
     log_line("stopping");
     return SYMPHONY_OK;
 }

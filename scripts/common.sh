@@ -8,6 +8,8 @@ BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libs
 TEST_PACKAGES=(check openssl python3-pytest python3-cryptography python3-cffi opensc gnutls-bin
     p11-kit softhsm2 default-jdk-headless swtpm-tools tpm2-tools libtss2-tcti-swtpm0
     libtss2-tcti-device0 qemu-system-x86 busybox-static cpio gdb)
+PACKAGING_PACKAGES=(dpkg-dev file)
+DEPLOYMENT_PACKAGES=(git iproute2 man-db systemd)
 
 # Installs those of the Debian packages that are missing.
 install_packages() {
@@ -70,22 +72,36 @@ fetch_guest_kernel() {
     mv build/guest/unpacked build/guest/vmlinuz
 }
 
+# build_in FOLDER [OPTION FOR CMAKE]... -- TARGET...
+build_in() {
+    local folder=$1 options=()
+
+    for ((;;)); do
+        shift
+        [[ $1 != -- ]] || break
+        options+=("$1")
+    done
+    shift
+    install_packages "${BUILD_PACKAGES[@]}"
+    echo "Building" >&2
+    cmake -S . -B "$folder" "${options[@]}" >/dev/null
+    if ! cmake --build "$folder" --parallel "$(nproc)" --target "$@" >"$folder/build.log" 2>&1; then
+        cat "$folder/build.log" >&2
+        return 1
+    fi
+}
+
 # Builds these targets, or all.
 build() {
     local python=()
 
     [[ ! -x build/venv/bin/python ]] || python=("-DPython3_EXECUTABLE=$PWD/build/venv/bin/python")
-    install_packages "${BUILD_PACKAGES[@]}"
-    echo "Building" >&2
-    cmake -S . -B build "${python[@]}" >/dev/null
-    if ! cmake --build build --parallel "$(nproc)" --target "${@:-all}" >build/build.log 2>&1; then
-        cat build/build.log >&2
-        return 1
-    fi
+    build_in build "${python[@]}" -- "${@:-all}"
 }
 
 build_with_tests() {
-    install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+    install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${PACKAGING_PACKAGES[@]}" \
+        "${DEPLOYMENT_PACKAGES[@]}"
     install_python_tools
     install_from_conda build/openssl-3.5 openssl=3.5
     install_from_conda build/openssl-4.0 openssl=4.0

@@ -8,6 +8,7 @@
 #include <nng/protocol/reqrep0/req.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "proto/text.h"
 
@@ -52,6 +53,16 @@ symphony_status socket_listen(const struct config *config, enum control_socket w
     return error == 0 ? SYMPHONY_OK
                       : fail(SYMPHONY_E_SYSTEM, "cannot listen on %s: %s", config->control,
                              nng_strerror(error));
+}
+
+void sockets_remove(const struct config *config)
+{
+    for (size_t i = 0; i < COUNT_OF(SOCKETS); i++) {
+        char path[PATH_MAX + 8];
+
+        snprintf(path, sizeof path, "%s%s", config->control, SOCKETS[i].suffix);
+        unlink(path);
+    }
 }
 
 symphony_status socket_dial(const struct config *config, enum control_socket which,

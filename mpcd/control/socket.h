@@ -13,6 +13,7 @@ enum control_socket { SOCKET_REQUESTS, SOCKET_AUDIT };
 
 symphony_status socket_listen(const struct config *config, enum control_socket which,
                               nng_socket *socket);
+void sockets_remove(const struct config *config);
 symphony_status socket_dial(const struct config *config, enum control_socket which,
                             nng_socket *socket);
 

@@ -19,7 +19,6 @@ static symphony_status check_policy(const char *path)
                : fail(status, "nothing is changed: %s", cause ? cause + 2 : failure_text());
 }
 
-/* A daemon that is not running reads the file when it starts. */
 static symphony_status change_policy(const struct config *config, const char *client,
                                      const char *text, bool replaces)
 {
@@ -27,6 +26,13 @@ static symphony_status change_policy(const struct config *config, const char *cl
                         (struct ini_change){"client", client, text, replaces, check_policy}));
 
     symphony_status status = ask_daemon(config, "reload");
+
+    /* A grant can wait for the daemon to start. Whoever revokes must know that it is not in force.
+     */
+    if (status == SYMPHONY_E_UNAVAILABLE && !replaces) {
+        puts("The daemon did not answer. It reads the policy when it starts.");
+        return SYMPHONY_OK;
+    }
     return status == SYMPHONY_OK
                ? status
                : fail(status,

@@ -138,9 +138,10 @@ static void serve(struct lane *lane)
 {
     struct links *links = &lane->links;
 
-    if (raise_if_cheated(lane, (lane->kind == LANE_SHORT ? links_measure : links_hello)(links)) !=
-        SYMPHONY_OK)
+    if (raise_if_cheated(lane, links_hello(links)) != SYMPHONY_OK)
         return;
+    if (lane->kind == LANE_SHORT)
+        abb_fail(&lane->abb, links_measure(links));
     if (lane->kind == LANE_STORE) {
         settle(&lane->abb, &lane->daemon->party.store);
         upkeep_begin(&lane->daemon->upkeep);

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "mpcd/abb/arena.h"
 #include "mpcd/service/log.h"
@@ -106,7 +107,8 @@ symphony_status links_init(struct links *links, const struct config *config,
                             .config = config,
                             .greeting = greeting,
                             .alive = clock_ms(),
-                            .complaint_lock = PTHREAD_MUTEX_INITIALIZER};
+                            .inbound_fd = -1,
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
     return bell_init(&links->inbound.bell);
 }
 
@@ -153,9 +155,9 @@ symphony_status links_measure(struct links *links)
 
 void links_complaint(struct links *links, char complaint[FAILURE_TEXT_BYTES])
 {
-    pthread_mutex_lock(&links->complaint_lock);
+    pthread_mutex_lock(&links->lock);
     memcpy(complaint, links->complaint, FAILURE_TEXT_BYTES);
-    pthread_mutex_unlock(&links->complaint_lock);
+    pthread_mutex_unlock(&links->lock);
 }
 
 symphony_status links_broadcast(struct links *links, enum message_type type, struct span body)
@@ -206,9 +208,39 @@ static void dial_next(struct links *links)
 
     if (!reached && links->greeting.lane == 0 && strcmp(links->complaint, failure_text()) != 0)
         log_line("%s; trying on", failure_text());
-    pthread_mutex_lock(&links->complaint_lock);
+    pthread_mutex_lock(&links->lock);
     snprintf(links->complaint, sizeof links->complaint, "%s", reached ? "" : failure_text());
-    pthread_mutex_unlock(&links->complaint_lock);
+    pthread_mutex_unlock(&links->lock);
+}
+
+void links_offer(struct links *links, struct channel *inbound)
+{
+    pthread_mutex_lock(&links->lock);
+    if (links->inbound_fd >= 0)
+        shutdown(links->inbound_fd, SHUT_RDWR);
+    handoff_put(&links->inbound, inbound);
+    pthread_mutex_unlock(&links->lock);
+}
+
+/* Takes on a link that has been offered, and with `drops` lets go of the present one in any case.
+ */
+static void renew_inbound(struct links *links, bool drops)
+{
+    struct stream *stream = &links->streams[PREVIOUS];
+
+    pthread_mutex_lock(&links->lock);
+    struct channel *offered = handoff_take(&links->inbound);
+    if (offered || drops) {
+        stream_free(stream);
+        stream->channel = offered;
+        links->inbound_fd = offered ? offered->fd : -1;
+    }
+    pthread_mutex_unlock(&links->lock);
+}
+
+static bool is_live(const struct stream *stream)
+{
+    return stream->channel && !channel_hung_up(stream->channel);
 }
 
 void links_connect(struct links *links)
@@ -224,17 +256,11 @@ void links_connect(struct links *links)
         if (!streams[NEXT].channel)
             dial_next(links);
 
-        struct channel *inbound = handoff_take(&links->inbound);
-        if (inbound) {
-            stream_free(&streams[PREVIOUS]);
-            streams[PREVIOUS].channel = inbound;
-        }
-        for (unsigned side = 0; side < SIDES; side++)
-            if (streams[side].channel && channel_hung_up(streams[side].channel))
-                stream_free(&streams[side]);
-        if (streams[PREVIOUS].channel && streams[NEXT].channel)
+        renew_inbound(links, !is_live(&streams[PREVIOUS]));
+        if (!is_live(&streams[NEXT]))
+            stream_free(&streams[NEXT]);
+        if (is_live(&streams[PREVIOUS]) && streams[NEXT].channel)
             return;
-
         links->lacking = streams[NEXT].channel ? PREVIOUS : NEXT;
         poll(&(struct pollfd){links->inbound.bell.fd, POLLIN, 0}, 1, redial_delay_ms(failures));
     }
@@ -249,6 +275,6 @@ void links_drop(struct links *links)
     stream_shut_down(&streams[NEXT]);
     while (stream_pending(&streams[PREVIOUS]) + stream_pending(&streams[NEXT]) > 0)
         io_wait(links->io, 1, clock_ms() + PATIENCE_MS);
-    stream_free(&streams[PREVIOUS]);
+    renew_inbound(links, true);
     stream_free(&streams[NEXT]);
 }

@@ -22,7 +22,9 @@ struct links {
     atomic_uint lacking;            /* the side that is not connected, or SIDES */
     _Atomic int64_t alive;          /* when the lane last began to wait */
     _Atomic uint32_t round_trip_us; /* to the next party, as last measured */
-    pthread_mutex_t complaint_lock;
+
+    pthread_mutex_t lock; /* over the next two */
+    int inbound_fd;       /* of the link in use from the previous party, or -1 */
     char complaint[FAILURE_TEXT_BYTES];
 
     /* Of the lane's thread alone. */
@@ -32,6 +34,10 @@ struct links {
 
 symphony_status links_init(struct links *links, const struct config *config,
                            struct greeting greeting);
+
+/* For the server: a new link from the previous party. That party has given the old one up, so the
+ * lane is woken from any wait on it. */
+void links_offer(struct links *links, struct channel *inbound);
 
 /* Waits, for as long as it takes, until there is a live link on each side. */
 void links_connect(struct links *links);

@@ -58,7 +58,7 @@ static void tend(struct server *server, struct connection *connection)
         return;
 
     if (connection->state == CONNECTION_LANE) {
-        handoff_put(&server->daemon->lanes[connection->peer].links.inbound, stream->channel);
+        links_offer(&server->daemon->lanes[connection->peer].links, stream->channel);
         stream->channel = NULL;
     }
     TAILQ_REMOVE(&server->connections, connection, entry);

@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 import signal
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 BUILD = Path(os.environ.get("SYMPHONY_BUILD", Path(__file__).parents[2] / "build"))
@@ -77,6 +80,23 @@ class Cluster:
 
     def await_service(self):
         eventually(lambda: all(party["state"] == "up" for party in self.status()))
+
+    def await_stores(self):
+        """Returns their epochs, once they have been compared."""
+
+        def report(party):
+            command = [MPCCTL, "status", "-c", self.file(party, "mpcd.conf")]
+            return subprocess.run(command, capture_output=True, text=True).stdout
+
+        eventually(lambda: all(re.search("store +(in step|differs)", report(p)) for p in range(3)))
+        return {re.search(r"epoch +(\w+)", report(party))[1] for party in range(3)}
+
+    def ports(self):
+        return [int(port) for port in re.findall(r"address = .*:(\d+)", self.config.read_text())]
+
+    def sql(self, party, statement):
+        with closing(sqlite3.connect(self.file(party, "shares.db"))) as store, store:
+            return store.execute(statement).fetchall()
 
     def grant(self, *lines, parties=(0, 1, 2)):
         """Replaces what the client is allowed, at once."""

@@ -145,6 +145,11 @@ class Client:
     def load(self, value, kind=None, **spec):
         return self.make("import", kind or f"aes-{8 * len(value)}", value, **spec)
 
+    def store(self, name, value):
+        """Imports an AES key that is not temporary."""
+        spec = KeySpec(type=constant(f"aes-{8 * len(value)}"))
+        call("key_import", self.handle, c.c_char_p(name.encode()), c.byref(spec), value, None)
+
     def derive(self, parent, length, **how):
         how = c.byref(Derivation(**how))
         return self.make("derive", "secret", parent, how, bytes=length, flags=S.KEY_EXTRACTABLE)

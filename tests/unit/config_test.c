@@ -85,7 +85,7 @@ START_TEST(a_policy_denies_what_it_does_not_grant)
              "other/app-1");
     ck_fails(policy_allows(policy, client, RIGHT_EXPORT, "lab", "k"), SYMPHONY_E_DENIED, "export");
     ck_fails(policy_allows(policy, stranger, RIGHT_MAC, "symphony", "app-1"), SYMPHONY_E_DENIED,
-             "public_key = 0000");
+             "--public-key 0000");
     policy_free(policy);
 }
 END_TEST

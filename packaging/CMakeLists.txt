@@ -1,0 +1,67 @@
+# `cmake --install` and `cpack`. An installation has the layout of the build folder, under any prefix.
+install(TARGETS symphony mpcd mpcctl DESTINATION bin)
+install(TARGETS libsymphony DESTINATION lib)
+install(TARGETS provider DESTINATION lib/ossl-modules)
+install(TARGETS pkcs11 DESTINATION lib/pkcs11)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ DESTINATION include)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/symphony.pc DESTINATION lib/pkgconfig)
+install(FILES sysusers.conf DESTINATION lib/sysusers.d RENAME symphony.conf)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/symphony)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/symphony)
+install(FILES symphony-vtpm.1 DESTINATION share/man/man1)
+install(FILES mpcd.8 DESTINATION share/man/man8)
+
+# A program's manual page comes from its own tables, and its completion from its help.
+function(install_help program section)
+  set(page ${CMAKE_CURRENT_BINARY_DIR}/${program}.${section})
+  add_custom_command(OUTPUT ${page} COMMAND ${program} --manual > ${page} DEPENDS ${program})
+  add_custom_target(${program}_manual ALL DEPENDS ${page})
+  install(FILES ${page} DESTINATION share/man/man${section})
+  install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program})
+endfunction()
+install_help(symphony 1)
+install_help(mpcctl 8)
+
+# For a file that names the prefix, which is known only when installing.
+function(install_configured template folder name)
+  set(filled ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  install(CODE "
+    set(SYMPHONY_PREFIX \"\${CMAKE_INSTALL_PREFIX}\")
+    cmake_path(ABSOLUTE_PATH SYMPHONY_PREFIX NORMALIZE)
+    set(SYMPHONY_SYSTEM_OPENSSL_CONF \"${SYMPHONY_SYSTEM_OPENSSL_CONF}\")
+    configure_file(\"${PROJECT_SOURCE_DIR}/${template}\" \"${filled}\" @ONLY)")
+  install(FILES ${filled} DESTINATION ${folder})
+endfunction()
+install_configured(provider/symphony.cnf.in lib/ossl-modules symphony.cnf)
+install_configured(pkcs11/symphony.module.in share/p11-kit/modules symphony.module)
+install_configured(packaging/mpcd.service.in lib/systemd/system mpcd.service)
+install_configured(packaging/symphony-vtpm@.service.in lib/systemd/system symphony-vtpm@.service)
+
+# Under /usr, the system's OpenSSL is to find the provider by its name alone.
+pkg_get_variable(openssl_modules libcrypto modulesdir)
+install(CODE "
+  if(CMAKE_INSTALL_PREFIX STREQUAL /usr AND \"${openssl_modules}\" MATCHES \"^/usr/lib/[^/]+/ossl-modules$\")
+    file(MAKE_DIRECTORY \"\$ENV{DESTDIR}${openssl_modules}\")
+    file(CREATE_LINK ../../ossl-modules/symphony.so \"\$ENV{DESTDIR}${openssl_modules}/symphony.so\" SYMBOLIC)
+  endif()")
+
+# The virtual TPM has a copy of libtpms in it.
+install(FILES /usr/share/doc/libtpms-dev/copyright DESTINATION share/doc/symphony RENAME copyright.libtpms OPTIONAL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The Symphony developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "software HSM whose symmetric keys are never in one place")
+set(CPACK_PACKAGE_DESCRIPTION "Three daemons hold each key as shares, and compute AES, SHA-2, SHA-3 and MACs on
+it by multi-party computation. This package has the daemon, the commands, the C
+library, the OpenSSL provider, the PKCS#11 module and the virtual TPM.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "systemd | systemd-standalone-sysusers")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openssl, p11-kit, swtpm")
+set(debian ${CMAKE_CURRENT_SOURCE_DIR}/debian)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${debian}/postinst ${debian}/prerm ${debian}/triggers)
+include(CPack)
