@@ -74,7 +74,7 @@ symphony_status run_key_refresh(const struct invocation *call)
     uint64_t done = 0;
     symphony_status status = symphony_refresh(call->client, show_progress, &done);
 
-    if (status != SYMPHONY_OK && done > 0)
+    if (status != SYMPHONY_OK && status != SYMPHONY_E_MISMATCH && done > 0)
         return fail(status,
                     "%s; every key still works, but some old shares are left, so run this again",
                     failure_text());

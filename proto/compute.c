@@ -158,6 +158,10 @@ bool layout_of(const struct compute_header *header, const struct piece *piece,
         (piece->kind == PIECE_KEYSTREAM && piece->position % BLOCK_BYTES != 0) ||
         !(saves ? prf_layout : families[family].lay_out)(header, piece, layout))
         return false;
+    /* A state that came back on the same shares could be carried across every refresh. */
+    if ((piece->kind == PIECE_MORE || piece->kind == PIECE_SQUEEZE) &&
+        piece->length + piece->aad_length == 0)
+        return false;
     layout->cost = max_size(layout->cost, 1);
     return layout->aad == piece->aad_length;
 }

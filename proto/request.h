@@ -46,7 +46,8 @@ enum operation {
     OPERATION_SET_PIN = 14,  /* token, role, inits, slot, label. No input removes the PIN. */
     OPERATION_UNDELETE = 15, /* id -> object */
     OPERATION_PURGE = 16,    /* id */
-    OPERATION_REFRESH = 17, /* id to start after -> id of what was refreshed, or zeros at the end */
+    OPERATION_REFRESH =
+        17, /* id to start after, whether only to look -> next id, or zeros at the end */
 };
 
 struct request_id {

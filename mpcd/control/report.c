@@ -24,7 +24,7 @@ symphony_status check_serving(struct daemon *daemon)
 
 static void print_store(struct daemon *daemon, const struct health *health, FILE *out)
 {
-    if (health->lanes_up < health->lanes || health->halted)
+    if (health->lanes_up < health->lanes || !(health->comparing || daemon->upkeep.compared))
         fputs("store        not compared with the peers'\n", out);
     else if (health->comparing)
         fputs("store        being compared with the peers'\n", out);
@@ -85,6 +85,8 @@ void print_metrics(struct daemon *daemon, FILE *out)
          (double)health.unmatched},
         {"repaired_objects_total", "counter", "Objects that the peers gave this store.",
          (double)daemon->upkeep.repaired},
+        {"given_shares_total", "counter", "Shares sent to a peer that lacked them.",
+         (double)daemon->upkeep.given},
         {"served_requests_total", "counter", "Requests that got a result.", (double)totals.served},
         {"refused_requests_total", "counter", "Requests that a batch refused.",
          (double)totals.refused},

@@ -28,6 +28,7 @@ struct comparison {
     struct audit_head heads[PARTIES];
     uint64_t firsts[PARTIES]; /* 0 for a party with no log here */
     struct buffer mentions;
+    unsigned party; /* of the latest line */
 };
 
 static symphony_status check_time(const struct invocation *call, unsigned option)
@@ -50,6 +51,16 @@ static symphony_status take_line(struct comparison *comparison, struct span text
 
     if (!audit_line_read(text, &line))
         return fail(SYMPHONY_E_VERDICT, "this is not a line of an audit log");
+
+    /* One operator's file must not be able to add to another's log. */
+    if (line.party != comparison->party && (offset > 0 || comparison->firsts[line.party] > 0))
+        return fail(
+            SYMPHONY_E_VERDICT,
+            "this is a line of party %u, out of its place: give each party's files together",
+            line.party);
+    if (offset == 0)
+        printf("%s is party %u's\n", file, line.party);
+    comparison->party = line.party;
 
     /* A log may be given from any line on. */
     struct audit_head *head = &comparison->heads[line.party];
@@ -165,6 +176,8 @@ static symphony_status compare(struct comparison *comparison)
                     differences);
     if (logs > 1)
         printf("The %zu logs agree on every request that was served.\n", logs);
+    if (logs < PARTIES)
+        puts("Not every party's log was given.");
     return SYMPHONY_OK;
 }
 

@@ -45,8 +45,9 @@ static void describe(const struct backup *backup)
 
     gmtime_r(&made, &utc);
     strftime(text, sizeof text, "%FT%TZ", &utc);
-    printf("party %u, %s, %" PRIu64 " objects, epoch %s\n", backup->party, text,
-           backup->census.objects[OBJECT_LIVE], backup->census.epoch);
+    printf("party %u, %s, %" PRIu64 " objects, epoch %s, cluster %s\n", backup->party, text,
+           backup->census.objects[OBJECT_LIVE], backup->census.epoch,
+           cluster_fingerprint(&backup->cluster).text);
 }
 
 symphony_status run_backup_key(const struct invocation *call)
@@ -91,6 +92,7 @@ static symphony_status back_up(const struct invocation *call, struct secrets *se
     struct backup backup = {config->party,
                             (uint64_t)time(NULL),
                             census,
+                            config->cluster,
                             {config->identity.secret, SECRET_BYTES},
                             {secrets->store_key, SECRET_BYTES},
                             buffer_span(&secrets->config_text),
@@ -173,12 +175,16 @@ static symphony_status put_in_place(const char *path, const struct backup *backu
 static symphony_status restore(const struct invocation *call, struct secrets *secrets)
 {
     const char *in = call->options[OPTION_IN];
+    uint8_t fingerprint[FINGERPRINT_BYTES];
     struct backup backup;
 
+    TRY(about(OPTION_FINGERPRINT, parse_hex_exactly(call->options[OPTION_FINGERPRINT], fingerprint,
+                                                    sizeof fingerprint)));
     TRY(identity_read(call->options[OPTION_KEY], &secrets->backup_key));
     TRY(in ? read_file(in, MAX_BACKUP_BYTES, &secrets->file)
            : read_descriptor(STDIN_FILENO, MAX_BACKUP_BYTES, &secrets->file));
-    TRY(backup_open(&backup, &secrets->plain, buffer_span(&secrets->file), &secrets->backup_key));
+    TRY(backup_open(&backup, &secrets->plain, buffer_span(&secrets->file), &secrets->backup_key,
+                    fingerprint));
     describe(&backup);
     return call->options[OPTION_DRY_RUN] ? SYMPHONY_OK
                                          : put_in_place(config_path(call), &backup, secrets);

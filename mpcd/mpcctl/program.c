@@ -12,7 +12,7 @@ static const struct option_form FORMS[OPTIONS] = {
     [OPTION_LISTEN] = {"--listen", NULL, "HOST:PORT",
                        "where to listen (default: every address, on that port)"},
     [OPTION_FINGERPRINT] = {"--fingerprint", NULL, "HEX",
-                            "as the operators confirmed it; without this it is only printed"},
+                            "the cluster's, as the operators confirmed it"},
     [OPTION_PUBLIC_KEY] = {"--public-key", NULL, "HEX", "as `symphony client create` printed it"},
     [OPTION_ALLOW] = {"--allow", NULL, "GRANT", "such as 'encrypt, decrypt on billing-*'"},
     [OPTION_RATE] = {"--rate", NULL, "N/PERIOD", "the most operations, such as 100/second"},
@@ -53,8 +53,8 @@ static const struct command COMMANDS[] = {
      "Make a key for backups, on a machine that is kept offline."},
     {"backup", NULL, TAKES(TO) | TAKES(OUT), CONFIG, run_backup,
      "Write all that this party has, encrypted. The daemon may run meanwhile."},
-    {"restore", NULL, TAKES(KEY), CONFIG | TAKES(IN) | TAKES(DRY_RUN), run_restore,
-     "Put a backup in place. It replaces no file."},
+    {"restore", NULL, TAKES(KEY) | TAKES(FINGERPRINT), CONFIG | TAKES(IN) | TAKES(DRY_RUN),
+     run_restore, "Put a backup in place. It replaces no file."},
     {NULL},
 };
 

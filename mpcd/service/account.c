@@ -8,7 +8,8 @@ static uint64_t operations_of(const struct task *task)
 
 static uint64_t bytes_of(const struct task *task)
 {
-    return max_size(task->request->view.input_bytes, task->output.length);
+    return max_size(task->request->view.input_bytes,
+                    max_size(task->request->extent.output, task->output.length));
 }
 
 symphony_status task_charge(const struct batch *batch, const struct task *task)
@@ -44,6 +45,9 @@ static struct audit_record record_of(struct batch *batch, const struct task *tas
         .mechanism = mechanism ? mechanism->name : NULL,
         .token = task->record.object.token,
         .key = task->record.object.name,
+        .id = task->record.object.name[0] && !sodium_is_zero(task->record.object.run, ID_BYTES)
+                  ? task->record.object.id
+                  : NULL,
         .other_key = task->other_key,
         .count = operations_of(task),
         .bytes = bytes_of(task),

@@ -157,23 +157,33 @@ void audit_event(struct audit *audit, const char *operation, uint64_t count)
     audit_write(audit, &(struct audit_record){.operation = operation, .count = count}, 1);
 }
 
-/* The new file gets a line at once, so that a restart finds the head of the chain in it. */
+/* The new file has a line before it takes the name, so a restart always finds the head of the
+ * chain. */
 static void begin_next_file(struct audit *audit)
 {
-    char closed[PATH_MAX + 32];
+    char closed[PATH_MAX + 32], next[PATH_MAX + 32];
+    const struct {
+        int fd;
+        off_t size;
+        struct audit_totals totals;
+    } before = {audit->fd, audit->size, audit->totals};
 
     snprintf(closed, sizeof closed, "%s.%012" PRIu64, audit->path, audit->totals.head.number);
-    if (renameat2(AT_FDCWD, audit->path, AT_FDCWD, closed, RENAME_NOREPLACE) != 0)
+    snprintf(next, sizeof next, "%s.next", audit->path);
+    audit->fd = open(next, OPEN_FLAGS | O_TRUNC, 0600);
+    audit->size = audit->flushed = 0;
+    if (audit->fd >= 0 &&
+        write_locked(audit, &(struct audit_record){.operation = "new-file"}, 1) == SYMPHONY_OK &&
+        fdatasync(audit->fd) == 0 && link(audit->path, closed) == 0 &&
+        rename(next, audit->path) == 0)
         return;
 
-    int fd = open(audit->path, OPEN_FLAGS, 0600);
-    if (fd < 0) {
-        rename(closed, audit->path);
-        return;
-    }
-    audit->fd = fd;
-    audit->size = audit->flushed = 0;
-    write_locked(audit, &(struct audit_record){.operation = "new-file"}, 1);
+    log_line("cannot begin a new audit log: %s", strerror(errno));
+    if (audit->fd >= 0)
+        close(audit->fd);
+    audit->fd = before.fd;
+    audit->size = before.size;
+    audit->totals = before.totals;
 }
 
 void audit_flush(struct audit *audit)
@@ -187,8 +197,8 @@ void audit_flush(struct audit *audit)
         begin_next_file(audit);
     pthread_mutex_unlock(&audit->lock);
 
-    if (written)
-        fdatasync(fd);
+    if (written && fdatasync(fd) != 0)
+        log_line("cannot flush the audit log: %s", strerror(errno));
     if (fd != audit->fd)
         close(fd);
 }

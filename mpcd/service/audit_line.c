@@ -5,6 +5,9 @@
 #include "proto/digest.h"
 #include "proto/text.h"
 
+/* Enough to tell two keys of one name apart, and too little to make the reference of either. */
+#define AUDIT_ID_BYTES 4
+
 #define LINE_START "v=1"
 #define CHAIN_FIELD " chain="
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:@+#"
@@ -88,6 +91,7 @@ void put_audit_line(struct buffer *out, struct audit_head *head, unsigned party,
     put_escaped(out, " mechanism=", record->mechanism);
     put_escaped(out, " token=", record->token);
     put_escaped(out, " key=", record->key);
+    put_hex(out, " id=", record->id, AUDIT_ID_BYTES);
     put_escaped(out, " with=", record->other_key);
     put_decimal(out, " count=", record->count);
     put_decimal(out, " bytes=", record->bytes);

@@ -14,7 +14,7 @@ struct audit_record {
     symphony_status status;
 
     /* From here on, all three parties say the same of a request that they served. */
-    const uint8_t *request; /* ID_BYTES */
+    const uint8_t *request, *id; /* ID_BYTES each; the second is the key's */
     const uint8_t *public_key;
     const char *operation, *mechanism, *token, *key, *other_key;
     uint64_t count, bytes;

@@ -26,6 +26,8 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
     size_t operation = get_u8(&header);
 
     TRY(alarms_allow_work(&batch->party->alarms));
+    if (!batch->audits)
+        return fail(SYMPHONY_E_SYSTEM, "it could not write its audit log; try again");
     if (operation >= COUNT_OF(HANDLERS) || !HANDLERS[operation])
         return fail(SYMPHONY_E_USAGE, "it does not know operation %zu; upgrade it", operation);
     if (request->extent.cost > MAX_STEP_COST)
@@ -46,8 +48,8 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
     for (unsigned side = 0; side < SIDES; side++)
         request_expand(&request->view, batch->party->index, side, task->input.share[side]);
     task->handler = HANDLERS[operation];
-    TRY(task->handler->admit(batch, task, &header));
-    return task_charge(batch, task);
+    TRY(task_charge(batch, task));
+    return task->handler->admit(batch, task, &header);
 }
 
 static void evaluate(struct batch *batch)
@@ -114,6 +116,7 @@ symphony_status batch_run(struct party *party, struct abb *abb, enum lane_kind k
     bool fills = proposal->chore == CHORE_FILL_POOL, has_work = fills;
 
     versions_lock(party, VERSIONS_READ);
+    batch.audits = !audit_totals(party->audit).failing;
     batch.epoch = cache_epoch(party->store.cache);
     batch.tasks = scratch_zeros(abb, batch.count * sizeof *batch.tasks);
     batch.keys = scratch_zeros(abb, batch.count * sizeof *batch.keys);

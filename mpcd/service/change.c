@@ -13,6 +13,7 @@ static symphony_status commit_change(struct batch *batch, const struct record *r
     struct abb *abb = batch->abb;
     struct store *store = &batch->party->store;
     enum change_state state = CHANGE_RENOUNCED;
+    struct open_changes open;
     char why_not[FAILURE_TEXT_BYTES] = "another daemon could not store the change";
 
     /* A party that cannot prepare goes on all the same, so that the others renounce. */
@@ -33,7 +34,10 @@ static symphony_status commit_change(struct batch *batch, const struct record *r
     if (abb_status(abb) != SYMPHONY_OK)
         return fail(abb->status, "%s; " UNSURE, failure_text());
     TRY(store_change_state(store, abb->run, &state));
-    if (state != CHANGE_COMMITTED)
+
+    /* While it is open, one peer's lie and another's lost disk could still undo it. */
+    TRY(store_open_changes(store, &open));
+    if (state != CHANGE_COMMITTED || memcmp(open.ids[0], abb->run, ID_BYTES) == 0)
         return fail(SYMPHONY_E_SYSTEM, "%s; " UNSURE, why_not);
     return SYMPHONY_OK;
 }

@@ -113,6 +113,13 @@ static symphony_status on_request(struct server *server, struct connection *conn
                     &request));
     request->connection = connection;
 
+    /* A client that has been revoked gets the refusal of this one, and is then hung up on. */
+    if (policy_knows(daemon->party.policy, channel->remote) != SYMPHONY_OK) {
+        lease_disconnect(daemon->party.leases, connection->lease, clock_ms());
+        connection->state = CONNECTION_REFUSED;
+        connection->deadline = clock_ms() + PATIENCE_MS;
+    }
+
     if (request_operation(request) == OPERATION_STATUS) {
         report_health(daemon, request);
     } else {

@@ -31,7 +31,7 @@ static const char SCHEMA[] =
     "  metadata BLOB NOT NULL, sealed BLOB NOT NULL, PRIMARY KEY (id, run));"
     "CREATE INDEX objects_by_name ON objects (name, token);"
     "CREATE INDEX objects_by_token ON objects (token, state, id);"
-    "CREATE INDEX deleted_objects ON objects (since) WHERE state = 1;"
+    "CREATE INDEX deleted_objects ON objects (id, since, current) WHERE state = 1;"
     "CREATE TABLE tally (objects INTEGER NOT NULL); INSERT INTO tally VALUES (0);"
     "CREATE TRIGGER counted AFTER INSERT ON objects WHEN new.state != 2"
     "  BEGIN UPDATE tally SET objects = objects + 1; END;"

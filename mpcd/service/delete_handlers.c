@@ -72,8 +72,7 @@ static symphony_status admit_purge(struct batch *batch, struct task *task, struc
     TRY(load_deleted(batch, task, header));
     if (!task->request->of_cluster)
         return task_may(batch, task, RIGHT_PURGE, object);
-    if (store_expired(&party->store, object->id, party->grace_seconds,
-                      scratch(batch->abb, sizeof(struct record))) != SYMPHONY_OK)
+    if (!store_has_expired(&party->store, party->grace_seconds, object->id))
         return fail(SYMPHONY_E_DENIED, "the grace of key '%s' is not over", object->name);
     return SYMPHONY_OK;
 }

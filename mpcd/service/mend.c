@@ -210,6 +210,8 @@ void mend(struct abb *abb, struct store *store, struct mending *mending)
     if (abb->status != SYMPHONY_OK)
         return;
     make_plan(plan, pages, mending);
+    mending->given +=
+        plan->counts[neighbour(abb->party, PREVIOUS)] + plan->counts[neighbour(abb->party, NEXT)];
     exchange_offers(abb, store, plan, offers);
 
     size_t count = plan->counts[abb->party];

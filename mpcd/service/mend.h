@@ -18,6 +18,7 @@ struct mending {
     uint8_t after[ID_BYTES];
     bool done;
     uint64_t repaired;  /* objects that this party was given */
+    uint64_t given;     /* shares that it has sent to a peer, even in a step that then failed */
     uint64_t unmatched; /* objects on which the stores differ beyond repair */
 };
 

@@ -12,12 +12,14 @@ static symphony_status admit_refresh(struct batch *batch, struct task *task, str
 {
     struct span after = get_span(header, ID_BYTES);
 
+    task->only_looks = get_u8(header) != 0;
+
     TRY(header_done(header));
     TRY(task_may_in(batch, task, RIGHT_REFRESH, NULL, NULL));
 
     symphony_status status = store_next_shared(&batch->party->store, after.bytes, &task->record);
     TRY(status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status);
-    return task_concerns(task, &task->record.object);
+    return task->only_looks ? SYMPHONY_OK : task_concerns(task, &task->record.object);
 }
 
 static symphony_status finish_refresh(struct batch *batch, struct task *task,
@@ -27,6 +29,8 @@ static symphony_status finish_refresh(struct batch *batch, struct task *task,
 
     (void)verdicts;
     put_bytes(&task->public_part, task->record.object.id, ID_BYTES);
+    if (task->only_looks)
+        return SYMPHONY_OK;
     if (!is_past_the_last(task))
         return store_record(batch, task);
     TRY(store_replace_secret(&party->store));

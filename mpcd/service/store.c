@@ -137,12 +137,34 @@ symphony_status store_next_shared(struct store *store, const uint8_t after[ID_BY
                    VALUES(id_span(after)), record);
 }
 
-symphony_status store_expired(struct store *store, const uint8_t *id, uint64_t seconds,
-                              struct record *record)
+#define EXPIRED                                                                                    \
+    "FROM objects INDEXED BY deleted_objects WHERE state = 1 AND current AND since <= "            \
+    "unixepoch() - CAST(?1 AS INTEGER) AND "
+
+bool store_has_expired(struct store *store, uint64_t seconds, const uint8_t id[ID_BYTES])
 {
-#define EXPIRED SELECT_CURRENT "state = 1 AND since <= unixepoch() - CAST(?1 AS INTEGER) "
-    return look_up(store, id ? EXPIRED "AND id = ?2" : EXPIRED "ORDER BY since LIMIT 1",
-                   VALUES(NUMBER_VALUE(seconds), {id, ID_BYTES}), record);
+    uint64_t count = 0;
+
+    database_number(store->database, "SELECT count(*) " EXPIRED "id = ?2",
+                    VALUES(NUMBER_VALUE(seconds), id_span(id)), &count);
+    return count > 0;
+}
+
+static symphony_status read_id(void *context, const struct span *columns)
+{
+    struct reader reader = reader_of(columns[0]);
+
+    get_bytes(&reader, context, ID_BYTES);
+    return SYMPHONY_OK;
+}
+
+bool store_next_expired(struct store *store, uint64_t seconds, const uint8_t after[ID_BYTES],
+                        uint8_t id[ID_BYTES])
+{
+    memset(id, 0, ID_BYTES);
+    database_run(store->database, "SELECT id " EXPIRED "id > ?2 ORDER BY id LIMIT 1",
+                 VALUES(NUMBER_VALUE(seconds), id_span(after)), read_id, id);
+    return !sodium_is_zero(id, ID_BYTES);
 }
 
 symphony_status store_name_is_free(struct store *store, const char *token, const char *name)

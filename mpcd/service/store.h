@@ -50,10 +50,10 @@ symphony_status store_next(struct store *store, const char *token, enum object_s
 symphony_status store_next_shared(struct store *store, const uint8_t after[ID_BYTES],
                                   struct record *record);
 
-/* An object that has been deleted for `seconds` by this host's clock: that with `id`, or with NULL
- * the oldest. */
-symphony_status store_expired(struct store *store, const uint8_t *id, uint64_t seconds,
-                              struct record *record);
+/* Of objects that have been deleted for `seconds`, by this host's clock. */
+bool store_has_expired(struct store *store, uint64_t seconds, const uint8_t id[ID_BYTES]);
+bool store_next_expired(struct store *store, uint64_t seconds, const uint8_t after[ID_BYTES],
+                        uint8_t id[ID_BYTES]);
 
 /* SYMPHONY_E_EXISTS if any live version of an object has this name, even one that is not current.
  */

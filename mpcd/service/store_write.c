@@ -3,7 +3,6 @@
 #include <string.h>
 
 #define OBJECT_OF_CHANGE "(SELECT object FROM changes WHERE run = ?1)"
-#define NO_OPEN_CHANGE(id) "NOT EXISTS (SELECT * FROM changes WHERE open AND object = " id ")"
 
 /* For the values of write_record(). A deleted object stays deleted since the same time. */
 #define INSERT_OBJECT(current)                                                                     \
@@ -118,11 +117,11 @@ symphony_status store_open_changes(struct store *store, struct open_changes *cha
 
 symphony_status store_install(struct store *store, const struct record *records, size_t count)
 {
-    static const char install[] =
-        "DELETE FROM objects WHERE id = ?1 AND " NO_OPEN_CHANGE("?1") ";" INSERT_OBJECT(
-            "true") " WHERE " NO_OPEN_CHANGE("?1") ";"
-                                                   "INSERT OR IGNORE INTO changes SELECT ?2, ?1, "
-                                                   "2, false WHERE " NO_OPEN_CHANGE("?1");
+    static const char install[] = "DELETE FROM objects WHERE id = ?1;" INSERT_OBJECT(
+        "true") ";"
+                "UPDATE changes SET open = false WHERE open AND object = ?1 AND state = 2;"
+                "DELETE FROM changes WHERE open AND object = ?1;"
+                "INSERT OR REPLACE INTO changes VALUES (?2, ?1, 2, false)";
     symphony_status status = database_begin(store->database);
 
     for (size_t i = 0; i < count && status == SYMPHONY_OK; i++)
@@ -136,7 +135,8 @@ symphony_status store_install(struct store *store, const struct record *records,
 symphony_status store_drop_damaged(struct store *store)
 {
     return database_run(store->database,
-                        "DELETE FROM objects WHERE NOT current AND " NO_OPEN_CHANGE("objects.id"),
+                        "DELETE FROM objects WHERE NOT current AND id NOT IN (SELECT object FROM "
+                        "changes WHERE open)",
                         NULL, NULL, NULL);
 }
 

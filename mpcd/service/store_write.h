@@ -31,8 +31,7 @@ struct open_changes {
 };
 symphony_status store_open_changes(struct store *store, struct open_changes *changes);
 
-/* Makes each record the only version of its object, as if its change had been committed here. An
- * object with an open change is left as it is: settling comes first. */
+/* Makes each record the only version of its object, as if its change had been committed here. */
 symphony_status store_install(struct store *store, const struct record *records, size_t count);
 
 /* Drops the rows that were set aside. For when all that they held has been repaired. */

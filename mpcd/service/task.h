@@ -40,6 +40,9 @@ struct task {
     /* OPERATION_CREATE and OPERATION_WRAP */
     struct key_source source;
     struct secret parent; /* the key that derives, wraps or unwraps */
+
+    /* OPERATION_REFRESH */
+    bool only_looks; /* each party names its next object, on which they need not agree */
 };
 
 struct batch {
@@ -50,6 +53,7 @@ struct batch {
     struct batch_key *keys;
     size_t key_count;
     uint64_t epoch; /* of the cache, when the batch began */
+    bool audits;    /* the last write to the audit log had succeeded then */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `task` is a name that the macro declares. */
@@ -102,7 +106,7 @@ symphony_status task_load(struct batch *batch, struct task *task, const uint8_t 
 /* Whether the store has room for a new object, and its name is free. */
 symphony_status task_may_store(const struct batch *batch, const struct object *object);
 
-/* Counts an admitted task against its client's rates, unless it would exceed one. */
+/* Counts a task against its client's rates, unless it would exceed one. */
 symphony_status task_charge(const struct batch *batch, const struct task *task);
 
 /* Makes the object's id, sharing and metadata part of what the parties compare. */

@@ -16,6 +16,7 @@ void upkeep_begin(struct upkeep *upkeep)
 {
     upkeep->mending = (struct mending){0};
     upkeep->comparing = true;
+    upkeep->compared = false;
 }
 
 /* One round, which begins the run. */
@@ -52,7 +53,25 @@ static void end_pass(struct upkeep *upkeep, struct party *party, struct abb *abb
     upkeep->repaired += mending->repaired;
     upkeep->unmatched = mending->unmatched;
     upkeep->next_pass = clock_ms() + PASS_INTERVAL_MS;
+    upkeep->compared = true;
     upkeep->comparing = false;
+}
+
+/* Whoever has a peer's identity can ask for that peer's shares, so this is never done in silence.
+ */
+static void compare_some(struct upkeep *upkeep, struct party *party, struct abb *abb)
+{
+    uint64_t before = upkeep->mending.given;
+
+    mend(abb, &party->store, &upkeep->mending);
+
+    uint64_t given = upkeep->mending.given - before;
+    if (given > 0) {
+        log_line("a peer lacked %" PRIu64 " of its shares, and was sent them; ask its operator why",
+                 given);
+        audit_event(party->audit, "give-shares", given);
+        upkeep->given += given;
+    }
 }
 
 void upkeep_run(struct upkeep *upkeep, struct party *party, struct abb *abb)
@@ -72,7 +91,7 @@ void upkeep_run(struct upkeep *upkeep, struct party *party, struct abb *abb)
         upkeep->next_pass = 0;
     }
     if (upkeep->comparing)
-        mend(abb, &party->store, &upkeep->mending);
+        compare_some(upkeep, party, abb);
     if (upkeep->comparing && upkeep->mending.done && abb->status == SYMPHONY_OK)
         end_pass(upkeep, party, abb);
     abb_end(abb);
@@ -80,17 +99,19 @@ void upkeep_run(struct upkeep *upkeep, struct party *party, struct abb *abb)
 
 bool upkeep_find_purge(struct upkeep *upkeep, struct party *party, uint8_t id[ID_BYTES])
 {
-    struct record record;
-    bool due = store_expired(&party->store, NULL, party->grace_seconds, &record) == SYMPHONY_OK;
+    struct store *store = &party->store;
+    bool sweeping = !sodium_is_zero(upkeep->last_purge, ID_BYTES);
 
-    if (due)
-        memcpy(id, record.object.id, ID_BYTES);
-    sodium_memzero(&record, sizeof record);
-
-    /* One that is still there was refused by a peer, whose grace is longer. */
-    if (!due || (memcmp(id, upkeep->last_purge, ID_BYTES) == 0 && clock_ms() < upkeep->next_retry))
+    if (clock_ms() < upkeep->next_sweep)
         return false;
-    memcpy(upkeep->last_purge, id, ID_BYTES);
-    upkeep->next_retry = clock_ms() + PURGE_RETRY_MS;
-    return true;
+    if (store_next_expired(store, party->grace_seconds, upkeep->last_purge, id)) {
+        memcpy(upkeep->last_purge, id, ID_BYTES);
+        return true;
+    }
+
+    /* What a sweep leaves was refused by a peer, whose grace may be longer. */
+    memset(upkeep->last_purge, 0, ID_BYTES);
+    if (sweeping && store_next_expired(store, party->grace_seconds, upkeep->last_purge, id))
+        upkeep->next_sweep = clock_ms() + PURGE_RETRY_MS;
+    return false;
 }

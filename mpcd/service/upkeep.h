@@ -8,14 +8,14 @@
 
 struct upkeep {
     /* For any thread to read. */
-    atomic_bool comparing;
-    _Atomic uint64_t repaired;  /* since the daemon started */
-    _Atomic uint64_t unmatched; /* in the last whole pass */
+    atomic_bool comparing, compared;  /* a pass is going on; the last one came to its end */
+    _Atomic uint64_t repaired, given; /* since the daemon started */
+    _Atomic uint64_t unmatched;       /* in the last whole pass */
 
     struct mending mending;
     int64_t next_pass;
-    uint8_t last_purge[ID_BYTES];
-    int64_t next_retry; /* of that purge */
+    uint8_t last_purge[ID_BYTES]; /* in a sweep of the keys whose grace is over */
+    int64_t next_sweep;
 };
 
 /* For new links, on which a pass begins. */

@@ -91,6 +91,10 @@ class Cluster:
         eventually(lambda: all(re.search("store +(in step|differs)", report(p)) for p in range(3)))
         return {re.search(r"epoch +(\w+)", report(party))[1] for party in range(3)}
 
+    def fingerprint(self):
+        doctor = subprocess.run([SYMPHONY, "doctor"], env=self.env, capture_output=True, text=True)
+        return re.search(r"Its cluster is (\S+)", doctor.stdout)[1]
+
     def ports(self):
         return [int(port) for port in re.findall(r"address = .*:(\d+)", self.config.read_text())]
 

@@ -22,12 +22,11 @@ def public_lines(cluster):
     return b"".join(cluster.control(party, "line") for party in range(3))
 
 
-def fingerprint(cluster):
-    return re.search(rb"fingerprint +(\S+)", cluster.control(0, "status"))[1].decode()
+
 
 
 def new_client(cluster, folder):
-    command = ["client", "create", folder, "--fingerprint", fingerprint(cluster)]
+    command = ["client", "create", folder, "--fingerprint", cluster.fingerprint()]
     key = cluster(*command, data=public_lines(cluster)).decode().strip()
     return key, {"SYMPHONY_CONFIG": str(folder / "client.conf")}
 
@@ -115,7 +114,7 @@ def test_joining_needs_the_right_fingerprint_and_never_replaces_a_party(cluster,
     lines, join = ours + theirs[1] + theirs[2], [MPCCTL, "join", *config]
     run(*join, data=ours + theirs[1], code=2, says="party 2 is missing")
     run(*join, data=b"".join(theirs), code=2, says="not its own")
-    run(*join, "--fingerprint", fingerprint(cluster), data=lines, code=1, says="get them again")
+    run(*join, "--fingerprint", cluster.fingerprint(), data=lines, code=1, says="get them again")
     right = run(*join, data=lines, code=2).decode().strip().upper()
     run(*join, "--fingerprint", right, data=b"\xef\xbb\xbf" + lines.replace(b"\n", b" \r\n\n"))
     run(MPCD, *config, "--check")
@@ -144,8 +143,8 @@ def test_the_audit_log_has_each_request_and_no_data(own_cluster, tmp_path):
 
     log = cluster.file(0, "audit.log").read_bytes()
     for line in (
-        f"ok client=dev .* op=imported token=symphony key={name} count=1 bytes=16 chain",
-        f"ok client=dev .* op=mac mechanism=cmac token=symphony key={name} count=1 bytes=16 chain",
+        f"ok client=dev .* op=imported token=symphony key={name} id=.* count=1 bytes=16 chain",
+        f"ok client=dev .* op=mac mechanism=cmac token=symphony key={name} id=.* count=1 bytes=16 chain",
         "ok client=dev .* op=verify .* wrong=1 chain",
         f"denied client=dev .* op=delete token=symphony key={name} ",
         "ok op=reload",
@@ -183,8 +182,8 @@ def test_a_full_audit_file_is_closed_and_its_chain_goes_on(own_cluster):
         grown.seek(64 << 20)
         grown.write(b"\n" + lines)
     cluster.up()
-    eventually(lambda: list(log.parent.glob("audit.log.*")))
-    (closed,) = log.parent.glob("audit.log.*")
+    eventually(lambda: log.stat().st_size < 1 << 20)
+    (closed,) = log.parent.glob("audit.log.0*")
     closed.write_bytes(closed.read_bytes()[(64 << 20) + 1 :])
     cluster.create()
     run(MPCCTL, "audit", "compare", closed, log, cluster.file(1, "audit.log"))

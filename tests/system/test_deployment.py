@@ -88,7 +88,7 @@ class Operators:
     def restore(self, party, folder):
         host = self.site.replace_host(party)
         shutil.copy(folder / "backup.key", host.home)
-        host.sh(step("mpcctl restore"), BACKUP=folder / "saved")
+        host.sh(step("mpcctl restore"), BACKUP=folder / "saved", FINGERPRINT=self.fingerprint)
 
 
 @pytest.fixture(params=[package_of_this_build, package_of_a_clone])

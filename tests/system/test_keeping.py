@@ -158,7 +158,7 @@ def back_up(cluster, party, folder):
 
 def restore(cluster, party, folder, **options):
     files = ["--key", folder / f"key{party}", "-i", folder / f"backup{party}"]
-    cluster.control(party, "restore", *files, **options)
+    cluster.control(party, "restore", *files, "--fingerprint", cluster.fingerprint(), **options)
 
 
 def test_a_stale_restore_is_noticed_and_brought_up_to_date(own_cluster, tmp_path):
@@ -176,6 +176,7 @@ def test_a_stale_restore_is_noticed_and_brought_up_to_date(own_cluster, tmp_path
     cluster.up()
     assert len(cluster.await_stores()) == 1
     assert "lacked the latest version of 5 objects" in cluster.file(1, "mpcd.log").read_text()
+    assert "op=give-shares count=5" in cluster.file(0, "audit.log").read_text()
     assert set(cluster.listing()) == {kept, later} and mac(cluster, kept) == mac(cluster, later) == TAG
 
 
@@ -192,6 +193,10 @@ def test_two_stale_parties_do_not_roll_the_third_back(own_cluster, tmp_path):
     assert len(cluster.await_stores()) == 2
     mac(cluster, name, code=5, says="different versions")
     assert b"differ on 3 objects" in cluster("doctor", code=5)
+    later = cluster.create()
+    before = cluster.sql(0, f"SELECT run FROM objects WHERE name = '{later}'")
+    cluster("key", "refresh", code=5, says="differ on 3 objects")
+    assert cluster.sql(0, f"SELECT run FROM objects WHERE name = '{later}'") != before
 
     cluster.kill(2)
     remove_store(cluster, 2)
@@ -203,13 +208,17 @@ def test_a_backup_opens_only_whole_with_its_key_and_on_its_partys_host(cluster, 
     name = cluster.load(VALUE)
     for party in 0, 1:
         back_up(cluster, party, tmp_path)
-    backup, opening = (tmp_path / "backup0").read_bytes(), ["restore", "--dry-run", "--key"]
+    backup = (tmp_path / "backup0").read_bytes()
+    opening = ["restore", "--dry-run", "--fingerprint", cluster.fingerprint(), "--key"]
+    other = ["restore", "--dry-run", "--fingerprint", "0" * 32, "--key", tmp_path / "key0"]
+    run(MPCCTL, *other, data=backup, code=1, says="forged")
     assert name.encode() not in backup and backup.startswith(b"SYMBACK\1")
     assert b"party 0" in run(MPCCTL, *opening, tmp_path / "key0", data=backup)
     run(MPCCTL, *opening, tmp_path / "key1", data=backup, code=1, says="another key")
     for damaged in backup[:-1], backup[:20], backup[:7] + b"\2" + backup[8:], backup + b"\n":
         run(MPCCTL, *opening, tmp_path / "key0", data=damaged, code=1)
-    cluster.control(1, "restore", "--key", tmp_path / "key0", data=backup, code=2, says="one host")
+    del opening[1]
+    cluster.control(1, *opening, tmp_path / "key0", data=backup, code=2, says="one host")
 
 
 def test_a_replaced_identity_is_refused(own_cluster, tmp_path):

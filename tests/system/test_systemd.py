@@ -57,7 +57,7 @@ pid=$(systemctl show --value -p MainPID mpcd)
 test $(stat -c %U /proc/$pid) = symphony
 test $(stat -c %U%a /etc/symphony/store.key) = root600
 grep 'core file size *0 *0' /proc/$pid/limits
-systemd-analyze verify mpcd.service
+systemd-analyze verify --man=no mpcd.service
 systemd-analyze security --threshold=19 mpcd.service | tail -1
 
 key=$(symphony client create /etc/symphony/vtpm/vm1 --token vm1 -i parties.txt --fingerprint $fingerprint)
