@@ -99,8 +99,10 @@ configure_file(client/symphony.pc.in lib/pkgconfig/symphony.pc @ONLY)
 configure_file(proto/symphony_types.h include/symphony_types.h COPYONLY)
 
 sources_of(cli_sources cli)
-add_executable(symphony ${cli_sources})
-target_link_libraries(symphony PRIVATE command client)
+sources_of(bench_sources cli/bench)
+add_executable(symphony ${cli_sources} ${bench_sources})
+target_include_directories(symphony SYSTEM PRIVATE ${P11_INCLUDE_DIRS})
+target_link_libraries(symphony PRIVATE command client Threads::Threads)
 
 # A front end that another program loads. It has its own copy of libsymphony, and hides it.
 function(add_module target folder place name)

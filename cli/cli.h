@@ -51,11 +51,15 @@ enum option_id {
     OPTION_TOKEN,
     OPTION_FINGERPRINT,
     OPTION_OP,
+    OPTION_BASELINE,
     OPTIONS
 };
 
 /* A file of this installation, by its path from the folder of the running program. */
 symphony_status installed_file(const char *relative, char path[PATH_MAX]);
+
+/* Appends all that a program prints, and a NUL. If it fails, that is also the cause. */
+symphony_status run_program(const char *const *argv, struct buffer *printed);
 
 void print_json_string(const char *text);
 

@@ -7,8 +7,6 @@
 #include "command/setup_files.h"
 #include "proto/object.h"
 
-#define ALL_PARTIES ((1U << PARTIES) - 1)
-
 static symphony_status read_cluster(const struct invocation *call, struct cluster *cluster)
 {
     unsigned named = 0;

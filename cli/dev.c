@@ -19,8 +19,14 @@
 #define STOP_TIMEOUT_MS 5000
 #define POLL_MS 10
 
-/* The process that holds the lock on the party's pid file, or 0. */
-static pid_t running(const char *folder, unsigned party)
+static bool detaches = true;
+
+void dev_stay_attached(void)
+{
+    detaches = false;
+}
+
+pid_t dev_daemon(const char *folder, unsigned party)
 {
     struct flock lock = {.l_type = F_WRLCK};
     int fd = open(party_file(folder, party, "mpcd.pid").text, O_RDONLY | O_CLOEXEC);
@@ -49,7 +55,7 @@ static symphony_status start(const char *folder, unsigned party, pid_t *pid)
     posix_spawnattr_t attributes;
 
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    posix_spawnattr_setflags(&attributes, detaches ? POSIX_SPAWN_SETSID : 0);
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO,
@@ -130,7 +136,7 @@ static void print_export(const char *path)
     printf("%s\n", quote);
 }
 
-static symphony_status bring_up(const char *folder)
+symphony_status dev_up(const char *folder)
 {
     struct path config = cluster_file(folder, "client.conf");
     pid_t started[PARTIES] = {0};
@@ -139,7 +145,7 @@ static symphony_status bring_up(const char *folder)
     if (access(config.text, F_OK) != 0)
         TRY(dev_create(folder));
     for (unsigned party = 0; party < PARTIES; party++)
-        if (!running(folder, party))
+        if (!dev_daemon(folder, party))
             TRY(start(folder, party, &started[party]));
 
     TRY(symphony_open(config.text, &client));
@@ -148,12 +154,10 @@ static symphony_status bring_up(const char *folder)
         access(cluster_file(folder, "so-pin").text, F_OK) != 0)
         status = dev_create_token(folder, client);
     symphony_close(client);
-    if (status == SYMPHONY_OK)
-        print_export(config.text);
     return status;
 }
 
-static symphony_status bring_down(const char *folder)
+symphony_status dev_down(const char *folder)
 {
     if (access(party_file(folder, 0, "mpcd.conf").text, F_OK) != 0 &&
         access(cluster_file(folder, "client.conf").text, F_OK) != 0)
@@ -162,7 +166,7 @@ static symphony_status bring_down(const char *folder)
     for (unsigned party = 0; party < PARTIES; party++) {
         int64_t patience = clock_ms() + STOP_TIMEOUT_MS;
 
-        for (pid_t pid = 0; (pid = running(folder, party)) != 0; sleep_ms(1)) {
+        for (pid_t pid = 0; (pid = dev_daemon(folder, party)) != 0; sleep_ms(1)) {
             if (kill(pid, clock_ms() < patience ? SIGTERM : SIGKILL) != 0 && errno != ESRCH)
                 return fail(SYMPHONY_E_SYSTEM, "cannot stop party %u: %s", party, strerror(errno));
             kill(pid, SIGCONT);
@@ -189,6 +193,13 @@ static symphony_status in_folder(const char *name, symphony_status (*act)(const 
     return status;
 }
 
+static symphony_status bring_up(const char *folder)
+{
+    TRY(dev_up(folder));
+    print_export(cluster_file(folder, "client.conf").text);
+    return SYMPHONY_OK;
+}
+
 symphony_status run_dev_up(const struct invocation *call)
 {
     make_folders_for(cluster_file(call->operand, "").text, 0700);
@@ -197,5 +208,5 @@ symphony_status run_dev_up(const struct invocation *call)
 
 symphony_status run_dev_down(const struct invocation *call)
 {
-    return in_folder(call->operand, bring_down);
+    return in_folder(call->operand, dev_down);
 }

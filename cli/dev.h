@@ -4,6 +4,7 @@
 #define CLI_DEV_H
 
 #include <limits.h>
+#include <sys/types.h>
 
 #include "cli/cli.h"
 
@@ -22,5 +23,15 @@ symphony_status dev_create(const char *folder);
 
 /* Gives a new cluster that serves its first token, and writes the PINs beside it. */
 symphony_status dev_create_token(const char *folder, symphony_client *client);
+
+/* What `dev up` and `dev down` do, for a folder that exists and that nobody else uses. */
+symphony_status dev_up(const char *folder);
+symphony_status dev_down(const char *folder);
+
+/* From now on, daemons stay in this process's group, so that an interrupt ends them too. */
+void dev_stay_attached(void);
+
+/* The process that holds the lock on the party's pid file, or 0. */
+pid_t dev_daemon(const char *folder, unsigned party);
 
 #endif

@@ -5,7 +5,7 @@
 #include "cli/transform.h"
 
 #define WINDOW_BYTES ((size_t)512 << 10)
-#define MAX_LINES 16384
+#define MAX_LINES 32768
 #define MAX_TAGS_BYTES ((size_t)1 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -54,7 +54,9 @@ static const struct option_form FORMS[OPTIONS] = {
     [OPTION_ID] = {"--id", NULL, "HEX", "which one, if several had the name"},
     [OPTION_FINGERPRINT] = {"--fingerprint", NULL, "HEX",
                             "the cluster's, from its operators; without this it is only printed"},
-    [OPTION_OP] = {"--op", NULL, "OP", "measure only this mechanism"},
+    [OPTION_OP] = {"--op", NULL, "OP", "measure only this mechanism, or only the headline"},
+    [OPTION_BASELINE] = {"--baseline", NULL, "N",
+                         "MAESTRO's blocks a second on this host (default: an estimate)"},
 };
 
 #define FILES (TAKES(IN) | TAKES(OUT))
@@ -117,7 +119,8 @@ static const struct command COMMANDS[] = {
     {"exec", "COMMAND", 0, 0, run_exec,
      "Run a program whose OpenSSL takes references under the standard names.", .offline = true,
      .takes_rest = true},
-    {"bench", NULL, 0, TAKES(OP) | TAKES(JSON), run_bench, "Measure the cluster's speed."},
+    {"bench", NULL, 0, TAKES(OP) | TAKES(BASELINE) | TAKES(JSON), run_bench,
+     "Measure the cluster's speed."},
     {NULL},
 };
 

@@ -3,10 +3,11 @@
 #include <string.h>
 
 /* The cluster idles for a moment between two chunks, and progress shows only then. So a chunk grows
- * until it takes about a second. */
-#define FIRST_CHUNK_BYTES ((size_t)8 << 10)
-#define MAX_CHUNK_BYTES ((size_t)2 << 20)
-#define SHORT_CHUNK_MS 500
+ * until it takes a few seconds at most. Modes that work on all blocks at once start with a large
+ * one. */
+#define FIRST_CHUNK_BYTES ((size_t)4 << 10)
+#define MAX_CHUNK_BYTES ((size_t)4 << 20)
+#define SHORT_CHUNK_MS 800
 
 static symphony_status read_options(struct transform *transform)
 {
@@ -100,7 +101,10 @@ symphony_status transform_all(struct transform *transform)
 {
     struct buffer *in = &transform->in;
 
-    for (size_t chunk = FIRST_CHUNK_BYTES;;) {
+    symphony_mechanism id = transform->mechanism->id;
+    bool parallel = id == SYMPHONY_AES_ECB || id == SYMPHONY_AES_CTR || id == SYMPHONY_AES_GCM;
+
+    for (size_t chunk = parallel ? MAX_CHUNK_BYTES : FIRST_CHUNK_BYTES;;) {
         TRY(make_room(in, chunk));
         TRY(files_read(&transform->files, in->bytes, chunk, &in->length));
 
@@ -112,6 +116,6 @@ symphony_status transform_all(struct transform *transform)
         if (in->length < chunk)
             return SYMPHONY_OK;
         if (was_short && chunk < MAX_CHUNK_BYTES)
-            chunk *= 2;
+            chunk *= 4;
     }
 }

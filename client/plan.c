@@ -6,8 +6,12 @@
 
 #define PIECE_HEADER_BYTES 32
 
+/* Well above what a step takes on slow links, and well below the daemons' patience. */
+#define CROWDED_MS 1500
+
 struct step {
     const struct part *first, *end;
+    int64_t sent;
 };
 
 static size_t request_bytes(const struct piece *piece, const struct layout *layout)
@@ -117,16 +121,23 @@ static symphony_status pipeline(const struct plan *plan, struct session *session
 {
     const struct part *next = (const struct part *)plan->parts.bytes;
     const struct part *end = next + plan->parts.length / sizeof *next;
-    size_t window = plan->serial ? 1 : WINDOW, sent = 0;
+    size_t sent = 0;
     struct step steps[WINDOW] = {0};
 
     for (size_t done = 0; done < sent || next < end; done++) {
-        while (next < end && sent - done < window) {
-            struct step step = steps[sent++ % WINDOW] = next_step(plan, next, end);
+        while (next < end && sent - done < (plan->serial ? 1 : session->window)) {
+            struct step step = next_step(plan, next, end);
+
+            step.sent = clock_ms();
+            steps[sent++ % WINDOW] = step;
             TRY(send_step(plan, session, step));
             next = step.end;
         }
         TRY(call_collect(session, result));
+        if (clock_ms() - steps[done % WINDOW].sent > CROWDED_MS)
+            session->window = max_size(session->window - 1, 1);
+        else if (sent - done >= session->window)
+            session->window = min_size(session->window + 1, WINDOW);
         TRY(deliver(plan, steps[done % WINDOW], result));
     }
     return SYMPHONY_OK;

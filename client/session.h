@@ -8,8 +8,10 @@
 #include "proto/channel.h"
 #include "proto/request.h"
 
-/* How many requests a session keeps in flight. */
-#define WINDOW 8
+/* A session keeps up to this many requests in flight, and fewer while they wait long for their
+ * turn. */
+#define WINDOW MAX_IN_FLIGHT
+#define FIRST_WINDOW 16
 
 struct session {
     symphony_client *client;
@@ -19,6 +21,7 @@ struct session {
     pid_t *owner;         /* in a page that a fork leaves zero */
 
     uint64_t id, sent, collected;
+    size_t window;
     struct buffer replies[WINDOW][PARTIES]; /* by serial; empty until it has come */
     bool broken;
 };

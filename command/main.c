@@ -93,6 +93,7 @@ int main(int argc, char **argv)
 {
     /* This process may hold plaintext, an imported key or a party's secrets. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    keep_large_buffers();
 
     symphony_status status = sodium_init() < 0 ? fail(SYMPHONY_E_SYSTEM, "cannot start libsodium")
                                                : dispatch(argc > 0 ? argv + 1 : argv);

@@ -213,6 +213,7 @@ int main(int argc, char **argv)
     }
 
     protect_process();
+    keep_large_buffers();
     symphony_status status = sodium_init() < 0 ? fail(SYMPHONY_E_SYSTEM, "cannot start libsodium")
                                                : run(path, only_checks);
     if (status != SYMPHONY_OK)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <syslog.h>
 
+#include "pkcs11/convoy.h"
 #include "pkcs11/session.h"
 
 #define NEW_MODULE                                                                                 \
@@ -106,6 +107,7 @@ bool has_room(const void *out, CK_ULONG *room, size_t needed, CK_RV *rv)
 /* The parent's sessions and keys are not the child's to end, and its locks may be held. */
 static void forget_parent(void)
 {
+    convoys_forget();
     module = (struct module)NEW_MODULE;
 }
 

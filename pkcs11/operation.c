@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "pkcs11/convoy.h"
+
 static const struct {
     CK_FLAGS flag;
     symphony_usage usage;
@@ -113,7 +115,7 @@ static symphony_status compute_whole(const struct operation *operation, struct s
         out->capacity,     .aad = params->aad,
         params->aad_bytes, params->usage == SYMPHONY_ENCRYPT ? NULL : step.tag};
 
-    TRY(symphony_many(operation->slot->client, key_of(operation), params, &message, 1));
+    TRY(convoy_send(operation->slot->client, key_of(operation), params, &message));
     out->length = message.out_bytes;
     return SYMPHONY_OK;
 }

@@ -9,6 +9,7 @@
 #include "proto/symphony_types.h"
 
 #define PARTIES SYMPHONY_PARTIES
+#define ALL_PARTIES ((1U << PARTIES) - 1) /* as a set */
 #define BLOCK_BYTES SYMPHONY_BLOCK_BYTES
 #define ID_BYTES SYMPHONY_ID_BYTES
 #define DIGEST_BYTES 32

@@ -10,7 +10,7 @@
 
 /* The limits of one request: the sum of its pieces' costs, and the rounds of each. A batch
  * that costs more outgrows the processor's cache, and gains nothing from shared rounds. */
-#define MAX_STEP_COST 2048
+#define MAX_STEP_COST 4096
 #define MAX_STEP_ROUNDS 4096
 
 #define FILE_KEY_BYTES 32

@@ -1,5 +1,6 @@
 #include "proto/wire.h"
 
+#include <malloc.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,6 +134,12 @@ void put_blob(struct buffer *buffer, struct span blob)
 void put_text(struct buffer *buffer, const char *text)
 {
     put_blob(buffer, span_of_text(text));
+}
+
+void keep_large_buffers(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
 struct reader reader_of(struct span span)

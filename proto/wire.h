@@ -56,6 +56,10 @@ void put_u64(struct buffer *buffer, uint64_t value);
 void put_blob(struct buffer *buffer, struct span blob);
 void put_text(struct buffer *buffer, const char *text);
 
+/* For a program's main(). Has malloc() keep the memory of large messages, which it would otherwise
+ * take from the kernel anew for each. */
+void keep_large_buffers(void);
+
 struct reader {
     struct span rest;
     bool failed;

@@ -14,14 +14,15 @@
 
 /* Several gates share a lane, up to this many left or right planes. The Gram matrix grows with the
  * square of it, and the inner product shrinks in proportion; this is where their sum is least. */
-#define PLANES_PER_LANE 24
+#define PLANES_PER_LANE 36
 
 /* A tape, read as rows in which `gates` gates share each lane. */
 struct stack {
     const struct shape *shape;
     size_t gates;
     struct rows rows;
-    size_t gram_at; /* where its matrix starts among those of all shapes */
+    size_t gram_at;             /* where its matrix starts among those of all shapes */
+    uint64_t (*results)[SIDES]; /* for each result plane c, the sum over m of rho[m] result[c] */
 };
 
 static size_t gram_size(const struct stack *stack)
@@ -46,6 +47,8 @@ static void stack_tape(struct stack *stack, struct tape *tape)
     size_t gates = min_size(tiles, PLANES_PER_LANE / max_size(shape->left, shape->right));
     struct rows *rows = &stack->rows;
 
+    /* A group is no larger than the terms that it becomes: see lift_rows(). */
+    gates = min_size(gates, sizeof(struct terms) / sizeof(struct cell) / tile_cells);
     while (gates * shape->left % 4 != 0 || gates * shape->right % 4 != 0)
         gates++;
     stack->shape = shape;
@@ -58,6 +61,37 @@ static void stack_tape(struct stack *stack, struct tape *tape)
     list_planes(&rows->right, gates, tile_cells, shape->left, shape->right);
     list_planes(&rows->results, gates, tile_cells, shape->left + shape->right, results);
     require(max_size(rows->left.count, rows->right.count) <= MAX_FACTOR_PLANES);
+    require(rows->group_cells * sizeof(struct cell) <= sizeof(struct terms));
+}
+
+/* Up to `most` groups, from group `first` on. */
+static struct rows some_rows(const struct rows *rows, size_t first, size_t most)
+{
+    struct rows some = *rows;
+
+    some.cells += first * rows->group_cells;
+    some.rho += first * CELL_ROWS;
+    some.groups = min_size(rows->groups - first, most);
+    return some;
+}
+
+/* Both sums over the rows, a part at a time, so that the tape comes from memory once. */
+static void sum_rows(struct abb *abb, uint64_t *gram, struct stack *stack)
+{
+    enum { GROUPS_IN_CACHE = 48 };
+    size_t gram_bytes = gram_size(stack) * sizeof *gram,
+           result_bytes = stack->rows.results.count * sizeof *stack->results;
+    void *part = scratch(abb, max_size(gram_bytes, result_bytes));
+
+    stack->results = scratch_zeros(abb, result_bytes);
+    for (size_t done = 0; done < stack->rows.groups; done += GROUPS_IN_CACHE) {
+        struct rows some = some_rows(&stack->rows, done, GROUPS_IN_CACHE);
+
+        abb->kernel->gram(part, &some);
+        xor_bytes((uint8_t *)gram, part, gram_bytes);
+        abb->kernel->weigh(part, &some);
+        xor_bytes((uint8_t *)stack->results, part, result_bytes);
+    }
 }
 
 /* Adds lambda[c] to the weight of every entry of G that result c is the sum of. */
@@ -78,6 +112,21 @@ static void add_constraints(uint64_t *weights, const struct stack *stack, const 
     }
 }
 
+/* Appends one `terms` for each group. From the last back, so they may take the place of the rows.
+ */
+static void lift_rows(const struct abb *abb, struct long_claim *claim, const struct rows *rows,
+                      const uint64_t *a, const uint64_t *b)
+{
+    for (size_t end = rows->groups; end > 0;) {
+        size_t count = min_size(end, TERMS_IN_CACHE);
+        struct rows some = some_rows(rows, end -= count, count);
+
+        abb->kernel->lift(claim->terms + claim->count + end, &some, a, b);
+        abb->kernel->line_products(claim->line_products, claim->terms + claim->count + end, count);
+    }
+    claim->count += rows->groups;
+}
+
 /*
  * Step 2 for one shape, with challenges of its own (rule 5). Appends its entries to the claim, and
  * adds a.G.b + sum over c of lambda[c] (G summed over c's pairs + sum over m of rho[m] result[c]).
@@ -96,22 +145,14 @@ static void lift_stack(struct abb *abb, struct long_claim *claim, const struct s
     add_constraints(weights, stack, lambda);
     struct element value = weighted_sum(abb, gram, weights);
 
-    uint64_t(*results)[SIDES] = scratch(abb, rows->results.count * sizeof *results);
-    abb->kernel->weigh(results, rows);
     for (size_t c = 0; c < rows->results.count; c++)
         value =
-            plus(value, times(abb, (struct element){{results[c][0], results[c][1]}}, lambda[c]));
+            plus(value, times(abb, (struct element){{stack->results[c][0], stack->results[c][1]}},
+                              lambda[c]));
 
     claim->value = plus(claim->value, value);
 
-    struct rows some = *rows;
-    for (size_t done = 0; done < rows->groups; done += some.groups, claim->count += some.groups) {
-        some.cells = rows->cells + done * rows->group_cells;
-        some.rho = rows->rho + done * CELL_ROWS;
-        some.groups = min_size(rows->groups - done, TERMS_IN_CACHE);
-        abb->kernel->lift(claim->terms + claim->count, &some, a, b);
-        abb->kernel->line_products(claim->line_products, claim->terms + claim->count, some.groups);
-    }
+    lift_rows(abb, claim, rows, a, b);
 }
 
 /* The dot claim after `dot`, or the first if that is NULL. */
@@ -161,20 +202,21 @@ static struct vector reshare_grams(struct abb *abb, struct stack *stacks, size_t
         entries += gram_size(stack);
     }
 
-    uint64_t *additive = scratch(abb, entries * sizeof *additive);
+    uint64_t *additive = scratch_zeros(abb, entries * sizeof *additive);
     for (struct stack *stack = stacks; stack < stacks + shapes; stack++)
-        abb->kernel->gram(additive + stack->gram_at, &stack->rows);
+        sum_rows(abb, additive + stack->gram_at, stack);
     return reshare_vector(abb, STEP_GRAM, additive, entries);
 }
 
 struct long_claim compress(struct abb *abb)
 {
     struct stack *stacks = scratch(abb, MAX_SHAPES * sizeof *stacks);
-    size_t shapes = 0, groups = 0, dots = 0, dot_entries = 0;
+    size_t shapes = 0, longest = 0, groups = 0, dots = 0, dot_entries = 0;
 
     for (; shapes < MAX_SHAPES && abb->tapes[shapes].shape; shapes++) {
         stack_tape(&stacks[shapes], &abb->tapes[shapes]);
         groups += stacks[shapes].rows.groups;
+        longest = stacks[shapes].rows.groups > stacks[longest].rows.groups ? shapes : longest;
     }
     for (struct dot_claim *dot = next_dot(abb, NULL); dot; dot = next_dot(abb, dot), dots++)
         dot_entries += dot->count;
@@ -184,11 +226,14 @@ struct long_claim compress(struct abb *abb)
 
     /* A run with no claims is checked all the same, as 0 = 0. */
     size_t dot_terms = max_size(groups == 0, divide_up(dot_entries, CELL_LANES));
-    struct long_claim claim = {.terms =
-                                   scratch(abb, (groups + dot_terms + 1) * sizeof(struct terms))};
 
-    for (struct stack *stack = stacks; stack < stacks + shapes; stack++)
-        lift_stack(abb, &claim, stack, grams, &challenges);
+    /* The terms overwrite the longest tape, which halves the memory that a batch sweeps. */
+    struct arena *memory = &abb->tapes[longest].cells;
+    arena_take(memory, (groups + dot_terms + 1) * sizeof(struct terms) - memory->used);
+
+    struct long_claim claim = {(struct terms *)memory->base};
+    for (size_t i = 0; i < shapes; i++)
+        lift_stack(abb, &claim, &stacks[(longest + i) % shapes], grams, &challenges);
 
     struct terms *rest = memset(claim.terms + groups, 0, dot_terms * sizeof *rest);
     claim.value = plus(claim.value, join_dots(abb, rest, dots, &challenges));

@@ -25,7 +25,7 @@ struct long_claim {
     uint64_t line_products[2];
 };
 
-#define TERMS_IN_CACHE 16
+#define TERMS_IN_CACHE 32
 
 /* x z = value. */
 struct triple {

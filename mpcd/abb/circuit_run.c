@@ -5,6 +5,10 @@
 #include "mpcd/abb/circuit.h"
 #include "mpcd/abb/planes.h"
 
+/* Up to four instances are narrow: a share of a slot is one byte, and several gates share a byte on
+ * the wire. A lone hash spends its time in these loops, between rounds that wait for it. */
+#define NARROW_LANES 4
+
 struct machine {
     struct abb *abb;
     uint8_t *slots; /* the two shares of a slot lie side by side */
@@ -12,63 +16,109 @@ struct machine {
     size_t lanes; /* that a gate takes on the wire: 1, 2, 4, or all of the width */
 };
 
-static struct shared slot(const struct machine *machine, size_t number)
+static struct secret slot(const struct machine *machine, size_t number)
 {
     uint8_t *both = machine->slots + number * SIDES * machine->stride;
 
-    return (struct shared){{both, both + machine->stride}, 1, machine->width};
+    return (struct secret){{both, both + machine->stride}, machine->width};
 }
 
-/* Between a slot and place `gate` of a string that holds the lanes of many gates in a row. */
-static void gather(const struct machine *machine, struct shared to, size_t gate, struct shared from)
+/* Both shares of a narrow slot are one 16-bit word, and are moved together. */
+static void gather_narrow(const struct machine *machine, struct shared x, struct shared y,
+                          const struct instruction *gates, size_t count)
 {
-    size_t at = gate * machine->lanes;
+    const uint16_t *slots = (const uint16_t *)machine->slots;
+    const size_t lanes = machine->lanes;
+    const uint32_t mask = 0x01010101 * ((1U << lanes) - 1);
 
-    for (unsigned side = 0; side < SIDES; side++) {
-        if (machine->lanes < 8)
-            to.share[side][at / 8] |=
-                (uint8_t)((from.share[side][0] & ((1U << machine->lanes) - 1)) << at % 8);
-        else
-            memcpy(to.share[side] + at / 8, from.share[side], machine->width);
+    for (size_t i = 0, byte = 0; i < count; byte++) {
+        uint32_t bytes = 0;
+
+        for (size_t at = 0; at < 8 && i < count; at += lanes, i++)
+            bytes |= ((slots[gates[i].a] | (uint32_t)slots[gates[i].b] << 16) & mask) << at;
+        for (unsigned side = 0; side < SIDES; side++) {
+            x.share[side][byte] = (uint8_t)(bytes >> 8 * side);
+            y.share[side][byte] = (uint8_t)(bytes >> (16 + 8 * side));
+        }
     }
 }
 
-static void scatter(const struct machine *machine, struct shared to, struct shared from,
-                    size_t gate)
+static void scatter_narrow(const struct machine *machine, struct shared z,
+                           const struct instruction *gates, size_t count)
 {
-    size_t at = gate * machine->lanes;
+    uint16_t *slots = (uint16_t *)machine->slots;
+    const size_t lanes = machine->lanes;
 
-    for (unsigned side = 0; side < SIDES; side++) {
-        if (machine->lanes < 8)
-            to.share[side][0] = (uint8_t)(from.share[side][at / 8] >> at % 8);
-        else
-            memcpy(to.share[side], from.share[side] + at / 8, machine->width);
+    for (size_t i = 0, byte = 0; i < count; byte++) {
+        unsigned bytes = z.share[0][byte] | (unsigned)z.share[1][byte] << 8;
+
+        for (size_t at = 0; at < 8 && i < count; at += lanes, i++)
+            slots[gates[i].out] = (uint16_t)(bytes >> at);
     }
+}
+
+/* The lanes of one gate in a plane that holds those of many in a row. */
+static struct secret place(const struct machine *machine, struct shared row, size_t gate)
+{
+    size_t at = gate * machine->width;
+
+    return (struct secret){{row.share[0] + at, row.share[1] + at}, machine->width};
+}
+
+/* In whole vectors, which a slot has. What runs over is overwritten next, or means nothing. */
+static void copy_vectors(struct secret to, struct secret from)
+{
+    for (unsigned side = 0; side < SIDES; side++)
+        for (size_t at = 0; at < from.length; at += VECTOR_BYTES)
+            memcpy(to.share[side] + at, from.share[side] + at, VECTOR_BYTES);
+}
+
+/* One plane, with a vector to spare after each share. */
+static struct shared new_row(struct abb *abb, size_t width)
+{
+    struct shared row = shared_new(abb, 1, width + VECTOR_BYTES);
+
+    row.width = width;
+    return row;
 }
 
 static void run_ands(const struct machine *machine, const struct instruction *gates, size_t count)
 {
     struct abb *abb = machine->abb;
     struct scope scope = scope_enter(abb);
+    bool narrow = machine->lanes <= NARROW_LANES;
     size_t width = divide_up(count * machine->lanes, 8);
-    struct shared x = shared_zeros(abb, 1, width), y = shared_zeros(abb, 1, width);
+    struct shared x = new_row(abb, width), y = new_row(abb, width);
 
-    for (size_t i = 0; i < count; i++) {
-        gather(machine, x, i, slot(machine, gates[i].a));
-        gather(machine, y, i, slot(machine, gates[i].b));
+    if (narrow)
+        gather_narrow(machine, x, y, gates, count);
+    for (size_t i = 0; i < count && !narrow; i++) {
+        copy_vectors(place(machine, x, i), slot(machine, gates[i].a));
+        copy_vectors(place(machine, y, i), slot(machine, gates[i].b));
     }
 
     struct shared z = mul(abb, GF2, x, y);
-    for (size_t i = 0; i < count; i++)
-        scatter(machine, slot(machine, gates[i].out), z, i);
+    if (narrow) {
+        scatter_narrow(machine, z, gates, count);
+    } else {
+        shared_copy(x, z);
+        for (size_t i = 0; i < count; i++)
+            copy_vectors(slot(machine, gates[i].out), place(machine, x, i));
+    }
     scope_leave(abb, scope);
     verify_when_due(abb);
 }
 
 static void run_xors(const struct machine *machine, const struct instruction *gates, size_t count)
 {
+    uint16_t *narrow = (uint16_t *)machine->slots;
     size_t bytes = SIDES * machine->stride;
 
+    if (machine->lanes <= NARROW_LANES) {
+        for (const struct instruction *gate = gates; gate < gates + count; gate++)
+            narrow[gate->out] = narrow[gate->a] ^ narrow[gate->b];
+        return;
+    }
     for (const struct instruction *gate = gates; gate < gates + count; gate++)
         machine->abb->kernel->add(machine->slots + gate->out * bytes,
                                   machine->slots + gate->a * bytes,
@@ -87,7 +137,7 @@ static void load_byte(const struct machine *machine, const struct secret *inputs
 
     struct shared planes = slice(machine->abb, column);
     for (size_t bit = 0; bit < 8; bit++)
-        shared_copy(slot(machine, input_wire(byte, bit)), part(planes, bit, 1));
+        secret_copy(slot(machine, input_wire(byte, bit)), plane_of(planes, bit));
     scope_leave(machine->abb, scope);
 }
 
@@ -99,7 +149,7 @@ static void store_byte(const struct machine *machine, const struct secret *outpu
     struct shared planes = shared_new(machine->abb, 8, machine->width);
 
     for (size_t bit = 0; bit < 8; bit++)
-        shared_copy(part(planes, bit, 1), slot(machine, slots[8 * byte + bit]));
+        secret_copy(plane_of(planes, bit), slot(machine, slots[8 * byte + bit]));
     unslice(machine->abb, column, planes);
     for (unsigned side = 0; side < SIDES; side++)
         for (size_t i = 0; i < count; i++)
@@ -117,10 +167,11 @@ void circuit_run(struct abb *abb, struct circuit *circuit, const struct secret *
     struct scope scope = scope_enter(abb);
     struct machine machine = {abb, .width = divide_up(count, 8)};
 
-    machine.stride = stride_of(machine.width);
-    machine.lanes = count <= 2 ? count : count <= 4 ? 4 : 8 * machine.width;
+    machine.stride = count <= NARROW_LANES ? 1 : stride_of(machine.width);
+    machine.lanes = count <= 2 ? count : count <= NARROW_LANES ? NARROW_LANES : 8 * machine.width;
     machine.slots = scratch_zeros(abb, program->slots * SIDES * machine.stride);
-    add_constant(abb, slot(&machine, WIRE_ONE), 1);
+    secret_add_public(abb, slot(&machine, WIRE_ONE),
+                      memset(scratch(abb, machine.width), 0xff, machine.width), machine.width);
     for (size_t i = 0; i < count; i++)
         require(inputs[i].length == circuit->input_bytes &&
                 outputs[i].length == circuit->output_bytes);

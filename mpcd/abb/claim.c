@@ -5,6 +5,7 @@
 /* From this width on, a claim starts on a cell of its own, so that it is copied in whole vectors.
  */
 #define ALIGNED_WIDTH (8 * (size_t)VECTOR_BYTES)
+#define TILES_AT_ONCE ((size_t)4)
 
 size_t shape_results(const struct shape *shape)
 {
@@ -59,6 +60,27 @@ static struct tape *tape_of(struct abb *abb, const struct shape *shape)
     return tape;
 }
 
+/* Fills whole tiles, plane by plane: planes can lie a page apart, and would push each other out of
+ * the cache if a vector were taken from each in turn. */
+static void fill_tiles(struct cell *cell, size_t tile_cells, const struct shared *planes,
+                       size_t from)
+{
+    size_t stride = stride_of(planes->width);
+
+    for (const struct shared *x = planes; x->planes > 0; x++) {
+        for (size_t j = 0; j < x->planes; j++, cell++) {
+            const uint8_t *own = x->share[0] + j * stride + from,
+                          *other = x->share[1] + j * stride + from;
+
+            for (size_t tile = 0; tile < TILES_AT_ONCE; tile++) {
+                __builtin_prefetch(cell + (tile + TILES_AT_ONCE) * tile_cells, 1);
+                memcpy(cell[tile * tile_cells].share[0], own + tile * VECTOR_BYTES, VECTOR_BYTES);
+                memcpy(cell[tile * tile_cells].share[1], other + tile * VECTOR_BYTES, VECTOR_BYTES);
+            }
+        }
+    }
+}
+
 /* Copies `length` bytes of lanes from byte `from` of each plane to byte `to` of its cell. */
 static inline void fill_cells(struct cell *cell, size_t to, const struct shared *planes,
                               size_t from, size_t length)
@@ -98,10 +120,14 @@ void claim(struct abb *abb, const struct shape *shape, const struct shared *plan
         size_t to = tape->width % VECTOR_BYTES;
         size_t length = min_size(VECTOR_BYTES - to, width - done);
 
-        if (length == VECTOR_BYTES)
+        if (to == 0 && width - done >= TILES_AT_ONCE * VECTOR_BYTES) {
+            length = TILES_AT_ONCE * VECTOR_BYTES;
+            fill_tiles(tile, tile_cells, planes, done);
+        } else if (length == VECTOR_BYTES) {
             fill_cells(tile, 0, planes, done, VECTOR_BYTES);
-        else
+        } else {
             fill_cells(tile, to, planes, done, length);
+        }
         done += length;
         tape->width += length;
     }

@@ -192,14 +192,19 @@ static void unpack(uint8_t *bits, const uint8_t *packed, size_t planes, size_t w
 struct shared reshare(struct abb *abb, struct additive x)
 {
     size_t length = x.planes * x.width;
-    struct shared z = shared_new(abb, x.planes, x.width);
+    struct shared z = {{x.share, scratch(abb, extent(x.planes, x.width))}, x.planes, x.width};
+
+    claim_owed(abb, length);
+    if (x.planes == 1 || x.width == stride_of(x.width)) {
+        reshare_bytes(abb, STEP_RESHARE, z.share, length);
+        return z;
+    }
+
     struct scope scope = scope_enter(abb);
     uint8_t *packed[SIDES] = {pack(abb, x.share, x.planes, x.width), scratch(abb, length)};
-
     reshare_bytes(abb, STEP_RESHARE, packed, length);
     for (unsigned side = 0; side < SIDES; side++)
         unpack(z.share[side], packed[side], z.planes, z.width);
-    claim_owed(abb, length);
     scope_leave(abb, scope);
     return z;
 }

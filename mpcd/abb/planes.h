@@ -81,7 +81,7 @@ struct additive local_tensor(struct abb *abb, enum field field, struct shared x,
 /*
  * One round each. A cheating peer can add an error to the result of either, so the caller must
  * cover it with a claim(); verify() refuses a run in which it has not. What is opened must be
- * under a fresh uniform mask (rule 3).
+ * under a fresh uniform mask (rule 3). Each uses x up.
  */
 struct shared reshare(struct abb *abb, struct additive x);
 struct clear open_additive(struct abb *abb, struct additive x);

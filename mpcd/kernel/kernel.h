@@ -62,7 +62,7 @@ struct cell {
 };
 
 /* Which cells of a group are its left, right or result planes. */
-#define MAX_FACTOR_PLANES 32
+#define MAX_FACTOR_PLANES 36
 #define MAX_RESULT_PLANES 96
 struct plane_list {
     size_t count;
@@ -130,7 +130,9 @@ struct kernel {
     /*
      * One `terms` for each group. With public a and b, lane l of row m gives
      *     x = rho[m] Y^l (sum of a[j] left[j]),   z = sum of b[k] right[k],
-     * as entry 32 (l % 8) + 8 (m % 4) + l / 8.
+     * as entry 32 (l % 8) + 8 (m % 4) + l / 8. It goes from the last group back, and reads each
+     * before it writes its `terms`. So these may overlap the rows, if none lies lower than its
+     * group.
      */
     void (*lift)(struct terms *out, const struct rows *rows, const uint64_t *a, const uint64_t *b);
 

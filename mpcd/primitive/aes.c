@@ -11,9 +11,15 @@
 
 #include "mpcd/primitive/groups.h"
 
+/* Neighbouring blocks under one key. */
+struct stretch {
+    const struct aes_schedule *schedule;
+    size_t blocks;
+};
+
 struct cipher {
     struct abb *abb;
-    const struct aes_blocks *runs;
+    const struct stretch *stretches;
     size_t count, rounds, width;
     enum direction direction;
 };
@@ -22,8 +28,9 @@ static void add_round_key(const struct cipher *cipher, uint8_t *state, unsigned 
 {
     size_t stride = stride_of(cipher->width);
 
-    for (const struct aes_blocks *run = cipher->runs; run < cipher->runs + cipher->count; run++) {
-        size_t blocks = run->data.length / BLOCK_BYTES;
+    for (const struct stretch *run = cipher->stretches; run < cipher->stretches + cipher->count;
+         run++) {
+        size_t blocks = run->blocks;
 
         for (size_t j = 0; j < 8; j++) {
             uint16_t *lanes = (uint16_t *)(state + j * stride);
@@ -113,11 +120,15 @@ static void run_additive(const struct cipher *cipher, struct shared state)
 static void apply_group(struct abb *abb, void *items, size_t count)
 {
     const struct aes_blocks *runs = items;
-    size_t length = 0;
+    struct stretch *stretches = scratch_zeros(abb, count * sizeof *stretches);
+    size_t length = 0, keys = 0;
 
     for (size_t i = 0; i < count; i++) {
         require(runs[i].data.length % BLOCK_BYTES == 0);
         length += runs[i].data.length;
+        keys += i == 0 || runs[i].schedule != runs[i - 1].schedule;
+        stretches[keys - 1].schedule = runs[i].schedule;
+        stretches[keys - 1].blocks += runs[i].data.length / BLOCK_BYTES;
     }
     if (length == 0)
         return;
@@ -127,7 +138,8 @@ static void apply_group(struct abb *abb, void *items, size_t count)
         secret_copy(secret_after(bytes, at), runs[i].data);
 
     struct shared state = slice(abb, bytes);
-    struct cipher cipher = {abb, runs, count, runs->schedule->rounds, state.width, runs->direction};
+    struct cipher cipher = {abb,         stretches,      keys, runs->schedule->rounds,
+                            state.width, runs->direction};
     symphony_sbox protocol = sbox_prepare(abb, runs->sbox, cipher.width, cipher.rounds);
     if (protocol == SYMPHONY_SBOX_LUT256)
         run_additive(&cipher, state);

@@ -5,7 +5,7 @@
 #include "proto/cluster.h"
 
 #define DEFAULT_CONFIG "/etc/symphony/mpcd.conf"
-#define MAX_BULK_LANES 16
+#define MAX_BULK_LANES 64
 
 struct config {
     unsigned party;

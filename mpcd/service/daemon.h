@@ -31,6 +31,7 @@ struct daemon {
     const char *io_name;
     struct lane lanes[MAX_LANES];
     unsigned lane_count;
+    size_t cores;
     _Atomic uint64_t batches, rounds, bytes_sent, connections;
     _Atomic int64_t server_alive; /* when the server last came round its loop */
 

@@ -1,3 +1,4 @@
+#include <sched.h>
 #include <string.h>
 
 #include "mpcd/service/daemon.h"
@@ -12,6 +13,9 @@
  */
 #define POOL_TARGET ((size_t)32 << 10)
 #define IDLE_BEFORE_FILL_MS 3
+
+/* When the three round trips sum to this, a full batch waits about as long as it computes. */
+#define RING_US_PER_LANE 1500
 
 /* Party 0: what the lane is to do when no request is ready. */
 static void choose_chore(struct lane *lane, bool wants_fill)
@@ -32,6 +36,19 @@ static void choose_chore(struct lane *lane, bool wants_fill)
     }
 }
 
+/*
+ * Party 0. More batches at once than there are cores only push each other out of the cache, unless
+ * they spend their time waiting for slow links. So the later bulk lanes stand by until they do.
+ */
+static bool stands_by(const struct lane *lane)
+{
+    const struct daemon *daemon = lane->daemon;
+    const struct links *measured = &daemon->lanes[LANE_SHORT].links;
+
+    return (size_t)(lane - daemon->lanes) >=
+           LANE_BULK + daemon->cores * (1 + measured->ring_us / RING_US_PER_LANE);
+}
+
 /* Party 0: waits for ready requests, or until it is time for a chore or a heartbeat. */
 static symphony_status propose(struct lane *lane)
 {
@@ -48,8 +65,11 @@ static symphony_status propose(struct lane *lane)
         lane->kind == LANE_STORE && proposal->chore == CHORE_NONE && clock_ms() >= deadline;
     proposal->chore = CHORE_NONE;
     for (proposal->count = 0; proposal->count == 0 && !overdue; overdue = clock_ms() >= deadline) {
-        TRY(links_idle(&lane->links, &queue->ready_bells[lane->kind], deadline));
-        queue_propose(queue, lane->kind, proposal, lane->requests);
+        bool serves = !stands_by(lane);
+
+        TRY(links_idle(&lane->links, serves ? &queue->ready_bells[lane->kind] : NULL, deadline));
+        if (serves)
+            queue_propose(queue, lane->kind, proposal, lane->requests);
     }
     if (proposal->count == 0)
         choose_chore(lane, wants_fill);
@@ -149,11 +169,13 @@ static void serve(struct lane *lane)
     }
     if (raise_if_cheated(lane, abb_status(&lane->abb)) == SYMPHONY_OK) {
         links->lacking = SIDES;
-        log_line("lane %u is up", links->greeting.lane);
+        if (lane->kind == LANE_SHORT)
+            log_line("the links are up");
         while (serve_one(lane) == SYMPHONY_OK)
             continue;
     }
-    log_line("lane %u is down: %s", links->greeting.lane, failure_text());
+    if (lane->kind != LANE_BULK || lane->proposal.count > 0)
+        log_line("lane %u is down: %s", links->greeting.lane, failure_text());
 }
 
 static void *run_lane(void *argument)
@@ -215,6 +237,11 @@ symphony_status daemon_start_threads(struct daemon *daemon)
     static const char *const names[] = {
         [LANE_SHORT] = "mpcd-short", [LANE_STORE] = "mpcd-store", [LANE_BULK] = "mpcd-bulk"};
 
+    cpu_set_t cores;
+
+    daemon->cores =
+        sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : CPU_SETSIZE;
+    daemon->cores = max_size(daemon->cores, 2);
     daemon->lane_count = LANE_BULK + daemon->config.bulk_lanes;
     for (unsigned number = 0; number < daemon->lane_count; number++) {
         struct lane *lane = &daemon->lanes[number];

@@ -1,6 +1,7 @@
 #include "mpcd/service/links.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -9,6 +10,11 @@
 #include "mpcd/service/log.h"
 #include "mpcd/service/queue.h"
 #include "proto/dial.h"
+
+#define SMALL_ROUND_BYTES 4096
+#define HURRY_US 100
+#define BUSY_US 500
+#define CALM_US 50000
 
 #define FIRST_REDIAL_MS 4
 #define SLOWEST_REDIAL_MS 256
@@ -69,6 +75,48 @@ static symphony_status transfer(struct links *links, struct message *wanted[SIDE
     }
 }
 
+/* Without blocking: writes what the socket takes, and clears *wanted if its message is there. */
+static symphony_status attempt(struct stream *stream, struct message **wanted)
+{
+    bool received = false;
+
+    TRY(channel_write(stream->channel));
+    if (*wanted)
+        TRY(channel_receive(stream->channel, *wanted, &received));
+    if (*wanted && !received) {
+        TRY(channel_read(stream->channel));
+        TRY(channel_receive(stream->channel, *wanted, &received));
+    }
+    if (received)
+        *wanted = NULL;
+    return SYMPHONY_OK;
+}
+
+/*
+ * Waking a processor that has gone to sleep takes longer than a small round on a fast link. So such
+ * a round is first tried for a moment, with the processor offered to others in between. If another
+ * takes it for long, the host is busy, and there sleeping is the quicker way to get it back.
+ */
+static symphony_status hurry(struct links *links, struct message *wanted[SIDES])
+{
+    int64_t start = clock_us(), now = start;
+
+    while (now - start < HURRY_US && start >= links->calm_until) {
+        for (unsigned side = 0; side < SIDES; side++)
+            if (attempt(&links->streams[side], &wanted[side]) != SYMPHONY_OK)
+                return lost(links, side);
+        if (!wanted[PREVIOUS] && !wanted[NEXT])
+            break;
+
+        int64_t before = clock_us();
+        sched_yield();
+        now = clock_us();
+        if (now - before > BUSY_US)
+            links->calm_until = now + CALM_US;
+    }
+    return SYMPHONY_OK;
+}
+
 static symphony_status run_round(struct exchange *exchange, enum step step,
                                  const struct parcel parcels[SIDES])
 {
@@ -85,6 +133,9 @@ static symphony_status run_round(struct exchange *exchange, enum step step,
         channel->max_message = parcel->in_bytes + LENGTH_SLACK;
         wanted[side] = parcel->in ? &messages[side] : NULL;
     }
+    if (step != STEP_HELLO &&
+        parcels[PREVIOUS].in_bytes + parcels[NEXT].in_bytes <= SMALL_ROUND_BYTES)
+        TRY(hurry(links, wanted));
     TRY(transfer(links, wanted, clock_ms() + PATIENCE_MS));
 
     for (unsigned side = 0; side < SIDES; side++) {
@@ -150,7 +201,13 @@ symphony_status links_measure(struct links *links)
         }
     }
     links->round_trip_us = (uint32_t)fastest;
-    return links_hello(links);
+
+    uint32_t ours = (uint32_t)fastest, theirs[SIDES];
+    TRY(run_round(&links->exchange, STEP_HELLO,
+                  (struct parcel[]){{&ours, sizeof ours, &theirs[PREVIOUS], sizeof ours},
+                                    {&ours, sizeof ours, &theirs[NEXT], sizeof ours}}));
+    links->ring_us = ours + theirs[PREVIOUS] + theirs[NEXT];
+    return SYMPHONY_OK;
 }
 
 void links_complaint(struct links *links, char complaint[FAILURE_TEXT_BYTES])
@@ -181,7 +238,7 @@ symphony_status links_idle(struct links *links, const struct bell *bell, int64_t
 {
     struct pollfd watches[] = {{links->streams[PREVIOUS].channel->fd, POLLIN, 0},
                                {links->streams[NEXT].channel->fd, POLLIN, 0},
-                               {bell->fd, POLLIN, 0}};
+                               {bell ? bell->fd : -1, POLLIN, 0}};
 
     poll(watches, COUNT_OF(watches), ms_until(deadline));
     for (unsigned side = 0; side < SIDES; side++) {

@@ -22,6 +22,7 @@ struct links {
     atomic_uint lacking;            /* the side that is not connected, or SIDES */
     _Atomic int64_t alive;          /* when the lane last began to wait */
     _Atomic uint32_t round_trip_us; /* to the next party, as last measured */
+    _Atomic uint32_t ring_us;       /* those of all three parties together */
 
     pthread_mutex_t lock; /* over the next two */
     int inbound_fd;       /* of the link in use from the previous party, or -1 */
@@ -29,6 +30,7 @@ struct links {
 
     /* Of the lane's thread alone. */
     struct io *io;
+    int64_t calm_until; /* no round is hurried before this time, in microseconds */
     struct stream streams[SIDES];
 };
 
@@ -58,7 +60,8 @@ symphony_status links_broadcast(struct links *links, enum message_type type, str
 symphony_status links_receive(struct links *links, unsigned side, int64_t deadline,
                               struct message *message);
 
-/* Waits until the bell rings or the deadline comes. Fails if a peer hangs up or speaks unasked. */
+/* Waits until the bell, which may be NULL, rings or the deadline comes. Fails if a peer hangs up or
+ * speaks unasked. */
 symphony_status links_idle(struct links *links, const struct bell *bell, int64_t deadline);
 
 /* How long to wait between two attempts to dial: longer as `failures` grows. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define MAX_QUEUED_BYTES ((size_t)64 << 20)
-#define ALL_PARTIES ((1U << PARTIES) - 1)
+#define MAX_BYTES_OF_A_CLIENT ((size_t)32 << 20)
 
 symphony_status queue_init(struct queue *queue, unsigned party)
 {
@@ -28,6 +28,11 @@ static size_t footprint(const struct request *request)
     return sizeof *request + request->body.capacity;
 }
 
+static struct standing *standing_of(struct queue *queue, const struct request *request)
+{
+    return &queue->standings[bucket_of(request->client)];
+}
+
 static struct request *find(struct queue *queue, const uint8_t ticket[ID_BYTES])
 {
     struct request *request = LIST_FIRST(&queue->buckets[bucket_of(ticket)]);
@@ -41,6 +46,7 @@ static void insert(struct queue *queue, struct request *request)
 {
     request->deadline = clock_ms() + PATIENCE_MS;
     queue->bytes += footprint(request);
+    standing_of(queue, request)->bytes += footprint(request);
     LIST_INSERT_HEAD(&queue->buckets[bucket_of(request->ticket)], request, bucket);
     TAILQ_INSERT_TAIL(&queue->waiting, request, by_age);
 }
@@ -48,11 +54,28 @@ static void insert(struct queue *queue, struct request *request)
 static struct request *take(struct queue *queue, struct request *request)
 {
     queue->bytes -= footprint(request);
+    standing_of(queue, request)->bytes -= footprint(request);
     LIST_REMOVE(request, bucket);
     TAILQ_REMOVE(&queue->waiting, request, by_age);
     if (request->holders == ALL_PARTIES)
         TAILQ_REMOVE(&queue->ready[request->kind], request, in_line);
     return request;
+}
+
+static void get_in_line(struct queue *queue, struct request *request)
+{
+    struct request_list *line = &queue->ready[request->kind];
+    struct request *ahead = TAILQ_LAST(line, request_list);
+    uint64_t *last = &standing_of(queue, request)->turns[request->kind];
+
+    request->turn = *last = max_size(*last, queue->turns[request->kind]) + 1 +
+                            min_size(request->extent.cost, MAX_STEP_COST);
+    while (ahead && ahead->turn > request->turn)
+        ahead = TAILQ_PREV(ahead, request_list, in_line);
+    if (ahead)
+        TAILQ_INSERT_AFTER(line, ahead, request, in_line);
+    else
+        TAILQ_INSERT_HEAD(line, request, in_line);
 }
 
 /* Returns the bell to ring, if the request has just become ready. */
@@ -64,7 +87,7 @@ static const struct bell *add_holders(struct queue *queue, struct request *reque
     request->holders |= holders;
     if (was_ready || request->holders != ALL_PARTIES)
         return NULL;
-    TAILQ_INSERT_TAIL(&queue->ready[request->kind], request, in_line);
+    get_in_line(queue, request);
     return &queue->ready_bells[request->kind];
 }
 
@@ -85,6 +108,10 @@ symphony_status queue_add(struct queue *queue, struct request *request)
     struct request *earlier = find(queue, request->ticket);
     if (earlier && earlier->connection) {
         status = fail(SYMPHONY_E_UNAVAILABLE, "a request with this id is waiting already");
+    } else if (standing_of(queue, request)->bytes + footprint(request) > MAX_BYTES_OF_A_CLIENT) {
+        status = fail(SYMPHONY_E_UNAVAILABLE,
+                      "this client has %zu MiB of requests waiting already; send fewer at once",
+                      MAX_BYTES_OF_A_CLIENT >> 20);
     } else if (queue->bytes + footprint(request) > MAX_QUEUED_BYTES) {
         status = fail(SYMPHONY_E_UNAVAILABLE, "it is overloaded; try again later");
     } else {
@@ -131,6 +158,7 @@ void queue_propose(struct queue *queue, enum lane_kind kind, struct proposal *pr
     proposal->count = 0;
     while ((request = TAILQ_FIRST(&queue->ready[kind])) && batch_room_take(&room, request)) {
         memcpy(proposal->tickets[proposal->count], request->ticket, ID_BYTES);
+        queue->turns[kind] = request->turn;
         requests[proposal->count++] = take(queue, request);
     }
     unlock_and_ring(queue, request ? &queue->ready_bells[kind] : NULL);

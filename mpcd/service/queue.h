@@ -24,6 +24,13 @@ struct queue {
     LIST_HEAD(, request) buckets[QUEUE_BUCKETS];
     struct request_list waiting, ready[LANE_KINDS], answered;
     size_t bytes;
+
+    /* Clients take turns by the work that they ask for, so that none can crowd the others out. */
+    uint64_t turns[LANE_KINDS]; /* that of the request which was proposed last */
+    struct standing {
+        size_t bytes;
+        uint64_t turns[LANE_KINDS];
+    } standings[QUEUE_BUCKETS]; /* by the start of the client's key */
 };
 
 symphony_status queue_init(struct queue *queue, unsigned party);
@@ -37,7 +44,7 @@ void queue_notice(struct queue *queue, const uint8_t ticket[ID_BYTES], unsigned 
 /* Appends the tickets of all waiting requests. */
 void queue_tickets(struct queue *queue, struct buffer *tickets);
 
-/* Party 0: takes as many ready requests as a batch holds, oldest first, and names them. */
+/* Party 0: takes as many ready requests as a batch holds, in their turns, and names them. */
 void queue_propose(struct queue *queue, enum lane_kind kind, struct proposal *proposal,
                    struct request **requests);
 

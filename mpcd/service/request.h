@@ -37,6 +37,7 @@ struct request {
 
     /* The queue's. */
     int64_t deadline;
+    uint64_t turn;
     unsigned holders; /* bit i: party i has it */
     LIST_ENTRY(request) bucket;
     TAILQ_ENTRY(request) by_age, in_line;

@@ -239,7 +239,7 @@ def test_a_replaced_identity_is_refused(own_cluster, tmp_path):
         eventually(lambda: "party 0 does not have" in log.read_text())
         eventually(lambda: "is its public_key right" in log.read_text())
         time.sleep(0.5)
-        assert "is up" not in log.read_text()
+        assert "are up" not in log.read_text()
     finally:
         for daemon in daemons:
             daemon.kill()

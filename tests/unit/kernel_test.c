@@ -7,7 +7,7 @@
 #define STRIDE (3 * (size_t)VECTOR_BYTES)
 #define GROUPS 3
 #define GROUP_CELLS 40
-#define ELEMENTS 37
+#define ELEMENTS 165
 
 /* The inputs of all kernels, and room for their outputs. */
 static struct workspace {

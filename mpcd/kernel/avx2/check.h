@@ -27,7 +27,7 @@ static void gram(uint64_t *gram, const struct rows *rows)
             }
             for (size_t k = 0; k < right; k++) {
                 const struct cell *y = cells + rows->right.cell[k];
-                prefetch(cells + j / 4 * right + k, rows->group_cells * sizeof *cells);
+                prefetch(cells + j / 4 * right + k, (ptrdiff_t)(rows->group_cells * sizeof *cells));
                 __m256i own = load(y->share[0]), both = own ^ load(y->share[1]);
                 UNROLLED
                 for (size_t i = 0; i < 4; i++)
@@ -51,7 +51,7 @@ static void weigh(uint64_t (*sums)[2], const struct rows *rows)
 
         for (size_t c = 0; c < rows->results.count; c++) {
             const struct cell *result = cells + rows->results.cell[c];
-            prefetch(result, 2 * rows->group_cells * sizeof *cells);
+
             for (size_t s = 0; s < 2; s++)
                 wide[c][s] ^= dot_4(load(result->share[s]), rho);
         }

@@ -87,8 +87,9 @@ static struct gf128 gf128_dot(const struct gf128 *a, const struct gf128 *b, size
     return sum;
 }
 
-static void gf128_split(uint64_t *const out[2], const struct gf128 *in,
-                        const uint64_t columns[128][2], size_t count)
+/* Bit by bit, for a few elements: lift.h has the way for many. */
+static void split_few(uint64_t *const out[2], const struct gf128 *in,
+                      const uint64_t columns[128][2], size_t count)
 {
     for (size_t i = 0; i < count; i += 4) {
         size_t here = count - i < 4 ? count - i : 4;

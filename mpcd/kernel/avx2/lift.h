@@ -6,9 +6,11 @@
 #ifndef MPCD_KERNEL_AVX2_LIFT_H
 #define MPCD_KERNEL_AVX2_LIFT_H
 
+#include <string.h>
+
 #include "mpcd/kernel/avx2/field.h"
 
-#define MAX_NIBBLES (MAX_FACTOR_PLANES / 4)
+#define MAX_NIBBLES 32
 
 struct lift_table {
     size_t nibbles;
@@ -78,33 +80,54 @@ INLINE void interleave(uint64_t out[32], const __m256i bytes[8])
     }
 }
 
-/* The sum of coefficient times plane, for share `s` of every lane of a group. */
-static void combine(uint64_t out[CELL_LANES], const struct cell *cells, size_t group_cells,
-                    const struct plane_list *list, const struct lift_table *table, size_t s)
+/* Writes 32 elements: for each, the sum of what its nibbles pick. They lie `apart` vectors apart.
+ */
+INLINE void look_up(uint64_t out[32], const struct lift_table *table, const __m256i *nibbles,
+                    size_t apart)
 {
-    __m256i nibbles[MAX_NIBBLES][8];
+    __m256i bytes[8] = {0};
 
     for (size_t n = 0; n < table->nibbles; n++) {
-        __m256i planes[4];
+        UNROLLED
+        for (size_t b = 0; b < 8; b++)
+            bytes[b] ^= _mm256_shuffle_epi8(broadcast_128(table->sums[n][b]), nibbles[n * apart]);
+    }
+    interleave(out, bytes);
+}
+
+/* The nibbles of both shares of some planes of a group: [share][which four planes][lane % 8]. */
+typedef __m256i group_nibbles[2][MAX_FACTOR_PLANES / 4][8];
+
+static void read_nibbles(group_nibbles nibbles, const struct cell *cells, size_t group_cells,
+                         const struct plane_list *list)
+{
+    for (size_t n = 0; n < list->count / 4; n++) {
+        __m256i planes[2][4];
+
         UNROLLED
         for (size_t i = 0; i < 4; i++) {
             const struct cell *cell = cells + list->cell[4 * n + i];
-            prefetch(cell, group_cells * sizeof *cell);
-            planes[i] = load(cell->share[s]);
+
+            prefetch(cell, -(ptrdiff_t)(group_cells * sizeof *cell));
+            planes[0][i] = load(cell->share[0]);
+            planes[1][i] = load(cell->share[1]);
         }
-        gather_nibbles(nibbles[n], planes);
+        gather_nibbles(nibbles[0][n], planes[0]);
+        gather_nibbles(nibbles[1][n], planes[1]);
     }
-    for (size_t u = 0; u < 8; u++) {
-        __m256i bytes[8] = {0};
-        for (size_t n = 0; n < table->nibbles; n++) {
+}
+
+/* The sum of coefficient times plane, for both shares of every lane of a group. */
+static void combine(uint64_t out[2][CELL_LANES], const struct lift_table *table,
+                    group_nibbles nibbles)
+{
+    for (size_t s = 0; s < 2; s++) {
+        for (size_t u = 0; u < 8; u++) {
             UNROLLED
-            for (size_t b = 0; b < 8; b++)
-                bytes[b] ^= _mm256_shuffle_epi8(broadcast_128(table->sums[n][b]), nibbles[n][u]);
+            for (size_t line = 0; line < 4; line++)
+                prefetch(out[s] + 32 * u + 8 * line, -(ptrdiff_t)sizeof(struct terms));
+            look_up(out[s] + 32 * u, table, &nibbles[s][0][u], 8);
         }
-        UNROLLED
-        for (size_t line = 0; line < 4; line++)
-            prefetch(out + 32 * u + 8 * line, sizeof(struct terms));
-        interleave(out + 32 * u, bytes);
     }
 }
 
@@ -134,15 +157,59 @@ static void lift(struct terms *out, const struct rows *rows, const uint64_t *a, 
 
     make_lift_table(&left, a, rows->left.count);
     make_lift_table(&right, b, rows->right.count);
-    for (size_t group = 0; group < rows->groups; group++) {
+    for (size_t group = rows->groups; group-- > 0;) {
         const struct cell *cells = rows->cells + group * rows->group_cells;
+        group_nibbles of_left, of_right;
 
-        for (size_t s = 0; s < 2; s++) {
-            combine(out[group].x[s], cells, rows->group_cells, &rows->left, &left, s);
-            combine(out[group].z[s], cells, rows->group_cells, &rows->right, &right, s);
-        }
+        read_nibbles(of_left, cells, rows->group_cells, &rows->left);
+        read_nibbles(of_right, cells, rows->group_cells, &rows->right);
+        combine(out[group].x, &left, of_left);
+        combine(out[group].z, &right, of_right);
         apply_weights(&out[group], rows->rho + group * CELL_ROWS);
     }
+}
+
+/* Byte i of nibbles[n] gets nibble n of element i, for 32 elements. */
+INLINE void transpose_nibbles(__m256i nibbles[32], const struct gf128 *in)
+{
+    __m256i rows[16], mixed[16];
+
+    for (size_t i = 0; i < 16; i++)
+        rows[i] = _mm256_loadu2_m128i((const __m128i *)(in + i + 16), (const __m128i *)(in + i));
+    for (size_t pass = 0; pass < 4; pass++) {
+        for (size_t i = 0; i < 8; i++) {
+            mixed[2 * i] = _mm256_unpacklo_epi8(rows[i], rows[i + 8]);
+            mixed[2 * i + 1] = _mm256_unpackhi_epi8(rows[i], rows[i + 8]);
+        }
+        memcpy(rows, mixed, sizeof rows);
+    }
+    for (size_t n = 0; n < 32; n++)
+        nibbles[n] = _mm256_srli_epi64(rows[n / 2], (int)(n % 2 * 4)) & _mm256_set1_epi8(0x0f);
+}
+
+/* The same lookups, with the 128 bits of an element in place of planes. */
+static void gf128_split(uint64_t *const out[2], const struct gf128 *in,
+                        const uint64_t columns[128][2], size_t count)
+{
+    enum { WORTH_THE_TABLES = 128 };
+    size_t many = count < WORTH_THE_TABLES ? 0 : count / 32 * 32;
+    struct lift_table tables[2];
+
+    for (size_t half = 0; half < 2 && many > 0; half++) {
+        uint64_t coefficients[128];
+
+        for (size_t j = 0; j < 128; j++)
+            coefficients[j] = columns[j][half];
+        make_lift_table(&tables[half], coefficients, 128);
+    }
+    for (size_t i = 0; i < many; i += 32) {
+        __m256i nibbles[32];
+
+        transpose_nibbles(nibbles, in + i);
+        for (size_t half = 0; half < 2; half++)
+            look_up(out[half] + i, &tables[half], nibbles, 1);
+    }
+    split_few((uint64_t *[]){out[0] + many, out[1] + many}, in + many, columns, count - many);
 }
 
 #endif

@@ -19,7 +19,7 @@ INLINE void store(void *at, __m256i value)
 
 /* The check's loops hop about within a group, which hides from the processor that groups follow one
  * another. The address may be past the end of the data: a prefetch never faults. */
-INLINE void prefetch(const void *from, size_t bytes_ahead)
+INLINE void prefetch(const void *from, ptrdiff_t bytes_ahead)
 {
     __builtin_prefetch((const char *)from + bytes_ahead);
 }

@@ -60,7 +60,9 @@ static void combine(uint64_t lanes[64], const struct rows *rows, const struct pl
 
 static void lift(struct terms *out, const struct rows *rows, const uint64_t *a, const uint64_t *b)
 {
-    for (size_t m = 0; m < rows->groups * CELL_ROWS; m++) {
+    struct terms lifted;
+
+    for (size_t m = rows->groups * CELL_ROWS; m-- > 0;) {
         for (size_t s = 0; s < 2; s++) {
             uint64_t x[64], z[64], weight = rows->rho[m];
 
@@ -68,11 +70,13 @@ static void lift(struct terms *out, const struct rows *rows, const uint64_t *a, 
             combine(z, rows, &rows->right, b, s, m);
             for (size_t l = 0; l < 64; l++) {
                 size_t entry = 32 * (l % 8) + 8 * (m % CELL_ROWS) + l / 8;
-                out[m / CELL_ROWS].x[s][entry] = mul(weight, x[l]);
-                out[m / CELL_ROWS].z[s][entry] = z[l];
+                lifted.x[s][entry] = mul(weight, x[l]);
+                lifted.z[s][entry] = z[l];
                 weight = reduce((product)weight << 1);
             }
         }
+        if (m % CELL_ROWS == 0)
+            out[m / CELL_ROWS] = lifted;
     }
 }
 

@@ -7,11 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/bare_round.h"
-#include "cli/bench.h"
+#include "cli/bench/bare_round.h"
+#include "cli/bench/bench.h"
 
 #define BULK_SECONDS 1.0
-#define LONE_SECONDS 0.5
+#define LONE_SECONDS 0.8
 #define LEAST_SAMPLES 9
 #define MOST_SAMPLES 1000
 #define ROUND_SAMPLES 5
@@ -41,7 +41,7 @@ static symphony_status count_rounds(struct workload *work, size_t more_blocks, d
     return SYMPHONY_OK;
 }
 
-static symphony_status time_lone(struct workload *work, struct figures *figures)
+symphony_status time_lone(struct workload *work, struct figures *figures)
 {
     double samples[MOST_SAMPLES], end = seconds_now() + LONE_SECONDS;
     size_t count = 0;

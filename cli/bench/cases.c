@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "cli/bench.h"
+#include "cli/bench/bench.h"
 #include "proto/key_source.h"
 
 #define KEY_NAME "bench"

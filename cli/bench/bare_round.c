@@ -1,4 +1,4 @@
-#include "cli/bare_round.h"
+#include "cli/bench/bare_round.h"
 
 #include <errno.h>
 #include <netinet/in.h>

@@ -1,6 +1,6 @@
-/* symphony bench: what it measures (bench_cases.c), how (bench_measure.c), and its report. */
-#ifndef CLI_BENCH_H
-#define CLI_BENCH_H
+/* symphony bench: what it measures (cases.c), how (measure.c), and its report. */
+#ifndef CLI_BENCH_BENCH_H
+#define CLI_BENCH_BENCH_H
 
 #include "cli/cli.h"
 
@@ -37,5 +37,21 @@ struct figures {
 };
 
 symphony_status measure(struct workload *work, struct figures *figures);
+
+/* Only the median and the 99th percentile. */
+symphony_status time_lone(struct workload *work, struct figures *figures);
+
+/* With the cluster that $SYMPHONY_CONFIG names. */
+symphony_status measure_pkcs11(size_t threads, double *rate);
+
+symphony_status estimate_baseline(double *blocks_per_second);
+
+struct report {
+    bool json;
+    double baseline, bare_round;
+    size_t rows;
+};
+
+symphony_status measure_headline(const struct report *report);
 
 #endif

@@ -1,8 +1,9 @@
-#include "cli/bench.h"
+#include "cli/bench/bench.h"
 
 #include <stdio.h>
+#include <strings.h>
 
-#include "cli/bare_round.h"
+#include "cli/bench/bare_round.h"
 
 /* What the Symphony slides give for one application of a hash's core. */
 static const struct published {
@@ -47,34 +48,32 @@ static void print_json(const struct workload *work, const struct figures *figure
     putchar('}');
 }
 
-struct report {
-    const struct invocation *call;
-    double bare_round;
-    size_t rows;
-};
-
-static void print_heading(const struct report *report)
+static void print_yardsticks(const struct report *report, bool estimated)
 {
-    if (report->call->options[OPTION_JSON]) {
-        printf("{\"bare_round_us\": %.1f, \"results\": [", report->bare_round * 1e6);
-        return;
-    }
-    printf(
-        "A bare round takes %.1f us here. AES keys have 128 bits, and messages 16 or 32 bytes.\n"
-        "Bytes are those that one party sends for each unit. Rounds include the check, and after\n"
-        "the + come those of each further block. The slides' figures are for one block.\n\n"
-        "               --------- in bulk --------  --------------- alone ------------\n"
-        "operation       a second unit       bytes       ms  99%% ms   bare rounds       slides\n",
-        report->bare_round * 1e6);
+    if (report->json)
+        printf("{\"bare_round_us\": %.1f, \"baseline\": %.0f, \"baseline_estimated\": %s",
+               report->bare_round * 1e6, report->baseline, estimated ? "true" : "false");
+    else
+        printf("A bare round takes %.1f us here. The baseline, MAESTRO's AES, is %.0f blocks a "
+               "second%s.\n"
+               "AES keys have 128 bits, and messages 16 or 32 bytes.\n",
+               report->bare_round * 1e6, report->baseline,
+               estimated ? ",\nas estimated from `openssl speed`" : "");
 }
 
-static symphony_status add_row(struct report *report, const struct mechanism *mechanism,
-                               symphony_sbox sbox)
+static const char HEADING[] =
+    "\nBytes are those that one party sends for each unit. Rounds include the check, and after\n"
+    "the + come those of each further block. The slides' figures are for one block.\n\n"
+    "               --------- in bulk --------  --------------- alone ------------\n"
+    "operation       a second unit       bytes       ms  99% ms   bare rounds       slides\n";
+
+static symphony_status add_row(struct report *report, symphony_client *client,
+                               const struct mechanism *mechanism, symphony_sbox sbox)
 {
-    struct workload work = {report->call->client, mechanism, sbox};
+    struct workload work = {client, mechanism, sbox};
     struct published slides =
         mechanism->hash ? SLIDES[mechanism->hash->core] : (struct published){0};
-    bool json = report->call->options[OPTION_JSON] != NULL;
+    bool json = report->json;
     struct figures figures = {0};
 
     symphony_status status = workload_open(&work);
@@ -82,7 +81,7 @@ static symphony_status add_row(struct report *report, const struct mechanism *me
         status = measure(&work, &figures);
     if (status == SYMPHONY_OK) {
         if (report->rows++ == 0)
-            print_heading(report);
+            fputs(json ? ", \"results\": [" : HEADING, stdout);
         else if (json)
             putchar(',');
         (json ? print_json : print_row)(&work, &figures, slides, report->bare_round);
@@ -92,22 +91,48 @@ static symphony_status add_row(struct report *report, const struct mechanism *me
     return status;
 }
 
-symphony_status run_bench(const struct invocation *call)
+static symphony_status add_rows(struct report *report, symphony_client *client,
+                                const struct mechanism *only)
 {
-    const struct mechanism *only = NULL;
-    struct report report = {call};
-
-    if (call->options[OPTION_OP])
-        TRY(about(OPTION_OP, mechanism_parse(call->options[OPTION_OP], UINT32_MAX, &only)));
-    TRY(measure_bare_round(&report.bare_round));
     for (const struct mechanism *mechanism = MECHANISMS; mechanism->name; mechanism++) {
         symphony_sbox last =
             mechanism->id == SYMPHONY_AES_ECB ? SYMPHONY_SBOX_LUT256 : SYMPHONY_SBOX_AUTO;
 
         for (symphony_sbox sbox = SYMPHONY_SBOX_AUTO; sbox <= last && (!only || mechanism == only);
              sbox++)
-            TRY(add_row(&report, mechanism, sbox));
+            TRY(add_row(report, client, mechanism, sbox));
     }
-    fputs(call->options[OPTION_JSON] ? "]}\n" : "", stdout);
+    fputs(report->json ? "]" : "", stdout);
+    return SYMPHONY_OK;
+}
+
+symphony_status run_bench(const struct invocation *call)
+{
+    const char *op = call->options[OPTION_OP];
+    bool only_headline = op && strcasecmp(op, "headline") == 0;
+    const struct mechanism *only = NULL;
+    struct report report = {call->options[OPTION_JSON] != NULL};
+    size_t given = 0;
+
+    if (op && !only_headline)
+        TRY(about(OPTION_OP, mechanism_parse(op, UINT32_MAX, &only)));
+    TRY(option_number(call, OPTION_BASELINE, 1, UINT32_MAX, &given));
+    report.baseline = (double)given;
+    if (given == 0)
+        TRY(estimate_baseline(&report.baseline));
+    TRY(measure_bare_round(&report.bare_round));
+    print_yardsticks(&report, given == 0);
+    if (!only_headline)
+        TRY(add_rows(&report, call->client, only));
+    if (!only) {
+        fputs(report.json
+                  ? ", \"headline\": ["
+                  : "\nWith a cluster of its own on this host, in blocks, lines or requests:\n\n",
+              stdout);
+        fflush(stdout);
+        TRY(measure_headline(&report));
+        fputs(report.json ? "]" : "", stdout);
+    }
+    fputs(report.json ? "}\n" : "", stdout);
     return SYMPHONY_OK;
 }

@@ -1,6 +1,6 @@
 /* The yardstick for latency: what one round costs on this machine with no cryptography at all. */
-#ifndef CLI_BARE_ROUND_H
-#define CLI_BARE_ROUND_H
+#ifndef CLI_BENCH_BARE_ROUND_H
+#define CLI_BENCH_BARE_ROUND_H
 
 #include "proto/base.h"
 

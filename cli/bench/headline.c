@@ -1,0 +1,246 @@
+/* The headline figures. They need all parts on one host, so they come from a cluster of their own.
+ */
+#include <ftw.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/bench/bare_round.h"
+#include "cli/bench/bench.h"
+#include "cli/bench/relay.h"
+#include "cli/dev.h"
+#include "client/client.h"
+#include "command/public_lines.h"
+#include "command/setup_files.h"
+
+#define LINE_BYTES 16
+#define DISTANT_ROUND_TRIP_US 10000
+#define IDLE_MS 4000
+#define SETTLE_MS 500
+
+enum method { BY_COMMAND, ALONE, BY_PKCS11, IDLE, DISTANT };
+
+static const struct row {
+    const char *name;
+    enum method method;
+    size_t count;         /* of blocks or lines; of threads; or the mechanism */
+    const char *words[8]; /* of the command */
+} ROWS[] = {
+    {"bulk ctr", BY_COMMAND, 1 << 20, {"encrypt", "--key", "aes", "--mode", "ctr"}},
+    {"bulk ecb", BY_COMMAND, 1 << 20, {"encrypt", "--key", "aes", "--mode", "ecb"}},
+    {"bulk gcm", BY_COMMAND, 1 << 20, {"encrypt", "--key", "aes", "--mode", "gcm"}},
+    {"bulk lut16",
+     BY_COMMAND,
+     1 << 19,
+     {"encrypt", "--key", "aes", "--mode", "ctr", "--sbox", "lut16"}},
+    {"bulk lut256",
+     BY_COMMAND,
+     1 << 18,
+     {"encrypt", "--key", "aes", "--mode", "ctr", "--sbox", "lut256"}},
+    {"lines cmac", BY_COMMAND, 1 << 19, {"mac", "--key", "aes", "--lines", "--alg", "cmac"}},
+    {"lines hmac-sha256",
+     BY_COMMAND,
+     1 << 15,
+     {"mac", "--key", "secret", "--lines", "--alg", "hmac-sha256"}},
+    {"lines kmac-128",
+     BY_COMMAND,
+     1 << 15,
+     {"mac", "--key", "secret", "--lines", "--alg", "kmac-128"}},
+    {"pkcs11 gcm, 1 thread", BY_PKCS11, 1},
+    {"pkcs11 gcm, 64 threads", BY_PKCS11, 64},
+    {"lone ecb", ALONE, SYMPHONY_AES_ECB},
+    {"lone gcm", ALONE, SYMPHONY_AES_GCM},
+    {"lone kmac-128", ALONE, SYMPHONY_KMAC_128},
+    {"lone hmac-sha256", ALONE, SYMPHONY_HMAC_SHA256},
+    {"idle daemon", IDLE},
+    {"bulk ctr, 10 ms apart", DISTANT, 1 << 21, {"encrypt", "--key", "aes", "--mode", "ctr"}},
+};
+
+struct bench {
+    const struct report *report;
+    const char *folder;
+    symphony_client *client;
+    pid_t relay;
+    double loopback_rate; /* of the first row */
+};
+
+/* `relative` is `value` in the yardstick of its kind. */
+static void print_figure(const struct bench *bench, const char *name, double value,
+                         const char *unit, double relative, const char *yardstick)
+{
+    if (bench->report->json)
+        printf("%s\n {\"row\": \"%s\", \"value\": %.3f, \"unit\": \"%s\", \"relative\": %.2f, "
+               "\"relative_to\": \"%s\"}",
+               name == ROWS->name ? "" : ",", name, value, unit, relative, yardstick);
+    else
+        printf("%-24s %9.*f %-9s %8.*f %s\n", name, value < 100 ? 2 : 0, value, unit,
+               relative < 10 ? 2 : 1, relative, yardstick);
+    fflush(stdout);
+}
+
+/* The input serves both as blocks and as short lines. */
+static symphony_status write_input(const char *path, size_t count)
+{
+    struct buffer lines = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        char line[32];
+
+        snprintf(line, sizeof line, "%0*zu\n", LINE_BYTES - 1, i);
+        put_bytes(&lines, line, LINE_BYTES);
+    }
+    unlink(path);
+
+    symphony_status status =
+        lines.failed ? out_of_memory() : create_file(path, 0600, buffer_span(&lines));
+    buffer_free(&lines);
+    return status;
+}
+
+/* From the start of the command to its end. */
+static symphony_status time_command(const struct bench *bench, const struct row *row, double *rate)
+{
+    struct path input = cluster_file(bench->folder, "input");
+    const char *argv[COUNT_OF(row->words) + 6] = {"/proc/self/exe"}, **next = argv + 1;
+    struct buffer printed = {0};
+
+    for (const char *const *word = row->words; *word; word++)
+        *next++ = *word;
+    memcpy((void *)next, (const char *[]){"-i", input.text, "-o", "/dev/null"}, 4 * sizeof *next);
+    TRY(write_input(input.text, row->count));
+
+    double start = seconds_now();
+    symphony_status status = run_program(argv, &printed);
+    *rate = (double)row->count / (seconds_now() - start);
+    buffer_free(&printed);
+    return status;
+}
+
+static symphony_status time_alone(const struct bench *bench, const struct row *row)
+{
+    struct workload work = {bench->client, mechanism_find((unsigned)row->count)};
+    struct figures figures = {0};
+    double bare_round = 0;
+    symphony_status status = workload_open(&work);
+
+    if (status == SYMPHONY_OK)
+        status = measure_bare_round(&bare_round);
+    if (status == SYMPHONY_OK)
+        status = time_lone(&work, &figures);
+    workload_close(&work, status == SYMPHONY_OK);
+    TRY(status);
+    print_figure(bench, row->name, figures.median * 1e3, "ms", figures.median / bare_round,
+                 "bare rounds");
+    if (row->count == SYMPHONY_AES_ECB)
+        print_figure(bench, "lone ecb, 99th percentile", figures.worst * 1e3, "ms",
+                     figures.worst / bare_round, "bare rounds");
+    return SYMPHONY_OK;
+}
+
+/* Of party 0, which has the most to do. */
+static symphony_status time_idle(const struct bench *bench, const struct row *row)
+{
+    struct timespec before, after;
+    clockid_t clock = 0;
+
+    sleep_ms(SETTLE_MS);
+    bool timed = clock_getcpuclockid(dev_daemon(bench->folder, 0), &clock) == 0 &&
+                 clock_gettime(clock, &before) == 0;
+    sleep_ms(IDLE_MS);
+    if (!timed || clock_gettime(clock, &after) != 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot read a daemon's processor time");
+
+    double ms = ((double)(after.tv_sec - before.tv_sec) * 1e3 +
+                 (double)(after.tv_nsec - before.tv_nsec) / 1e6) /
+                (IDLE_MS / 1e3);
+    print_figure(bench, row->name, ms, "ms/s", ms / 10, "% of a core");
+    return SYMPHONY_OK;
+}
+
+/* Restarts the daemons with a relay between them. The client still goes straight. */
+static symphony_status move_apart(struct bench *bench)
+{
+    struct relay relay = {DISTANT_ROUND_TRIP_US / 2};
+    struct cluster detour = bench->client->cluster;
+
+    for (unsigned party = 0; party < PARTIES; party++)
+        relay.targets[party] = (uint16_t)strtoul(detour.members[party].address.port, NULL, 10);
+    TRY(dev_down(bench->folder));
+    TRY(relay_listen(&relay));
+    if ((bench->relay = fork()) == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        relay_run(&relay);
+    }
+    for (unsigned party = 0; party < PARTIES; party++)
+        snprintf(detour.members[party].address.text, MAX_ADDRESS_BYTES, "127.0.0.1:%u",
+                 relay.ports[party]);
+    for (unsigned party = 0; party < PARTIES; party++)
+        TRY(write_members(party_file(bench->folder, party, "mpcd.conf").text, &detour,
+                          ALL_PARTIES & ~(1U << party)));
+    return dev_up(bench->folder);
+}
+
+static symphony_status measure_row(struct bench *bench, const struct row *row)
+{
+    double rate = 0;
+
+    if (row->method == ALONE || row->method == IDLE)
+        return (row->method == ALONE ? time_alone : time_idle)(bench, row);
+    if (row->method == DISTANT)
+        TRY(move_apart(bench));
+    TRY(row->method == BY_PKCS11 ? measure_pkcs11(row->count, &rate)
+                                 : time_command(bench, row, &rate));
+    bench->loopback_rate = row == ROWS ? rate : bench->loopback_rate;
+    if (row->method == DISTANT)
+        print_figure(bench, row->name, rate, "a second", rate / bench->loopback_rate,
+                     "times bulk ctr");
+    else
+        print_figure(bench, row->name, rate, "a second", rate / bench->report->baseline,
+                     "times the baseline");
+    return SYMPHONY_OK;
+}
+
+static symphony_status measure_rows(struct bench *bench)
+{
+    symphony_key_spec aes = {sizeof aes, SYMPHONY_KEY_AES_128},
+                      secret = {sizeof secret, SYMPHONY_KEY_SECRET};
+
+    TRY(dev_up(bench->folder));
+    if (setenv("SYMPHONY_CONFIG", cluster_file(bench->folder, "client.conf").text, 1) != 0)
+        return out_of_memory();
+    TRY(symphony_open(NULL, &bench->client));
+    TRY(symphony_key_create(bench->client, "aes", &aes, NULL));
+    TRY(symphony_key_create(bench->client, "secret", &secret, NULL));
+    for (const struct row *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
+        TRY(measure_row(bench, row));
+    return SYMPHONY_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *walk)
+{
+    (void)about, (void)type, (void)walk;
+    return remove(path);
+}
+
+symphony_status measure_headline(const struct report *report)
+{
+    char folder[] = "/tmp/symphony-bench-XXXXXX", cause[FAILURE_TEXT_BYTES];
+    struct bench bench = {report, mkdtemp(folder)};
+
+    if (!bench.folder)
+        return fail(SYMPHONY_E_SYSTEM, "cannot make a folder in /tmp");
+    dev_stay_attached();
+
+    symphony_status status = measure_rows(&bench);
+    snprintf(cause, sizeof cause, "%s", failure_text());
+    symphony_close(bench.client);
+    dev_down(folder);
+    if (bench.relay > 0 && kill(bench.relay, SIGKILL) == 0)
+        waitpid(bench.relay, NULL, 0);
+    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    return fail(status, "%s", cause);
+}

@@ -1,0 +1,134 @@
+#include "cli/bench/relay.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#define CHUNKS 64
+#define CHUNK_BYTES ((size_t)256 << 10)
+
+/* One direction of a connection. */
+struct flow {
+    int from, to;
+    int64_t delay_us;
+    size_t first, count;
+    struct {
+        int64_t due;
+        ssize_t length;
+    } held[CHUNKS];
+    uint8_t bytes[CHUNKS][CHUNK_BYTES];
+};
+
+/* Waits until the oldest chunk is due, or another has come. Returns false at the end of the input.
+ */
+static bool take_in(struct flow *flow)
+{
+    int64_t wait = flow->count > 0 ? flow->held[flow->first].due - clock_us() : 1000000;
+    struct pollfd watch = {flow->count < CHUNKS ? flow->from : -1, POLLIN, 0};
+    size_t at = (flow->first + flow->count) % CHUNKS;
+
+    if (wait <= 0 ||
+        ppoll(&watch, 1, &(struct timespec){wait / 1000000, wait % 1000000 * 1000}, NULL) <= 0)
+        return true;
+    flow->held[at].length = read(flow->from, flow->bytes[at], CHUNK_BYTES);
+    flow->held[at].due = clock_us() + flow->delay_us;
+    flow->count += flow->held[at].length > 0;
+    return flow->held[at].length > 0;
+}
+
+static void *run_flow(void *argument)
+{
+    struct flow *flow = argument;
+
+    while (take_in(flow)) {
+        ssize_t length = flow->held[flow->first].length;
+
+        if (flow->count == 0 || flow->held[flow->first].due > clock_us())
+            continue;
+        if (write(flow->to, flow->bytes[flow->first], (size_t)length) != length)
+            break;
+        flow->first = --flow->count > 0 ? (flow->first + 1) % CHUNKS : 0;
+    }
+    shutdown(flow->to, SHUT_RDWR);
+    close(flow->from);
+    close(flow->to);
+    free(flow);
+    return NULL;
+}
+
+static void start_flow(int from, int to, int64_t delay_us)
+{
+    struct flow *flow = calloc(1, sizeof *flow);
+    pthread_t thread;
+
+    if (!flow)
+        _Exit(EXIT_FAILURE);
+    flow->from = dup(from);
+    flow->to = dup(to);
+    flow->delay_us = delay_us;
+    setsockopt(to, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (pthread_create(&thread, NULL, run_flow, flow) != 0)
+        _Exit(EXIT_FAILURE);
+    pthread_detach(thread);
+}
+
+static struct sockaddr_in loopback(uint16_t port)
+{
+    return (struct sockaddr_in){AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+}
+
+static void pass_on(const struct relay *relay, unsigned party)
+{
+    struct sockaddr_in target = loopback(relay->targets[party]);
+    int caller = accept(relay->listeners[party], NULL, NULL),
+        callee = socket(AF_INET, SOCK_STREAM, 0);
+
+    if (caller >= 0 && callee >= 0 &&
+        connect(callee, (struct sockaddr *)&target, sizeof target) == 0) {
+        start_flow(caller, callee, relay->delay_us);
+        start_flow(callee, caller, relay->delay_us);
+    }
+    if (caller >= 0)
+        close(caller);
+    if (callee >= 0)
+        close(callee);
+}
+
+symphony_status relay_listen(struct relay *relay)
+{
+    for (unsigned party = 0; party < PARTIES; party++) {
+        struct sockaddr_in address = loopback(relay->ports[party]);
+        int fd = relay->listeners[party] = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+        if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+            bind(fd, (struct sockaddr *)&address, sizeof address) != 0 ||
+            listen(fd, SOMAXCONN) != 0 ||
+            getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
+            return fail(SYMPHONY_E_SYSTEM, "the relay cannot listen: %s", strerror(errno));
+        relay->ports[party] = ntohs(address.sin_port);
+    }
+    return SYMPHONY_OK;
+}
+
+void relay_run(const struct relay *relay)
+{
+    struct pollfd watches[PARTIES];
+
+    signal(SIGPIPE, SIG_IGN);
+    prctl(PR_SET_TIMERSLACK, 1);
+    for (unsigned party = 0; party < PARTIES; party++)
+        watches[party] = (struct pollfd){relay->listeners[party], POLLIN, 0};
+    for (;;) {
+        poll(watches, PARTIES, -1);
+        for (unsigned party = 0; party < PARTIES; party++)
+            if (watches[party].revents)
+                pass_on(relay, party);
+    }
+}
