@@ -22,7 +22,21 @@ add_compile_options(
   -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
   -fno-strict-aliasing -fstack-protector-strong -fstack-clash-protection)
 add_compile_definitions(
-  _GNU_SOURCE SYMPHONY_VERSION="${PROJECT_VERSION}" $<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
+  _GNU_SOURCE SYMPHONY_VERSION="${PROJECT_VERSION}")
+
+set(SYMPHONY_SANITIZER "" CACHE STRING "For tests: address, thread or fuzzer")
+set(address_options -fsanitize=address,undefined -fno-sanitize-recover=all)
+set(thread_options -fsanitize=thread)
+set(fuzzer_options ${address_options} -fsanitize=fuzzer-no-link)
+if(SYMPHONY_SANITIZER)
+  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+  set(CMAKE_C_FLAGS_RELEASE -O1)
+  add_compile_options(${${SYMPHONY_SANITIZER}_options} -g1)
+  add_link_options(${${SYMPHONY_SANITIZER}_options})
+else()
+  add_compile_definitions($<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
+endif()
+
 add_link_options(-Wl,-z,relro,-z,now,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include)
 

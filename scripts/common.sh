@@ -8,6 +8,7 @@ BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libs
 TEST_PACKAGES=(check openssl python3-pytest python3-cryptography python3-cffi opensc gnutls-bin
     p11-kit softhsm2 default-jdk-headless swtpm-tools tpm2-tools libtss2-tcti-swtpm0
     libtss2-tcti-device0 qemu-system-x86 busybox-static cpio gdb)
+SANITIZER_PACKAGES=(clang libclang-rt-dev valgrind)
 PACKAGING_PACKAGES=(dpkg-dev file)
 DEPLOYMENT_PACKAGES=(git iproute2 man-db systemd)
 
@@ -101,7 +102,7 @@ build() {
 
 build_with_tests() {
     install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${PACKAGING_PACKAGES[@]}" \
-        "${DEPLOYMENT_PACKAGES[@]}"
+        "${DEPLOYMENT_PACKAGES[@]}" "${SANITIZER_PACKAGES[@]}"
     install_python_tools
     install_from_conda build/openssl-3.5 openssl=3.5
     install_from_conda build/openssl-4.0 openssl=4.0

@@ -2,49 +2,51 @@ set(SYMPHONY_VECTORS ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH "The pub
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 sources_of(support_sources tests/support)
-add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC service PkgConfig::CHECK OpenSSL::Crypto)
-target_compile_definitions(test_support PUBLIC VECTORS="${SYMPHONY_VECTORS}")
+list(FILTER support_sources EXCLUDE REGEX "/main\\.c$")
+add_library(test_helpers STATIC ${support_sources})
+target_link_libraries(test_helpers PUBLIC service OpenSSL::Crypto)
+target_compile_definitions(test_helpers PUBLIC VECTORS="${SYMPHONY_VECTORS}")
+add_library(test_support STATIC support/main.c)
+target_link_libraries(test_support PUBLIC test_helpers PkgConfig::CHECK)
 
+# Has the linker put the target's __wrap_ functions around these.
+function(wrap target)
+  list(TRANSFORM ARGN PREPEND -Wl,--wrap=)
+  target_link_options(${target} PUBLIC ${ARGN})
+endfunction()
+
+# A test's objects are a library of their own, for its mutants to be linked with.
+function(add_test_program name)
+  add_library(${name}_objects OBJECT ${ARGN})
+  target_link_libraries(${name}_objects PUBLIC test_support)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE ${name}_objects)
+endfunction()
+
+# The labels name the sanitizers that a test runs under: see scripts/sanitize.
 file(GLOB c_tests CONFIGURE_DEPENDS unit/*_test.c protocol/*_test.c)
 foreach(source ${c_tests})
   cmake_path(GET source STEM name)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE test_support)
+  add_test_program(${name} ${source})
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS address)
 endforeach()
-set_tests_properties(alter_hash_test PROPERTIES COST 1000)
+set_tests_properties(alter_hash_test PROPERTIES COST 100)
 
-# Builds the protocol test `test` on a copy of `source` that lacks the text `cut`. The mutant passes
-# if that test then fails with `symptom`. The product itself has no switch for any of this.
-function(add_mutant name test source cut symptom)
-  set(copy ${CMAKE_CURRENT_BINARY_DIR}/mutants/${name}.c)
-  file(CONFIGURE OUTPUT ${copy}.cut CONTENT "${cut}" NEWLINE_STYLE LF)
-  add_custom_command(OUTPUT ${copy}
-    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}/${source} -DCUT=${copy}.cut
-      -DOUTPUT=${copy} -P ${CMAKE_CURRENT_SOURCE_DIR}/mutate.cmake
-    DEPENDS ${PROJECT_SOURCE_DIR}/${source} ${copy}.cut mutate.cmake)
-  set_source_files_properties(${copy} PROPERTIES COMPILE_OPTIONS -Wno-unused)
-  add_executable(${name} protocol/${test}.c ${copy})
-  target_link_libraries(${name} PRIVATE test_support)
-  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION ${symptom})
-endfunction()
+sources_of(cheater_sources tests/cheater)
+add_executable(cheating_mpcd ${cheater_sources} ${PROJECT_SOURCE_DIR}/mpcd/main.c)
+target_link_libraries(cheating_mpcd PRIVATE control PkgConfig::SYSTEMD)
+wrap(cheating_mpcd abb_caught alarms_raise links_init batch_run queue_add queue_propose
+  links_broadcast store_next_expired store_has_expired reply_result)
 
-add_mutant(mutant_without_the_check alter_aes_test mpcd/abb/check.c
-  "    if (abb->status == SYMPHONY_OK)\n        check_triple(abb, shorten(abb, compress(abb)));"
-  "released a result that is wrong")
-add_mutant(mutant_without_the_barrier attacks_test mpcd/abb/check.c
-  "    barrier(abb);"
-  "held-back reshare: the client accepted a wrong result")
-add_mutant(mutant_without_comparing_sharings attacks_test mpcd/service/task.c
-  "    digest_add(&task->subject, encoded.bytes, encoded.length);"
-  "different sharings: the client accepted a wrong result")
-add_mutant(mutant_without_masks attacks_test mpcd/abb/abb.c
-  "    add_zero_share(abb, shares[0], length);"
-  "no masks")
+add_executable(rogue_client programs/rogue_client.c)
+target_link_libraries(rogue_client PRIVATE client)
+
+add_subdirectory(fuzz)
+if(NOT SYMPHONY_SANITIZER)
+  include(ctime/ctime.cmake)
+  include(mutants.cmake)
+endif()
 
 add_test(NAME derived_constants
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/derive_constants.py --check)
@@ -65,7 +67,7 @@ foreach(library ${later_openssls})
   string(REGEX MATCH "[^/]*/$" release ${prefix})
   string(MAKE_C_IDENTIFIER ${release} release)
   add_module(${release}provider provider ${prefix}/symphony symphony)
-  add_executable(${release}user programs/evp_user.c support/test.c)
+  add_executable(${release}user programs/evp_user.c support/main.c support/test.c)
   set_target_properties(${release}user PROPERTIES OUTPUT_NAME evp_user RUNTIME_OUTPUT_DIRECTORY ${prefix}/symphony)
   target_link_libraries(${release}user PRIVATE proto PkgConfig::CHECK)
   foreach(target ${release}provider ${release}user)
@@ -75,15 +77,33 @@ foreach(library ${later_openssls})
   endforeach()
 endforeach()
 
-# These drive three real daemons through the command and the library.
+# These drive three real daemons through the command and the library. Those without a label measure
+# memory, or load our code into programs that a sanitizer cannot be put into.
+set(under_thread cheating control faults keeping limits pkcs11_calls soak)
+set(under_address ${under_thread} ciphers command crashes formats macs vectors)
+set(slowest cheating crashes deployment memory pkcs11_check vectors)
+
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(script ${system_tests})
   cmake_path(GET script STEM name)
+  string(REPLACE test_ "" topic ${name})
   add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider ${script})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
     "SYMPHONY_BUILD=${PROJECT_BINARY_DIR};SYMPHONY_VECTORS=${SYMPHONY_VECTORS};PYTHONDONTWRITEBYTECODE=1")
+  if(topic IN_LIST under_${SYMPHONY_SANITIZER})
+    set_tests_properties(${name} PROPERTIES LABELS ${SYMPHONY_SANITIZER})
+  endif()
+  if(topic IN_LIST slowest)
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
 endforeach()
 
-if(TARGET libtpms)
-  add_subdirectory(vtpm)
+# Python cannot load a library that has a sanitizer in it, so it gets a plain one in those builds.
+if(SYMPHONY_SANITIZER)
+  sources_of(plain_sources client)
+  add_library(plain_libsymphony SHARED ${plain_sources} ${proto_sources})
+  target_link_libraries(plain_libsymphony PRIVATE PkgConfig::SODIUM)
+  target_compile_options(plain_libsymphony PRIVATE -fno-sanitize=all)
+  target_link_options(plain_libsymphony PRIVATE -fno-sanitize=all)
+  set_target_properties(plain_libsymphony PROPERTIES OUTPUT_NAME symphony-plain)
 endif()

@@ -1,10 +1,15 @@
-# Writes OUTPUT: a copy of SOURCE without the text in the file CUT, which must stand in it once.
+# Writes OUTPUT: a copy of SOURCE with the changes in the file CHANGES, which sets old_N and new_N for
+# each. Every old text must stand in the source once, wherever its lines are broken.
 file(READ ${SOURCE} text)
-file(READ ${CUT} cut)
-string(FIND "${text}" "${cut}" first)
-string(FIND "${text}" "${cut}" last REVERSE)
-if(first EQUAL -1 OR NOT first EQUAL last)
-  message(FATAL_ERROR "${SOURCE} must have this once, for a test to take it out: ${cut}")
-endif()
-string(REPLACE "${cut}" "" text "${text}")
+include(${CHANGES})
+foreach(n RANGE ${last})
+  string(REGEX REPLACE "[][().*+?^$|\\\\]" "\\\\\\0" pattern "${old_${n}}")
+  string(REPLACE " " "[ \n]+" pattern "${pattern}")
+  string(REGEX REPLACE "${pattern}" "<MUTATION>" text "${text}")
+  string(REGEX MATCHALL "<MUTATION>" places "${text}")
+  if(NOT places STREQUAL "<MUTATION>")
+    message(FATAL_ERROR "${SOURCE} must have this once, for a test to change it: ${old_${n}}")
+  endif()
+  string(REPLACE "<MUTATION>" "${new_${n}}" text "${text}")
+endforeach()
 file(WRITE ${OUTPUT} "${text}")

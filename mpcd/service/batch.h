@@ -4,24 +4,7 @@
 
 #include "mpcd/abb/abb.h"
 #include "mpcd/service/party.h"
-#include "mpcd/service/request.h"
-
-/* What a lane does that no client has asked for. */
-enum chore {
-    CHORE_NONE,
-    CHORE_FILL_POOL,
-    CHORE_PURGE,   /* of the object whose id stands as the one ticket */
-    CHORE_UPKEEP,  /* no batch: see upkeep.h */
-    CHORE_MEASURE, /* no batch: times the links */
-    CHORES
-};
-
-/* What party 0 asks a lane to do next. */
-struct proposal {
-    enum chore chore;
-    size_t count;
-    uint8_t tickets[MAX_BATCH_REQUESTS][ID_BYTES];
-};
+#include "mpcd/service/proposal.h"
 
 /*
  * Rounds. requests[i] is this party's request with tickets[i], or NULL if it has none. Each has its

@@ -8,7 +8,7 @@
 
 #include "proto/text.h"
 
-#define DEFAULT_BULK_LANES 24
+#define DEFAULT_BULK_LANES 32
 #define DEFAULT_GRACE_DAYS 7
 #define MAX_GRACE_DAYS 3650
 #define DEFAULT_MAX_OBJECTS 1000000

@@ -1,5 +1,7 @@
 #include "mpcd/service/connection.h"
 
+#include <string.h>
+
 #include "mpcd/service/log.h"
 
 #define MAX_BACKLOG_BYTES ((size_t)1 << 20)
@@ -24,16 +26,39 @@ void send_notices(struct server *server, struct span tickets)
     }
 }
 
+static symphony_status has_room_for(const struct server *server, const uint8_t *client)
+{
+    const struct connection *other = NULL;
+    size_t all = 0, own = 0;
+
+    TAILQ_FOREACH (other, &server->connections, entry) {
+        all += other->state == CONNECTION_CLIENT;
+        own += other->state == CONNECTION_CLIENT &&
+               memcmp(other->stream.channel->remote, client, PUBLIC_KEY_BYTES) == 0;
+    }
+    if (own >= MAX_CONNECTIONS_OF_A_CLIENT)
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "this client has %d connections to it already; make fewer calls at once",
+                    MAX_CONNECTIONS_OF_A_CLIENT);
+    if (all >= MAX_CLIENT_CONNECTIONS)
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "it has %d connections of clients already; try again later",
+                    MAX_CLIENT_CONNECTIONS);
+    return SYMPHONY_OK;
+}
+
 /* Decides what a caller may be, by the key that its handshake proved. */
-static symphony_status accept_role(const struct daemon *daemon, struct connection *connection,
+static symphony_status accept_role(const struct server *server, struct connection *connection,
                                    struct greeting greeting)
 {
+    const struct daemon *daemon = server->daemon;
     struct channel *channel = connection->stream.channel;
     unsigned caller = cluster_find(&daemon->config.cluster, channel->remote);
     unsigned self = daemon->party.index;
 
     if (greeting.role == ROLE_CLIENT) {
         TRY(policy_knows(daemon->party.policy, channel->remote));
+        TRY(has_room_for(server, channel->remote));
         connection->lease = lease_id_of(channel->remote, greeting.lease);
         TRY(lease_connect(daemon->party.leases, connection->lease));
         connection->state = CONNECTION_CLIENT;
@@ -64,7 +89,7 @@ static symphony_status on_greeting(struct server *server, struct connection *con
     if (!greeting_read(message, &greeting))
         return fail(SYMPHONY_E_USAGE, "it sent a malformed greeting");
 
-    symphony_status status = accept_role(server->daemon, connection, greeting);
+    symphony_status status = accept_role(server, connection, greeting);
     if (status != SYMPHONY_OK) {
         connection->state = CONNECTION_REFUSED;
         if (log_has_room())

@@ -4,6 +4,11 @@
 
 #include "mpcd/service/daemon.h"
 
+/* The rest of the places are for peers, and for callers that have yet to say who they are. */
+#define MAX_CONNECTIONS 4096
+#define MAX_CLIENT_CONNECTIONS 3000
+#define MAX_CONNECTIONS_OF_A_CLIENT 1024
+
 enum connection_state {
     CONNECTION_STRANGER,    /* until its greeting is accepted */
     CONNECTION_CLIENT,      /* sends requests */

@@ -58,7 +58,7 @@ static symphony_status propose(struct lane *lane)
     int64_t deadline = lane->kind == LANE_STORE
                            ? lane->next_chore
                            : clock_ms() + (wants_fill ? IDLE_BEFORE_FILL_MS : HEARTBEAT_MS);
-    uint8_t body[1 + sizeof proposal->tickets];
+    struct buffer body = {0};
 
     /* However busy the store lane is, its chores take turns with its requests. */
     bool overdue =
@@ -74,21 +74,12 @@ static symphony_status propose(struct lane *lane)
     if (proposal->count == 0)
         choose_chore(lane, wants_fill);
 
-    body[0] = (uint8_t)proposal->chore;
-    memcpy(body + 1, proposal->tickets, proposal->count * ID_BYTES);
-    abb_fail(&lane->abb, links_broadcast(&lane->links, MESSAGE_PROPOSAL,
-                                         (struct span){body, 1 + proposal->count * ID_BYTES}));
+    put_proposal(&body, proposal);
+    abb_fail(&lane->abb, body.failed
+                             ? out_of_memory()
+                             : links_broadcast(&lane->links, MESSAGE_PROPOSAL, buffer_span(&body)));
+    buffer_free(&body);
     return SYMPHONY_OK;
-}
-
-/* Only the store lane may touch the store, and a chore goes with no client's request. */
-static bool fits_lane(const struct proposal *proposal, enum lane_kind kind)
-{
-    bool of_store = proposal->chore == CHORE_PURGE || proposal->chore == CHORE_UPKEEP;
-
-    return proposal->chore == CHORE_NONE ||
-           (proposal->chore < CHORES && of_store == (kind == LANE_STORE) &&
-            proposal->count == (proposal->chore == CHORE_PURGE));
 }
 
 static symphony_status follow(struct lane *lane)
@@ -99,12 +90,7 @@ static symphony_status follow(struct lane *lane)
 
     TRY(links_receive(&lane->links, side, clock_ms() + HEARTBEAT_MS + PATIENCE_MS, &message));
 
-    struct reader reader = reader_of(message.body);
-    proposal->chore = get_u8(&reader);
-    proposal->count = min_size(reader.rest.length / ID_BYTES, MAX_BATCH_REQUESTS);
-    get_bytes(&reader, proposal->tickets, proposal->count * ID_BYTES);
-    if (message.type != MESSAGE_PROPOSAL || !reader_done(&reader) ||
-        !fits_lane(proposal, lane->kind))
+    if (!proposal_read(message, lane->kind, proposal))
         return fail(SYMPHONY_E_CHEATED, "a check failed: party 0 sent a malformed proposal");
     if (proposal->chore == CHORE_PURGE)
         lane->requests[0] = request_to_purge(proposal->tickets[0]);

@@ -8,6 +8,7 @@
 #include "proto/digest.h"
 
 #define BUCKETS 1024
+#define CLIENT_MARK_BYTES 4 /* a lease's id begins as its client's key does */
 
 struct holding {
     LIST_ENTRY(holding) in_bucket, in_lease;
@@ -42,6 +43,7 @@ struct lease_id lease_id_of(const uint8_t client[PUBLIC_KEY_BYTES], const uint8_
     digest_add(&digest, client, PUBLIC_KEY_BYTES);
     digest_add(&digest, process, ID_BYTES);
     digest_end(&digest, id.bytes, ID_BYTES);
+    memcpy(id.bytes, client, CLIENT_MARK_BYTES);
     return id;
 }
 
@@ -140,6 +142,16 @@ void leases_expire(struct leases *leases, int64_t now)
     pthread_mutex_unlock(&leases->lock);
 }
 
+static size_t holdings_of_client(const struct leases *leases, struct lease_id id)
+{
+    size_t count = 0;
+
+    for (const struct lease *lease = LIST_FIRST(&leases->all); lease;
+         lease = LIST_NEXT(lease, entry))
+        count += memcmp(lease->id.bytes, id.bytes, CLIENT_MARK_BYTES) == 0 ? lease->count : 0;
+    return count;
+}
+
 static symphony_status add_holding(struct leases *leases, struct lease *lease,
                                    const uint8_t name[ID_BYTES], const void *value, size_t bytes)
 {
@@ -149,6 +161,11 @@ static symphony_status add_holding(struct leases *leases, struct lease *lease,
         return fail(SYMPHONY_E_DENIED,
                     "a process may have %d temporary keys and open streams: delete or finish some",
                     MAX_HOLDINGS_PER_LEASE);
+    if (holdings_of_client(leases, lease->id) >= MAX_HOLDINGS_PER_CLIENT)
+        return fail(SYMPHONY_E_DENIED,
+                    "a client may have %d temporary keys and open streams, those of processes that "
+                    "have just ended included",
+                    MAX_HOLDINGS_PER_CLIENT);
     if (leases->count >= MAX_HOLDINGS)
         return fail(SYMPHONY_E_UNAVAILABLE,
                     "it holds as many temporary keys as it may; try again later");

@@ -11,6 +11,7 @@
 
 #define LEASE_GRACE_MS ((int64_t)10 * 60 * 1000)
 #define MAX_HOLDINGS_PER_LEASE 4096
+#define MAX_HOLDINGS_PER_CLIENT 8192
 #define MAX_HOLDINGS 16384
 
 /* The same at all three daemons. It binds the client's key, so no client can name another's. */

@@ -12,7 +12,6 @@
 #include "mpcd/service/log.h"
 #include "proto/dial.h"
 
-#define MAX_CONNECTIONS 2000
 #define TICK_MS 500
 
 enum watch { WATCH_LISTENER, WATCH_ANSWERS, WATCH_NOTICES, WATCHES };

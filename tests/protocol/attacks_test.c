@@ -1,5 +1,5 @@
 /*
- * The attacks that some of the security rules answer. Each fails here. tests/CMakeLists.txt also
+ * The attacks that some of the security rules answer. Each fails here. tests/mutants.cmake also
  * builds this program with a rule taken out of a copy of the source, and there the attack must
  * work.
  */
@@ -155,8 +155,36 @@ START_TEST(all_that_a_party_receives_is_masked_afresh_in_every_run)
 }
 END_TEST
 
+static uint8_t forbidden[DIGEST_BYTES];
+static size_t messages_searched;
+
+static symphony_status search(struct seat *seat, enum step step, const struct parcel parcels[SIDES])
+{
+    TRY(honest_round(seat, step, parcels));
+    for (unsigned side = 0; side < SIDES; side++, messages_searched++)
+        ck_assert(!parcels[side].in ||
+                  !memmem(parcels[side].in, parcels[side].in_bytes, forbidden, sizeof forbidden));
+    return SYMPHONY_OK;
+}
+
+/* Party 0 lacks share 2, which is as short as the input, and would follow from its digest. */
+START_TEST(no_party_is_sent_the_digest_of_a_share_that_it_lacks)
+{
+    struct object key;
+    struct trio *trio = ask_for_a_block(SYMPHONY_SBOX_AUTO, &key);
+    struct request_view request;
+
+    ck_assert(request_read(buffer_span(&trio->errands->bodies[2]), 2, &request));
+    digest_of(forbidden, "symphony input share", request.shares[PREVIOUS]);
+    trio->ring.seats[0].conduct = search;
+    trio_run(trio);
+    ck_assert_uint_gt(messages_searched, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, no_party_is_sent_the_digest_of_a_share_that_it_lacks);
     tcase_add_loop_test(tests, a_party_that_holds_back_its_last_reshare_cannot_pass_a_cheat, 0,
                         PARTIES);
     tcase_add_test(tests, honest_parties_on_different_sharings_give_no_result);

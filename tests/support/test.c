@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define TIMEOUT_SECONDS 600
-
 static char folder[PATH_MAX / 2];
 
 void fill_random(void *bytes, size_t length)
@@ -49,26 +47,16 @@ static int remove_entry(const char *path, const struct stat *about, int type, st
     return remove(path);
 }
 
-int main(int argc, char **argv)
+bool test_folder_make(void)
 {
     /* Stores wait for the disk at every change, so they go to memory where there is such a place.
      */
     snprintf(folder, sizeof folder, "%s/symphony-test-XXXXXX",
              access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp");
-    if (argc < 1 || sodium_init() < 0 || !mkdtemp(folder))
-        return EXIT_FAILURE;
+    return mkdtemp(folder) != NULL;
+}
 
-    Suite *suite = suite_create(basename(argv[0]));
-    TCase *tests = tcase_create("all");
-    SRunner *runner = srunner_create(suite);
-
-    tcase_set_timeout(tests, TIMEOUT_SECONDS);
-    add_tests(tests);
-    suite_add_tcase(suite, tests);
-    srunner_run_all(runner, CK_ENV);
-
-    bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
-    srunner_free(runner);
+void test_folder_remove(void)
+{
     nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

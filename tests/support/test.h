@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "proto/wire.h"
+#include "tests/support/wrap.h"
 
 /* Check has an old macro of the same name as ours. */
 #pragma push_macro("fail")
@@ -13,7 +14,7 @@
 #include <check.h>
 #pragma pop_macro("fail")
 
-/* Each test program defines this. Its main() is in test.c. */
+/* Each test program defines this. Its main() is in main.c. */
 void add_tests(TCase *tests);
 
 #define ck_ok(call) ck_assert_msg((call) == SYMPHONY_OK, "%s failed: %s", #call, failure_text())
@@ -30,5 +31,8 @@ size_t random_below(size_t bound);
 /* A path in a folder that is removed after the tests. It is valid until the next call. */
 const char *test_path(const char *name);
 const char *write_test_file(const char *name, const char *text);
+
+bool test_folder_make(void);
+void test_folder_remove(void);
 
 #endif

@@ -116,6 +116,8 @@ static void serve(struct abb *abb, void *context)
         require(request_new(abb->party, client, lease_of(trio->client), body, &requests[i]) ==
                 SYMPHONY_OK);
         memcpy(proposal.tickets[i], requests[i]->ticket, ID_BYTES);
+        if (trio->other_client_at >> abb->party & 1)
+            memset(requests[i]->client, 3 - trio->client, PUBLIC_KEY_BYTES);
     }
     require(requests[0] != NULL);
     batch_run(&trio->parties[abb->party], abb, requests[0]->kind, &proposal, requests);

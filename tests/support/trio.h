@@ -21,7 +21,8 @@ struct trio {
     struct errand errands[MAX_ERRANDS];
     size_t count;
     struct span passes[PARTIES];
-    uint8_t client; /* the byte that the caller's public key consists of: 1 or 2 */
+    uint8_t client;           /* the byte that the caller's public key consists of: 1 or 2 */
+    unsigned other_client_at; /* the parties whose channels show the other of the two */
 };
 
 /* Both clients may do everything, unless `grants` gives a party other allow lines. */

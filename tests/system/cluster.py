@@ -39,7 +39,7 @@ class Cluster:
     def __init__(self, folder):
         self.folder = folder
         self.config = folder / "client.conf"
-        self.names = 0
+        self.names, self.lines = 0, b""
 
     @property
     def env(self):
@@ -94,6 +94,21 @@ class Cluster:
     def fingerprint(self):
         doctor = subprocess.run([SYMPHONY, "doctor"], env=self.env, capture_output=True, text=True)
         return re.search(r"Its cluster is (\S+)", doctor.stdout)[1]
+
+    def spawn(self, party):
+        """Starts one daemon, and waits for nothing."""
+        with self.file(party, "mpcd.log").open("ab") as log:
+            subprocess.run(["setsid", "--fork", MPCD, "-c", self.file(party, "mpcd.conf")], stderr=log)
+
+    def enrol(self, folder, grant):
+        """Makes another client in the folder, and returns its environment."""
+        if not self.lines:
+            self.lines = b"".join(self.control(party, "line") for party in range(3))
+            self.confirmed = self.fingerprint()
+        key = self("client", "create", folder, "--fingerprint", self.confirmed, data=self.lines).decode().strip()
+        for party in range(3):
+            self.control(party, "enrol", f"c{key[:8]}", "--public-key", key, "--allow", grant)
+        return self.env | {"SYMPHONY_CONFIG": str(folder / "client.conf")}
 
     def ports(self):
         return [int(port) for port in re.findall(r"address = .*:(\d+)", self.config.read_text())]

@@ -1,0 +1,81 @@
+/* No branch or address of libsymphony depends on a key, a message or a share of a result.
+ * tests/system/test_constant_time.py runs this under valgrind, against three real daemons. */
+#include "client/symphony.h"
+#include "proto/compute.h"
+#include "proto/request.h"
+#include "tests/ctime/taint.h"
+
+static uint8_t data[600], out[1024], back[1024];
+
+WRAPPED(noise_encrypt);
+void __wrap_noise_encrypt(struct noise_cipher *cipher, struct span ad, struct span in,
+                          uint8_t *sealed)
+{
+    __real_noise_encrypt(cipher, ad, in, sealed);
+    PUBLIC(sealed, in.length + NOISE_TAG_BYTES);
+}
+
+WRAPPED(reply_read);
+bool __wrap_reply_read(struct span body, struct reply_view *reply)
+{
+    bool sound = __real_reply_read(body, reply);
+
+    SECRET(reply->share.bytes, reply->share.length);
+    return sound;
+}
+
+static size_t stream_through(symphony_client *client, const symphony_key *key,
+                             const symphony_params *params, struct span in, uint8_t *to)
+{
+    symphony_stream *stream = NULL;
+    size_t lengths[3] = {0};
+
+    ck_ok(symphony_start(client, key, params, &stream));
+    ck_ok(symphony_update(stream, in.bytes, 7, to, sizeof out, &lengths[0]));
+    ck_ok(symphony_update(stream, in.bytes + 7, in.length - 7, to + lengths[0],
+                          sizeof out - lengths[0], &lengths[1]));
+    lengths[1] += lengths[0];
+    ck_ok(symphony_finish(stream, to + lengths[1], sizeof out - lengths[1], &lengths[2]));
+    symphony_stream_free(stream);
+    return lengths[1] + lengths[2];
+}
+
+START_TEST(in_an_import_and_in_every_mechanism)
+{
+    static const uint8_t iv[BLOCK_BYTES];
+    symphony_client *client = NULL;
+
+    ck_assert_msg(RUNNING_ON_VALGRIND, "this means nothing without valgrind");
+    ck_ok(symphony_open(NULL, &client));
+    SECRET(data, sizeof data);
+    for (const struct mechanism *m = MECHANISMS; m->family < FAMILY_SEAL; m++) {
+        symphony_key_spec spec = {
+            sizeof spec, m->family == FAMILY_KMAC ? SYMPHONY_KEY_SECRET : SYMPHONY_KEY_AES_128,
+            .flags = SYMPHONY_KEY_TEMPORARY};
+        symphony_params params = {sizeof params, m->id, m->usages & -m->usages, .iv = iv,
+                                  m->iv_bytes};
+        symphony_message message = {sizeof message, data, 40, iv, m->iv_bytes, back, sizeof back};
+        symphony_key *key = NULL;
+
+        if (m->key_types)
+            ck_ok(symphony_key_import(client, "k", &spec, data, 16, &key));
+        ck_ok(symphony_many(client, key, &params, &message, 1));
+
+        size_t length = stream_through(client, key, &params,
+                                       (struct span){data, m->hash ? 150 : sizeof data}, out);
+        ck_assert(is_secret(out) && is_secret(back));
+        params.usage = SYMPHONY_DECRYPT;
+        if (m->usages & SYMPHONY_DECRYPT)
+            ck_assert_uint_eq(
+                stream_through(client, key, &params, (struct span){out, length}, back),
+                sizeof data);
+        symphony_key_free(key);
+    }
+    symphony_close(client);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, in_an_import_and_in_every_mechanism);
+}

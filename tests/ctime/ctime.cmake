@@ -1,0 +1,35 @@
+# The tests of constant time. They are left out where their tools are missing.
+find_program(VALGRIND valgrind)
+find_program(CLANG clang)
+
+if(VALGRIND)
+  set(valgrind ${CMAKE_COMMAND} -E env CK_FORK=no ${VALGRIND} --quiet --error-exitcode=1 --exit-on-first-error=yes)
+  add_test_program(daemon_time_test ctime/daemon_time_test.c ctime/taint.c)
+  wrap(daemon_time_test_objects digest_end sodium_memcmp request_expand unseal_record seal open_bytes)
+  add_test(NAME daemon_time_test COMMAND ${valgrind} $<TARGET_FILE:daemon_time_test>)
+  set_tests_properties(daemon_time_test PROPERTIES COST 100)
+
+  add_executable(client_time_test ctime/client_time_test.c ctime/taint.c)
+  target_link_libraries(client_time_test PRIVATE test_support client)
+  wrap(client_time_test digest_end sodium_memcmp noise_encrypt reply_read)
+endif()
+
+# Only the set with VAES is compiled, and it stands for the other two, which are not run here.
+if(CLANG)
+  set(sources ${CMAKE_CURRENT_SOURCE_DIR}/ctime/kernel_time_test.c mpcd/kernel/kernel.c
+    mpcd/kernel/avx2/avx2.c mpcd/abb/quadratic_constants.c)
+  add_custom_command(OUTPUT kernel_time_test
+    COMMAND ${CLANG} -O2 -g -fsanitize=memory -fno-strict-aliasing -D_GNU_SOURCE -I. ${avx2_options}
+      -mvaes -mvpclmulqdq -DKERNEL_AVX2=KERNEL_VAES -DKERNEL_PORTABLE=KERNEL_VAES
+      -mllvm -msan-check-access-address ${sources} -o ${CMAKE_CURRENT_BINARY_DIR}/kernel_time_test
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DEPENDS kernel_vaes $<TARGET_OBJECTS:kernel_vaes> ctime/kernel_time_test.c)
+  add_custom_target(kernel_time_test_program ALL DEPENDS kernel_time_test)
+  add_test(NAME kernel_time_test COMMAND setarch -R ./kernel_time_test)
+  add_test(NAME kernel_time_test_sees_a_lookup COMMAND setarch -R ./kernel_time_test look-up)
+  set_tests_properties(kernel_time_test kernel_time_test_sees_a_lookup PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(kernel_time_test_sees_a_lookup PROPERTIES
+    PASS_REGULAR_EXPRESSION "use-of-uninitialized-value")
+
+  # For clang-tidy.
+  add_library(kernel_time_test_source OBJECT EXCLUDE_FROM_ALL ctime/kernel_time_test.c)
+endif()

@@ -1,0 +1,172 @@
+/* No branch or address of a party depends on a share, in either kernel set that valgrind can run.
+ */
+#include "mpcd/service/sealing.h"
+#include "tests/ctime/taint.h"
+#include "tests/support/trio.h"
+
+static struct trio *trio;
+static const struct kernel *real;
+static uint8_t data[2048];
+
+static bool is_private(const struct prg *prg)
+{
+    return (const void *)prg >= (void *)trio && (const void *)prg < (void *)(trio + 1);
+}
+
+/* The key of a link's PRG makes every mask and random share a secret. That of a coin is public. */
+static void key_prg(struct prg *prg, const uint8_t key[PRG_KEY_BYTES])
+{
+    if (is_private(prg))
+        SECRET(key, PRG_KEY_BYTES);
+    else
+        PUBLIC(key, PRG_KEY_BYTES);
+    real->prg_init(prg, key);
+}
+
+WRAPPED(request_expand);
+void __wrap_request_expand(const struct request_view *request, unsigned party, unsigned side,
+                           uint8_t *share)
+{
+    __real_request_expand(request, party, side, share);
+    SECRET(share, request->input_bytes);
+}
+
+WRAPPED(unseal_record);
+bool __wrap_unseal_record(struct record *record, const struct row_key *key, struct span metadata,
+                          struct span sealed)
+{
+    bool sound = __real_unseal_record(record, key, metadata, sealed);
+
+    SECRET(record->shares, sizeof record->shares);
+    return sound;
+}
+
+WRAPPED(seal);
+void __wrap_seal(struct buffer *sealed, const uint8_t key[SECRET_BYTES], struct span associated,
+                 struct span plain)
+{
+    __real_seal(sealed, key, associated, plain);
+    PUBLIC(sealed->bytes, sealed->length);
+}
+
+WRAPPED(open_bytes);
+void __wrap_open_bytes(struct abb *abb, enum step step, uint8_t *value,
+                       const uint8_t *const shares[SIDES], size_t length)
+{
+    __real_open_bytes(abb, step, value, shares, length);
+    PUBLIC(value, length);
+}
+
+static void serve(struct errand *errand)
+{
+    trio_serve(trio);
+
+    struct span output = output_of(errand);
+    ck_assert(output.length == 0 || is_secret(output.bytes) ||
+              reply_of(errand, 0).public_part.length > 0);
+}
+
+static void compute(const struct object *key, symphony_mechanism id, symphony_usage usage,
+                    symphony_sbox sbox, struct piece piece)
+{
+    struct compute_header header =
+        header_for(mechanism_find(id)->key_types ? key : NULL, id, usage);
+    struct layout layout;
+
+    header.sbox = sbox;
+    if (id == SYMPHONY_TWEAKED_WRAP)
+        header.key.tweak = (struct tweak){SYMPHONY_WRAPPED_DATA, SYMPHONY_KEY_SECRET};
+    if (!piece.iv.bytes && (header.mechanism->family != FAMILY_MODE || id == SYMPHONY_AES_CTR))
+        piece.iv = (struct span){data, header.mechanism->iv_bytes};
+    ck_assert(layout_of(&header, &piece, &layout));
+    serve(ask_compute(trio, &header, piece, (struct span){data, layout_input(&layout)}, NULL));
+}
+
+static struct object import(symphony_key_type type, const char *name)
+{
+    struct object key = key_named(name, type, 32, SYMPHONY_IMPORTED);
+
+    key.rules.usages |= PURPOSES;
+    key.rules.flags = SYMPHONY_KEY_EXTRACTABLE;
+    return trio_import(trio, key, data);
+}
+
+static void use_each_mechanism(const struct object *aes, const struct object *secret)
+{
+    for (const struct mechanism *m = MECHANISMS; m->name; m++) {
+        const struct object *key = mechanism_takes(m, SYMPHONY_KEY_AES_256) ? aes : secret;
+        struct piece piece = {PIECE_LAST, m->family == FAMILY_SEAL ? 0 : 32};
+
+        /* The long hashes differ from their shorter kin only in constants. */
+        if (m->family >= FAMILY_KDF ||
+            (m->hash && m->hash->digest_bytes > 32 && m->id != SYMPHONY_SHA512))
+            continue;
+        for (uint32_t usage = 1; usage <= SYMPHONY_HASH; usage *= 2)
+            if ((m->usages & usage) &&
+                !(m->hash && m->hash->core != CORE_KECCAK && usage == SYMPHONY_VERIFY))
+                compute(key, m->id, usage, SYMPHONY_SBOX_AUTO, piece);
+    }
+    for (symphony_sbox sbox = SYMPHONY_SBOX_CIRCUIT; sbox <= SYMPHONY_SBOX_LUT256; sbox++)
+        compute(aes, SYMPHONY_AES_ECB, SYMPHONY_DECRYPT, sbox,
+                (struct piece){PIECE_LAST, sizeof data});
+    compute(aes, SYMPHONY_AES_CBC, SYMPHONY_DECRYPT, 0, (struct piece){PIECE_UNPAD, 16});
+    compute(aes, SYMPHONY_AES_GCM, SYMPHONY_ENCRYPT, 0,
+            (struct piece){PIECE_LAST, 16, .iv = {data, 5}});
+    compute(aes, SYMPHONY_AES_CMAC, SYMPHONY_MAC, 0, (struct piece){PIECE_MORE, 16});
+    compute(aes, SYMPHONY_AES_CMAC, SYMPHONY_MAC, 0, (struct piece){PIECE_RESTORE, .position = 16});
+}
+
+static void make_keys(const struct object *parent)
+{
+    for (const struct mechanism *m = mechanism_find(SYMPHONY_KBKDF); m->name; m++) {
+        struct object child =
+            key_named(m->name, SYMPHONY_KEY_AES_128, 16,
+                      m->family == FAMILY_KDF ? SYMPHONY_DERIVED : SYMPHONY_UNWRAPPED);
+        struct key_source source = {{parent->id, ID_BYTES},
+                                    {0},
+                                    m,
+                                    mechanism_find(SYMPHONY_HMAC_SHA3_256),
+                                    1,
+                                    .wrapped = {data},
+                                    {data, m->iv_bytes},
+                                    .tag_bytes = (uint8_t)m->tag_bytes};
+        struct buffer header = {0};
+
+        if (m->family == FAMILY_KEY_WRAP) {
+            ck_ok(wrapped_length(&source, 16, &source.wrapped.length));
+            put_u8(&header, OPERATION_WRAP);
+            put_bytes(&header, parent->id, ID_BYTES);
+            put_key_source(&header, &source);
+            serve(ask(trio, &header, (struct span){0}, NULL));
+        }
+        if (m->family >= FAMILY_KDF)
+            serve(ask_create(trio, &child, &source, (struct span){0}));
+    }
+}
+
+START_TEST(in_every_mechanism_and_every_way_of_making_a_key)
+{
+    static struct kernel watched;
+    struct object generated = key_named("generated", SYMPHONY_KEY_SECRET, 32, SYMPHONY_GENERATED);
+
+    ck_assert_msg(RUNNING_ON_VALGRIND, "this means nothing without valgrind");
+    real = kernel_available((size_t)_i);
+    if (!real)
+        return;
+    watched = *real;
+    watched.prg_init = key_prg;
+    trio = trio_new(NULL);
+    ring_use_kernel(&trio->ring, &watched);
+
+    struct object aes = import(SYMPHONY_KEY_AES_256, "aes"),
+                  secret = import(SYMPHONY_KEY_SECRET, "secret");
+    serve(ask_create(trio, &generated, NULL, (struct span){0}));
+    use_each_mechanism(&aes, &secret);
+    make_keys(&aes);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, in_every_mechanism_and_every_way_of_making_a_key, 0, 2);
+}

@@ -1,0 +1,105 @@
+/*
+ * valgrind cannot run VAES or VPCLMULQDQ, so MemorySanitizer watches that kernel set: every input
+ * that is not public is poisoned. With an argument, this also looks a result up in a table, which
+ * must be reported. It has no Check, since every library that it used would have to be instrumented
+ * too.
+ */
+#include <sanitizer/msan_interface.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mpcd/abb/quadratic_constants.h"
+#include "mpcd/kernel/kernel.h"
+
+#define STRIDE ((size_t)9 * VECTOR_BYTES)
+#define ELEMENTS 165
+#define GROUPS 2
+#define EXIT_SKIPPED 77
+
+static struct {
+    struct terms terms[2 * GROUPS];
+    struct cell cells[GROUPS * 2 * MAX_FACTOR_PLANES];
+    _Alignas(VECTOR_BYTES) uint8_t planes[5][16 * STRIDE];
+    uint64_t words[4][2 * ELEMENTS], sums[MAX_FACTOR_PLANES * MAX_FACTOR_PLANES];
+    uint8_t key[PRG_KEY_BYTES];
+} secret;
+
+static void run_planes(const struct kernel *kernel)
+{
+    static const struct linear_map map = {16, 2, {0xffff, 0x1234}};
+    static const struct byte_table table = {{{0x8421, 0xffff}}};
+    const uint8_t *x[] = {secret.planes[1], secret.planes[2]},
+                  *y[] = {secret.planes[3], secret.planes[4]};
+    uint8_t *out = secret.planes[0];
+
+    kernel->slice(out, x[0], STRIDE);
+    kernel->unslice(out, x[0], STRIDE);
+    kernel->add(out, x[0], x[1], STRIDE);
+    kernel->linear(out, x[0], &map, STRIDE);
+    for (enum field field = GF2; field <= GF256; field *= 2)
+        kernel->local_mul(field, out, x, y, STRIDE);
+    kernel->shift_one_hot(out, x[0], STRIDE);
+    kernel->local_lookup(out, x, y, &table, STRIDE);
+    for (int inverse = 0; inverse < 2; inverse++) {
+        kernel->shift_rows(out, inverse, STRIDE);
+        kernel->mix_columns(out, inverse, STRIDE);
+    }
+}
+
+static void run_fields(const struct kernel *kernel)
+{
+    const struct gf128 *wide = (const struct gf128 *)secret.words[0];
+    struct prg prg;
+
+    secret.sums[0] = kernel->gf64_dot(secret.words[0], secret.words[1], ELEMENTS);
+    secret.sums[1] = kernel->gf128_dot(wide, wide + 1, ELEMENTS - 1).low;
+    kernel->gf64_add_scaled(secret.words[2], secret.words[1], secret.words[0][0], ELEMENTS);
+    kernel->gf128_split((uint64_t *[]){secret.words[2], secret.words[3]}, wide, POWERS_OF_X,
+                        ELEMENTS);
+    kernel->prg_init(&prg, secret.key);
+    kernel->prg_xor(&prg, memset(secret.planes[0], 0, STRIDE), STRIDE - 1);
+}
+
+static void run_check(const struct kernel *kernel)
+{
+    const uint64_t *challenges = POWERS_OF_X[2];
+    struct rows rows = {secret.cells,
+                        GROUPS,
+                        2 * (size_t)MAX_FACTOR_PLANES,
+                        {MAX_FACTOR_PLANES},
+                        {MAX_FACTOR_PLANES},
+                        {4},
+                        POWERS_OF_X[8]};
+
+    for (uint16_t i = 0; i < MAX_FACTOR_PLANES; i++) {
+        rows.left.cell[i] = i;
+        rows.right.cell[i] = MAX_FACTOR_PLANES + i;
+    }
+    kernel->gram(secret.sums, &rows);
+    kernel->weigh((uint64_t(*)[2])secret.sums, &rows);
+    kernel->lift(secret.terms, &rows, challenges, challenges + 2);
+    kernel->line_products(secret.sums, secret.terms, GROUPS);
+    kernel->lines_at(secret.terms, secret.terms, *challenges, GROUPS);
+}
+
+int main(int argc, char **argv)
+{
+    static volatile uint8_t table[256];
+    const struct kernel *kernel = kernel_available(0);
+
+    (void)argv;
+    if (!kernel_available(2)) {
+        puts("skipped: this processor has no VAES");
+        return EXIT_SKIPPED;
+    }
+    __msan_poison(&secret, sizeof secret);
+    run_planes(kernel);
+    run_fields(kernel);
+    run_check(kernel);
+
+    /* The poison must have come through the AES rounds and the carry-less products. */
+    if (__msan_test_shadow(secret.planes[0], 1) != 0 || __msan_test_shadow(secret.terms, 8) < 0)
+        return EXIT_FAILURE;
+    return argc > 1 ? table[secret.planes[0][0]] : EXIT_SUCCESS;
+}

@@ -1,0 +1,30 @@
+# These are linked only with SYMPHONY_SANITIZER=fuzzer. Any other build lists them for clang-tidy.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(fuzzers)
+
+add_library(fuzz_support STATIC EXCLUDE_FROM_ALL fuzz.c samples.c)
+target_link_libraries(fuzz_support PUBLIC test_helpers)
+
+function(add_fuzzer name)
+  add_executable(${name}_fuzz EXCLUDE_FROM_ALL ${name}_fuzz.c ${ARGN})
+  target_link_libraries(${name}_fuzz PRIVATE fuzz_support)
+  target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer -Wl,--undefined=LLVMFuzzerInitialize)
+  add_dependencies(fuzzers ${name}_fuzz)
+endfunction()
+
+foreach(name handshake connection request peer)
+  add_fuzzer(${name})
+endforeach()
+
+add_library(stand_in OBJECT EXCLUDE_FROM_ALL stand_in.c)
+wrap(stand_in call_collect call_once call_send session_take session_give_back)
+foreach(name reply reference sealed_file)
+  add_fuzzer(${name})
+  target_link_libraries(${name}_fuzz PRIVATE stand_in client)
+endforeach()
+
+add_fuzzer(backup ${PROJECT_SOURCE_DIR}/mpcd/mpcctl/backup_format.c)
+add_fuzzer(text)
+target_link_libraries(text_fuzz PRIVATE command client)
+add_fuzzer(stored_state ${PROJECT_SOURCE_DIR}/vtpm/mark.c ${PROJECT_SOURCE_DIR}/pkcs11/attributes.c)
+target_include_directories(stored_state_fuzz SYSTEM PRIVATE ${P11_INCLUDE_DIRS})

@@ -1,0 +1,72 @@
+/* What one party sends the other two in a batch or a repair: the input is added to it. */
+#include "mpcd/service/mend.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/samples.h"
+
+static struct samples samples;
+static struct reader errors;
+static enum step spoiled;
+
+static symphony_status add_errors(struct seat *seat, enum step step,
+                                  const struct parcel parcels[SIDES])
+{
+    for (unsigned side = 0; side < SIDES && step == spoiled; side++) {
+        struct span error =
+            get_span(&errors, min_size(parcels[side].out_bytes, errors.rest.length));
+
+        if (parcels[side].out && (side == PREVIOUS || parcels[NEXT].out != parcels[PREVIOUS].out))
+            xor_bytes((uint8_t *)parcels[side].out, error.bytes, error.length);
+    }
+    return honest_round(seat, step, parcels);
+}
+
+static void run_mend(struct abb *abb, void *context)
+{
+    (void)context;
+    abb_begin(abb, NULL, NULL, 0);
+    mend(abb, &samples.trio->parties[abb->party].store, &(struct mending){0});
+    abb_end(abb);
+}
+
+/* The commitments must be those of the ids that the samples have. */
+static void commit_anew(void)
+{
+    for (unsigned party = 0; party < PARTIES; party++)
+        for (size_t i = 0; i < 2; i++)
+            commit_to_share(samples.records[party][i].commitment,
+                            &samples.records[neighbour(party, NEXT)][i], NEXT);
+}
+
+void set_up(void)
+{
+    samples_make(&samples);
+    commit_anew();
+    for (uint8_t step = STEP_BEGIN; step <= STEP_OFFERS; step++)
+        for (size_t sample = 0; sample < samples.count; sample += 5)
+            seed(step, (struct span){(const uint8_t[]){(uint8_t)sample, 0, 0, 1}, 4});
+}
+
+void fuzz(struct reader input)
+{
+    struct trio *trio = samples.trio;
+
+    spoiled = get_u8(&input) % (STEP_OFFERS + 1);
+
+    const struct sample *sample = &samples.all[get_u8(&input) % samples.count];
+    unsigned cheater = get_u8(&input) % PARTIES, lost = neighbour(cheater, NEXT);
+    struct record record;
+
+    errors = input;
+    samples_reset(&samples);
+    trio->ring.seats[cheater].conduct = add_errors;
+    if (spoiled < STEP_INVENTORY) {
+        samples_ask(&samples, buffer_span(&sample->header), sample->input_bytes);
+        return;
+    }
+    ck_ok(
+        database_run(trio->parties[lost].store.database, "DELETE FROM objects", NULL, NULL, NULL));
+    ring_run(&trio->ring, run_mend, NULL);
+    if (store_get_any(&trio->parties[lost].store, samples.records[lost]->object.id, &record) ==
+        SYMPHONY_OK)
+        ck_assert_mem_eq(record.shares, samples.records[lost]->shares, sizeof record.shares);
+}

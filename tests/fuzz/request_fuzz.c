@@ -1,0 +1,54 @@
+/* The header of a request, through all three parties. No client may crash one or raise an alarm. */
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/samples.h"
+
+/* Larger work takes the same paths, and would leave time for few inputs. */
+#define MOST_ROUNDS 1000
+#define MOST_COST 64
+
+static struct samples samples;
+
+void set_up(void)
+{
+    samples_make(&samples);
+    for (const struct sample *sample = samples.all; sample < samples.all + samples.count;
+         sample++) {
+        struct buffer input = {0};
+
+        put_u8(&input, (uint8_t)sample->input_bytes);
+        put_bytes(&input, sample->header.bytes, sample->header.length);
+        seed((uint8_t)(sample->input_bytes >> 8), buffer_span(&input));
+        buffer_free(&input);
+    }
+}
+
+static bool is_small(struct span header)
+{
+    struct buffer bodies[PARTIES] = {0};
+    struct request *request = NULL;
+
+    ck_ok(request_split(bodies, (struct request_id){0}, header, (struct span){0}, NULL, NULL));
+    ck_ok(request_new(0, (uint8_t[PUBLIC_KEY_BYTES]){0}, (struct lease_id){0}, buffer_span(bodies),
+                      &request));
+
+    bool small = request->extent.rounds <= MOST_ROUNDS &&
+                 (request->extent.cost <= MOST_COST || request->extent.cost > MAX_STEP_COST);
+    request_free(request);
+    for (unsigned party = 0; party < PARTIES; party++)
+        buffer_free(&bodies[party]);
+    return small;
+}
+
+void fuzz(struct reader input)
+{
+    size_t input_bytes = get_u16(&input);
+
+    if (input.rest.length == 0 || !is_small(input.rest))
+        return;
+    samples_ask(&samples, input.rest, input_bytes);
+    for (unsigned party = 0; party < PARTIES; party++)
+        ck_ok(abb_status(&samples.trio->ring.seats[party].abb));
+    if (input.rest.bytes[0] != OPERATION_COMPUTE &&
+        reply_of(samples.trio->errands, 0).status == SYMPHONY_OK)
+        samples_reset(&samples);
+}

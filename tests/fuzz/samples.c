@@ -1,0 +1,135 @@
+#include "tests/fuzz/samples.h"
+
+#include "proto/token.h"
+
+static const uint8_t ZEROS[4096];
+
+static struct buffer *add(struct samples *samples, enum operation operation, size_t input_bytes)
+{
+    struct sample *sample = &samples->all[samples->count++];
+
+    require(samples->count <= MAX_SAMPLES);
+    sample->input_bytes = input_bytes;
+    put_u8(&sample->header, (uint8_t)operation);
+    return &sample->header;
+}
+
+static void add_computations(struct samples *samples, const struct object keys[2])
+{
+    for (const struct mechanism *m = MECHANISMS; m->name; m++) {
+        struct compute_header header = header_for(
+            m->key_types ? &keys[m->family == FAMILY_KMAC] : NULL, m->id, m->usages & -m->usages);
+        bool has_iv = m->family != FAMILY_MODE || m->id == SYMPHONY_AES_CTR;
+        struct piece piece = {PIECE_LAST, m->family == FAMILY_SEAL ? 0 : 16,
+                              .iv = {ZEROS, has_iv ? m->iv_bytes : 0}};
+        struct layout layout;
+
+        if (m->id == SYMPHONY_TWEAKED_WRAP)
+            header.key.tweak = (struct tweak){SYMPHONY_WRAPPED_DATA, SYMPHONY_KEY_SECRET};
+        if ((m->hash && m->hash->digest_bytes != 32) || !layout_of(&header, &piece, &layout))
+            continue;
+
+        struct buffer *encoded = add(samples, OPERATION_COMPUTE, layout_input(&layout));
+        put_compute_header(encoded, &header);
+        put_piece(encoded, &piece);
+    }
+}
+
+static void add_creations(struct samples *samples, const struct object *parent)
+{
+    struct span id = id_span(parent->id);
+    const struct key_source sources[] = {
+        [SYMPHONY_IMPORTED] = {.check = {ZEROS, SYMPHONY_CHECK_BYTES}},
+        [SYMPHONY_COMBINED] = {{ZEROS, 2 * (size_t)ID_BYTES}},
+        [SYMPHONY_DERIVED] =
+            {id, {0}, mechanism_find(SYMPHONY_KBKDF), mechanism_find(SYMPHONY_AES_CMAC), 4},
+        [SYMPHONY_UNWRAPPED] = {id, {0}, mechanism_find(SYMPHONY_AES_KWP), .wrapped = {ZEROS, 24}},
+    };
+
+    for (symphony_origin origin = SYMPHONY_GENERATED; origin <= SYMPHONY_UNWRAPPED; origin++) {
+        struct object key = key_named("new", SYMPHONY_KEY_SECRET, 16, origin);
+        struct buffer *header =
+            add(samples, OPERATION_CREATE, origin == SYMPHONY_IMPORTED ? 16 : 0);
+
+        put_object(header, &key);
+        put_key_source(header, &sources[origin]);
+    }
+
+    struct buffer *header = add(samples, OPERATION_WRAP, 0);
+    put_bytes(header, id.bytes, ID_BYTES);
+    put_key_source(header, &sources[SYMPHONY_UNWRAPPED]);
+}
+
+static void add_others(struct samples *samples, const struct object *key)
+{
+    static const enum operation by_id[] = {OPERATION_DELETE, OPERATION_EXPORT, OPERATION_UNDELETE,
+                                           OPERATION_PURGE};
+    struct buffer *header = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(by_id); i++)
+        put_bytes(add(samples, by_id[i], 0), key->id, ID_BYTES);
+    put_bytes(add(samples, OPERATION_FIND_ID, 0), key->id, ID_PREFIX_BYTES);
+    put_bytes(add(samples, OPERATION_REFRESH, 0), ZEROS, ID_BYTES + 1);
+    add(samples, OPERATION_TOKENS, 0);
+    put_text(header = add(samples, OPERATION_FIND, 0), DEFAULT_TOKEN);
+    put_text(header, key->name);
+    put_text(header = add(samples, OPERATION_LIST, 0), DEFAULT_TOKEN);
+    put_bytes(header, ZEROS, 1 + ID_BYTES);
+    put_bytes(header = add(samples, OPERATION_COPY, 0), key->id, ID_BYTES);
+    put_text(header, "copy");
+    put_rules(header, &key->rules);
+    put_u32(header, 0);
+    put_bytes(header = add(samples, OPERATION_UPDATE, 0), key->id, ID_BYTES);
+    put_rules(header, &key->rules);
+    put_bytes(header, ZEROS, 9);
+    put_text(header = add(samples, OPERATION_SET_PIN, PADDED_PIN_BYTES), DEFAULT_TOKEN);
+    put_bytes(header, (const uint8_t[]){SYMPHONY_OFFICER, 1, 0, 0, 0, 1, 0, 0, 0, 0}, 10);
+    put_text(header = add(samples, OPERATION_LOGIN, PADDED_PIN_BYTES), DEFAULT_TOKEN);
+    put_u8(header, SYMPHONY_OFFICER);
+}
+
+void samples_make(struct samples *samples)
+{
+    struct object keys[2] = {key_named("aes", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED),
+                             key_named("secret", SYMPHONY_KEY_SECRET, 16, SYMPHONY_IMPORTED)};
+
+    samples->trio = trio_new(NULL);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        keys[i].rules.usages |= PURPOSES;
+        keys[i].rules.flags = SYMPHONY_KEY_EXTRACTABLE;
+        keys[i] = trio_import(samples->trio, keys[i], ZEROS);
+        for (unsigned party = 0; party < PARTIES; party++) {
+            struct record *record = &samples->records[party][i];
+
+            /* Ids that are the same in every run, as the corpus has them. */
+            ck_ok(store_get(&samples->trio->parties[party].store, keys[i].id, record));
+            memset(record->object.id, (int)(1 + i), ID_BYTES);
+        }
+        memset(keys[i].id, (int)(1 + i), ID_BYTES);
+    }
+    add_computations(samples, keys);
+    add_creations(samples, keys);
+    add_others(samples, keys);
+    samples_reset(samples);
+}
+
+void samples_ask(struct samples *samples, struct span header, size_t input_bytes)
+{
+    struct buffer copy = {0};
+
+    ck_ok(buffer_set(&copy, header));
+    ask(samples->trio, &copy, (struct span){ZEROS, min_size(input_bytes, sizeof ZEROS)}, NULL);
+    trio_serve(samples->trio);
+}
+
+void samples_reset(struct samples *samples)
+{
+    for (unsigned party = 0; party < PARTIES; party++) {
+        struct store *store = &samples->trio->parties[party].store;
+
+        ck_ok(database_run(store->database, "DELETE FROM objects; DELETE FROM changes", NULL, NULL,
+                           NULL));
+        ck_ok(store_install(store, samples->records[party], 2));
+    }
+    trio_reconnect(samples->trio);
+}

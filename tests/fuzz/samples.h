@@ -1,0 +1,28 @@
+/* Three parties with two keys, and a sound request of each kind for them. */
+#ifndef TESTS_FUZZ_SAMPLES_H
+#define TESTS_FUZZ_SAMPLES_H
+
+#include "tests/support/trio.h"
+
+struct sample {
+    struct buffer header;
+    size_t input_bytes;
+};
+
+#define MAX_SAMPLES 64
+struct samples {
+    struct trio *trio;
+    struct sample all[MAX_SAMPLES];
+    size_t count;
+    struct record records[PARTIES][2];
+};
+
+void samples_make(struct samples *samples);
+
+/* Serves one request, whose input is zeros. */
+void samples_ask(struct samples *samples, struct span header, size_t input_bytes);
+
+/* Puts the parties back as they were made, so that a finding does not depend on earlier inputs. */
+void samples_reset(struct samples *samples);
+
+#endif

@@ -1,0 +1,90 @@
+#include "tests/fuzz/stand_in.h"
+
+#include "client/key.h"
+
+#define ANSWERS 4
+
+symphony_client lone_client = {.token = DEFAULT_TOKEN};
+
+static struct session session = {&lone_client, .window = 1};
+static struct span answer;
+static size_t answer_bytes, answers_left;
+
+void answer_with(struct span public_part, size_t output_bytes)
+{
+    answer = public_part;
+    answer_bytes = output_bytes;
+    answers_left = ANSWERS;
+}
+
+WRAPPED(call_collect);
+symphony_status __wrap_call_collect(struct session *unused, struct result *result)
+{
+    (void)unused;
+    if (answers_left == 0)
+        return fail(SYMPHONY_E_UNAVAILABLE, "there are no more answers");
+    answers_left--;
+    for (unsigned party = 0; party < PARTIES; party++)
+        TRY(buffer_set(&result->public_parts[party], answer));
+    buffer_clear(&result->output);
+    for (size_t i = 0; i < answer_bytes; i++)
+        put_u8(&result->output, 0);
+    return SYMPHONY_OK;
+}
+
+WRAPPED(call_once);
+symphony_status __wrap_call_once(symphony_client *client, struct buffer *header, struct span input,
+                                 struct result *result)
+{
+    (void)client, (void)input;
+    buffer_free(header);
+    return __wrap_call_collect(NULL, result);
+}
+
+WRAPPED(call_send);
+symphony_status __wrap_call_send(struct session *unused, const struct buffer *header,
+                                 struct span input, const struct buffer *vouchers)
+{
+    (void)unused, (void)header, (void)input, (void)vouchers;
+    return SYMPHONY_OK;
+}
+
+WRAPPED(session_take);
+symphony_status __wrap_session_take(symphony_client *client, struct session **taken)
+{
+    (void)client;
+    *taken = &session;
+    return SYMPHONY_OK;
+}
+
+WRAPPED(session_give_back);
+void __wrap_session_give_back(struct session *unused)
+{
+    (void)unused;
+}
+
+struct span a_key_object(void)
+{
+    static const struct object key = {
+        {1},
+        {2},
+        DEFAULT_TOKEN,
+        "k",
+        .object_class = OBJECT_KEY,
+        .rules = {SYMPHONY_KEY_AES_128, 16, .usages = ORDINARY_USAGES}};
+    static struct buffer encoded;
+
+    if (encoded.length == 0)
+        put_object(&encoded, &key);
+    return buffer_span(&encoded);
+}
+
+const symphony_key *a_key_handle(void)
+{
+    static symphony_key *key;
+    struct reader reader = reader_of(a_key_object());
+
+    if (!key)
+        ck_ok(key_from(&reader, &key));
+    return key;
+}

@@ -1,0 +1,174 @@
+/*
+ * A client that does what libsymphony never would, against real daemons. It prints "refused:" and
+ * the cause for each daemon that refuses it, and "served" for each that gives a result.
+ *
+ *     rogue_client mix KEY PARTY       gives PARTY the saved state of another message than the
+ * others rogue_client copy KEY CONFIG     sends party 1 a request, and as CONFIG's client party 2
+ * its copy rogue_client oversize KEY        asks for more than one step may hold rogue_client flood
+ * KEY           sends party 1 alone more than it lets a client queue rogue_client connect KEY opens
+ * connections until it is refused, and holds them
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "client/call.h"
+#include "proto/dial.h"
+
+#define WAIT_MS 8000
+#define FLOOD_CONNECTIONS 4
+
+static symphony_client *client;
+static symphony_key *key;
+static uint8_t data[MAX_INPUT_BYTES];
+
+static struct buffer header_for(symphony_mechanism mechanism, struct piece piece)
+{
+    struct compute_header header = {mechanism_find(mechanism),
+                                    mechanism == SYMPHONY_AES_ECB ? SYMPHONY_ENCRYPT : SYMPHONY_MAC,
+                                    .key = key->reference};
+    struct buffer encoded = {0};
+
+    header.tag_bytes = (uint32_t)header.mechanism->tag_bytes;
+    put_u8(&encoded, OPERATION_COMPUTE);
+    put_compute_header(&encoded, &header);
+    put_piece(&encoded, &piece);
+    return encoded;
+}
+
+static symphony_status flush(struct channel *channel)
+{
+    while (channel->outgoing.length > 0)
+        TRY(channel_write(channel));
+    return SYMPHONY_OK;
+}
+
+static void report(struct channel *channel)
+{
+    struct message message = {0};
+    struct reply_view reply;
+
+    if (channel_await(channel, clock_ms() + WAIT_MS, &message) == SYMPHONY_OK &&
+        reply_read(message.body, &reply) && reply.status == SYMPHONY_OK)
+        puts("served");
+    else
+        printf("refused: %s\n", failure_text());
+}
+
+static symphony_status send_and_report(struct session *session, struct buffer header, size_t length,
+                                       const struct buffer *vouchers)
+{
+    TRY(call_send(session, &header, (struct span){data, length}, vouchers));
+    for (unsigned party = 0; party < PARTIES; party++)
+        TRY(flush(session->channels[party]));
+    for (unsigned party = 0; party < PARTIES; party++)
+        report(session->channels[party]);
+    return SYMPHONY_OK;
+}
+
+static symphony_status mix(struct session *session, const char *party)
+{
+    struct buffer more = header_for(SYMPHONY_AES_CMAC, (struct piece){PIECE_MORE, BLOCK_BYTES});
+    static struct result states[2];
+
+    for (uint8_t i = 0; i < 2; i++) {
+        data[0] = i;
+        TRY(call_send(session, &more, (struct span){data, BLOCK_BYTES}, NULL));
+        TRY(call_collect(session, &states[i]));
+    }
+    states[0].vouchers[party[0] - '0'] = states[1].vouchers[party[0] - '0'];
+    return send_and_report(session, header_for(SYMPHONY_AES_CMAC, (struct piece){PIECE_LAST, 1}), 1,
+                           states[0].vouchers);
+}
+
+/* Party 0 gets both. If it could pass them off as one, each client would get a share of the
+ * other's. */
+static symphony_status copy(struct session *session, const char *config)
+{
+    struct buffer header = header_for(SYMPHONY_AES_ECB, (struct piece){PIECE_LAST, BLOCK_BYTES});
+    struct session *sessions[2] = {session};
+    struct buffer bodies[PARTIES] = {0};
+    symphony_client *other = NULL;
+
+    TRY(symphony_open(config, &other));
+    TRY(session_take(other, &sessions[1]));
+    TRY(request_split(bodies, (struct request_id){1}, buffer_span(&header),
+                      (struct span){data, BLOCK_BYTES}, NULL, NULL));
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned party = i < 2 ? 1 + i : 0;
+
+        TRY(channel_send(sessions[i % 2]->channels[party], MESSAGE_REQUEST,
+                         buffer_span(&bodies[party])));
+        TRY(flush(sessions[i % 2]->channels[party]));
+    }
+    report(sessions[0]->channels[1]);
+    report(sessions[1]->channels[2]);
+    return SYMPHONY_OK;
+}
+
+static symphony_status flood(void)
+{
+    struct buffer header = header_for(SYMPHONY_AES_ECB, (struct piece){PIECE_LAST, sizeof data});
+    struct channel *channel = NULL;
+
+    for (uint64_t serial = 0; serial < FLOOD_CONNECTIONS * (MAX_IN_FLIGHT - 1); serial++) {
+        struct buffer bodies[PARTIES] = {0};
+
+        if (serial % (MAX_IN_FLIGHT - 1) == 0)
+            TRY(dial_party(client, 1, clock_ms() + WAIT_MS, &channel));
+        TRY(request_split(bodies, (struct request_id){1, serial}, buffer_span(&header),
+                          (struct span){data, sizeof data}, NULL, NULL));
+        TRY(channel_send(channel, MESSAGE_REQUEST, buffer_span(&bodies[1])));
+        TRY(flush(channel));
+        for (unsigned party = 0; party < PARTIES; party++)
+            buffer_free(&bodies[party]);
+    }
+    report(channel);
+    return SYMPHONY_OK;
+}
+
+static symphony_status connect_until_refused(void)
+{
+    struct channel *channel = NULL;
+    struct rlimit files;
+
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    while (dial_party(client, 1, clock_ms() + WAIT_MS, &channel) == SYMPHONY_OK)
+        continue;
+    printf("refused: %s\n", failure_text());
+    return SYMPHONY_OK;
+}
+
+static symphony_status run(const char *what, const char *name, const char *argument)
+{
+    size_t too_long = (MAX_STEP_COST + 1) * (size_t)BLOCK_BYTES;
+    struct session *session = NULL;
+
+    TRY(symphony_open(NULL, &client));
+    if (strcmp(what, "connect") == 0)
+        return connect_until_refused();
+    TRY(symphony_key_open(client, name, &key));
+    TRY(session_take(client, &session));
+    if (strcmp(what, "oversize") == 0)
+        return send_and_report(session,
+                               header_for(SYMPHONY_AES_ECB, (struct piece){PIECE_LAST, too_long}),
+                               too_long, NULL);
+    if (strcmp(what, "flood") == 0)
+        return flood();
+    return argument ? (strcmp(what, "mix") == 0 ? mix : copy)(session, argument)
+                    : fail(SYMPHONY_E_USAGE, "an argument is missing");
+}
+
+/* It holds its connections until its input ends. */
+int main(int argc, char **argv)
+{
+    if (argc < 3 || run(argv[1], argv[2], argv[3]) != SYMPHONY_OK) {
+        fprintf(stderr, "rogue_client: %s\n", failure_text());
+        return EXIT_FAILURE;
+    }
+    fflush(stdout);
+    getchar();
+    return EXIT_SUCCESS;
+}

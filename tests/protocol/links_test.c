@@ -1,0 +1,75 @@
+/* Rule 11: no peer's word is taken for who it is, for what comes next, or for how long to wait. */
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "proto/dial.h"
+#include "tests/support/desk.h"
+
+START_TEST(only_the_previous_party_may_bring_a_lane)
+{
+    struct visit visit;
+
+    visit_begin(&visit);
+    visit_shake_hands(&visit, (unsigned)_i);
+    ck_ok(greeting_send(visit.caller, (struct greeting){ROLE_LANE, 0, LANE_BULK + 1}));
+    ck_ok(visit_carry(&visit));
+    ck_assert_int_eq(visit.connection.state, _i == 2 ? CONNECTION_LANE : CONNECTION_REFUSED);
+    visit_end(&visit);
+}
+END_TEST
+
+/* Returns the far end of the link from the previous party. */
+static struct channel *link_up(struct links *links)
+{
+    static const struct config config;
+    struct visit visit;
+    int ends[2];
+
+    visit_begin(&visit);
+    visit_shake_hands(&visit, 2);
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    ck_ok(links_init(links, &config, (struct greeting){0}));
+    links->io = io_new(2 * SIDES);
+    links->streams[PREVIOUS] = visit.connection.stream;
+    links->streams[PREVIOUS].channel->fd = ends[0];
+    links->streams[NEXT].channel = channel_new(-1);
+    visit.caller->fd = ends[1];
+    return visit.caller;
+}
+
+START_TEST(a_message_of_another_step_or_length_is_a_cheat)
+{
+    static struct links links;
+    struct channel *peer = link_up(&links);
+    uint8_t bytes[9] = {0};
+
+    ck_ok(channel_send(peer, MESSAGE_FIRST_STEP + (_i == 1 ? STEP_OPEN : STEP_COIN),
+                       (struct span){bytes, _i < 2    ? 8
+                                            : _i == 2 ? 7
+                                                      : 9}));
+    ck_ok(channel_write(peer));
+    ck_assert_int_eq(
+        links.exchange.round(&links.exchange, STEP_COIN, (struct parcel[]){{.in = bytes, 8}, {0}}),
+        _i == 0 ? SYMPHONY_OK : SYMPHONY_E_CHEATED);
+}
+END_TEST
+
+START_TEST(a_wait_for_a_silent_peer_ends)
+{
+    static struct links links;
+
+    link_up(&links);
+    signal(SIGALRM, SIG_DFL);
+    alarm(3);
+    ck_fails(links_receive(&links, PREVIOUS, clock_ms() + 50, &(struct message){0}),
+             SYMPHONY_E_UNAVAILABLE, "in time");
+    alarm(0);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, only_the_previous_party_may_bring_a_lane, 0, CLIENT + 1);
+    tcase_add_loop_test(tests, a_message_of_another_step_or_length_is_a_cheat, 0, 4);
+    tcase_add_test(tests, a_wait_for_a_silent_peer_ends);
+}

@@ -1,0 +1,353 @@
+/* The security rules that concern the black box. tests/mutants.cmake takes each out in turn. */
+#include <stdio.h>
+
+#include "mpcd/abb/check.h"
+#include "mpcd/abb/claim.h"
+#include "mpcd/abb/dot.h"
+#include "mpcd/abb/one_hot.h"
+#include "mpcd/primitive/sbox.h"
+#include "tests/support/ring.h"
+
+#define CHEATER 1
+#define WIDTH 64
+#define SBOX_OF_ZERO 0x63
+
+static struct ring ring;
+static uint8_t zeros[8 * WIDTH];
+
+/* The cheater adds an error to its `number`th message of `step`, at `first` and `second` bytes in.
+ */
+static struct cheat {
+    enum step step;
+    size_t number, first, second;
+} cheat;
+
+static symphony_status add_error(struct seat *seat, enum step step,
+                                 const struct parcel parcels[SIDES])
+{
+    uint8_t *out = (uint8_t *)parcels[parcels[PREVIOUS].out ? PREVIOUS : NEXT].out;
+
+    if (step == cheat.step && cheat.number-- == 0) {
+        out[cheat.first] ^= 1;
+        out[cheat.second] ^= cheat.second != cheat.first;
+    }
+    return honest_round(seat, step, parcels);
+}
+
+static void (*computation)(struct abb *abb);
+
+static void compute_and_verify(struct abb *abb, void *context)
+{
+    (void)context;
+    abb_begin(abb, NULL, NULL, 0);
+    computation(abb);
+    verify(abb);
+}
+
+static void run(void (*compute)(struct abb *abb), conduct *of_cheater)
+{
+    computation = compute;
+    ring_init(&ring);
+    ring.seats[CHEATER].conduct = of_cheater;
+    ring_run(&ring, compute_and_verify, NULL);
+}
+
+static void assert_caught(void)
+{
+    ck_assert(ring.seats[0].abb.status != SYMPHONY_OK && ring.seats[2].abb.status != SYMPHONY_OK);
+}
+
+static struct shared planes_of(struct abb *abb, uint8_t value)
+{
+    uint8_t bytes[8 * WIDTH];
+
+    return slice(abb, share_of(abb, memset(bytes, value, sizeof bytes), sizeof bytes));
+}
+
+static void invert_zero(struct abb *abb)
+{
+    sub_bytes(abb, SYMPHONY_SBOX_CIRCUIT, FORWARD, planes_of(abb, 0));
+}
+
+/* At zero, an error in any of the first three reshares leaves the S-box's result right. */
+START_TEST(an_error_inside_an_sbox_is_caught_though_it_vanishes)
+{
+    cheat = (struct cheat){STEP_RESHARE, (size_t)_i};
+    run(invert_zero, add_error);
+    assert_caught();
+}
+END_TEST
+
+static void claim_that_zero_has_an_inverse(struct abb *abb)
+{
+    claim_owed(abb, 8 * (size_t)WIDTH);
+    claim_lookup(abb, FORWARD, planes_of(abb, 0), planes_of(abb, 1));
+}
+
+static void claim_that_the_inverse_of_one_is_zero(struct abb *abb)
+{
+    claim_owed(abb, 8 * (size_t)WIDTH);
+    claim_lookup(abb, FORWARD, planes_of(abb, 1), planes_of(abb, SBOX_OF_ZERO));
+}
+
+START_TEST(a_lookup_is_held_to_both_equations)
+{
+    run(_i ? claim_that_zero_has_an_inverse : claim_that_the_inverse_of_one_is_zero, honest_round);
+    assert_caught();
+}
+END_TEST
+
+static void fill_the_pool(struct abb *abb)
+{
+    pool_fill(abb, 1);
+}
+
+START_TEST(an_error_in_a_one_hot_vector_is_caught)
+{
+    cheat = (struct cheat){STEP_RESHARE, (size_t)_i};
+    run(fill_the_pool, add_error);
+    assert_caught();
+}
+END_TEST
+
+static uint8_t opened[2][8 * WIDTH];
+static size_t openings;
+
+static symphony_status watch_openings(struct seat *seat, enum step step,
+                                      const struct parcel parcels[SIDES])
+{
+    TRY(honest_round(seat, step, parcels));
+    for (unsigned i = 0; i < 3 && step == STEP_OPEN; i++)
+        xor_bytes(opened[openings], i < SIDES ? parcels[i].in : parcels[NEXT].out,
+                  parcels[NEXT].in_bytes);
+    openings += step == STEP_OPEN;
+    return SYMPHONY_OK;
+}
+
+static void look_up_zero_twice(struct abb *abb)
+{
+    for (size_t i = 0; i < 2; i++)
+        sub_bytes(abb, SYMPHONY_SBOX_LUT16, FORWARD, planes_of(abb, 0));
+}
+
+START_TEST(each_value_that_is_opened_has_a_mask_of_its_own)
+{
+    run(look_up_zero_twice, watch_openings);
+    ck_assert_uint_eq(openings, 2);
+    ck_assert_mem_ne(opened[0], zeros, sizeof zeros);
+    ck_assert_mem_ne(opened[0], opened[1], sizeof zeros);
+}
+END_TEST
+
+static void multiply(struct abb *abb)
+{
+    mul(abb, GF16, part(planes_of(abb, 3), 0, 4), part(planes_of(abb, 5), 0, 4));
+}
+
+static bool saw_the_coin;
+
+static symphony_status wait_for_the_coin(struct seat *seat, enum step step,
+                                         const struct parcel parcels[SIDES])
+{
+    if (step != STEP_RESHARE)
+        return honest_round(seat, step, parcels);
+    TRY(collect(seat, NEXT, step, parcels[NEXT].in, parcels[NEXT].in_bytes));
+    saw_the_coin = await(seat, NEXT) || await(seat, PREVIOUS);
+    return fail(SYMPHONY_E_UNAVAILABLE, "it gave up");
+}
+
+START_TEST(a_party_that_owes_a_reshare_gets_no_coin)
+{
+    run(multiply, wait_for_the_coin);
+    ck_assert(!saw_the_coin);
+}
+END_TEST
+
+static uint8_t coins[2][16];
+
+static void toss_twice(struct abb *abb)
+{
+    for (size_t i = 0; i < 2; i++) {
+        struct prg tossed = coin(abb);
+        memcpy(coins[i], draw(abb, &tossed, sizeof coins[i]), sizeof coins[i]);
+    }
+}
+
+START_TEST(every_coin_is_fresh)
+{
+    run(toss_twice, honest_round);
+    ck_assert_mem_ne(coins[0], coins[1], sizeof coins[0]);
+}
+END_TEST
+
+START_TEST(one_error_in_two_rows_is_caught)
+{
+    cheat = (struct cheat){STEP_RESHARE, 0, 0, 8};
+    run(multiply, add_error);
+    assert_caught();
+}
+END_TEST
+
+START_TEST(one_error_in_two_results_of_a_row_is_caught)
+{
+    cheat = (struct cheat){STEP_RESHARE, 0, 0, WIDTH};
+    run(multiply, add_error);
+    assert_caught();
+}
+END_TEST
+
+static void take_two_inner_products(struct abb *abb)
+{
+    struct secret x = secret_random(abb, GF64);
+
+    dot_products(abb, GF64,
+                 (struct dot[]){{x, x, secret_zeros(abb, GF64)}, {x, x, secret_zeros(abb, GF64)}},
+                 2);
+}
+
+START_TEST(one_error_in_two_inner_products_is_caught)
+{
+    cheat = (struct cheat){STEP_RESHARE, 0, 0, GF64};
+    run(take_two_inner_products, add_error);
+    assert_caught();
+}
+END_TEST
+
+static bool opened_to_the_cheater;
+
+/* Gives one peer another last challenge, and goes on whatever the peers say of their views. */
+static symphony_status split_the_last_coin(struct seat *seat, enum step step,
+                                           const struct parcel parcels[SIDES])
+{
+    static bool masked;
+
+    if (masked && step == STEP_COIN)
+        *(uint8_t *)parcels[NEXT].out ^= 1;
+    masked = step == STEP_MASK;
+    TRY(honest_round(seat, step, parcels));
+    for (unsigned side = 0; side < SIDES && step == STEP_COMPARE_VIEWS; side++)
+        memcpy(parcels[side].in, parcels[side].out, parcels[side].in_bytes);
+    opened_to_the_cheater |= step == STEP_OPEN_MASKED;
+    return SYMPHONY_OK;
+}
+
+START_TEST(nothing_is_opened_while_the_parties_see_different_challenges)
+{
+    run(multiply, split_the_last_coin);
+    ck_assert(!opened_to_the_cheater);
+}
+END_TEST
+
+static void add_nothing(struct prg *prg, uint8_t *bytes, size_t length)
+{
+    (void)prg, (void)bytes, (void)length;
+}
+
+static void draw_only_zeros(struct abb *abb)
+{
+    static struct kernel unlucky;
+
+    unlucky = *kernel_available(0);
+    unlucky.prg_xor = add_nothing;
+    abb->kernel = &unlucky;
+}
+
+START_TEST(a_challenge_of_zero_is_refused)
+{
+    run(draw_only_zeros, honest_round);
+    assert_caught();
+}
+END_TEST
+
+static void open_a_verdict(struct abb *abb)
+{
+    struct secret verdict = share_of(abb, zeros, 1);
+
+    verify(abb);
+    ck_assert(*output(abb, verdict) == 0 || abb->party == CHEATER);
+}
+
+static symphony_status forge_to_both(struct seat *seat, enum step step,
+                                     const struct parcel parcels[SIDES])
+{
+    for (unsigned side = 0; side < SIDES && step == STEP_OUTPUT; side++)
+        *(uint8_t *)parcels[side].out ^= 1;
+    return honest_round(seat, step, parcels);
+}
+
+START_TEST(a_verdict_cannot_be_forged_by_one_holder)
+{
+    run(open_a_verdict, forge_to_both);
+    assert_caught();
+}
+END_TEST
+
+static void renew(struct abb *abb)
+{
+    secret_renew(abb, share_of(abb, zeros, 16));
+}
+
+START_TEST(a_refresh_that_would_change_a_key_is_caught)
+{
+    cheat = (struct cheat){STEP_RENEW};
+    run(renew, add_error);
+    assert_caught();
+}
+END_TEST
+
+START_TEST(a_failed_run_leaves_no_one_hot_vector)
+{
+    cheat = (struct cheat){STEP_RESHARE};
+    run(fill_the_pool, add_error);
+    abb_end(&ring.seats[0].abb);
+    ck_assert_uint_eq(ring.seats[0].abb.pool.width, 0);
+}
+END_TEST
+
+static bool is_left_out_of_dumps(const void *memory)
+{
+    FILE *maps = fopen("/proc/self/smaps", "re");
+    char line[256], start[32];
+    bool found = false;
+
+    snprintf(start, sizeof start, "%lx-", (unsigned long)memory);
+    while (maps && fgets(line, sizeof line, maps) && !(found && strstr(line, "VmFlags:")))
+        found |= strncmp(line, start, strlen(start)) == 0;
+    if (maps)
+        fclose(maps);
+    return found && strstr(line, " dd");
+}
+
+START_TEST(shares_are_wiped_after_a_run_and_left_out_of_dumps)
+{
+    const struct abb *abb = &ring.seats[0].abb;
+
+    run(multiply, honest_round);
+
+    size_t touched = abb->scratch.touched;
+    ck_assert(is_left_out_of_dumps(abb->scratch.base) &&
+              !sodium_is_zero(abb->scratch.base, touched));
+    abb_end(&ring.seats[0].abb);
+    ck_assert(sodium_is_zero(abb->scratch.base, touched) &&
+              sodium_is_zero(abb->tapes->cells.base, 8192));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, an_error_inside_an_sbox_is_caught_though_it_vanishes, 0, 3);
+    tcase_add_loop_test(tests, a_lookup_is_held_to_both_equations, 0, 2);
+    tcase_add_loop_test(tests, an_error_in_a_one_hot_vector_is_caught, 0, 2);
+    tcase_add_test(tests, each_value_that_is_opened_has_a_mask_of_its_own);
+    tcase_add_test(tests, a_party_that_owes_a_reshare_gets_no_coin);
+    tcase_add_test(tests, every_coin_is_fresh);
+    tcase_add_test(tests, one_error_in_two_rows_is_caught);
+    tcase_add_test(tests, one_error_in_two_results_of_a_row_is_caught);
+    tcase_add_test(tests, one_error_in_two_inner_products_is_caught);
+    tcase_add_test(tests, nothing_is_opened_while_the_parties_see_different_challenges);
+    tcase_add_test(tests, a_challenge_of_zero_is_refused);
+    tcase_add_test(tests, a_verdict_cannot_be_forged_by_one_holder);
+    tcase_add_test(tests, a_refresh_that_would_change_a_key_is_caught);
+    tcase_add_test(tests, a_failed_run_leaves_no_one_hot_vector);
+    tcase_add_test(tests, shares_are_wiped_after_a_run_and_left_out_of_dumps);
+}

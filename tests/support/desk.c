@@ -1,0 +1,84 @@
+#include "tests/support/desk.h"
+
+#include <stdio.h>
+
+static struct daemon party_0;
+static struct server server = {&party_0};
+static struct identity identities[CLIENT + 1];
+
+static void open_desk(void)
+{
+    char policy[256];
+
+    for (unsigned caller = 0; caller <= CLIENT; caller++) {
+        identities[caller].secret[1] = (uint8_t)(1 + caller);
+        identity_complete(&identities[caller]);
+        if (caller < PARTIES)
+            memcpy(party_0.config.cluster.members[caller].public_key, identities[caller].public_key,
+                   PUBLIC_KEY_BYTES);
+    }
+    party_0.config.identity = identities[0];
+    party_0.kernel = kernel_available(0);
+    party_0.io_name = "none";
+    party_0.lane_count = LANE_BULK + 1;
+    party_0.party.leases = leases_new(cache_new());
+    snprintf(policy, sizeof policy, "[client c]\npublic_key = %s\nallow = all on *\n",
+             public_key_text(identities[CLIENT].public_key).hex);
+    ck_ok(policy_read(write_test_file("policy", policy), &party_0.party.policy));
+    ck_ok(queue_init(&party_0.queue, 0));
+    TAILQ_INIT(&server.connections);
+}
+
+const struct identity *identity_of(unsigned caller)
+{
+    if (!party_0.kernel)
+        open_desk();
+    return &identities[caller];
+}
+
+void visit_begin(struct visit *visit)
+{
+    identity_of(0);
+    *visit = (struct visit){{.stream.channel = channel_new(-1)}, channel_new(-1)};
+}
+
+static void carry(struct channel *from, struct channel *to)
+{
+    put_bytes(&to->incoming, from->outgoing.bytes, from->outgoing.length);
+    buffer_clear(&from->outgoing);
+}
+
+symphony_status visit_carry(struct visit *visit)
+{
+    carry(visit->caller, visit->connection.stream.channel);
+
+    symphony_status status = connection_process(&server, &visit->connection);
+    carry(visit->connection.stream.channel, visit->caller);
+    return status;
+}
+
+void visit_shake_hands(struct visit *visit, unsigned caller)
+{
+    enum noise_suite suite = NOISE_CHACHAPOLY;
+
+    ck_ok(channel_initiate(visit->caller, suite, identity_of(caller), identity_of(0)->public_key));
+    ck_ok(visit_carry(visit));
+    ck_ok(channel_confirm(visit->caller, &suite));
+}
+
+void visit_end(struct visit *visit)
+{
+    struct request_list left = TAILQ_HEAD_INITIALIZER(left);
+    struct request *request = NULL;
+
+    TAILQ_FOREACH (request, &party_0.queue.waiting, by_age)
+        request->deadline = 0;
+    queue_withdraw(&party_0.queue, NULL);
+    queue_take_answered(&party_0.queue, &left);
+    for (struct request *next = TAILQ_FIRST(&left); (request = next); request_free(request))
+        next = TAILQ_NEXT(request, in_line);
+    if (visit->connection.state == CONNECTION_CLIENT)
+        lease_disconnect(party_0.party.leases, visit->connection.lease, 0);
+    stream_free(&visit->connection.stream);
+    channel_free(visit->caller);
+}

@@ -1,0 +1,106 @@
+"""Past each limit of docs/configuration.md, one client is told why, and another is still served."""
+
+import socket
+import subprocess
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from cluster import BUILD, eventually
+from library import Client, Failure, S
+
+
+@pytest.fixture
+def other(own_cluster, tmp_path):
+    """Shows that a second client is served."""
+    name, env = own_cluster.create(), own_cluster.enrol(tmp_path, "all on *")
+    return lambda: own_cluster("mac", "--key", name, "--alg", "cmac", env=env)
+
+
+@contextmanager
+def rogue(cluster, what, env=None):
+    """Gives its first answer, while it still holds on."""
+    command = [BUILD / "tests/rogue_client", what, "key-1"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=env or cluster.env, **pipes) as process:
+        yield process.stdout.readline()
+
+
+@pytest.mark.parametrize(
+    "what, words",
+    [
+        ("oversize", "larger than one step"),
+        ("flood", "32 MiB of requests waiting"),
+        ("connect", "has 1024 connections"),
+    ],
+)
+def test_one_client_past_a_limit(own_cluster, other, what, words):
+    with rogue(own_cluster, what) as answer:
+        assert words in answer
+        other()
+
+
+def test_all_clients_together_past_the_limit_of_connections(own_cluster, other, tmp_path):
+    with Client(own_cluster) as early, ExitStack() as stack:
+        key = early.open("key-1")
+        envs = [own_cluster.enrol(tmp_path / str(n), "all on *") for n in range(3)]
+        answers = [stack.enter_context(rogue(own_cluster, "connect", env)) for env in envs]
+        assert "3000 connections of clients" in answers[2]
+        early.one(key, "cmac", S.MAC, b"")
+    other()
+
+
+def test_an_overlong_message_and_many_strangers(own_cluster, other):
+    address = "127.0.0.1", own_cluster.ports()[0]
+    with ExitStack() as stack:
+        for _ in range(900):
+            stack.enter_context(socket.create_connection(address))
+        other()
+    with Client(own_cluster) as client, pytest.raises(Failure, match="1 to 65536 bytes"):
+        client.one(client.open("key-1"), "gcm", S.ENCRYPT, b"", iv=bytes(65537))
+
+
+def test_temporary_keys_and_open_streams(own_cluster, other):
+    with ExitStack() as stack:
+        processes = [stack.enter_context(Client(own_cluster)) for _ in range(3)]
+        for client in processes[:2]:
+            keys = [client.load(bytes(16)) for _ in range(4096)]
+        with pytest.raises(Failure, match="a process may have 4096"):
+            client.load(bytes(16))
+        with pytest.raises(Failure, match="a client may have 8192"):
+            processes[2].load(bytes(16))
+        other()
+        client.delete(keys[0])
+        processes[2].load(bytes(16))
+
+
+def test_stored_keys(own_cluster, other):
+    cluster, config = own_cluster, own_cluster.file(2, "mpcd.conf")
+    config.write_text(config.read_text().replace("[daemon]", "[daemon]\nmax_objects = 4"))
+    cluster.kill(2)
+    cluster.up()
+    last = cluster.create()
+    cluster("key", "create", "more", "--type", "aes-128", code=3, says="max_objects = 4")
+    other()
+    cluster("key", "refresh")
+    cluster("key", "delete", last)
+    cluster("key", "purge", last)
+    cluster.create()
+
+
+def test_a_client_with_a_long_queue_does_not_hold_another_up(own_cluster, tmp_path):
+    cluster, name = own_cluster, own_cluster.create()
+    env, command = cluster.enrol(tmp_path, "all on *"), ["encrypt", "--key", name, "--mode", "ctr"]
+    log = cluster.file(0, "audit.log")
+    hogs = [cluster.start(*command, "-i", "/dev/zero", stdout=subprocess.DEVNULL) for _ in range(6)]
+    try:
+        eventually(lambda: log.read_text().count("bytes=65536") > 20)
+        cluster(*command, data=bytes(20_000), env=env)
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+
+    # In the order of arrival, some hundred steps of the first client would come in between.
+    steps = [line for line in log.read_text().splitlines() if "op=encrypt" in line or "op=find" in line]
+    ours = [at for at, line in enumerate(steps) if "client=dev " not in line]
+    assert len(ours) == 2 and ours[1] - ours[0] < 20

@@ -1,0 +1,139 @@
+"""200 clients on mixed mechanisms, while others stall or vanish, daemons die and links break."""
+
+import os
+import random
+import re
+import signal
+import socket
+import subprocess
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import oracle
+from library import Client, Failure, S
+from relay import Relay
+
+SECONDS = 600 if os.environ.get("SYMPHONY_TEST_ALL") else 30
+CLIENTS, MEGABYTE = 200, 1 << 20
+
+
+class Worker:
+    def __init__(self, folder, number, keys):
+        self.client = Client(SimpleNamespace(config=folder / "client.conf"))
+        self.rng, self.number, self.keys = random.Random(number), number, keys
+        self.outcomes = Counter()
+
+    def store(self):
+        name, value = f"k{self.number}-{self.outcomes.total()}", self.rng.randbytes(16)
+        self.client.store(name, value)
+        self.keys[name] = value
+
+    def compute(self, what):
+        name, value = self.rng.choice(list(self.keys.items()))
+        key, data = self.client.open(name), self.rng.randbytes(self.rng.choice([0, 16, 100]))
+        if what in ("ctr", "gcm", "cbc"):
+            iv = self.rng.randbytes(12 if what == "gcm" else 16)
+            data *= 1 if what == "cbc" else self.rng.choice([1, 1, 1, 100])
+            sealed = oracle.encrypt(what, value, iv, data)
+            assert self.client.one(key, what, S.ENCRYPT, data, iv=iv) == sealed
+            assert self.client.one(key, what, S.DECRYPT, sealed, iv=iv) == data
+        else:
+            tag = self.client.start(key, what, S.MAC).run([data[:7], data[7:]])
+            assert tag == oracle.tag(what, value, data)
+
+    def work(self, done):
+        while not done.wait(self.rng.random()):
+            what = self.rng.choices(
+                ["store", "ctr", "gcm", "cbc", "cmac", "hmac-sha3-256", "hmac-sha256"],
+                [1, 10, 10, 5, 10, 5, 1],
+            )[0]
+            try:
+                self.store() if what == "store" else self.compute(what)
+                self.outcomes["right"] += 1
+            except Failure as failure:
+                assert failure.status in (S.E_UNAVAILABLE, S.E_MISMATCH), failure
+                self.outcomes["error"] += 1
+
+
+class Trouble:
+    def __init__(self, cluster, relay, name):
+        self.cluster, self.relay, self.name, self.rng = cluster, relay, name, random.Random(0)
+        self.spared, self.counts = 0, Counter()
+
+    def kill_a_daemon(self):
+        self.cluster.kill((self.spared + self.rng.choice([1, 2])) % 3)
+        time.sleep(self.rng.random())
+        self.cluster.up()
+
+    def cut_the_links(self):
+        self.relay.stop()
+        time.sleep(self.rng.random())
+        self.relay.start()
+
+    def silence_the_links(self):
+        self.relay.process.send_signal(signal.SIGSTOP)
+        time.sleep(self.rng.choice([1, 6]))
+        self.relay.process.send_signal(signal.SIGCONT)
+
+    def stall_and_vanish(self):
+        command = ["encrypt", "--key", self.name, "--mode", "ecb", "-i", "/dev/zero"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with socket.create_connection(("127.0.0.1", self.rng.choice(self.cluster.ports()))) as slow:
+            slow.sendall(b"SYMPHONY\1\1 and no more")
+            with self.cluster.start(*command, **quiet) as client:
+                time.sleep(0.3)
+                client.send_signal(signal.SIGSTOP)
+                time.sleep(1)
+                client.kill()
+
+    def make(self, seconds):
+        """Returns the memory of the daemon that is spared, after each trouble."""
+        kinds = [self.kill_a_daemon, self.cut_the_links, self.silence_the_links, self.stall_and_vanish]
+        end, sizes = time.monotonic() + seconds, []
+        while time.monotonic() < end:
+            for kind in self.rng.sample(kinds, len(kinds)):
+                kind()
+                self.counts[kind.__name__] += 1
+                time.sleep(2)
+                status = Path(f"/proc/{self.cluster.pid(self.spared)}/status").read_text()
+                sizes.append(1024 * int(re.search(r"VmRSS:\s*(\d+)", status)[1]))
+        return sizes
+
+
+def test_no_result_is_wrong_no_key_is_lost_and_memory_stays_flat(own_cluster, tmp_path):
+    cluster, done, value = own_cluster, threading.Event(), os.urandom(16)
+    keys = {cluster.load(value): value}
+    for number in range(CLIENTS):
+        cluster.enrol(tmp_path / str(number), "all on *")
+    workers = [Worker(tmp_path / str(number), number, keys) for number in range(CLIENTS)]
+
+    with Relay(cluster, 0) as relay, ThreadPoolExecutor(CLIENTS) as pool:
+        trouble, memories = Trouble(cluster, relay, next(iter(keys))), []
+        running = [pool.submit(worker.work, done) for worker in workers]
+        try:
+            for trouble.spared in 0, 2:
+                memories.append(trouble.make(SECONDS / 2 - 5))
+        finally:
+            done.set()
+        for worker in running:
+            worker.result()
+
+        assert len(cluster.await_stores()) == 1
+        assert [party["alarms"] for party in cluster.status()] == [0, 0, 0]
+        with Client(cluster) as client:
+            for name, value in keys.items():
+                tag = client.one(client.open(name), "cmac", S.MAC, b"")
+                assert tag == oracle.tag("cmac", value, b"")
+
+    outcomes = sum((worker.outcomes for worker in workers), Counter())
+    print(dict(outcomes), len(keys), "keys", dict(trouble.counts))
+    assert all(worker.outcomes["right"] > 0 for worker in workers) and outcomes["error"] > 0
+    for sizes in memories:
+        first, second = max(sizes[: len(sizes) // 2]), max(sizes[len(sizes) // 2 :])
+        print(f"peak of each half: {first // MEGABYTE} MiB, {second // MEGABYTE} MiB")
+        assert second < 256 * MEGABYTE
+        assert len(sizes) < 40 or second < 1.25 * first
