@@ -132,16 +132,17 @@ symphony_status symphony_many(symphony_client *client, const symphony_key *key,
                               size_t count)
 {
     symphony_params ours;
-    struct order order;
+    struct order order = {0};
     bool all_good = true;
 
     NEEDS(client);
     NEEDS(count == 0 || (messages && messages->size >= offsetof(symphony_message, aad)));
-    TRY(order_init(&order, client, key, params, &ours));
-    order.flags &= ~(uint32_t)SYMPHONY_EARLY_PLAINTEXT;
 
     struct item *items = calloc(count + 1, sizeof *items);
-    symphony_status status = items ? SYMPHONY_OK : out_of_memory();
+    symphony_status status =
+        items ? order_init(&order, client, key, params, &ours) : out_of_memory();
+    order.flags &= ~(uint32_t)SYMPHONY_EARLY_PLAINTEXT;
+
     for (size_t i = 0; i < count && status == SYMPHONY_OK; i++)
         status = read_sized(&items[i].message, sizeof items->message, message_at(messages, i),
                             "symphony_message");

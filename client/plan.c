@@ -8,6 +8,7 @@
 
 /* Well above what a step takes on slow links, and well below the daemons' patience. */
 #define CROWDED_MS 1500
+#define JITTER_MS 100
 
 struct step {
     const struct part *first, *end;
@@ -116,12 +117,23 @@ static symphony_status deliver(const struct plan *plan, struct step step, struct
     return reader_done(&output) && reader_done(&public_part) ? SYMPHONY_OK : malformed_result();
 }
 
+/* More steps in flight hide a slow link and use more lanes. Beyond that they only make each slower.
+ */
+static void adapt_window(struct session *session, size_t in_flight, size_t took_ms,
+                         size_t fastest_ms)
+{
+    if (took_ms > min_size(3 * fastest_ms + JITTER_MS, CROWDED_MS))
+        session->window = max_size(session->window - 1, 1);
+    else if (in_flight >= session->window)
+        session->window = min_size(session->window + 1, WINDOW);
+}
+
 static symphony_status pipeline(const struct plan *plan, struct session *session,
                                 struct result *result)
 {
     const struct part *next = (const struct part *)plan->parts.bytes;
     const struct part *end = next + plan->parts.length / sizeof *next;
-    size_t sent = 0;
+    size_t sent = 0, fastest_ms = CROWDED_MS;
     struct step steps[WINDOW] = {0};
 
     for (size_t done = 0; done < sent || next < end; done++) {
@@ -134,10 +146,10 @@ static symphony_status pipeline(const struct plan *plan, struct session *session
             next = step.end;
         }
         TRY(call_collect(session, result));
-        if (clock_ms() - steps[done % WINDOW].sent > CROWDED_MS)
-            session->window = max_size(session->window - 1, 1);
-        else if (sent - done >= session->window)
-            session->window = min_size(session->window + 1, WINDOW);
+
+        size_t took_ms = (size_t)(clock_ms() - steps[done % WINDOW].sent);
+        fastest_ms = min_size(fastest_ms, took_ms);
+        adapt_window(session, sent - done, took_ms, fastest_ms);
         TRY(deliver(plan, steps[done % WINDOW], result));
     }
     return SYMPHONY_OK;

@@ -8,10 +8,9 @@
 #include "proto/channel.h"
 #include "proto/request.h"
 
-/* A session keeps up to this many requests in flight, and fewer while they wait long for their
- * turn. */
+/* A session keeps up to this many requests in flight, as long as they do not only wait in line. */
 #define WINDOW MAX_IN_FLIGHT
-#define FIRST_WINDOW 16
+#define FIRST_WINDOW 4
 
 struct session {
     symphony_client *client;

@@ -97,6 +97,8 @@ static void travel(symphony_client *client, const struct route *route, struct ri
     symphony_status status = symphony_many(client, route->key, &route->params, messages, count);
     for (size_t i = 0; i < count; i++) {
         riders[i]->message = messages[i];
+        if (status != SYMPHONY_E_VERDICT)
+            riders[i]->message.status = status;
 
         /* One rider's bad message must not fail the others. */
         if (status == SYMPHONY_E_USAGE)
@@ -151,7 +153,7 @@ static struct route *join(struct rider *rider, const symphony_key *key,
     return route;
 }
 
-symphony_status convoy_send(symphony_client *client, const symphony_key *key,
+static symphony_status ride(symphony_client *client, const symphony_key *key,
                             const symphony_params *params, symphony_message *message)
 {
     struct rider rider = {*message};
@@ -170,4 +172,17 @@ symphony_status convoy_send(symphony_client *client, const symphony_key *key,
         lead(client, route);
     *message = rider.message;
     return message->status == SYMPHONY_OK ? SYMPHONY_OK : fail(message->status, "%s", rider.cause);
+}
+
+symphony_status convoy_send(symphony_client *client, const symphony_key *key,
+                            const symphony_params *params, symphony_message *message)
+{
+    int cancel_state = 0;
+
+    /* Other threads write to a rider's stack, and wait for a leader. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+
+    symphony_status status = ride(client, key, params, message);
+    pthread_setcancelstate(cancel_state, NULL);
+    return status;
 }

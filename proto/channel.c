@@ -217,6 +217,19 @@ symphony_status channel_receive(struct channel *channel, struct message *message
     return SYMPHONY_OK;
 }
 
+size_t channel_memory(const struct channel *channel)
+{
+    return channel->message.capacity + channel->outgoing.capacity;
+}
+
+void channel_trim(struct channel *channel)
+{
+    if (channel->message.length == 0)
+        buffer_free(&channel->message);
+    if (channel->outgoing.length == 0)
+        buffer_free(&channel->outgoing);
+}
+
 uint8_t *channel_room(struct channel *channel, size_t *length)
 {
     struct buffer *incoming = &channel->incoming;

@@ -60,6 +60,10 @@ symphony_status channel_receive(struct channel *channel, struct message *message
 /* Wipes the message that was last received. */
 void channel_discard(struct channel *channel);
 
+/* The memory of its buffers that grow with a message, and a way to free those that are empty. */
+size_t channel_memory(const struct channel *channel);
+void channel_trim(struct channel *channel);
+
 /* Room for more of `incoming`, or NULL. The caller adds what it wrote to incoming.length. */
 uint8_t *channel_room(struct channel *channel, size_t *length);
 

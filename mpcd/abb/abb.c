@@ -11,13 +11,19 @@ void abb_init(struct abb *abb, unsigned party, const struct kernel *kernel,
     *abb = (struct abb){.party = party, .kernel = kernel, .exchange = exchange};
 }
 
-void abb_free(struct abb *abb)
+void abb_rest(struct abb *abb)
 {
     arena_free(&abb->scratch);
     arena_free(&abb->dots);
-    arena_free(&abb->pool.planes);
     for (size_t i = 0; i < MAX_SHAPES; i++)
         arena_free(&abb->tapes[i].cells);
+}
+
+void abb_free(struct abb *abb)
+{
+    abb_rest(abb);
+    arena_free(&abb->pool.planes);
+
     sodium_memzero(abb, sizeof *abb);
 }
 

@@ -62,6 +62,9 @@ void abb_init(struct abb *abb, unsigned party, const struct kernel *kernel,
 /* Wipes and frees everything, the pool too. */
 void abb_free(struct abb *abb);
 
+/* Between runs: gives the memory that they have used back to the system. The pool stays. */
+void abb_rest(struct abb *abb);
+
 /*
  * One round. Makes this run's PRG keys and id from fresh randomness of all parties (rule 10). On
  * the way it sends `length` bytes of to[side] to each neighbour, and fills from[side] with theirs.

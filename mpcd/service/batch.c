@@ -40,7 +40,7 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
 
     digest_begin(&task->subject, "symphony subject");
     digest_add(&task->subject, request->client, PUBLIC_KEY_BYTES);
-    digest_add(&task->subject, &request->lease, sizeof request->lease);
+    digest_add(&task->subject, request->lease.process, ID_BYTES);
     digest_add(&task->subject, request->view.header.bytes, request->view.header.length);
     digest_add(&task->subject, &request->view.input_bytes, sizeof request->view.input_bytes);
 

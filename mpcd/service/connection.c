@@ -7,10 +7,28 @@
 #define MAX_BACKLOG_BYTES ((size_t)1 << 20)
 #define MAX_NOTICE_BYTES ((size_t)4096 * ID_BYTES)
 
+/* Past this, a client's requests are refused. At twice this, a connection that grows is closed. */
+#define MAX_BUFFERED_BYTES ((size_t)64 << 20)
+
 bool connection_listens(const struct connection *connection)
 {
     return connection->state < CONNECTION_LANE && connection->in_flight < MAX_IN_FLIGHT &&
            stream_backlog(&connection->stream) < MAX_BACKLOG_BYTES;
+}
+
+symphony_status connection_count_memory(struct connection *connection)
+{
+    struct standing *standing = connection->standing;
+    size_t before = connection->buffered;
+
+    if (!standing)
+        return SYMPHONY_OK;
+    connection->buffered =
+        connection->state == CONNECTION_CLOSED ? 0 : stream_memory(&connection->stream);
+    standing->buffered += connection->buffered - before;
+    if (connection->buffered > before && standing->buffered > 2 * MAX_BUFFERED_BYTES)
+        return fail(SYMPHONY_E_UNAVAILABLE, "its client has too many unfinished messages");
+    return SYMPHONY_OK;
 }
 
 void send_notices(struct server *server, struct span tickets)
@@ -26,29 +44,8 @@ void send_notices(struct server *server, struct span tickets)
     }
 }
 
-static symphony_status has_room_for(const struct server *server, const uint8_t *client)
-{
-    const struct connection *other = NULL;
-    size_t all = 0, own = 0;
-
-    TAILQ_FOREACH (other, &server->connections, entry) {
-        all += other->state == CONNECTION_CLIENT;
-        own += other->state == CONNECTION_CLIENT &&
-               memcmp(other->stream.channel->remote, client, PUBLIC_KEY_BYTES) == 0;
-    }
-    if (own >= MAX_CONNECTIONS_OF_A_CLIENT)
-        return fail(SYMPHONY_E_UNAVAILABLE,
-                    "this client has %d connections to it already; make fewer calls at once",
-                    MAX_CONNECTIONS_OF_A_CLIENT);
-    if (all >= MAX_CLIENT_CONNECTIONS)
-        return fail(SYMPHONY_E_UNAVAILABLE,
-                    "it has %d connections of clients already; try again later",
-                    MAX_CLIENT_CONNECTIONS);
-    return SYMPHONY_OK;
-}
-
 /* Decides what a caller may be, by the key that its handshake proved. */
-static symphony_status accept_role(const struct server *server, struct connection *connection,
+static symphony_status accept_role(struct server *server, struct connection *connection,
                                    struct greeting greeting)
 {
     const struct daemon *daemon = server->daemon;
@@ -58,8 +55,9 @@ static symphony_status accept_role(const struct server *server, struct connectio
 
     if (greeting.role == ROLE_CLIENT) {
         TRY(policy_knows(daemon->party.policy, channel->remote));
-        TRY(has_room_for(server, channel->remote));
-        connection->lease = lease_id_of(channel->remote, greeting.lease);
+        TRY(standing_join(&server->standings, channel->remote, &connection->standing));
+        memcpy(connection->lease.client, channel->remote, PUBLIC_KEY_BYTES);
+        memcpy(connection->lease.process, greeting.lease, ID_BYTES);
         TRY(lease_connect(daemon->party.leases, connection->lease));
         connection->state = CONNECTION_CLIENT;
         channel->max_message = MAX_REQUEST_BYTES;
@@ -125,6 +123,16 @@ static void report_health(struct daemon *daemon, struct request *request)
     buffer_free(&grants);
 }
 
+static symphony_status enqueue(struct daemon *daemon, struct request *request)
+{
+    if (request->standing->buffered > MAX_BUFFERED_BYTES)
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "this client has %zu MiB of unread replies and unfinished requests; make fewer "
+                    "calls at once",
+                    MAX_BUFFERED_BYTES >> 20);
+    return queue_add(&daemon->queue, request);
+}
+
 static symphony_status on_request(struct server *server, struct connection *connection,
                                   struct message message)
 {
@@ -137,6 +145,7 @@ static symphony_status on_request(struct server *server, struct connection *conn
     TRY(request_new(daemon->party.index, channel->remote, connection->lease, message.body,
                     &request));
     request->connection = connection;
+    request->standing = connection->standing;
 
     /* A client that has been revoked gets the refusal of this one, and is then hung up on. */
     if (policy_knows(daemon->party.policy, channel->remote) != SYMPHONY_OK) {
@@ -148,7 +157,7 @@ static symphony_status on_request(struct server *server, struct connection *conn
     if (request_operation(request) == OPERATION_STATUS) {
         report_health(daemon, request);
     } else {
-        symphony_status status = queue_add(&daemon->queue, request);
+        symphony_status status = enqueue(daemon, request);
         if (status == SYMPHONY_OK) {
             /* Only this thread frees requests, so it is still there. */
             connection->in_flight++;

@@ -4,10 +4,8 @@
 
 #include "mpcd/service/daemon.h"
 
-/* The rest of the places are for peers, and for callers that have yet to say who they are. */
+/* Beyond those of clients, there are places for peers and for callers yet to say who they are. */
 #define MAX_CONNECTIONS 4096
-#define MAX_CLIENT_CONNECTIONS 3000
-#define MAX_CONNECTIONS_OF_A_CLIENT 1024
 
 enum connection_state {
     CONNECTION_STRANGER,    /* until its greeting is accepted */
@@ -23,10 +21,14 @@ struct connection {
     TAILQ_ENTRY(connection) entry;
     struct stream stream;
     enum connection_state state;
-    int64_t deadline;      /* for a stranger to be accepted */
-    unsigned peer;         /* the party, for notices; the lane, for a lane */
-    struct lease_id lease; /* of a client */
-    size_t in_flight;      /* requests that point here */
+    int64_t deadline; /* for a stranger to be accepted */
+    unsigned peer;    /* the party, for notices; the lane, for a lane */
+    size_t in_flight; /* requests that point here */
+
+    /* Of a client. */
+    struct lease_id lease;
+    struct standing *standing;
+    size_t buffered; /* its part of the standing's */
 };
 
 struct server {
@@ -36,6 +38,7 @@ struct server {
     sem_t started;
     TAILQ_HEAD(, connection) connections; /* oldest first */
     size_t connection_count;
+    struct standings standings;
     struct connection *notices_out;
 };
 
@@ -44,6 +47,9 @@ bool connection_listens(const struct connection *connection);
 
 /* Acts on all that has come in, as far as the connection listens. A failure means to close it. */
 symphony_status connection_process(struct server *server, struct connection *connection);
+
+/* Brings its client's standing up to date. A failure means to close it. */
+symphony_status connection_count_memory(struct connection *connection);
 
 /* Tells party 0 that these requests are here, if there is a link to it. */
 void send_notices(struct server *server, struct span tickets);

@@ -17,6 +17,9 @@
 /* When the three round trips sum to this, a full batch waits about as long as it computes. */
 #define RING_US_PER_LANE 1500
 
+/* More than a batch uses. The kernels keep shares there (rule 13). */
+#define STACK_BYTES ((size_t)128 << 10)
+
 /* Party 0: what the lane is to do when no request is ready. */
 static void choose_chore(struct lane *lane, bool wants_fill)
 {
@@ -43,10 +46,10 @@ static void choose_chore(struct lane *lane, bool wants_fill)
 static bool stands_by(const struct lane *lane)
 {
     const struct daemon *daemon = lane->daemon;
-    const struct links *measured = &daemon->lanes[LANE_SHORT].links;
+    size_t ring_us = daemon->lanes[LANE_SHORT].links.ring_us;
 
     return (size_t)(lane - daemon->lanes) >=
-           LANE_BULK + daemon->cores * (1 + measured->ring_us / RING_US_PER_LANE);
+           LANE_BULK + daemon->cores * (1 + ring_us / RING_US_PER_LANE);
 }
 
 /* Party 0: waits for ready requests, or until it is time for a chore or a heartbeat. */
@@ -113,7 +116,10 @@ static symphony_status do_chore(struct lane *lane)
     struct daemon *daemon = lane->daemon;
 
     TRY(abb_status(&lane->abb));
+    if (lane->kind == LANE_BULK)
+        abb_rest(&lane->abb);
     if (lane->proposal.chore != CHORE_UPKEEP)
+
         return (lane->proposal.chore == CHORE_MEASURE ? links_measure : links_hello)(&lane->links);
     upkeep_run(&daemon->upkeep, &daemon->party, &lane->abb);
     lane->next_chore = clock_ms() + (daemon->upkeep.comparing ? 0 : HEARTBEAT_MS);
@@ -136,6 +142,8 @@ static symphony_status serve_one(struct lane *lane)
     daemon->rounds += abb->rounds;
     daemon->bytes_sent += abb->bytes_sent;
     queue_answer(&daemon->queue, lane->requests, lane->proposal.count);
+    sodium_stackzero(STACK_BYTES);
+
     return status;
 }
 

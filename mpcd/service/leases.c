@@ -1,14 +1,12 @@
 #include "mpcd/service/leases.h"
 
 #include <pthread.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 
-#include "proto/digest.h"
-
 #define BUCKETS 1024
-#define CLIENT_MARK_BYTES 4 /* a lease's id begins as its client's key does */
 
 struct holding {
     LIST_ENTRY(holding) in_bucket, in_lease;
@@ -33,19 +31,6 @@ struct leases {
     LIST_HEAD(, lease) all;
     LIST_HEAD(bucket, holding) buckets[BUCKETS];
 };
-
-struct lease_id lease_id_of(const uint8_t client[PUBLIC_KEY_BYTES], const uint8_t process[ID_BYTES])
-{
-    struct digest digest;
-    struct lease_id id;
-
-    digest_begin(&digest, "symphony lease");
-    digest_add(&digest, client, PUBLIC_KEY_BYTES);
-    digest_add(&digest, process, ID_BYTES);
-    digest_end(&digest, id.bytes, ID_BYTES);
-    memcpy(id.bytes, client, CLIENT_MARK_BYTES);
-    return id;
-}
 
 static struct bucket *bucket_of(struct leases *leases, const uint8_t name[ID_BYTES])
 {
@@ -148,7 +133,7 @@ static size_t holdings_of_client(const struct leases *leases, struct lease_id id
 
     for (const struct lease *lease = LIST_FIRST(&leases->all); lease;
          lease = LIST_NEXT(lease, entry))
-        count += memcmp(lease->id.bytes, id.bytes, CLIENT_MARK_BYTES) == 0 ? lease->count : 0;
+        count += memcmp(lease->id.client, id.client, PUBLIC_KEY_BYTES) == 0 ? lease->count : 0;
     return count;
 }
 

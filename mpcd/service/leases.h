@@ -14,13 +14,10 @@
 #define MAX_HOLDINGS_PER_CLIENT 8192
 #define MAX_HOLDINGS 16384
 
-/* The same at all three daemons. It binds the client's key, so no client can name another's. */
+/* The same at all three daemons. The client's key is the channel's, so none can name another's. */
 struct lease_id {
-    uint8_t bytes[ID_BYTES];
+    uint8_t client[PUBLIC_KEY_BYTES], process[ID_BYTES];
 };
-
-struct lease_id lease_id_of(const uint8_t client[PUBLIC_KEY_BYTES],
-                            const uint8_t process[ID_BYTES]);
 
 struct leases;
 

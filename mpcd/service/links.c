@@ -65,7 +65,9 @@ static symphony_status transfer(struct links *links, struct message *wanted[SIDE
         if (pending == 0)
             return SYMPHONY_OK;
 
-        struct io_op *op = io_wait(links->io, pending, deadline);
+        /* Until the lane is up, one peer may be silent while the other has hung up. A party that
+         * noticed that late would break the others' new links, and they in turn its own. */
+        struct io_op *op = io_wait(links->io, links->lacking == SIDES ? pending : 1, deadline);
         if (!op) {
             describe_failure("it did not answer in time");
             return lost(links, stream_pending(&links->streams[PREVIOUS]) ? PREVIOUS : NEXT);
@@ -206,7 +208,10 @@ symphony_status links_measure(struct links *links)
     TRY(run_round(&links->exchange, STEP_HELLO,
                   (struct parcel[]){{&ours, sizeof ours, &theirs[PREVIOUS], sizeof ours},
                                     {&ours, sizeof ours, &theirs[NEXT], sizeof ours}}));
-    links->ring_us = ours + theirs[PREVIOUS] + theirs[NEXT];
+
+    uint32_t ring_us = ours + theirs[PREVIOUS] + theirs[NEXT];
+    if (links->ring_us == 0 || ring_us < links->ring_us)
+        links->ring_us = ring_us;
     return SYMPHONY_OK;
 }
 
@@ -307,6 +312,7 @@ void links_connect(struct links *links)
     if (!links->io)
         links->io = io_new(2 * SIDES);
     require(links->io != NULL);
+    links->ring_us = 0;
 
     for (unsigned failures = 0;; failures++) {
         links->alive = clock_ms();

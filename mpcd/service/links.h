@@ -22,7 +22,7 @@ struct links {
     atomic_uint lacking;            /* the side that is not connected, or SIDES */
     _Atomic int64_t alive;          /* when the lane last began to wait */
     _Atomic uint32_t round_trip_us; /* to the next party, as last measured */
-    _Atomic uint32_t ring_us;       /* those of all three parties together */
+    _Atomic uint32_t ring_us;       /* all three parties' together, at their best on these links */
 
     pthread_mutex_t lock; /* over the next two */
     int inbound_fd;       /* of the link in use from the previous party, or -1 */

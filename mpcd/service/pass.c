@@ -17,7 +17,8 @@ const char *pin_name(symphony_role role)
 
 static struct span binding_of(const struct request *request, uint8_t digest[DIGEST_BYTES])
 {
-    digest_of(digest, "symphony pass", (struct span){request->lease.bytes, ID_BYTES});
+    digest_of(digest, "symphony pass",
+              (struct span){(const uint8_t *)&request->lease, sizeof request->lease});
     return (struct span){digest, DIGEST_BYTES};
 }
 

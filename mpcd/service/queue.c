@@ -5,12 +5,14 @@
 
 #define MAX_QUEUED_BYTES ((size_t)64 << 20)
 #define MAX_BYTES_OF_A_CLIENT ((size_t)32 << 20)
+#define MAX_STAND_INS 16384
 
 symphony_status queue_init(struct queue *queue, unsigned party)
 {
     *queue = (struct queue){.party = party, .lock = PTHREAD_MUTEX_INITIALIZER};
     TAILQ_INIT(&queue->waiting);
     TAILQ_INIT(&queue->answered);
+    TAILQ_INIT(&queue->stand_ins);
     for (size_t kind = 0; kind < LANE_KINDS; kind++) {
         TAILQ_INIT(&queue->ready[kind]);
         TRY(bell_init(&queue->ready_bells[kind]));
@@ -23,14 +25,11 @@ static size_t bucket_of(const uint8_t ticket[ID_BYTES])
     return ((size_t)ticket[0] << 8 | ticket[1]) % QUEUE_BUCKETS;
 }
 
+/* A short request can ask for a long reply. */
 static size_t footprint(const struct request *request)
 {
-    return sizeof *request + request->body.capacity;
-}
-
-static struct standing *standing_of(struct queue *queue, const struct request *request)
-{
-    return &queue->standings[bucket_of(request->client)];
+    return sizeof *request +
+           max_size(request->body.capacity, min_size(request->extent.output, MAX_REPLY_BYTES));
 }
 
 static struct request *find(struct queue *queue, const uint8_t ticket[ID_BYTES])
@@ -46,7 +45,7 @@ static void insert(struct queue *queue, struct request *request)
 {
     request->deadline = clock_ms() + PATIENCE_MS;
     queue->bytes += footprint(request);
-    standing_of(queue, request)->bytes += footprint(request);
+    request->standing->queued += footprint(request);
     LIST_INSERT_HEAD(&queue->buckets[bucket_of(request->ticket)], request, bucket);
     TAILQ_INSERT_TAIL(&queue->waiting, request, by_age);
 }
@@ -54,7 +53,7 @@ static void insert(struct queue *queue, struct request *request)
 static struct request *take(struct queue *queue, struct request *request)
 {
     queue->bytes -= footprint(request);
-    standing_of(queue, request)->bytes -= footprint(request);
+    request->standing->queued -= footprint(request);
     LIST_REMOVE(request, bucket);
     TAILQ_REMOVE(&queue->waiting, request, by_age);
     if (request->holders == ALL_PARTIES)
@@ -62,11 +61,34 @@ static struct request *take(struct queue *queue, struct request *request)
     return request;
 }
 
+static void drop_stand_in(struct queue *queue, struct request *stand_in)
+{
+    LIST_REMOVE(stand_in, bucket);
+    TAILQ_REMOVE(&queue->stand_ins, stand_in, by_age);
+    queue->stand_in_count--;
+    request_free(stand_in);
+}
+
+static struct request *add_stand_in(struct queue *queue, const uint8_t ticket[ID_BYTES])
+{
+    if (queue->stand_in_count == MAX_STAND_INS)
+        drop_stand_in(queue, TAILQ_FIRST(&queue->stand_ins));
+
+    struct request *stand_in = calloc(1, sizeof *stand_in);
+    if (!stand_in)
+        return NULL;
+    memcpy(stand_in->ticket, ticket, ID_BYTES);
+    LIST_INSERT_HEAD(&queue->buckets[bucket_of(ticket)], stand_in, bucket);
+    TAILQ_INSERT_TAIL(&queue->stand_ins, stand_in, by_age);
+    queue->stand_in_count++;
+    return stand_in;
+}
+
 static void get_in_line(struct queue *queue, struct request *request)
 {
     struct request_list *line = &queue->ready[request->kind];
     struct request *ahead = TAILQ_LAST(line, request_list);
-    uint64_t *last = &standing_of(queue, request)->turns[request->kind];
+    uint64_t *last = &request->standing->turns[request->kind];
 
     request->turn = *last = max_size(*last, queue->turns[request->kind]) + 1 +
                             min_size(request->extent.cost, MAX_STEP_COST);
@@ -108,7 +130,7 @@ symphony_status queue_add(struct queue *queue, struct request *request)
     struct request *earlier = find(queue, request->ticket);
     if (earlier && earlier->connection) {
         status = fail(SYMPHONY_E_UNAVAILABLE, "a request with this id is waiting already");
-    } else if (standing_of(queue, request)->bytes + footprint(request) > MAX_BYTES_OF_A_CLIENT) {
+    } else if (request->standing->queued + footprint(request) > MAX_BYTES_OF_A_CLIENT) {
         status = fail(SYMPHONY_E_UNAVAILABLE,
                       "this client has %zu MiB of requests waiting already; send fewer at once",
                       MAX_BYTES_OF_A_CLIENT >> 20);
@@ -117,7 +139,7 @@ symphony_status queue_add(struct queue *queue, struct request *request)
     } else {
         unsigned holders = 1U << queue->party | (earlier ? earlier->holders : 0);
         if (earlier)
-            request_free(take(queue, earlier));
+            drop_stand_in(queue, earlier);
         insert(queue, request);
         bell = add_holders(queue, request, holders);
     }
@@ -130,10 +152,8 @@ void queue_notice(struct queue *queue, const uint8_t ticket[ID_BYTES], unsigned 
     pthread_mutex_lock(&queue->lock);
 
     struct request *request = find(queue, ticket);
-    if (!request && queue->bytes < MAX_QUEUED_BYTES && (request = calloc(1, sizeof *request))) {
-        memcpy(request->ticket, ticket, ID_BYTES);
-        insert(queue, request);
-    }
+    if (!request)
+        request = add_stand_in(queue, ticket);
     unlock_and_ring(queue, request ? add_holders(queue, request, 1U << holder) : NULL);
 }
 

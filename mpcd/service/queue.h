@@ -9,6 +9,7 @@
 
 #include "mpcd/service/batch.h"
 #include "mpcd/service/handoff.h"
+#include "mpcd/service/standing.h"
 
 /* Every wait for a peer or for a lane ends after this long (rule 11). */
 #define PATIENCE_MS 5000
@@ -25,12 +26,12 @@ struct queue {
     struct request_list waiting, ready[LANE_KINDS], answered;
     size_t bytes;
 
-    /* Clients take turns by the work that they ask for, so that none can crowd the others out. */
-    uint64_t turns[LANE_KINDS]; /* that of the request which was proposed last */
-    struct standing {
-        size_t bytes;
-        uint64_t turns[LANE_KINDS];
-    } standings[QUEUE_BUCKETS]; /* by the start of the client's key */
+    /* For requests that only a peer has told of. The oldest gives way to a new one. */
+    struct request_list stand_ins;
+    size_t stand_in_count;
+
+    /* Clients take turns by the work that they ask for. These are of the last to be proposed. */
+    uint64_t turns[LANE_KINDS];
 };
 
 symphony_status queue_init(struct queue *queue, unsigned party);

@@ -33,7 +33,9 @@ struct request {
     struct extent extent;
     struct buffer reply;
 
-    void *connection; /* the server's; NULL in the stand-in for a request that is not here */
+    /* The server's. Both are NULL in the stand-in for a request that is not here. */
+    void *connection;
+    struct standing *standing;
 
     /* The queue's. */
     int64_t deadline;

@@ -27,6 +27,8 @@ static void close_connection(struct server *server, struct connection *connectio
     if (connection->state == CONNECTION_CLIENT)
         lease_disconnect(server->daemon->party.leases, connection->lease, clock_ms());
     connection->state = CONNECTION_CLOSED;
+    connection_count_memory(connection);
+
     stream_shut_down(&connection->stream);
 
     /* Its waiting requests come back as answered ones do, and release it then. */
@@ -41,7 +43,8 @@ static void tend(struct server *server, struct connection *connection)
 
     if (connection->state != CONNECTION_CLOSED) {
         /* While a receive is pending, all that came before it has been acted on. */
-        if (!stream->receive.pending && connection_process(server, connection) != SYMPHONY_OK) {
+        if ((!stream->receive.pending && connection_process(server, connection) != SYMPHONY_OK) ||
+            connection_count_memory(connection) != SYMPHONY_OK) {
             if (log_has_room())
                 log_line("closed a connection: %s", failure_text());
             close_connection(server, connection);
@@ -60,7 +63,10 @@ static void tend(struct server *server, struct connection *connection)
         links_offer(&server->daemon->lanes[connection->peer].links, stream->channel);
         stream->channel = NULL;
     }
+    close_connection(server, connection);
+    standing_leave(&server->standings, connection->standing);
     TAILQ_REMOVE(&server->connections, connection, entry);
+
     server->connection_count--;
     stream_free(stream);
     free(connection);
@@ -97,6 +103,18 @@ static void close_strangers(struct server *server, bool make_room)
             close_connection(server, connection);
             make_room = false;
         }
+    }
+}
+
+static void trim_connections(struct server *server)
+{
+    struct connection *connection = NULL;
+
+    TAILQ_FOREACH (connection, &server->connections, entry) {
+        if (connection->state != CONNECTION_CLIENT || connection->in_flight > 0)
+            continue;
+        stream_trim(&connection->stream);
+        connection_count_memory(connection);
     }
 }
 
@@ -197,6 +215,8 @@ static _Noreturn void serve(struct server *server, struct io_op watches[WATCHES]
         if (clock_ms() >= tick) {
             tick = clock_ms() + TICK_MS;
             close_strangers(server, false);
+            trim_connections(server);
+
             queue_withdraw(&server->daemon->queue, NULL);
             server->daemon->server_alive = clock_ms();
             server->daemon->connections = server->connection_count;

@@ -47,6 +47,18 @@ symphony_status stream_complete(struct stream *stream, const struct io_op *op)
     return SYMPHONY_OK;
 }
 
+size_t stream_memory(const struct stream *stream)
+{
+    return stream->sending.capacity + channel_memory(stream->channel);
+}
+
+void stream_trim(struct stream *stream)
+{
+    if (stream->sending.length == 0)
+        buffer_free(&stream->sending);
+    channel_trim(stream->channel);
+}
+
 void stream_shut_down(struct stream *stream)
 {
     if (stream->channel)

@@ -28,6 +28,10 @@ static inline size_t stream_backlog(const struct stream *stream)
     return stream->sending.length + stream->channel->outgoing.length;
 }
 
+/* The memory that it keeps for messages, and a way to give back what is not in use. */
+size_t stream_memory(const struct stream *stream);
+void stream_trim(struct stream *stream);
+
 /* Makes the pending operations complete. Only once they have may the stream be freed. */
 void stream_shut_down(struct stream *stream);
 void stream_free(struct stream *stream);

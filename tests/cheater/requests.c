@@ -47,8 +47,9 @@ symphony_status __wrap_links_broadcast(struct links *links, enum message_type ty
     struct proposal told;
     struct buffer other = {0};
 
-    if (!(ordered(&orders, "merge-clients") || ordered(&orders, "split-proposal")) ||
-        !proposal_read((struct message){(uint8_t)type, body}, LANE_SHORT, &told) || told.count == 0)
+    if (!proposal_read((struct message){(uint8_t)type, body}, LANE_SHORT, &told) ||
+        !((ordered(&orders, "merge-clients") && told.count == 2) ||
+          (ordered(&orders, "split-proposal") && told.count == 1)))
         return __real_links_broadcast(links, type, body);
 
     /* Backwards, so that each of two clients' requests stands where the other's does. */

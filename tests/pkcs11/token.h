@@ -1,5 +1,5 @@
 /*
- * For tests that call the module as an application does. tests/system/test_pkcs11_programs.py runs
+ * For tests that call the module as an application does. tests/system/test_pkcs11_calls.py runs
  * them on three real daemons, with $CLUSTER their folder and $SYMPHONY the command.
  */
 #ifndef TESTS_PKCS11_TOKEN_H

@@ -2,11 +2,12 @@
  * A client that does what libsymphony never would, against real daemons. It prints "refused:" and
  * the cause for each daemon that refuses it, and "served" for each that gives a result.
  *
- *     rogue_client mix KEY PARTY       gives PARTY the saved state of another message than the
- * others rogue_client copy KEY CONFIG     sends party 1 a request, and as CONFIG's client party 2
- * its copy rogue_client oversize KEY        asks for more than one step may hold rogue_client flood
- * KEY           sends party 1 alone more than it lets a client queue rogue_client connect KEY opens
- * connections until it is refused, and holds them
+ * - mix KEY PARTY: gives PARTY the saved state of another message than the others.
+ * - copy KEY CONFIG: sends party 1 a request, and as CONFIG's client party 2 its copy.
+ * - oversize KEY: asks for more than one step may hold.
+ * - flood KEY: sends party 1 alone more than it lets a client queue.
+ * - hoard KEY: leaves large requests unfinished on many connections, and then sends a whole one.
+ * - connect KEY: opens connections until it is refused, and holds them.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@
 
 #define WAIT_MS 8000
 #define FLOOD_CONNECTIONS 4
+#define HOARD_CONNECTIONS 200
 
 static symphony_client *client;
 static symphony_key *key;
@@ -128,6 +130,25 @@ static symphony_status flood(void)
     return SYMPHONY_OK;
 }
 
+static symphony_status hoard(struct session *session)
+{
+    struct channel *channel = NULL;
+
+    /* The daemon cannot tell these from the requests of a slow client. */
+    for (size_t i = 0; i < HOARD_CONNECTIONS; i++) {
+        TRY(dial_party(client, 0, clock_ms() + WAIT_MS, &channel));
+        TRY(channel_send(channel, MESSAGE_REQUEST, (struct span){data, sizeof data}));
+        channel->outgoing.length--;
+        TRY(flush(channel));
+    }
+
+    struct buffer header = header_for(SYMPHONY_AES_ECB, (struct piece){PIECE_LAST, BLOCK_BYTES});
+    TRY(call_send(session, &header, (struct span){data, BLOCK_BYTES}, NULL));
+    TRY(flush(session->channels[0]));
+    report(session->channels[0]);
+    return SYMPHONY_OK;
+}
+
 static symphony_status connect_until_refused(void)
 {
     struct channel *channel = NULL;
@@ -155,6 +176,8 @@ static symphony_status run(const char *what, const char *name, const char *argum
         return send_and_report(session,
                                header_for(SYMPHONY_AES_ECB, (struct piece){PIECE_LAST, too_long}),
                                too_long, NULL);
+    if (strcmp(what, "hoard") == 0)
+        return hoard(session);
     if (strcmp(what, "flood") == 0)
         return flood();
     return argument ? (strcmp(what, "mix") == 0 ? mix : copy)(session, argument)

@@ -79,6 +79,7 @@ void visit_end(struct visit *visit)
         next = TAILQ_NEXT(request, in_line);
     if (visit->connection.state == CONNECTION_CLIENT)
         lease_disconnect(party_0.party.leases, visit->connection.lease, 0);
+    standing_leave(&server.standings, visit->connection.standing);
     stream_free(&visit->connection.stream);
     channel_free(visit->caller);
 }

@@ -26,6 +26,7 @@ static struct lease_id lease_of(uint8_t client)
 struct trio *trio_new(const char *const grants[PARTIES])
 {
     static struct trio trio;
+    static unsigned files;
 
     trio.client = 1;
     ring_init(&trio.ring);
@@ -37,8 +38,8 @@ struct trio *trio_new(const char *const grants[PARTIES])
         fill_random(key, sizeof key);
         snprintf(config.policy, sizeof config.policy, "%s",
                  policy_with(grants ? grants[party] : NULL));
-        snprintf(config.store, sizeof config.store, "%s%u", test_path("store"), party);
-        snprintf(config.audit, sizeof config.audit, "%s%u", test_path("audit"), party);
+        snprintf(config.store, sizeof config.store, "%s%u", test_path("store"), files);
+        snprintf(config.audit, sizeof config.audit, "%s%u", test_path("audit"), files++);
         ck_ok(party_open(&trio.parties[party], &config, key));
         ck_ok(lease_connect(trio.parties[party].leases, lease_of(1)));
         ck_ok(lease_connect(trio.parties[party].leases, lease_of(2)));

@@ -98,14 +98,20 @@ class Cluster:
     def spawn(self, party):
         """Starts one daemon, and waits for nothing."""
         with self.file(party, "mpcd.log").open("ab") as log:
-            subprocess.run(["setsid", "--fork", MPCD, "-c", self.file(party, "mpcd.conf")], stderr=log)
+            subprocess.run(
+                ["setsid", "--fork", MPCD, "-c", self.file(party, "mpcd.conf")], stderr=log
+            )
 
     def enrol(self, folder, grant):
         """Makes another client in the folder, and returns its environment."""
         if not self.lines:
             self.lines = b"".join(self.control(party, "line") for party in range(3))
             self.confirmed = self.fingerprint()
-        key = self("client", "create", folder, "--fingerprint", self.confirmed, data=self.lines).decode().strip()
+        key = (
+            self("client", "create", folder, "--fingerprint", self.confirmed, data=self.lines)
+            .decode()
+            .strip()
+        )
         for party in range(3):
             self.control(party, "enrol", f"c{key[:8]}", "--public-key", key, "--allow", grant)
         return self.env | {"SYMPHONY_CONFIG": str(folder / "client.conf")}

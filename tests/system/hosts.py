@@ -44,7 +44,15 @@ class Host:
     def command(self, script, **variables):
         settings = {"HOME": self.home, "PATH": f"{self.home}:/usr/sbin:/usr/bin", **variables}
         enter = ["nsenter", f"--target={self.holder.pid}", "--net", "--mount", f"--wd={self.home}"]
-        return [*enter, "env", "-i", *(f"{k}={v}" for k, v in settings.items()), "sh", "-ec", script]
+        return [
+            *enter,
+            "env",
+            "-i",
+            *(f"{k}={v}" for k, v in settings.items()),
+            "sh",
+            "-ec",
+            script,
+        ]
 
     def sh(self, script, data=b"", code=0, says=None, **variables):
         return run(*self.command(script, **variables), data=data, code=code, says=says).decode()

@@ -16,8 +16,10 @@ VALUE, IV, DATA = os.urandom(16), os.urandom(12), os.urandom(1 << 14)
 LONGEST_WAIT = 12
 ERRORS = S.E_UNAVAILABLE, S.E_CHEATED, S.E_MISMATCH
 
-CHECK = "COIN GRAM FOLD MASK COMPARE_VIEWS OPEN_MASKED BLIND OPEN_BLINDED".split()
-CHANGE = "RENEW OPEN_RENEWAL COMMITMENTS ASK_CHANGES TELL_CHANGES".split()
+CHECK = ["COIN", "GRAM", "FOLD", "MASK", "COMPARE_VIEWS", "OPEN_MASKED", "BLIND", "OPEN_BLINDED"]
+COMPUTATION = [(step, "block") for step in ["OPEN", "RESHARE", *CHECK]]
+COMPUTATION += [("RESHARE", "bulk"), ("HALVE", "bulk"), ("OUTPUT", "forgery")]
+CHANGE = ["RENEW", "OPEN_RENEWAL", "COMMITMENTS", "ASK_CHANGES", "TELL_CHANGES"]
 
 
 class Scene:
@@ -101,7 +103,11 @@ class Scene:
 
 @contextmanager
 def staged(party):
-    with running_cluster() as cluster, Cheater(cluster, party) as cheater, Client(cluster) as client:
+    with (
+        running_cluster() as cluster,
+        Cheater(cluster, party) as cheater,
+        Client(cluster) as client,
+    ):
         scene = Scene(cluster, client, cheater)
         scene.forgery()
         scene.bulk()
@@ -115,18 +121,18 @@ def scene(request):
         yield ready
 
 
-@pytest.mark.parametrize("conduct", ["alter", "equivocate", "replay", "reorder"])
+@pytest.mark.parametrize("conduct", ["alter", "equivocate", "replay"])
 def test_a_false_message_in_a_computation_is_caught(scene, conduct):
-    steps = [(step, scene.block) for step in ["OPEN", "RESHARE", *CHECK]]
-    steps += [("RESHARE", scene.bulk), ("HALVE", scene.bulk), ("OUTPUT", scene.forgery)]
-    for step, work in steps:
+    for step, name in COMPUTATION:
+        work = getattr(scene, name)
+
         for _ in range(3):  # so that every lane has sent something to replay
             work()
         served, alarmed = scene.under(conduct, step, work)
 
-        # A byte that is replayed is now and then the right one, and silence raises no alarm.
+        # A byte that is replayed is now and then the right one.
         assert not served or (conduct, step) == ("replay", "OUTPUT"), step
-        assert alarmed or served or conduct == "reorder", step
+        assert alarmed or served, step
     for step in "BEGIN", "AGREE":
         scene.under(conduct, step, scene.block)
 
@@ -142,16 +148,16 @@ def test_a_delay_changes_nothing(scene):
         assert scene.under("delay", step, scene.block) == (True, False)
 
 
-@pytest.mark.parametrize("conduct", ["alter", "equivocate", "reorder"])
+@pytest.mark.parametrize("conduct", ["alter", "equivocate"])
 def test_lies_in_create_delete_and_refresh_change_and_lose_no_key(scene, conduct):
     for work in scene.create, scene.delete, scene.refresh:
-        for step in CHANGE[: 5 if conduct != "reorder" else 4]:
+        for step in CHANGE:
             served, _ = scene.under(conduct, step, work)
             assert not served or step.endswith("CHANGES")
-        scene.under(conduct if conduct != "reorder" else "alter", "TELL_CHANGES", work, 1)
+        scene.under(conduct, "TELL_CHANGES", work, 1)
 
 
-def test_silence_ends_in_an_error_in_time():
+def test_silence_and_messages_out_of_order_end_in_an_error_in_time():
     """All at once, since each waits for a deadline."""
 
     def try_one(party, conduct, step, work, number):
@@ -165,7 +171,9 @@ def test_silence_ends_in_an_error_in_time():
         ("abandon-one", "TELL_CHANGES", "create", 0),
         ("abandon-one", "TELL_CHANGES", "refresh", 1),
     ]
-    with ThreadPoolExecutor(8) as pool:
+    cases += [("reorder", step, work, 0) for step, work in COMPUTATION]
+    cases += [("reorder", step, "create", 0) for step in CHANGE[:4]]
+    with ThreadPoolExecutor(16) as pool:
         for done in [pool.submit(try_one, party, *case) for case in cases for party in range(3)]:
             done.result()
 

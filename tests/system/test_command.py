@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import select
 import subprocess
 import time
 
@@ -125,9 +126,10 @@ def test_long_work_shows_progress_on_a_terminal(cluster):
     with cluster.start(
         *command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=terminal
     ) as process:
-        time.sleep(1)
-        process.communicate(bytes(100_000))
+                while not select.select([screen], [], [], 0.1)[0]:
+            process.stdin.write(bytes(100_000))
     os.close(terminal)
+
     assert b"MB/s" in os.read(screen, 4096)
 
 

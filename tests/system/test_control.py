@@ -22,9 +22,6 @@ def public_lines(cluster):
     return b"".join(cluster.control(party, "line") for party in range(3))
 
 
-
-
-
 def new_client(cluster, folder):
     command = ["client", "create", folder, "--fingerprint", cluster.fingerprint()]
     key = cluster(*command, data=public_lines(cluster)).decode().strip()
@@ -128,7 +125,9 @@ def test_the_audit_log_has_each_request_and_no_data(own_cluster, tmp_path):
     cluster, value = own_cluster, b"sixteen byte key"
     command = [MPCCTL, "audit", "watch", "-c", cluster.file(0, "mpcd.conf")]
     with (tmp_path / "live").open("wb") as live, subprocess.Popen(command, stdout=live) as watcher:
-        eventually(lambda: cluster.listing() == {} and b"op=list" in (tmp_path / "live").read_bytes())
+        eventually(
+            lambda: cluster.listing() == {} and b"op=list" in (tmp_path / "live").read_bytes()
+        )
         watcher.kill()
 
     name = cluster.load(value)
@@ -199,7 +198,9 @@ def fetch(cluster, party, path):
 
 def test_metrics_count_and_the_health_check_names_a_lost_peer(own_cluster):
     def served():
-        return int(re.search(r"^symphony_served\w+ (\d+)", fetch(cluster, 0, "/metrics")[1], re.M)[1])
+        return int(
+            re.search(r"^symphony_served\w+ (\d+)", fetch(cluster, 0, "/metrics")[1], re.M)[1]
+        )
 
     cluster, name = own_cluster, own_cluster.create()
     before = served()
@@ -227,7 +228,9 @@ def test_the_doctor_finds_a_wrong_address_and_a_wrong_key(cluster, tmp_path):
     assert "serve a request together" in doctor(cluster)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        env = edited_client(cluster, tmp_path, f":{cluster.ports()[1]}", f":{deaf.getsockname()[1]}")
+        env = edited_client(
+            cluster, tmp_path, f":{cluster.ports()[1]}", f":{deaf.getsockname()[1]}"
+        )
         assert re.search("party 1 .*\n +The address is wrong", doctor(cluster, env=env, code=4))
     env = edited_client(cluster, tmp_path, public_lines(cluster)[-65:-1].decode(), "1" * 64)
     assert re.search("party 2 .*\n +The pinned key is wrong", doctor(cluster, env=env, code=4))
@@ -235,7 +238,9 @@ def test_the_doctor_finds_a_wrong_address_and_a_wrong_key(cluster, tmp_path):
 
 def test_the_doctor_finds_a_key_that_a_daemon_pins_wrongly(own_cluster):
     cluster, config = own_cluster, own_cluster.file(1, "mpcd.conf")
-    config.write_text(config.read_text().replace(public_lines(cluster).split()[3].decode(), "1" * 64))
+    config.write_text(
+        config.read_text().replace(public_lines(cluster).split()[3].decode(), "1" * 64)
+    )
     cluster.kill(1)
     with subprocess.Popen([MPCD, "-c", config], stderr=subprocess.DEVNULL) as daemon:
         found = "party 0 says: party 1 .*\n +That party pins another key"
@@ -267,7 +272,9 @@ def test_another_protocol_version_is_refused_in_plain_words(cluster, tmp_path):
 
     with socket.create_server(("127.0.0.1", 0)) as server:
         threading.Thread(target=answer_as_version_2, args=[server], daemon=True).start()
-        env = edited_client(cluster, tmp_path, f":{cluster.ports()[0]}", f":{server.getsockname()[1]}")
+        env = edited_client(
+            cluster, tmp_path, f":{cluster.ports()[0]}", f":{server.getsockname()[1]}"
+        )
         found = run(SYMPHONY, "doctor", env=env, code=4).decode()
     assert re.search("version 2 and we speak 1.*\n +Upgrade", found)
 

@@ -30,7 +30,10 @@ class Changes:
         return name, self.client.open(name)
 
     def state_of(self, name):
-        states = {tuple(self.cluster.sql(p, f"SELECT state FROM objects WHERE name = '{name}'")) for p in range(3)}
+        states = {
+            tuple(self.cluster.sql(p, f"SELECT state FROM objects WHERE name = '{name}'"))
+            for p in range(3)
+        }
         assert len(states) == 1
         return {(): "gone", ((0,),): "live", ((1,),): "deleted"}[states.pop()]
 
@@ -43,7 +46,9 @@ class Changes:
 
     def update(self):
         name, key = self.key()
-        change = self.on("key_update", key, c.byref(KeySpec(usages=S.MAC)), None, c.c_size_t(0), None)
+        change = self.on(
+            "key_update", key, c.byref(KeySpec(usages=S.MAC)), None, c.c_size_t(0), None
+        )
         return change, lambda: self.cluster.listing()[name]["usages"] == ["mac"]
 
     def delete(self):
@@ -136,14 +141,18 @@ def test_a_disk_that_really_fills_refuses_work_and_recovers(own_cluster):
     cluster.kill(1)
     script = f"""cd {folder}; mount -t tmpfs -o size=2m small .; cp -a . {folder}
         exec {MPCD} -c {folder}/mpcd.conf"""
-    with subprocess.Popen(["unshare", "--mount", "sh", "-ec", script], stderr=subprocess.DEVNULL) as daemon:
+    with subprocess.Popen(
+        ["unshare", "--mount", "sh", "-ec", script], stderr=subprocess.DEVNULL
+    ) as daemon:
         try:
             cluster.await_service()
             ballast = Path(f"/proc/{daemon.pid}/root{folder}/ballast")
             subprocess.run(["dd", "if=/dev/zero", f"of={ballast}"], capture_output=True)
             with Client(cluster) as client:
                 names = (f"k{number}" for number in range(100))
-                stored = [name for name in names if succeeds(lambda name=name: client.store(name, VALUE))]
+                stored = [
+                    name for name in names if succeeds(lambda name=name: client.store(name, VALUE))
+                ]
                 assert len(stored) < 100
                 cluster("mac", "--key", kept, "--alg", "cmac", code=4, says="audit log")
 

@@ -16,7 +16,10 @@ def prefix(tmp_path_factory):
 
 @pytest.fixture
 def env(prefix, cluster):
-    return cluster.env | {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "MANPATH": f"{prefix}/share/man"}
+    return cluster.env | {
+        "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+        "MANPATH": f"{prefix}/share/man",
+    }
 
 
 def test_no_installed_text_names_the_build(prefix):
@@ -41,7 +44,12 @@ def test_a_unit_is_sound_and_hardened(prefix, env, unit):
 
 @pytest.mark.parametrize(
     "page, words",
-    [("symphony", "--tag-bytes"), ("mpcctl", "--fingerprint"), ("mpcd", "--check"), ("symphony-vtpm", "--tpm2")],
+    [
+        ("symphony", "--tag-bytes"),
+        ("mpcctl", "--fingerprint"),
+        ("mpcd", "--check"),
+        ("symphony-vtpm", "--tpm2"),
+    ],
 )
 def test_a_manual_page_formats_cleanly(env, page, words):
     assert run("sh", "-c", f"man --warnings {page} 2>&1 >/dev/null", env=env) == b""

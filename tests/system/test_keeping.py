@@ -105,7 +105,9 @@ def test_a_deleted_key_is_destroyed_once_its_grace_is_over_at_all_three(own_clus
         cluster("key", "delete", name)
 
     def age(party, name, days):
-        cluster.sql(party, f"UPDATE objects SET since = since - {days * 86400} WHERE name = '{name}'")
+        cluster.sql(
+            party, f"UPDATE objects SET since = since - {days * 86400} WHERE name = '{name}'"
+        )
 
     for party in range(3):
         age(party, early, 8)
@@ -177,7 +179,9 @@ def test_a_stale_restore_is_noticed_and_brought_up_to_date(own_cluster, tmp_path
     assert len(cluster.await_stores()) == 1
     assert "lacked the latest version of 5 objects" in cluster.file(1, "mpcd.log").read_text()
     assert "op=give-shares count=5" in cluster.file(0, "audit.log").read_text()
-    assert set(cluster.listing()) == {kept, later} and mac(cluster, kept) == mac(cluster, later) == TAG
+    assert (
+        set(cluster.listing()) == {kept, later} and mac(cluster, kept) == mac(cluster, later) == TAG
+    )
 
 
 def test_two_stale_parties_do_not_roll_the_third_back(own_cluster, tmp_path):
@@ -226,7 +230,9 @@ def test_a_replaced_identity_is_refused(own_cluster, tmp_path):
     cluster.down()
     shutil.move(cluster.file(2, ""), tmp_path / "stolen")
     address, config = f"127.0.0.1:{cluster.ports()[2]}", tmp_path / "new/mpcd.conf"
-    line = run(MPCCTL, "init", "-c", config, "--party", 2, "--address", address, "--listen", address)
+    line = run(
+        MPCCTL, "init", "-c", config, "--party", 2, "--address", address, "--listen", address
+    )
     for party in 0, 1:
         fingerprint = cluster.control(party, "replace", data=line, code=2).decode().strip()
         cluster.control(party, "replace", "--fingerprint", fingerprint, data=line)

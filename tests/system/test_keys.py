@@ -200,7 +200,9 @@ def test_an_imported_key_is_in_no_daemons_files_or_memory(own_cluster):
     fingerprint(cluster, name)
 
     for party in range(3):
-        on_disk = b"".join(path.read_bytes() for path in cluster.file(party, "").iterdir() if path.is_file())
+        on_disk = b"".join(
+            path.read_bytes() for path in cluster.file(party, "").iterdir() if path.is_file()
+        )
         for place in on_disk, memory_of(cluster.pid(party)):
             assert name.encode() in place
             for part in (value[at : at + 8] for at in range(0, 32, 8)):

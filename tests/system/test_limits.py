@@ -2,8 +2,10 @@
 
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
+import oracle
 import pytest
 from cluster import BUILD, eventually
 from library import Client, Failure, S
@@ -30,6 +32,7 @@ def rogue(cluster, what, env=None):
     [
         ("oversize", "larger than one step"),
         ("flood", "32 MiB of requests waiting"),
+        ("hoard", "64 MiB of unread replies and unfinished requests"),
         ("connect", "has 1024 connections"),
     ],
 )
@@ -101,6 +104,16 @@ def test_a_client_with_a_long_queue_does_not_hold_another_up(own_cluster, tmp_pa
             hog.wait()
 
     # In the order of arrival, some hundred steps of the first client would come in between.
-    steps = [line for line in log.read_text().splitlines() if "op=encrypt" in line or "op=find" in line]
+    steps = [
+        line for line in log.read_text().splitlines() if "op=encrypt" in line or "op=find" in line
+    ]
     ours = [at for at, line in enumerate(steps) if "client=dev " not in line]
     assert len(ours) == 2 and ours[1] - ours[0] < 20
+
+
+def test_many_long_streams_of_one_client_slow_down_and_do_not_fail(cluster):
+    value, data = bytes(16), bytes(1 << 20)
+    with Client(cluster) as client, ThreadPoolExecutor(32) as pool:
+        key = client.open(cluster.load(value))
+        results = pool.map(lambda _: client.one(key, "ecb", S.ENCRYPT, data), range(32))
+        assert set(results) == {oracle.encrypt("ecb", value, b"", data)}

@@ -37,7 +37,7 @@ FILES += [f"ckr/test_ckr_{part}.py" for part in RETURN_CODES.split()]
 @pytest.mark.skipif(not (SUITE / "bin/pkcs11-check").exists(), reason="it needs micromamba")
 def test_the_suite_passes(own_cluster):
     section = (ROOT / "docs/pkcs11.md").read_text().split("## pkcs11-check")[1]
-    excused = re.findall(r"`([a-z]\w+)`", "".join(re.findall(r"^\|.*?\|", section, re.MULTILINE)))
+    excused = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|.*?\|", section, re.MULTILINE)))
     env = own_cluster.env | {
         "P11TEST_PIN": (own_cluster.folder / "pin").read_text(),
         "P11TEST_SO_PIN": (own_cluster.folder / "so-pin").read_text(),

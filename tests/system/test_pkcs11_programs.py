@@ -2,7 +2,6 @@
 
 import configparser
 import json
-import shutil
 import sys
 from pathlib import Path
 
@@ -144,12 +143,3 @@ def test_keys_move_over_from_softhsm(user):
     assert sealed == oracle.encrypt("cbc", VALUE[:24], IV, b"hello")
     sign = "--sign --id 0c -m SHA-1-HMAC -i plain"
     assert user.tool(sign) == user.run(*old.split(), *sign.split())
-
-
-def test_the_calls_of_applications_and_the_bugs_of_other_modules(user):
-    user.shell(user.recipe("sh", "bao-root"))
-    user.env |= {
-        "CLUSTER": str(user.cluster.folder),
-        "SYMPHONY": shutil.which("symphony", path=user.env["PATH"]),
-    }
-    user.run(BUILD / "tests/pkcs11_user")

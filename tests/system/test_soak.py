@@ -92,7 +92,12 @@ class Trouble:
 
     def make(self, seconds):
         """Returns the memory of the daemon that is spared, after each trouble."""
-        kinds = [self.kill_a_daemon, self.cut_the_links, self.silence_the_links, self.stall_and_vanish]
+        kinds = [
+            self.kill_a_daemon,
+            self.cut_the_links,
+            self.silence_the_links,
+            self.stall_and_vanish,
+        ]
         end, sizes = time.monotonic() + seconds, []
         while time.monotonic() < end:
             for kind in self.rng.sample(kinds, len(kinds)):

@@ -103,9 +103,13 @@ def test_the_units_serve(tmp_path):
     (files / "init").chmod(0o755)
     run("sh", "-c", f"find . | cpio --quiet -o -H newc >{tmp_path}/initrd", cwd=files)
 
-    machine = "qemu-system-x86_64 -accel tcg -cpu max -m 2048 -nographic -no-reboot -nic none".split()
+    machine = (
+        ["qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", "-m", "2048", "-nographic", "-no-reboot", "-nic", "none"]
+    )
     machine += ["-kernel", KERNEL, "-initrd", tmp_path / "initrd"]
     machine += ["-append", "console=ttyS0 quiet panic=-1 systemd.show_status=no"]
-    console = subprocess.run(machine, stdin=subprocess.DEVNULL, capture_output=True, timeout=900).stdout
+    console = subprocess.run(
+        machine, stdin=subprocess.DEVNULL, capture_output=True, timeout=900
+    ).stdout
     print(console.decode(errors="replace"))
     assert b"tag: " + oracle.tag("cmac", bytes(range(16)), b"").hex().encode() in console

@@ -107,9 +107,10 @@ START_TEST(a_deletion_that_one_party_alone_committed_is_undone)
 END_TEST
 
 static const char *const TAMPERINGS[] = {
-    "UPDATE objects SET name = 'j'",
-    "UPDATE objects SET name = 'j', metadata = CAST(replace(metadata, 'k', 'j') AS BLOB)",
-    "UPDATE objects SET name = 'j', sealed = zeroblob(length(sealed))",
+    "UPDATE objects SET name = 'forged'",
+    "UPDATE objects SET name = 'forged', metadata = CAST(replace(metadata, 'honest', 'forged') AS "
+    "BLOB)",
+    "UPDATE objects SET name = 'forged', sealed = zeroblob(length(sealed))",
 };
 
 START_TEST(an_altered_row_is_reported_and_never_used)
@@ -117,9 +118,9 @@ START_TEST(an_altered_row_is_reported_and_never_used)
     struct trio *trio = trio_new(NULL);
     struct store *store = &trio->parties[0].store;
 
-    trio_import(trio, key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
+    trio_import(trio, key_named("honest", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
     ck_ok(database_run(store->database, TAMPERINGS[_i], NULL, NULL, NULL));
-    ck_fails(store_find(store, DEFAULT_TOKEN, "j", &(struct record){0}), SYMPHONY_E_SYSTEM,
+    ck_fails(store_find(store, DEFAULT_TOKEN, "forged", &(struct record){0}), SYMPHONY_E_SYSTEM,
              "damaged");
 }
 END_TEST
