@@ -25,7 +25,7 @@ DEFAULT_LIMIT = 120000
 times: dict[tuple[str, str], list[float]] = defaultdict(list)
 
 
-def timed(command: str, case: str, function: Callable, *arguments: object) -> object:
+def timed(command: str, case: str, function: Callable[..., object], *arguments: object) -> object:
     start = time.perf_counter()
     result = function(*arguments)
     times[command, case].append(1000 * (time.perf_counter() - start))

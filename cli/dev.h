@@ -1,5 +1,5 @@
-/* A cluster in one folder, all on this host: the same daemons, links and checks as in production.
- */
+/* A cluster in one folder, all on this host:
+ * the same daemons, links and checks as in production. */
 #ifndef CLI_DEV_H
 #define CLI_DEV_H
 

@@ -8,8 +8,8 @@
 
 #define MODULES "../lib/ossl-modules/"
 
-/* "symphony:" in hex. Any other provider takes this for a key, and ours refuses it in these words.
- */
+/* "symphony:" in hex. Any other provider takes this for a key,
+ * and ours refuses it in these words. */
 #define GUESSABLE_KEY "73796d70686f6e793a00000000000000"
 #define REFUSAL "could be guessed"
 

@@ -53,8 +53,8 @@ static symphony_status read_rules(const struct invocation *call, enum option_id 
     return allow ? about(allow_option, parse_allow(allow, spec)) : SYMPHONY_OK;
 }
 
-/* A key that derives or wraps fixes its children. Unless told otherwise they are of its own type.
- */
+/* A key that derives or wraps fixes its children.
+ * Unless told otherwise they are of its own type. */
 static symphony_status read_child(const struct invocation *call, struct key_spec *spec)
 {
     if (spec->key.usages & PURPOSES) {

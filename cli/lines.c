@@ -1,5 +1,5 @@
-/* --lines: each line is a message. They go to the cluster thousands at a time, in constant memory.
- */
+/* --lines: each line is a message.
+ * They go to the cluster thousands at a time, in constant memory. */
 #include <string.h>
 
 #include "cli/transform.h"

@@ -123,8 +123,8 @@ static unsigned first_silent(const struct hearing *hearing)
     return party;
 }
 
-/* One frozen daemon stalls all three. Only its main thread also fails to answer a status request.
- */
+/* One frozen daemon stalls all three.
+ * Only its main thread also fails to answer a status request. */
 static symphony_status diagnose(struct session *session, struct hearing *hearing)
 {
     int64_t deadline = clock_ms() + PROBE_MS;

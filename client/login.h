@@ -12,8 +12,8 @@ struct login {
     uint8_t passes[PARTIES][MAX_PASS_BYTES];
 };
 
-/* Its lock is held for one copy only, and names its process, so the child of a fork can break it.
- */
+/* Its lock is held for one copy only, and names its process,
+ * so the child of a fork can break it. */
 struct shared_login {
     _Atomic int holder;
     struct login login;

@@ -1,5 +1,5 @@
-/* symphony_many(): each message that fits one piece shares its rounds, and the rest are streamed.
- */
+/* symphony_many(): each message that fits one piece shares its rounds,
+ * and the rest are streamed. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
-/* What a caller asks to have computed: the same for all requests of a stream, or of many messages.
- */
+/* What a caller asks to have computed:
+ * the same for all requests of a stream, or of many messages. */
 #ifndef CLIENT_ORDER_H
 #define CLIENT_ORDER_H
 

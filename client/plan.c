@@ -117,8 +117,8 @@ static symphony_status deliver(const struct plan *plan, struct step step, struct
     return reader_done(&output) && reader_done(&public_part) ? SYMPHONY_OK : malformed_result();
 }
 
-/* More steps in flight hide a slow link and use more lanes. Beyond that they only make each slower.
- */
+/* More steps in flight hide a slow link and use more lanes.
+ * Beyond that they only make each slower. */
 static void adapt_window(struct session *session, size_t in_flight, size_t took_ms,
                          size_t fastest_ms)
 {

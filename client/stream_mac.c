@@ -1,5 +1,5 @@
-/* Hashes and MACs, and their saved states. Input is held until there is more than one step of it.
- */
+/* Hashes and MACs, and their saved states.
+ * Input is held until there is more than one step of it. */
 #include <string.h>
 
 #include "client/stream.h"

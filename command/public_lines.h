@@ -12,8 +12,8 @@ symphony_status parse_public_lines(char *text, struct cluster *cluster, unsigned
 /* Likewise from a file, or with NULL from standard input. */
 symphony_status read_public_lines(const char *path, struct cluster *cluster, unsigned *named);
 
-/* Succeeds if `given` is the cluster's fingerprint. With NULL it prints that, and says what to do.
- */
+/* Succeeds if `given` is the cluster's fingerprint.
+ * With NULL it prints that, and says what to do. */
 symphony_status confirm_fingerprint(const struct cluster *cluster, const char *given);
 
 /* Writes the [party N] sections of the parties in `named` into an INI file. */

@@ -132,8 +132,8 @@ static symphony_status start_metrics(struct daemon *daemon)
     return SYMPHONY_OK;
 }
 
-/* The pid file and the port come first: they keep a second daemon away from the store and the log.
- */
+/* The pid file and the port come first:
+ * they keep a second daemon away from the store and the log. */
 static symphony_status start(struct daemon *daemon, const uint8_t store_key[SECRET_BYTES])
 {
     const struct config *config = &daemon->config;

@@ -20,8 +20,8 @@ static uint64_t bytes_until_the_counter_wraps(const CK_AES_CTR_PARAMS *ctr)
     return (blocks_left + 1) * BLOCK_BYTES;
 }
 
-/* A key that demands the cluster's IVs takes one of all zeros, which shows that the caller knows.
- */
+/* A key that demands the cluster's IVs takes one of all zeros,
+ * which shows that the caller knows. */
 static CK_RV begin(struct operation *operation, const CK_MECHANISM *mechanism)
 {
     symphony_params params = operation->params;

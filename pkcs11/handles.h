@@ -21,13 +21,13 @@ void view_release(struct view *const *view);
 struct view *view_of(const struct slot *slot, CK_OBJECT_HANDLE handle);
 bool is_visible(const struct slot *slot, const struct attributes *attributes);
 
-/* Whether its attributes let CKA_VALUE be read. Reading it then asks the daemons, who may refuse.
- */
+/* Whether its attributes let CKA_VALUE be read.
+ * Reading it then asks the daemons, who may refuse. */
 bool shows_value(const struct view *view);
 CK_RV read_value_of(const struct slot *slot, const struct view *view, void *out);
 
-/* Takes over `key`, and gives the handle that it has or a new one. `owner` is for a session object.
- */
+/* Takes over `key`, and gives the handle that it has or a new one.
+ * `owner` is for a session object. */
 CK_RV remember(struct slot *slot, CK_SESSION_HANDLE owner, symphony_key *key,
                CK_OBJECT_HANDLE *handle);
 void forget(CK_OBJECT_HANDLE handle);

@@ -148,8 +148,8 @@ static CK_RV alone(CK_RV (*change)(void))
     return rv;
 }
 
-/* Some callers promise one thread and use several, so the module always locks, with the system's.
- */
+/* Some callers promise one thread and use several, so the module always locks,
+ * with the system's. */
 CK_RV C_Initialize(void *init_args)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

@@ -27,8 +27,8 @@
     } while (0)
 #define REQUIRE(condition, error) CHECK((condition) ? CKR_OK : (error))
 
-/* Has `function` called on a variable when its scope ends, so that CHECK can return at any point.
- */
+/* Has `function` called on a variable when its scope ends,
+ * so that CHECK can return at any point. */
 #define AT_END(function) __attribute__((cleanup(function)))
 
 struct module {

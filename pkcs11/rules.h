@@ -4,8 +4,8 @@
 
 #include "pkcs11/attributes.h"
 
-/* They point into `key`. A key that was not made here has its name as label, and its id as CKA_ID.
- */
+/* They point into `key`. A key that was not made here has its name as label,
+ * and its id as CKA_ID. */
 void attributes_of_key(struct attributes *attributes, const symphony_key_info *key);
 
 struct spec {

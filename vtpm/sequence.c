@@ -135,8 +135,8 @@ tpm_rc __wrap_TPM2_SequenceComplete(struct tpm_sequence_input *in, struct tpm_di
     if (status != SYMPHONY_OK)
         return guest_result(status);
 
-    /* libtpms ends an HMAC of no meaning in its place, and so makes the ticket and frees the slot.
-     */
+    /* libtpms ends an HMAC of no meaning in its place,
+     * and so makes the ticket and frees the slot. */
     sequence->flags &= ~(uint32_t)HASH_SEQUENCE;
     CryptHmacStart(sequence->states, TPM_ALG_SHA256, 0, tag.bytes);
     tpm_rc result = __real_TPM2_SequenceComplete(in, out);

@@ -1,5 +1,5 @@
-/* What happens as swtpm loads this library: before its main(), its --runas and its seccomp filter.
- */
+/* What happens as swtpm loads this library:
+ * before its main(), its --runas and its seccomp filter. */
 #include <errno.h>
 #include <limits.h>
 #include <sodium.h>

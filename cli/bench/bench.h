@@ -23,8 +23,8 @@ const char *workload_unit(const struct workload *work);
 /* Does `count` of those units, as fast as the library can. */
 symphony_status workload_bulk(struct workload *work, size_t count);
 
-/* Does one short operation, made longer by `more_blocks` if it has blocks that follow each other.
- */
+/* Does one short operation, made longer by `more_blocks` if it has blocks that
+ * follow each other. */
 symphony_status workload_lone(struct workload *work, size_t more_blocks);
 bool workload_chains(const struct workload *work);
 

@@ -72,8 +72,8 @@ static symphony_status use_parent(const struct workload *work)
     return status;
 }
 
-/* What the bytes are makes no difference to the time, so the messages work in place on leftovers.
- */
+/* What the bytes are makes no difference to the time,
+ * so the messages work in place on leftovers. */
 static symphony_status run_messages(struct workload *work, size_t count, size_t bytes)
 {
     static const uint8_t iv[BLOCK_BYTES];

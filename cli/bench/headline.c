@@ -1,5 +1,5 @@
-/* The headline figures. They need all parts on one host, so they come from a cluster of their own.
- */
+/* The headline figures. They need all parts on one host,
+ * so they come from a cluster of their own. */
 #include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>

@@ -88,8 +88,8 @@ static symphony_status measure_bulk(struct workload *work, struct figures *figur
     }
 }
 
-/* A second process keeps the stream going until it is killed. It makes temporary keys of its own.
- */
+/* A second process keeps the stream going until it is killed.
+ * It makes temporary keys of its own. */
 static symphony_status time_lone_beside(struct workload *lone, const struct workload *other,
                                         struct figures *figures)
 {

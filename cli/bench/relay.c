@@ -26,8 +26,8 @@ struct flow {
     uint8_t bytes[CHUNKS][CHUNK_BYTES];
 };
 
-/* Waits until the oldest chunk is due, or another has come. Returns false at the end of the input.
- */
+/* Waits until the oldest chunk is due, or another has come.
+ * Returns false at the end of the input. */
 static bool take_in(struct flow *flow)
 {
     int64_t wait = flow->count > 0 ? flow->held[flow->first].due - clock_us() : 1000000;

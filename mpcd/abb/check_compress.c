@@ -112,8 +112,8 @@ static void add_constraints(uint64_t *weights, const struct stack *stack, const 
     }
 }
 
-/* Appends one `terms` for each group. From the last back, so they may take the place of the rows.
- */
+/* Appends one `terms` for each group.
+ * From the last back, so they may take the place of the rows. */
 static void lift_rows(const struct abb *abb, struct long_claim *claim, const struct rows *rows,
                       const uint64_t *a, const uint64_t *b)
 {

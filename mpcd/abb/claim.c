@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* From this width on, a claim starts on a cell of its own, so that it is copied in whole vectors.
- */
+/* From this width on, a claim starts on a cell of its own,
+ * so that it is copied in whole vectors. */
 #define ALIGNED_WIDTH (8 * (size_t)VECTOR_BYTES)
 #define TILES_AT_ONCE ((size_t)4)
 

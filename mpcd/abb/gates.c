@@ -48,8 +48,8 @@ static struct secret halve_strings(struct abb *abb, struct secret *strings, size
     return any;
 }
 
-/* Bit 0 of byte i of the result says whether string i has a bit set. The other bits mean nothing.
- */
+/* Bit 0 of byte i of the result says whether string i has a bit set.
+ * The other bits mean nothing. */
 static struct secret any_bit(struct abb *abb, struct secret *strings, size_t count)
 {
     struct secret any = halve_strings(abb, strings, count);

@@ -104,8 +104,8 @@ struct kernel {
     void (*local_lookup)(uint8_t *out, const uint8_t *const high[2], const uint8_t *const low[2],
                          const struct byte_table *table, size_t stride);
 
-    /* AES's linear layers, in place on 8 planes in which every 16 lanes are the bytes of a block.
-     */
+    /* AES's linear layers, in place on 8 planes in which every 16 lanes are the
+     * bytes of a block. */
     void (*shift_rows)(uint8_t *state, bool inverse, size_t stride);
     void (*mix_columns)(uint8_t *state, bool inverse, size_t stride);
 

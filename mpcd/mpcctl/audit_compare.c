@@ -127,8 +127,8 @@ static void show(const struct mention *mention, unsigned lacking)
         fclose(file);
 }
 
-/* Takes the mentions of one request off the front. Returns whether each log has it equally often.
- */
+/* Takes the mentions of one request off the front.
+ * Returns whether each log has it equally often. */
 static bool take_request(const struct comparison *comparison, const struct mention **next,
                          const struct mention *end, bool shows)
 {

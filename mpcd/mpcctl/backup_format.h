@@ -1,5 +1,5 @@
-/* A backup: all that one party has, encrypted to its operator's key. docs/formats.md has the bytes.
- */
+/* A backup: all that one party has, encrypted to its operator's key.
+ * docs/formats.md has the bytes. */
 #ifndef MPCD_MPCCTL_BACKUP_FORMAT_H
 #define MPCD_MPCCTL_BACKUP_FORMAT_H
 

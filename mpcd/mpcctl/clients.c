@@ -27,8 +27,8 @@ static symphony_status change_policy(const struct config *config, const char *cl
 
     symphony_status status = ask_daemon(config, "reload");
 
-    /* A grant can wait for the daemon to start. Whoever revokes must know that it is not in force.
-     */
+    /* A grant can wait for the daemon to start.
+     * Whoever revokes must know that it is not in force. */
     if (status == SYMPHONY_E_UNAVAILABLE && !replaces) {
         puts("The daemon did not answer. It reads the policy when it starts.");
         return SYMPHONY_OK;

@@ -62,8 +62,8 @@ enum family job_family(const struct job *job);
 /* Rounds. Fills in `prepared` for each key. */
 void prepare_keys(struct abb *abb, struct key_use *const *keys, size_t count);
 
-/* Rounds. Computes each job's output, verdict and chain. The jobs of a family share their rounds.
- */
+/* Rounds. Computes each job's output, verdict and chain.
+ * The jobs of a family share their rounds. */
 void evaluate_jobs(struct abb *abb, struct job *const *jobs, size_t count);
 
 #endif

@@ -10,8 +10,8 @@
 #define SEMIBLOCK 8
 #define PASSES 6
 
-/* The wrapping function W or its inverse, in place. A lone block is just enciphered, as KWP has it.
- */
+/* The wrapping function W or its inverse, in place.
+ * A lone block is just enciphered, as KWP has it. */
 static void permute(struct abb *abb, struct secret kek, enum direction direction, struct secret x)
 {
     struct aes_schedule *schedule = scratch(abb, sizeof *schedule);

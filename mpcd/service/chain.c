@@ -83,8 +83,8 @@ static bool follows(const struct job *job)
     }
 }
 
-/* GCM's keystream is plaintext, so it follows a good tag. With CTR the caller could have it anyway.
- */
+/* GCM's keystream is plaintext, so it follows a good tag.
+ * With CTR the caller could have it anyway. */
 static symphony_status allow_keystream(const struct task *task, const struct job *job)
 {
     const struct object *key = &task->record.object;

@@ -1,5 +1,5 @@
-/* Making a change that has passed the check last. That takes rounds, unless the key is temporary.
- */
+/* Making a change that has passed the check last.
+ * That takes rounds, unless the key is temporary. */
 #ifndef MPCD_SERVICE_CHANGE_H
 #define MPCD_SERVICE_CHANGE_H
 

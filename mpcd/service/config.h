@@ -20,8 +20,8 @@ struct config {
     struct identity identity; /* only after config_read_secrets() */
 };
 
-/* The first also takes a file that lacks some of the parties, as one does before they have joined.
- */
+/* The first also takes a file that lacks some of the parties,
+ * as one does before they have joined. */
 symphony_status config_parse(const char *path, struct config *config);
 symphony_status config_read(const char *path, struct config *config);
 

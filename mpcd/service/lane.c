@@ -9,8 +9,8 @@
 /* An idle lane says hello this often, so that a follower's wait has a deadline too. */
 #define HEARTBEAT_MS 2000
 
-/* The short lane fills its pool up to this width, whenever it has had nothing to do for a moment.
- */
+/* The short lane fills its pool up to this width,
+ * whenever it has had nothing to do for a moment. */
 #define POOL_TARGET ((size_t)32 << 10)
 #define IDLE_BEFORE_FILL_MS 3
 

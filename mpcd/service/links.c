@@ -284,8 +284,8 @@ void links_offer(struct links *links, struct channel *inbound)
     pthread_mutex_unlock(&links->lock);
 }
 
-/* Takes on a link that has been offered, and with `drops` lets go of the present one in any case.
- */
+/* Takes on a link that has been offered,
+ * and with `drops` lets go of the present one in any case. */
 static void renew_inbound(struct links *links, bool drops)
 {
     struct stream *stream = &links->streams[PREVIOUS];

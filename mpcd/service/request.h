@@ -47,13 +47,13 @@ struct request {
 
 TAILQ_HEAD(request_list, request);
 
-/* Copies `body` and works out which lane the request needs. Fails if it cannot be answered at all.
- */
+/* Copies `body` and works out which lane the request needs.
+ * Fails if it cannot be answered at all. */
 symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
                             struct lease_id lease, struct span body, struct request **request);
 
-/* The request that each party makes for itself when party 0 proposes a purge. NULL without memory.
- */
+/* The request that each party makes for itself when party 0 proposes a purge.
+ * NULL without memory. */
 struct request *request_to_purge(const uint8_t id[ID_BYTES]);
 void request_free(struct request *request);
 

@@ -28,8 +28,8 @@ void store_close(struct store *store);
 symphony_status store_get_secret(struct store *store, uint8_t secret[SECRET_BYTES]);
 symphony_status store_replace_secret(struct store *store);
 
-/* The current version of a live object, else E_NO_KEY: by id, by name, or by the start of its id.
- */
+/* The current version of a live object, else E_NO_KEY:
+ * by id, by name, or by the start of its id. */
 symphony_status store_get(struct store *store, const uint8_t id[ID_BYTES], struct record *record);
 symphony_status store_find(struct store *store, const char *token, const char *name,
                            struct record *record);
@@ -55,8 +55,8 @@ bool store_has_expired(struct store *store, uint64_t seconds, const uint8_t id[I
 bool store_next_expired(struct store *store, uint64_t seconds, const uint8_t after[ID_BYTES],
                         uint8_t id[ID_BYTES]);
 
-/* SYMPHONY_E_EXISTS if any live version of an object has this name, even one that is not current.
- */
+/* SYMPHONY_E_EXISTS if any live version of an object has this name,
+ * even one that is not current. */
 symphony_status store_name_is_free(struct store *store, const char *token, const char *name);
 
 /* How many versions have a value. */

@@ -63,8 +63,8 @@ symphony_status store_decide(struct store *store, const uint8_t change[ID_BYTES]
                         VALUES(id_span(change)), forget_object, store->cache);
 }
 
-/* Until this, the write-ahead log still has what was deleted. Says whether a reader prevented it.
- */
+/* Until this, the write-ahead log still has what was deleted.
+ * Says whether a reader prevented it. */
 static symphony_status empty_log(struct store *store, uint64_t *prevented)
 {
     return database_number(store->database, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, prevented);

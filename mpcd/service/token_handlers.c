@@ -39,8 +39,8 @@ static symphony_status put_token(struct batch *batch, struct task *task,
     return SYMPHONY_OK;
 }
 
-/* Finds the next free slot, and with `lists` puts the tokens that the client may see in the reply.
- */
+/* Finds the next free slot, and with `lists` puts the tokens that the client may see
+ * in the reply. */
 static symphony_status walk_tokens(struct batch *batch, struct task *task, bool lists,
                                    uint32_t *next_slot)
 {

@@ -57,8 +57,8 @@ static void end_pass(struct upkeep *upkeep, struct party *party, struct abb *abb
     upkeep->comparing = false;
 }
 
-/* Whoever has a peer's identity can ask for that peer's shares, so this is never done in silence.
- */
+/* Whoever has a peer's identity can ask for that peer's shares,
+ * so this is never done in silence. */
 static void compare_some(struct upkeep *upkeep, struct party *party, struct abb *abb)
 {
     uint64_t before = upkeep->mending.given;

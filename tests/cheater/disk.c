@@ -38,8 +38,8 @@ void store_event(void)
         kill(getpid(), SIGKILL);
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved.
- */
+/* The C library's parameter names are reserved. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 ssize_t pwrite64(int fd, const void *bytes, size_t length, off64_t at)
 {
     if (full || ++writes == 1 || writes == 3)

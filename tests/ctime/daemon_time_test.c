@@ -1,5 +1,5 @@
-/* No branch or address of a party depends on a share, in either kernel set that valgrind can run.
- */
+/* No branch or address of a party depends on a share,
+ * in either kernel set that valgrind can run. */
 #include "mpcd/service/sealing.h"
 #include "tests/ctime/taint.h"
 #include "tests/support/trio.h"

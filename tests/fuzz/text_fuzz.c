@@ -1,5 +1,5 @@
-/* The files that people write or hand over: policies, configurations, public lines and audit logs.
- */
+/* The files that people write or hand over:
+ * policies, configurations, public lines and audit logs. */
 #include <stdio.h>
 
 #include "client/symphony.h"

@@ -1,5 +1,5 @@
-/* The rules about keys, and about the parties' state. tests/mutants.cmake takes each out in turn.
- */
+/* The rules about keys, and about the parties' state.
+ * tests/mutants.cmake takes each out in turn. */
 #include "mpcd/service/mend.h"
 #include "proto/token.h"
 #include "tests/support/oracle.h"
@@ -294,8 +294,8 @@ START_TEST(the_clusters_iv_and_the_nonce_of_a_sealed_file_are_coins)
 }
 END_TEST
 
-/* KMAC as an XOF ends its input in 00 01, so a nonce that ends so gives the sponge the same bytes.
- */
+/* KMAC as an XOF ends its input in 00 01,
+ * so a nonce that ends so gives the sponge the same bytes. */
 START_TEST(no_mac_gives_the_key_of_a_sealed_file)
 {
     uint8_t message[1 + ID_BYTES + 32] = {1, [sizeof message - 1] = 1}, file_key[FILE_KEY_BYTES];

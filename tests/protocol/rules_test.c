@@ -15,8 +15,8 @@
 static struct ring ring;
 static uint8_t zeros[8 * WIDTH];
 
-/* The cheater adds an error to its `number`th message of `step`, at `first` and `second` bytes in.
- */
+/* The cheater adds an error to its `number`th message of `step`,
+ * at `first` and `second` bytes in. */
 static struct cheat {
     enum step step;
     size_t number, first, second;

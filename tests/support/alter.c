@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* In a batch with more messages than this the parties take turns, unless SYMPHONY_TEST_ALL is set.
- */
+/* In a batch with more messages than this the parties take turns,
+ * unless SYMPHONY_TEST_ALL is set. */
 #define MANY_MESSAGES 400
 
 static struct {

@@ -1,5 +1,5 @@
-/* The server of party 0 with no thread and no socket, and a caller whose bytes are carried by hand.
- */
+/* The server of party 0 with no thread and no socket,
+ * and a caller whose bytes are carried by hand. */
 #ifndef TESTS_SUPPORT_DESK_H
 #define TESTS_SUPPORT_DESK_H
 

@@ -49,8 +49,8 @@ static int remove_entry(const char *path, const struct stat *about, int type, st
 
 bool test_folder_make(void)
 {
-    /* Stores wait for the disk at every change, so they go to memory where there is such a place.
-     */
+    /* Stores wait for the disk at every change,
+     * so they go to memory where there is such a place. */
     snprintf(folder, sizeof folder, "%s/symphony-test-XXXXXX",
              access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp");
     return mkdtemp(folder) != NULL;

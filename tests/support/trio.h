@@ -1,5 +1,5 @@
-/* Three whole parties on a ring, each with its store and policy, and a client that has no socket.
- */
+/* Three whole parties on a ring, each with its store and policy,
+ * and a client that has no socket. */
 #ifndef TESTS_SUPPORT_TRIO_H
 #define TESTS_SUPPORT_TRIO_H
 

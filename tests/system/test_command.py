@@ -5,7 +5,6 @@ import os
 import pty
 import select
 import subprocess
-import time
 
 import oracle
 import pytest
@@ -126,7 +125,7 @@ def test_long_work_shows_progress_on_a_terminal(cluster):
     with cluster.start(
         *command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=terminal
     ) as process:
-                while not select.select([screen], [], [], 0.1)[0]:
+        while not select.select([screen], [], [], 0.1)[0]:
             process.stdin.write(bytes(100_000))
     os.close(terminal)
 

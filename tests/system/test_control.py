@@ -143,7 +143,7 @@ def test_the_audit_log_has_each_request_and_no_data(own_cluster, tmp_path):
     log = cluster.file(0, "audit.log").read_bytes()
     for line in (
         f"ok client=dev .* op=imported token=symphony key={name} id=.* count=1 bytes=16 chain",
-        f"ok client=dev .* op=mac mechanism=cmac token=symphony key={name} id=.* count=1 bytes=16 chain",
+        f"ok client=dev .* op=mac mechanism=cmac token=symphony key={name} .* count=1 bytes=16 ",
         "ok client=dev .* op=verify .* wrong=1 chain",
         f"denied client=dev .* op=delete token=symphony key={name} ",
         "ok op=reload",

@@ -81,7 +81,8 @@ def succeeds(work):
 
 
 def stores_agree(cluster):
-    rows = "SELECT id, run, current FROM objects UNION ALL SELECT 'open', run, 0 FROM changes WHERE open"
+    rows = "SELECT id, run, current FROM objects"
+    rows += " UNION ALL SELECT 'open', run, 0 FROM changes WHERE open"
     first, *others = (sorted(cluster.sql(party, rows), key=str) for party in range(3))
     return all(first == other for other in others) and all(row[2] for row in first)
 

@@ -1,4 +1,4 @@
-"""The installed units under a real systemd, in a QEMU guest. It takes minutes, so CI leaves it out."""
+"""The installed units under a real systemd, in a QEMU guest. It is too slow for CI."""
 
 import os
 import shutil
@@ -37,7 +37,9 @@ JOB = """
 dpkg -i /root/symphony.deb
 everywhere() { "$@"; "$@" -c /root/1/mpcd.conf; "$@" -c /root/2/mpcd.conf; }
 mpcctl init --party 0 --address localhost:7400 >parties.txt
-for n in 1 2; do mpcctl init -c /root/$n/mpcd.conf --party $n --address localhost:740$n; done >>parties.txt
+for n in 1 2; do
+    mpcctl init -c /root/$n/mpcd.conf --party $n --address localhost:740$n
+done >>parties.txt
 fingerprint=$(mpcctl join -i parties.txt || true)
 everywhere mpcctl join -i parties.txt --fingerprint $fingerprint
 systemctl enable --now mpcd
@@ -60,7 +62,8 @@ grep 'core file size *0 *0' /proc/$pid/limits
 systemd-analyze verify --man=no mpcd.service
 systemd-analyze security --threshold=19 mpcd.service | tail -1
 
-key=$(symphony client create /etc/symphony/vtpm/vm1 --token vm1 -i parties.txt --fingerprint $fingerprint)
+key=$(symphony client create /etc/symphony/vtpm/vm1 --token vm1 \\
+    -i parties.txt --fingerprint $fingerprint)
 echo 'timeout = 60' | sed -i '1r /dev/stdin' /etc/symphony/vtpm/vm1/client.conf
 everywhere mpcctl enrol vm1 --public-key $key --allow 'all on vm1/*'
 groupadd -f -r kvm
@@ -103,9 +106,8 @@ def test_the_units_serve(tmp_path):
     (files / "init").chmod(0o755)
     run("sh", "-c", f"find . | cpio --quiet -o -H newc >{tmp_path}/initrd", cwd=files)
 
-    machine = (
-        ["qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", "-m", "2048", "-nographic", "-no-reboot", "-nic", "none"]
-    )
+    machine = ["qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", "-m", "2048"]
+    machine += ["-nographic", "-no-reboot", "-nic", "none"]
     machine += ["-kernel", KERNEL, "-initrd", tmp_path / "initrd"]
     machine += ["-append", "console=ttyS0 quiet panic=-1 systemd.show_status=no"]
     console = subprocess.run(

@@ -173,8 +173,8 @@ START_TEST(the_test_for_zero_sees_every_bit)
 }
 END_TEST
 
-/* Party 1 adds an error to its summand, at one place or at two where a weak check would cancel it.
- */
+/* Party 1 adds an error to its summand,
+ * at one place or at two where a weak check would cancel it. */
 static void cheat_in_a_product(struct abb *abb, int distance)
 {
     struct shared x = planes_of(abb, xs, PAIRS), y = planes_of(abb, ys, PAIRS);

@@ -93,8 +93,8 @@ START_TEST(aes_equals_openssl_for_each_protocol_key_size_and_direction)
 }
 END_TEST
 
-/* These counts take each way of packing lanes, and both adders. The lengths differ within a call.
- */
+/* These counts take each way of packing lanes, and both adders.
+ * The lengths differ within a call. */
 static const size_t COUNTS[] = {1, 2, 3, 9, 200};
 
 static void hash_many(struct abb *abb, void *context)

@@ -27,8 +27,8 @@ static size_t open_changes(struct store *store)
     return changes.count;
 }
 
-/* Bit i of the loop's index says that party i had prepared; with all three, one may have committed.
- */
+/* Bit i of the loop's index says that party i had prepared; with all three,
+ * one may have committed. */
 START_TEST(after_a_crash_a_key_is_at_all_three_or_at_none)
 {
     struct trio *trio = trio_new(NULL);

@@ -80,8 +80,8 @@ INLINE void interleave(uint64_t out[32], const __m256i bytes[8])
     }
 }
 
-/* Writes 32 elements: for each, the sum of what its nibbles pick. They lie `apart` vectors apart.
- */
+/* Writes 32 elements: for each, the sum of what its nibbles pick.
+ * They lie `apart` vectors apart. */
 INLINE void look_up(uint64_t out[32], const struct lift_table *table, const __m256i *nibbles,
                     size_t apart)
 {
