@@ -246,8 +246,8 @@ symphony_status call_send(struct session *session, const struct buffer *header, 
     return status;
 }
 
-symphony_status call_once(symphony_client *client, struct buffer *header, struct span input,
-                          struct result *result)
+symphony_status call_single(symphony_client *client, struct buffer *header, struct span input,
+                            struct result *result)
 {
     struct session *session = NULL;
 
@@ -266,7 +266,7 @@ symphony_status call_for_bytes(symphony_client *client, struct buffer *header, v
 {
     struct result result = {0};
 
-    symphony_status status = call_once(client, header, (struct span){0}, &result);
+    symphony_status status = call_single(client, header, (struct span){0}, &result);
     if (status == SYMPHONY_OK && result.output.length != length)
         status = malformed_result();
     if (status == SYMPHONY_OK && result.output.bytes)

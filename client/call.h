@@ -27,8 +27,8 @@ symphony_status call_send(struct session *session, const struct buffer *header, 
 symphony_status call_collect(struct session *session, struct result *result);
 
 /* One request, from taking a session to giving it back. Frees `header`. */
-symphony_status call_once(symphony_client *client, struct buffer *header, struct span input,
-                          struct result *result);
+symphony_status call_single(symphony_client *client, struct buffer *header, struct span input,
+                            struct result *result);
 
 /* Likewise, for a request with no input whose result is `length` secret bytes. */
 symphony_status call_for_bytes(symphony_client *client, struct buffer *header, void *out,

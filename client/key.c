@@ -73,7 +73,7 @@ symphony_status call_for_key(symphony_client *client, struct buffer *header, str
     struct result result = {0};
     struct reader reader;
 
-    symphony_status status = call_once(client, header, input, &result);
+    symphony_status status = call_single(client, header, input, &result);
     if (status == SYMPHONY_OK)
         status = result_public(&result, &reader);
     if (status == SYMPHONY_OK)

@@ -84,7 +84,7 @@ static symphony_status list(symphony_client *client, enum object_state state,
         put_text(&header, client->token);
         put_u8(&header, (uint8_t)state);
         put_bytes(&header, after, ID_BYTES);
-        status = call_once(client, &header, (struct span){0}, &result);
+        status = call_single(client, &header, (struct span){0}, &result);
         if (status == SYMPHONY_OK)
             status = visit_pages(&result, after, visit, context);
     } while (status == SYMPHONY_OK && !sodium_is_zero(after, ID_BYTES));

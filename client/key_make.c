@@ -111,7 +111,7 @@ static symphony_status make(symphony_client *client, const struct new_key *made,
     put_object(&header, &made->object);
     put_key_source(&header, &made->source);
 
-    symphony_status status = call_once(client, &header, made->value, &result);
+    symphony_status status = call_single(client, &header, made->value, &result);
     if (status == SYMPHONY_OK)
         status = read_result(made, &result, key);
     result_free(&result);

@@ -13,7 +13,7 @@ static symphony_status ask(symphony_client *client, const uint8_t after[ID_BYTES
     put_u8(&header, OPERATION_REFRESH);
     put_bytes(&header, after, ID_BYTES);
     put_u8(&header, only_looks);
-    return call_once(client, &header, (struct span){0}, result);
+    return call_single(client, &header, (struct span){0}, result);
 }
 
 /* The least id that any party names, so that no party can have more than one object left out. */

@@ -15,7 +15,7 @@ static symphony_status call_with_pin(symphony_client *client, struct buffer *hea
         memcpy(padded + 1, pin, bytes);
 
     symphony_status status =
-        call_once(client, header, (struct span){padded, pin ? sizeof padded : 0}, result);
+        call_single(client, header, (struct span){padded, pin ? sizeof padded : 0}, result);
     sodium_memzero(padded, sizeof padded);
     return status;
 }

@@ -69,7 +69,7 @@ symphony_status symphony_token_list(symphony_client *client, symphony_token_visi
     NEEDS(client && visit && next_slot);
     put_u8(&header, OPERATION_TOKENS);
 
-    symphony_status status = call_once(client, &header, (struct span){0}, &result);
+    symphony_status status = call_single(client, &header, (struct span){0}, &result);
     if (status == SYMPHONY_OK)
         status = visit_tokens(&result, visit, context, next_slot);
     result_free(&result);

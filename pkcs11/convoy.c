@@ -171,6 +171,7 @@ static symphony_status ride(symphony_client *client, const symphony_key *key,
     if (leads || rider.leads)
         lead(client, route);
     *message = rider.message;
+    /* NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): gather took it off the route */
     return message->status == SYMPHONY_OK ? SYMPHONY_OK : fail(message->status, "%s", rider.cause);
 }
 

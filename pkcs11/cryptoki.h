@@ -133,7 +133,7 @@ CK_RV C_LoginUser(CK_SESSION_HANDLE handle, CK_USER_TYPE user, CK_UTF8CHAR *pin,
                   CK_UTF8CHAR *name, CK_ULONG name_bytes);
 CK_RV C_SessionCancel(CK_SESSION_HANDLE handle, CK_FLAGS flags);
 CK_RV C_SignMessage(CK_SESSION_HANDLE handle, void *params, CK_ULONG params_bytes, CK_BYTE *in,
-                    CK_ULONG in_bytes, CK_BYTE *tag, CK_ULONG *tag_bytes);
+                    CK_ULONG in_bytes, CK_BYTE *out, CK_ULONG *out_bytes);
 CK_RV C_VerifyMessage(CK_SESSION_HANDLE handle, void *params, CK_ULONG params_bytes, CK_BYTE *in,
                       CK_ULONG in_bytes, CK_BYTE *tag, CK_ULONG tag_bytes);
 CK_RV C_SignMessageBegin(CK_SESSION_HANDLE handle, void *params, CK_ULONG params_bytes);

@@ -97,13 +97,6 @@ CK_VERSION module_version(void)
     return (CK_VERSION){major, (CK_BYTE)strtoul(rest + 1, NULL, 10)};
 }
 
-bool has_room(const void *out, CK_ULONG *room, size_t needed, CK_RV *rv)
-{
-    *rv = out && *room < needed ? CKR_BUFFER_TOO_SMALL : CKR_OK;
-    *room = needed;
-    return out && *rv == CKR_OK;
-}
-
 /* The parent's sessions and keys are not the child's to end, and its locks may be held. */
 static void forget_parent(void)
 {

@@ -75,6 +75,11 @@ void set_field(CK_UTF8CHAR *field, size_t size, struct span text);
 CK_VERSION module_version(void);
 
 /* For a list that the caller first asks the length of. Returns whether to fill it. */
-bool has_room(const void *out, CK_ULONG *room, size_t needed, CK_RV *rv);
+static inline bool has_room(const void *out, CK_ULONG *room, size_t needed, CK_RV *rv)
+{
+    *rv = out && *room < needed ? CKR_BUFFER_TOO_SMALL : CKR_OK;
+    *room = needed;
+    return out && *rv == CKR_OK;
+}
 
 #endif

@@ -21,7 +21,7 @@ static CK_RV refuse(CK_SESSION_HANDLE handle, CK_RV rv)
 #define TRANSFORM CK_BYTE *in, CK_ULONG in_bytes, CK_BYTE *out, CK_ULONG *out_bytes
 #define INIT CK_MECHANISM *mechanism, CK_OBJECT_HANDLE key
 #define PARAMS void *params, CK_ULONG params_bytes
-#define TEMPLATE(name) CK_ATTRIBUTE *name, CK_ULONG name##_count
+#define TEMPLATE(name) CK_ATTRIBUTE *name##_template, CK_ULONG name##_count
 
 /* clang-format off */
 ANSWERS(CKR_FUNCTION_NOT_PARALLEL, C_GetFunctionStatus)

@@ -97,8 +97,11 @@ static int get_ctx_params(void *context, OSSL_PARAM params[])
 
     if (operation->stock && !operation->key)
         return stock ? stock(operation->stock, params) : !constants || constants(params);
-    return report(operation->provider, mechanism_of(context, &mechanism)) &&
-           answer_number(params, OSSL_MAC_PARAM_SIZE, size_of(context, mechanism)) &&
+
+    symphony_status status = mechanism_of(context, &mechanism);
+    if (status != SYMPHONY_OK)
+        return report(operation->provider, status);
+    return answer_number(params, OSSL_MAC_PARAM_SIZE, size_of(context, mechanism)) &&
            answer_number(params, OSSL_MAC_PARAM_BLOCK_SIZE, mechanism_block(mechanism));
 }
 

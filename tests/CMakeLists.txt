@@ -104,6 +104,7 @@ if(SYMPHONY_SANITIZER)
   add_library(plain_libsymphony SHARED ${plain_sources} ${proto_sources})
   target_link_libraries(plain_libsymphony PRIVATE PkgConfig::SODIUM)
   target_compile_options(plain_libsymphony PRIVATE -fno-sanitize=all)
-  target_link_options(plain_libsymphony PRIVATE -fno-sanitize=all)
+  target_link_options(plain_libsymphony PRIVATE -fno-sanitize=all
+    -Wl,--version-script=${PROJECT_SOURCE_DIR}/client/symphony.map)
   set_target_properties(plain_libsymphony PROPERTIES OUTPUT_NAME symphony-plain)
 endif()

@@ -172,6 +172,7 @@ void abb_begin(struct abb *abb, const uint8_t *const to[SIDES], uint8_t *const f
                                 {out[NEXT], bytes, in[NEXT], bytes}});
     for (unsigned side = 0; side < SIDES; side++) {
         key_prg(abb, side, out[side]->pair_nonce, in[side]->pair_nonce);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): scratch never returns NULL */
         memcpy(run_nonces[neighbour(abb->party, side)], in[side]->run_nonce, NONCE_BYTES);
         if (length > 0)
             memcpy(from[side], in[side]->payload, length);

@@ -49,9 +49,8 @@ void _mark_point(const char *file, int line)
     (void)file, (void)line;
 }
 
-void _ck_assert_failed(const char *file, int line, const char *expression, const char *message, ...)
+void _ck_assert_failed(const char *file, int line, const char *expr, const char *msg, ...)
 {
-    fprintf(stderr, "%s:%d: %s: %s: %s\n", file, line, expression, message ? message : "",
-            failure_text());
+    fprintf(stderr, "%s:%d: %s: %s: %s\n", file, line, expr, msg ? msg : "", failure_text());
     abort();
 }

@@ -41,9 +41,9 @@ void set_up(void)
 {
     samples_make(&samples);
     commit_anew();
-    for (uint8_t step = STEP_BEGIN; step <= STEP_OFFERS; step++)
+    for (unsigned step = STEP_BEGIN; step <= STEP_OFFERS; step++)
         for (size_t sample = 0; sample < samples.count; sample += 5)
-            seed(step, (struct span){(const uint8_t[]){(uint8_t)sample, 0, 0, 1}, 4});
+            seed((uint8_t)step, (struct span){(const uint8_t[]){(uint8_t)sample, 0, 0, 1}, 4});
 }
 
 void fuzz(struct reader input)

@@ -32,9 +32,9 @@ symphony_status __wrap_call_collect(struct session *unused, struct result *resul
     return SYMPHONY_OK;
 }
 
-WRAPPED(call_once);
-symphony_status __wrap_call_once(symphony_client *client, struct buffer *header, struct span input,
-                                 struct result *result)
+WRAPPED(call_single);
+symphony_status __wrap_call_single(symphony_client *client, struct buffer *header,
+                                   struct span input, struct result *result)
 {
     (void)client, (void)input;
     buffer_free(header);
