@@ -46,6 +46,9 @@ add_subdirectory(fuzz)
 if(NOT SYMPHONY_SANITIZER)
   include(ctime/ctime.cmake)
   include(mutants.cmake)
+  if(TARGET libtpms)
+    add_subdirectory(vtpm)
+  endif()
 endif()
 
 add_test(NAME derived_constants
