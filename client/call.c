@@ -39,6 +39,17 @@ static symphony_status quote(const struct session *session, unsigned party, symp
     return fail(status, "%s says: %s", name_of_party(session, party), failure_text());
 }
 
+static bool is_veto(symphony_status status)
+{
+    return status == SYMPHONY_E_DENIED || status == SYMPHONY_E_LOGIN || status == SYMPHONY_E_LOCKED;
+}
+
+static symphony_status quote_veto(const struct session *session, unsigned party,
+                                  symphony_status status)
+{
+    return fail(status, "%s refuses: %s", name_of_party(session, party), failure_text());
+}
+
 static symphony_status file_reply(struct session *session, unsigned party, struct message message,
                                   struct hearing *hearing)
 {
@@ -83,12 +94,21 @@ static symphony_status read_replies(struct session *session, unsigned party,
 static void note_if_lost(const struct session *session, unsigned party, symphony_status status,
                          struct hearing *hearing)
 {
+    const struct buffer *last_word = &session->replies[session->collected % WINDOW][party];
+    struct reply_view reply;
+
     if (status == SYMPHONY_OK)
         return;
     hearing->lost[party] = true;
-    note_trouble(
-        hearing, GRAVITY_LOST,
-        fail(status, "%s is unreachable: %s", name_of_party(session, party), failure_text()));
+
+    /* A daemon hangs up on a client that has been revoked, once it has said so. */
+    if (last_word->length > 0 && reply_read(buffer_span(last_word), &reply) &&
+        is_veto(reply.status))
+        status = quote_veto(session, party, reply.status);
+    else
+        status =
+            fail(status, "%s is unreachable: %s", name_of_party(session, party), failure_text());
+    note_trouble(hearing, GRAVITY_LOST, status);
 }
 
 /* Sends what it can, waits once, and files what has come. */
@@ -162,11 +182,6 @@ static symphony_status await_replies(struct session *session, const struct buffe
     return hearing.gravity == 0 ? SYMPHONY_OK : diagnose(session, &hearing);
 }
 
-static bool is_veto(symphony_status status)
-{
-    return status == SYMPHONY_E_DENIED || status == SYMPHONY_E_LOGIN || status == SYMPHONY_E_LOCKED;
-}
-
 /*
  * The error for replies that are not all results. Any one daemon may refuse. But a statement of
  * fact, such as that there is no such key, counts only if a second daemon makes it too.
@@ -188,7 +203,7 @@ static symphony_status refusal(const struct session *session, const struct buffe
 
     reply_read(buffer_span(&replies[chosen]), &again);
     if (is_veto(again.status))
-        return fail(again.status, "%s refuses: %s", name_of_party(session, chosen), failure_text());
+        return quote_veto(session, chosen, again.status);
     return alike > 1 ? again.status : quote(session, chosen, SYMPHONY_E_MISMATCH);
 }
 
