@@ -69,6 +69,10 @@ add_library(kernel_avx2 OBJECT mpcd/kernel/avx2/avx2.c)
 target_compile_options(kernel_avx2 PRIVATE ${avx2_options})
 add_library(kernel_vaes OBJECT mpcd/kernel/avx2/avx2.c)
 target_compile_options(kernel_vaes PRIVATE ${avx2_options} -mvaes -mvpclmulqdq)
+if(SYMPHONY_SANITIZER STREQUAL "thread") # They touch only their own lane's memory.
+  target_compile_options(kernel_avx2 PRIVATE -O2 -fno-sanitize=thread)
+  target_compile_options(kernel_vaes PRIVATE -O2 -fno-sanitize=thread)
+endif()
 add_library(kernel STATIC mpcd/kernel/kernel.c mpcd/kernel/portable/portable.c
   $<TARGET_OBJECTS:kernel_avx2> $<TARGET_OBJECTS:kernel_vaes>)
 

@@ -7,7 +7,8 @@ from types import SimpleNamespace
 from cluster import BUILD
 
 PLAIN = BUILD / "lib/libsymphony-plain.so"
-LIBRARY = c.CDLL(str(PLAIN if PLAIN.exists() else BUILD / "lib/libsymphony.so"))
+SANITIZED = PLAIN.exists()
+LIBRARY = c.CDLL(str(PLAIN if SANITIZED else BUILD / "lib/libsymphony.so"))
 LIBRARY.symphony_last_error.restype = c.c_char_p
 LIBRARY.symphony_get_iv.restype = c.c_void_p
 LIBRARY.symphony_update_bound.restype = LIBRARY.symphony_finish_bound.restype = c.c_size_t

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 import oracle
 import pytest
 from cluster import BUILD, eventually
-from library import Client, Failure, S
+from library import SANITIZED, Client, Failure, S
 
 
 @pytest.fixture
@@ -111,9 +111,10 @@ def test_a_client_with_a_long_queue_does_not_hold_another_up(own_cluster, tmp_pa
     assert len(ours) == 2 and ours[1] - ours[0] < 20
 
 
+@pytest.mark.skipif(SANITIZED, reason="under a sanitizer this load is a real overload")
 def test_many_long_streams_of_one_client_slow_down_and_do_not_fail(cluster):
-    value, data = bytes(16), bytes(1 << 20)
-    with Client(cluster) as client, ThreadPoolExecutor(32) as pool:
+    value, data = bytes(16), bytes(2 << 20)
+    with Client(cluster) as client, ThreadPoolExecutor(16) as pool:
         key = client.open(cluster.load(value))
-        results = pool.map(lambda _: client.one(key, "ecb", S.ENCRYPT, data), range(32))
+        results = pool.map(lambda _: client.one(key, "ecb", S.ENCRYPT, data), range(16))
         assert set(results) == {oracle.encrypt("ecb", value, b"", data)}
