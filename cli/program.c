@@ -120,7 +120,7 @@ static const struct command COMMANDS[] = {
      "Run a program whose OpenSSL takes references under the standard names.", .offline = true,
      .takes_rest = true},
     {"bench", NULL, 0, TAKES(OP) | TAKES(BASELINE) | TAKES(JSON), run_bench,
-     "Measure the cluster's speed."},
+     "Measure the cluster's speed.", .offline = true},
     {NULL},
 };
 

@@ -106,33 +106,48 @@ static symphony_status add_rows(struct report *report, symphony_client *client,
     return SYMPHONY_OK;
 }
 
+static symphony_status print_report(struct report *report, symphony_client *client,
+                                    const struct mechanism *only)
+{
+    bool estimated = report->baseline == 0;
+
+    if (estimated)
+        TRY(estimate_baseline(&report->baseline));
+    TRY(measure_bare_round(&report->bare_round));
+    print_yardsticks(report, estimated);
+    if (client)
+        TRY(add_rows(report, client, only));
+    if (!only) {
+        fputs(report->json
+                  ? ", \"headline\": ["
+                  : "\nWith a cluster of its own on this host, in blocks, lines or requests:\n\n",
+              stdout);
+        fflush(stdout);
+        TRY(measure_headline(report));
+        fputs(report->json ? "]" : "", stdout);
+    }
+    fputs(report->json ? "}\n" : "", stdout);
+    return SYMPHONY_OK;
+}
+
+/* The headline alone needs no configured cluster. */
 symphony_status run_bench(const struct invocation *call)
 {
     const char *op = call->options[OPTION_OP];
     bool only_headline = op && strcasecmp(op, "headline") == 0;
     const struct mechanism *only = NULL;
     struct report report = {call->options[OPTION_JSON] != NULL};
+    symphony_client *client = NULL;
     size_t given = 0;
 
     if (op && !only_headline)
         TRY(about(OPTION_OP, mechanism_parse(op, UINT32_MAX, &only)));
     TRY(option_number(call, OPTION_BASELINE, 1, UINT32_MAX, &given));
     report.baseline = (double)given;
-    if (given == 0)
-        TRY(estimate_baseline(&report.baseline));
-    TRY(measure_bare_round(&report.bare_round));
-    print_yardsticks(&report, given == 0);
     if (!only_headline)
-        TRY(add_rows(&report, call->client, only));
-    if (!only) {
-        fputs(report.json
-                  ? ", \"headline\": ["
-                  : "\nWith a cluster of its own on this host, in blocks, lines or requests:\n\n",
-              stdout);
-        fflush(stdout);
-        TRY(measure_headline(&report));
-        fputs(report.json ? "]" : "", stdout);
-    }
-    fputs(report.json ? "}\n" : "", stdout);
-    return SYMPHONY_OK;
+        TRY(symphony_open(NULL, &client));
+
+    symphony_status status = print_report(&report, client, only);
+    symphony_close(client);
+    return status;
 }
