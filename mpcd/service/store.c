@@ -6,9 +6,14 @@
 #include "mpcd/service/log.h"
 #include "proto/digest.h"
 
-#define SELECT_CURRENT                                                                             \
-    "SELECT id, run, token, name, state, metadata, sealed, rowid FROM objects WHERE current AND "
+#define SELECT_ROW "SELECT id, run, token, name, state, metadata, sealed, rowid "
+#define SELECT_CURRENT SELECT_ROW "FROM objects WHERE current AND "
 #define SELECT_LIVE SELECT_CURRENT "state = 0 AND "
+
+/* Left to choose an index, SQLite would go through the whole token. */
+#define LIVE_OF_NAME                                                                               \
+    "FROM objects INDEXED BY objects_by_name WHERE state = 0 AND name = CAST(?1 AS TEXT) AND "
+
 enum {
     COLUMN_ID,
     COLUMN_RUN,
@@ -80,8 +85,8 @@ symphony_status store_find(struct store *store, const char *token, const char *n
                            struct record *record)
 {
     symphony_status status =
-        look_up(store, SELECT_LIVE "token = CAST(?1 AS TEXT) AND name = CAST(?2 AS TEXT)",
-                VALUES(span_of_text(token), span_of_text(name)), record);
+        look_up(store, SELECT_ROW LIVE_OF_NAME "current AND token = CAST(?2 AS TEXT)",
+                VALUES(span_of_text(name), span_of_text(token)), record);
 
     if (status == SYMPHONY_E_NO_KEY)
         return fail(status,
@@ -109,8 +114,8 @@ symphony_status store_next_token(struct store *store, const char *name, const ch
     /* `after` may be in the record. */
     snprintf(token, sizeof token, "%s", after);
     return look_up(store,
-                   SELECT_LIVE
-                   "name = CAST(?1 AS TEXT) AND token > CAST(?2 AS TEXT) ORDER BY token LIMIT 1",
+                   SELECT_ROW LIVE_OF_NAME
+                   "current AND token > CAST(?2 AS TEXT) ORDER BY token LIMIT 1",
                    VALUES(span_of_text(name), span_of_text(token)), record);
 }
 
@@ -171,10 +176,8 @@ symphony_status store_name_is_free(struct store *store, const char *token, const
 {
     uint64_t versions = 0;
 
-    TRY(database_number(store->database,
-                        "SELECT count(*) FROM objects WHERE state = 0 AND token = CAST(?1 AS TEXT) "
-                        "AND name = CAST(?2 AS TEXT)",
-                        VALUES(span_of_text(token), span_of_text(name)), &versions));
+    TRY(database_number(store->database, "SELECT count(*) " LIVE_OF_NAME "token = CAST(?2 AS TEXT)",
+                        VALUES(span_of_text(name), span_of_text(token)), &versions));
     if (versions > 0)
         return fail(SYMPHONY_E_EXISTS, "key '%s' exists already; choose another name or delete it",
                     name);

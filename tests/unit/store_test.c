@@ -1,4 +1,6 @@
 /* The sealed store, the three-party commit, and leases. */
+#include <sqlite3.h>
+
 #include "mpcd/service/settle.h"
 #include "tests/support/trio.h"
 
@@ -140,6 +142,66 @@ START_TEST(a_store_opens_only_for_its_party_key_and_format)
 }
 END_TEST
 
+static uint64_t sqlite_steps;
+
+static int count_step(void *unused)
+{
+    (void)unused;
+    sqlite_steps++;
+    return 0;
+}
+
+static int watch_connection(sqlite3 *handle, char **error, const sqlite3_api_routines *routines)
+{
+    (void)error, (void)routines;
+    sqlite3_progress_handler(handle, 1, count_step, NULL);
+    return SQLITE_OK;
+}
+
+/* The work of making a key and finding it in every way, beside so many others in its token. */
+static uint64_t steps_beside(uint64_t others, const char *file)
+{
+    static const char fill[] =
+        "WITH RECURSIVE up(n) AS (SELECT 1 UNION SELECT n + 1 FROM up WHERE n < CAST(?1 AS "
+        "INTEGER))"
+        "INSERT INTO objects SELECT CAST('z' || n AS BLOB), CAST(n AS BLOB), '" DEFAULT_TOKEN "',"
+        " 'z' || n, true, 0, 0, '', '' FROM up;"
+        "INSERT INTO changes SELECT run, id, 2, false FROM objects";
+    const uint8_t key[SECRET_BYTES] = {1}, first[ID_BYTES] = {0};
+    struct record record = a_record(), found;
+    struct store store;
+
+    ck_ok(store_open(&store, test_path(file), key, 0));
+    ck_ok(database_run(store.database, fill, VALUES(NUMBER_VALUE(others)), NULL, NULL));
+    sqlite_steps = 0;
+    ck_ok(store_name_is_free(&store, DEFAULT_TOKEN, "k"));
+    ck_ok(store_count(&store, &others));
+    ck_ok(store_prepare(&store, &record));
+    ck_assert_uint_eq(open_changes(&store), 1);
+    ck_ok(store_decide(&store, CHANGE, CHANGE_COMMITTED));
+    ck_ok(store_close_change(&store, CHANGE));
+    ck_ok(store_install(&store, &record, 1));
+    ck_ok(store_get(&store, record.object.id, &found));
+    ck_ok(store_find(&store, DEFAULT_TOKEN, "k", &found));
+    ck_ok(store_find_prefix(&store, record.object.id, &found));
+    ck_ok(store_next_token(&store, "k", "", &found));
+    ck_ok(store_next(&store, DEFAULT_TOKEN, record.object.state, first, &found));
+    ck_ok(store_next_shared(&store, first, &found));
+    ck_assert(!store_next_expired(&store, 0, first, found.object.id));
+    store_close(&store);
+    return sqlite_steps;
+}
+
+START_TEST(the_work_for_one_key_does_not_grow_with_the_store)
+{
+    sqlite3_auto_extension((void (*)(void))watch_connection);
+
+    uint64_t small = steps_beside(10, "small"), large = steps_beside(10000, "large");
+    ck_assert_uint_gt(small, 0);
+    ck_assert_uint_le(large, 2 * small);
+}
+END_TEST
+
 START_TEST(a_lease_outlasts_a_reconnection_and_ends_after_its_grace)
 {
     struct leases *leases = leases_new(cache_new());
@@ -168,5 +230,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_altered_row_is_reported_and_never_used, 0, COUNT_OF(TAMPERINGS));
     tcase_add_test(tests, a_deletion_that_one_party_alone_committed_is_undone);
     tcase_add_test(tests, a_store_opens_only_for_its_party_key_and_format);
+    tcase_add_test(tests, the_work_for_one_key_does_not_grow_with_the_store);
     tcase_add_test(tests, a_lease_outlasts_a_reconnection_and_ends_after_its_grace);
 }
