@@ -11,13 +11,14 @@ set multiplot layout 1,2
 set logscale x 4
 set logscale y 10
 set grid
-set key top left reverse Left
+unset mxtics
 set format xy "%.0f"
 set xlabel "messages of 16 bytes in one call"
 set style data linespoints
 
 set title "Messages a second"
+set key off
 plot for [i=1:4] $seconds using 1:($1 / column(i + 1)) title word(names, i) linewidth 2
 set title "Milliseconds for the call"
-set format y "%g"
+set key top left reverse Left
 plot for [i=1:4] $seconds using 1:(1000 * column(i + 1)) title word(names, i) linewidth 2

@@ -30,10 +30,11 @@ def seconds_for(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def median_seconds(work: Callable[[], object], budget: float = 1) -> float:
+def median_seconds(work: Callable[[], object]) -> float:
+    """A new cluster's first calls are slow, so there are 15 at least, if they fit in 5 seconds."""
     work()
     times: list[float] = []
-    while len(times) < 3 or sum(times) < budget:
+    while len(times) < 3 or sum(times) < (5 if len(times) < 15 else 1):
         times.append(seconds_for(work))
     return statistics.median(times)
 
