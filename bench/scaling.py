@@ -111,8 +111,15 @@ def length() -> None:
             print_stream(f"{megabytes} MiB", cluster, megabytes)
 
 
-def use_a_new_key(client: Client, names: list[str]) -> float:
-    return seconds_for(lambda: client.one(client.open(names.pop()), "cmac", S.MAC, b""))
+def time_use(client: Client, name: str) -> float:
+    return seconds_for(lambda: client.one(client.open(name), "cmac", S.MAC, b""))
+
+
+def time_search(client: Client, label: str) -> float:
+    """By the call that PKCS#11's C_FindObjectsInit makes."""
+    go_on = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: 0)
+    arguments = client.handle, S.TERM_LABEL, label.encode(), go_on, None
+    return seconds_for(partial(call, "key_search", *arguments))
 
 
 def keys() -> None:
@@ -123,16 +130,17 @@ def keys() -> None:
             more = [f"key-{number}" for number in range(len(names), count)]
             list(pool.map(partial(client.store, value=bytes(BLOCK)), more))
             names += more
-            starts, uses = [], []
+            starts, uses, searches = [], [], []
             for _ in range(5):
                 cluster.down()
                 starts.append(seconds_for(cluster.up))
                 cluster.await_stores()
-                sample = random.sample(names, 10)
-                uses += [use_a_new_key(client, sample) for _ in range(10)]
+                uses += [time_use(client, name) for name in random.sample(names, 10)]
+                searches += [time_search(client, name) for name in random.sample(names, 10)]
             print(
                 f"{count:,} keys: all three serve after {max(starts):.2f} s at most;"
-                f" finding and using a key takes {1000 * statistics.median(uses):.2f} ms"
+                f" finding and using a key takes {1000 * statistics.median(uses):.2f} ms,"
+                f" and a search by label {1000 * statistics.median(searches):.2f} ms"
             )
 
 

@@ -1,4 +1,4 @@
-/* Listing keys. */
+/* Listing keys, and searching for them. */
 #include <string.h>
 
 #include "client/key.h"
@@ -68,7 +68,7 @@ static symphony_status visit_pages(const struct result *result, uint8_t after[ID
     return SYMPHONY_OK;
 }
 
-static symphony_status list(symphony_client *client, enum object_state state,
+static symphony_status list(symphony_client *client, struct key_filter filter,
                             symphony_key_visitor *visit, void *context)
 {
     uint8_t after[ID_BYTES] = {0};
@@ -82,7 +82,9 @@ static symphony_status list(symphony_client *client, enum object_state state,
 
         put_u8(&header, OPERATION_LIST);
         put_text(&header, client->token);
-        put_u8(&header, (uint8_t)state);
+        put_u8(&header, (uint8_t)filter.state);
+        put_u8(&header, (uint8_t)filter.term);
+        put_blob(&header, filter.value);
         put_bytes(&header, after, ID_BYTES);
         status = call_single(client, &header, (struct span){0}, &result);
         if (status == SYMPHONY_OK)
@@ -95,11 +97,22 @@ static symphony_status list(symphony_client *client, enum object_state state,
 symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor *visit,
                                   void *context)
 {
-    return list(client, OBJECT_LIVE, visit, context);
+    return list(client, (struct key_filter){.state = OBJECT_LIVE}, visit, context);
+}
+
+symphony_status symphony_key_search(symphony_client *client, symphony_term term, const void *value,
+                                    size_t bytes, symphony_key_visitor *visit, void *context)
+{
+    NEEDS(value || bytes == 0);
+    if (term != SYMPHONY_TERM_LABEL && term != SYMPHONY_TERM_ALIAS)
+        return fail(SYMPHONY_E_USAGE, "%d is no symphony_term", (int)term);
+    if (bytes > MAX_ATTRIBUTE_BYTES)
+        return fail(SYMPHONY_E_USAGE, "a term has %d bytes at most", MAX_ATTRIBUTE_BYTES);
+    return list(client, (struct key_filter){OBJECT_LIVE, term, {value, bytes}}, visit, context);
 }
 
 symphony_status symphony_key_list_deleted(symphony_client *client, symphony_key_visitor *visit,
                                           void *context)
 {
-    return list(client, OBJECT_DELETED, visit, context);
+    return list(client, (struct key_filter){.state = OBJECT_DELETED}, visit, context);
 }

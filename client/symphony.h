@@ -177,6 +177,10 @@ typedef int symphony_key_visitor(void *context, const symphony_key_info *info);
 symphony_status symphony_key_list(symphony_client *client, symphony_key_visitor *visit,
                                   void *context);
 
+/** Like symphony_key_list(), for the keys whose term has this value. The others cost no time. */
+symphony_status symphony_key_search(symphony_client *client, symphony_term term, const void *value,
+                                    size_t bytes, symphony_key_visitor *visit, void *context);
+
 /** Local. A handle of one's own for a key that is being visited. */
 symphony_status symphony_key_keep(const symphony_key_info *info, symphony_key **key);
 

@@ -2,15 +2,13 @@
 
 #include <string.h>
 
-#define FORMAT_VERSION 1
-
 enum form { FLAG, NUMBER, BYTES, DATE, LIST };
 
 enum trait {
     OF_KEY = 1,
     OF_DATA = 2,
     OF_BOTH = OF_KEY | OF_DATA,
-    STORED = 4,      /* among the bytes that mean nothing to the daemons */
+    STORED = 4,      /* among the fields that the daemons do not enforce */
     OURS = 8,        /* no template may give it */
     IN_COPY = 16,    /* C_CopyObject may change it */
     CHANGES = 32,    /* so may C_SetAttributeValue */
@@ -218,7 +216,7 @@ bool attribute_value(const struct attributes *attributes, CK_ATTRIBUTE_TYPE type
 
 void put_attributes(struct buffer *buffer, const struct attributes *attributes)
 {
-    put_u8(buffer, FORMAT_VERSION);
+    put_u8(buffer, ATTRIBUTE_FIELDS_VERSION);
     for (size_t place = 0; place < COUNT_OF(ROWS); place++) {
         if (has(attributes, place) && (ROWS[place].traits & STORED)) {
             put_u32(buffer, (uint32_t)ROWS[place].type);
@@ -232,7 +230,7 @@ void get_attributes(struct span stored, struct attributes *attributes)
 {
     struct reader reader = reader_of(stored);
 
-    for (bool ours = get_u8(&reader) == FORMAT_VERSION; ours && reader.rest.length > 0;) {
+    for (bool ours = get_u8(&reader) == ATTRIBUTE_FIELDS_VERSION; ours && reader.rest.length > 0;) {
         size_t place = place_of(get_u32(&reader));
         struct span value = get_blob(&reader), bytes = {0};
         CK_ULONG number = 0;

@@ -1,6 +1,6 @@
 /*
  * The attributes of secret keys and data objects. Those that the daemons enforce are a key's rules.
- * The others are kept with the key as bytes that mean nothing to them: see docs/formats.md.
+ * The others are kept with the key as fields that they only index: see docs/formats.md.
  */
 #ifndef PKCS11_ATTRIBUTES_H
 #define PKCS11_ATTRIBUTES_H

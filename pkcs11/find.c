@@ -1,4 +1,4 @@
-/* Searching. The daemons list the token, and the template is matched here. */
+/* Searching. The daemons list the candidates, and the whole template is matched here. */
 #include <sodium.h>
 
 #include "pkcs11/new_object.h"
@@ -24,13 +24,31 @@ static int note_key(void *context, const symphony_key_info *info)
     return listing->rv != CKR_OK;
 }
 
+/* Those with the template's id or label, if it has one that an object can have. Otherwise all. */
+static symphony_status list_candidates(struct listing *listing, const CK_ATTRIBUTE *template,
+                                       CK_ULONG count)
+{
+    const CK_ATTRIBUTE *best = NULL;
+
+    for (const CK_ATTRIBUTE *given = template; count > 0; given++, count--)
+        if ((given->type == CKA_ID || (given->type == CKA_LABEL && !best)) &&
+            given->ulValueLen > 0 && given->ulValueLen <= SYMPHONY_MAX_ATTRIBUTE_BYTES)
+            best = given;
+    if (!best)
+        return symphony_key_list(listing->slot->client, note_key, listing);
+    return symphony_key_search(listing->slot->client,
+                               best->type == CKA_ID ? SYMPHONY_TERM_ALIAS : SYMPHONY_TERM_LABEL,
+                               best->pValue, best->ulValueLen, note_key, listing);
+}
+
 /* What needs a login is not there without one. */
-static CK_RV list_token_objects(struct slot *slot, struct buffer *handles)
+static CK_RV list_token_objects(struct slot *slot, const CK_ATTRIBUTE *template, CK_ULONG count,
+                                struct buffer *handles)
 {
     static const struct meanings meanings = {CKR_GENERAL_ERROR, CKR_GENERAL_ERROR,
                                              CKR_FUNCTION_REJECTED, CKR_GENERAL_ERROR};
     struct listing listing = {slot, handles};
-    symphony_status status = symphony_key_list(slot->client, note_key, &listing);
+    symphony_status status = list_candidates(&listing, template, count);
 
     CHECK(listing.rv);
     return status == SYMPHONY_E_LOGIN && slot->role != SYMPHONY_USER ? CKR_OK
@@ -76,7 +94,7 @@ CK_RV C_FindObjectsInit(CK_SESSION_HANDLE handle, CK_ATTRIBUTE *template, CK_ULO
     REQUIRE(count <= (template ? MAX_TEMPLATE : 0), CKR_ARGUMENTS_BAD);
     for (CK_ULONG i = 0; i < count; i++)
         REQUIRE(template[i].pValue || template[i].ulValueLen == 0, CKR_ATTRIBUTE_VALUE_INVALID);
-    CHECK(list_token_objects(session->slot, &all));
+    CHECK(list_token_objects(session->slot, template, count, &all));
     list_session_objects(session->slot, &all);
 
     buffer_clear(&session->found);

@@ -67,6 +67,25 @@ void get_object(struct reader *reader, struct object *object)
     object->attribute_bytes = get_blob_into(reader, object->attributes, MAX_ATTRIBUTE_BYTES);
 }
 
+struct span object_term(const struct object *object, symphony_term term)
+{
+    enum { LABEL_FIELD = 0x003, ALIAS_FIELD = 0x102 }; /* CKA_LABEL and CKA_ID */
+    struct reader reader = reader_of((struct span){object->attributes, object->attribute_bytes});
+    bool label = term == SYMPHONY_TERM_LABEL;
+    struct span value = label ? span_of_text(object->name) : id_span(object->id);
+
+    if (get_u8(&reader) != ATTRIBUTE_FIELDS_VERSION)
+        return value;
+    while (!reader.failed && reader.rest.length > 0) {
+        uint32_t type = get_u32(&reader);
+        struct span field = get_blob(&reader);
+
+        if (!reader.failed && type == (label ? LABEL_FIELD : ALIAS_FIELD))
+            value = field;
+    }
+    return value;
+}
+
 symphony_status name_check(const char *what, const char *name)
 {
     size_t length = strlen(name);

@@ -48,7 +48,7 @@ struct object {
     struct key_rules
         child; /* of what it derives or unwraps; zeros if it leaves that to the caller */
 
-    /* Free for front ends. The daemons keep and compare them, and give them no meaning. */
+    /* Free for front ends. The daemons keep and compare them, and index object_term(). */
     uint8_t attributes[MAX_ATTRIBUTE_BYTES];
     size_t attribute_bytes;
 };
@@ -57,6 +57,19 @@ void put_rules(struct buffer *buffer, const struct key_rules *rules);
 void get_rules(struct reader *reader, struct key_rules *rules);
 void put_object(struct buffer *buffer, const struct object *object);
 void get_object(struct reader *reader, struct object *object);
+
+/* Attributes that begin with this byte go on with fields: each a 32-bit type and a blob. */
+#define ATTRIBUTE_FIELDS_VERSION 1
+
+/* What a search for this term compares. It points into the object. */
+struct span object_term(const struct object *object, symphony_term term);
+
+/* Which objects of a token a listing is of. */
+struct key_filter {
+    enum object_state state;
+    symphony_term term; /* 0: any */
+    struct span value;
+};
 
 /* The rule for the names of keys and tokens. `what` says which this is. */
 symphony_status name_check(const char *what, const char *name);

@@ -32,7 +32,7 @@ enum operation {
     OPERATION_STATUS = 1,  /* -> health. Each daemon answers alone and at once. */
     OPERATION_CREATE = 2,  /* object, key_source -> verdict, and the object unless that is zero */
     OPERATION_FIND = 3,    /* token, name -> object */
-    OPERATION_LIST = 4,    /* token, state, id to start after -> objects, next such id or zeros */
+    OPERATION_LIST = 4,    /* token, filter, id to start after -> objects, next such id or 0 */
     OPERATION_DELETE = 5,  /* id */
     OPERATION_COMPUTE = 6, /* compute_header, pieces -> each piece's fresh IV and verdict */
     OPERATION_WRAP = 7,    /* id, key_source whose parent is the wrapping key */

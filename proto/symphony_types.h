@@ -133,4 +133,10 @@ typedef enum symphony_sbox {
     SYMPHONY_SBOX_LUT256 = 3,  /**< A quarter of the rounds: for lone blocks. */
 } symphony_sbox;
 
+/** What keys can be searched by. The daemons keep an index of each. */
+typedef enum symphony_term {
+    SYMPHONY_TERM_LABEL = 1, /**< The CKA_LABEL that PKCS#11 gave a key, or else its name. */
+    SYMPHONY_TERM_ALIAS = 2, /**< The CKA_ID that PKCS#11 gave it, or else its id. */
+} symphony_term;
+
 #endif

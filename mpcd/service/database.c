@@ -13,7 +13,7 @@
 
 #define APPLICATION_ID 0x53594d50 /* "SYMP" */
 #define BUSY_TIMEOUT_MS 2000
-#define MAX_COLUMNS 8
+#define MAX_COLUMNS 10
 
 #define QUOTE(text) #text
 #define NUMBER(macro) QUOTE(macro)
@@ -26,11 +26,13 @@ static const char SCHEMA[] =
     "BEGIN IMMEDIATE;"
     "CREATE TABLE owner (sealed BLOB NOT NULL);"
     "CREATE TABLE objects (id BLOB NOT NULL, run BLOB NOT NULL, token TEXT NOT NULL,"
-    "  name TEXT NOT NULL, current INTEGER NOT NULL, state INTEGER NOT NULL, since INTEGER NOT "
-    "NULL,"
-    "  metadata BLOB NOT NULL, sealed BLOB NOT NULL, PRIMARY KEY (id, run));"
+    "  name TEXT NOT NULL, current INTEGER NOT NULL, state INTEGER NOT NULL,"
+    "  since INTEGER NOT NULL, metadata BLOB NOT NULL, sealed BLOB NOT NULL,"
+    "  label BLOB NOT NULL, alias BLOB NOT NULL, PRIMARY KEY (id, run));"
     "CREATE INDEX objects_by_name ON objects (name, token);"
     "CREATE INDEX objects_by_token ON objects (token, state, id);"
+    "CREATE INDEX objects_by_label ON objects (label, token, state, id);"
+    "CREATE INDEX objects_by_alias ON objects (alias, token, state, id);"
     "CREATE INDEX deleted_objects ON objects (id, since, current) WHERE state = 1;"
     "CREATE TABLE tally (objects INTEGER NOT NULL); INSERT INTO tally VALUES (0);"
     "CREATE TRIGGER counted AFTER INSERT ON objects WHEN new.state != 2"

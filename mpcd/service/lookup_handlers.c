@@ -40,16 +40,19 @@ static symphony_status admit_list(struct batch *batch, struct task *task, struct
     struct record *record = scratch(batch->abb, sizeof *record);
     const struct object *object = &record->object;
     char *token = task->record.object.token;
+    struct key_filter filter;
     uint8_t after[ID_BYTES];
 
     get_text(header, token, NAME_BYTES);
-    enum object_state state = get_u8(header) ? OBJECT_DELETED : OBJECT_LIVE;
+    filter.state = get_u8(header) ? OBJECT_DELETED : OBJECT_LIVE;
+    filter.term = get_u8(header);
+    filter.value = get_blob(header);
     get_bytes(header, after, ID_BYTES);
     TRY(header_done(header));
     TRY(task_may_in(batch, task, RIGHT_LIST, token, NULL));
 
     for (size_t seen = 0; seen < LIST_PAGE; seen++) {
-        symphony_status status = store_next(&batch->party->store, token, state, after, record);
+        symphony_status status = store_next(&batch->party->store, token, &filter, after, record);
         if (status == SYMPHONY_E_NO_KEY) {
             memset(after, 0, ID_BYTES);
             break;

@@ -6,7 +6,7 @@
 #include "mpcd/service/log.h"
 #include "proto/digest.h"
 
-#define SELECT_ROW "SELECT id, run, token, name, state, metadata, sealed, rowid "
+#define SELECT_ROW "SELECT id, run, token, name, state, metadata, sealed, label, alias, rowid "
 #define SELECT_CURRENT SELECT_ROW "FROM objects WHERE current AND "
 #define SELECT_LIVE SELECT_CURRENT "state = 0 AND "
 
@@ -22,6 +22,8 @@ enum {
     COLUMN_STATE,
     COLUMN_METADATA,
     COLUMN_SEALED,
+    COLUMN_LABEL,
+    COLUMN_ALIAS,
     COLUMN_ROW
 };
 
@@ -35,6 +37,8 @@ static bool read_row(struct record *record, const struct store *store, const str
            span_equal(columns[COLUMN_RUN], id_span(object->run)) &&
            span_equal(columns[COLUMN_TOKEN], span_of_text(object->token)) &&
            span_equal(columns[COLUMN_NAME], span_of_text(object->name)) &&
+           span_equal(columns[COLUMN_LABEL], object_term(object, SYMPHONY_TERM_LABEL)) &&
+           span_equal(columns[COLUMN_ALIAS], object_term(object, SYMPHONY_TERM_ALIAS)) &&
            column_number(columns[COLUMN_STATE]) == object->state;
 }
 
@@ -125,14 +129,25 @@ symphony_status store_get_any(struct store *store, const uint8_t id[ID_BYTES],
     return look_up(store, SELECT_CURRENT "id = ?1", VALUES(id_span(id)), record);
 }
 
-symphony_status store_next(struct store *store, const char *token, enum object_state state,
+#define NEXT_IN_TOKEN(index, condition)                                                            \
+    SELECT_ROW "FROM objects INDEXED BY " index " WHERE " condition " AND id > ?3"                 \
+               " AND token = CAST(?1 AS TEXT) AND state = CAST(?2 AS INTEGER) ORDER BY id LIMIT 1"
+
+symphony_status store_next(struct store *store, const char *token, const struct key_filter *filter,
                            const uint8_t after[ID_BYTES], struct record *record)
 {
+    static const char *const by_term[] = {
+        NEXT_IN_TOKEN("objects_by_token", "current"),
+        [SYMPHONY_TERM_LABEL] = NEXT_IN_TOKEN("objects_by_label", "current AND label = ?4"),
+        [SYMPHONY_TERM_ALIAS] = NEXT_IN_TOKEN("objects_by_alias", "current AND alias = ?4"),
+    };
+
+    if ((size_t)filter->term >= COUNT_OF(by_term))
+        return fail(SYMPHONY_E_USAGE, "it has no index of term %d", (int)filter->term);
     return look_up(
-        store,
-        SELECT_CURRENT
-        "token = CAST(?1 AS TEXT) AND state = CAST(?2 AS INTEGER) AND id > ?3 ORDER BY id LIMIT 1",
-        VALUES(span_of_text(token), NUMBER_VALUE(state), id_span(after)), record);
+        store, by_term[filter->term],
+        VALUES(span_of_text(token), NUMBER_VALUE(filter->state), id_span(after), filter->value),
+        record);
 }
 
 symphony_status store_next_shared(struct store *store, const uint8_t after[ID_BYTES],

@@ -44,8 +44,8 @@ symphony_status store_next_token(struct store *store, const char *name, const ch
 symphony_status store_get_any(struct store *store, const uint8_t id[ID_BYTES],
                               struct record *record);
 
-/* The next object by id: of one token and state, or of all that have a value. */
-symphony_status store_next(struct store *store, const char *token, enum object_state state,
+/* The next object by id: of those in one token that pass a filter, or of all that have a value. */
+symphony_status store_next(struct store *store, const char *token, const struct key_filter *filter,
                            const uint8_t after[ID_BYTES], struct record *record);
 symphony_status store_next_shared(struct store *store, const uint8_t after[ID_BYTES],
                                   struct record *record);

@@ -8,7 +8,7 @@
 #define INSERT_OBJECT(current)                                                                     \
     "INSERT INTO objects SELECT ?1, ?2, CAST(?3 AS TEXT), CAST(?4 AS TEXT), " current ","          \
     " CAST(?5 AS INTEGER), coalesce((SELECT since FROM objects WHERE id = ?1 AND current"          \
-    " AND state = CAST(?5 AS INTEGER)), unixepoch()), ?6, ?7"
+    " AND state = CAST(?5 AS INTEGER)), unixepoch()), ?6, ?7, ?8, ?9"
 
 static symphony_status write_record(struct store *store, const char *sql,
                                     const struct record *record)
@@ -17,14 +17,14 @@ static symphony_status write_record(struct store *store, const char *sql,
     struct buffer metadata = {0}, sealed = {0};
 
     seal_record(&metadata, &sealed, &store->key, record);
+
+    const struct span *values =
+        VALUES(id_span(object->id), id_span(object->run), span_of_text(object->token),
+               span_of_text(object->name), NUMBER_VALUE(object->state), buffer_span(&metadata),
+               buffer_span(&sealed), object_term(object, SYMPHONY_TERM_LABEL),
+               object_term(object, SYMPHONY_TERM_ALIAS));
     symphony_status status =
-        sealed.failed ? out_of_memory()
-                      : database_run(store->database, sql,
-                                     VALUES(id_span(object->id), id_span(object->run),
-                                            span_of_text(object->token), span_of_text(object->name),
-                                            NUMBER_VALUE(object->state), buffer_span(&metadata),
-                                            buffer_span(&sealed)),
-                                     NULL, NULL);
+        sealed.failed ? out_of_memory() : database_run(store->database, sql, values, NULL, NULL);
     buffer_free(&metadata);
     buffer_free(&sealed);
     return status;

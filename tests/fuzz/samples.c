@@ -74,7 +74,10 @@ static void add_others(struct samples *samples, const struct object *key)
     put_text(header = add(samples, OPERATION_FIND, 0), DEFAULT_TOKEN);
     put_text(header, key->name);
     put_text(header = add(samples, OPERATION_LIST, 0), DEFAULT_TOKEN);
-    put_bytes(header, ZEROS, 1 + ID_BYTES);
+    put_u8(header, OBJECT_LIVE);
+    put_u8(header, SYMPHONY_TERM_LABEL);
+    put_text(header, key->name);
+    put_bytes(header, ZEROS, ID_BYTES);
     put_bytes(header = add(samples, OPERATION_COPY, 0), key->id, ID_BYTES);
     put_text(header, "copy");
     put_rules(header, &key->rules);

@@ -18,6 +18,16 @@ void set_up(void)
     seed(1, buffer_span(&stored));
 }
 
+/* A search must not miss what the module takes for an object's label. */
+static void compare_with_index(struct span stored)
+{
+    struct object object = {.attribute_bytes = stored.length};
+
+    memcpy(object.attributes, stored.bytes, stored.length);
+    ck_assert(
+        span_equal(object_term(&object, SYMPHONY_TERM_LABEL), bytes_of(&attributes, CKA_LABEL)));
+}
+
 void fuzz(struct reader input)
 {
     struct buffer again = {0};
@@ -28,6 +38,8 @@ void fuzz(struct reader input)
         attributes_default(&attributes);
         get_attributes(input.rest, &attributes);
         put_attributes(&again, &attributes);
+        if (input.rest.length <= MAX_ATTRIBUTE_BYTES)
+            compare_with_index(input.rest);
     } else if (mark_parse(input.rest, &mark, &length) == SYMPHONY_OK) {
         mark_put(&again, &mark);
         ck_assert(length <= input.rest.length &&

@@ -28,6 +28,48 @@ START_TEST(a_session_key_becomes_a_token_key_and_labels_may_repeat)
 }
 END_TEST
 
+static int count_key(void *count, const symphony_key_info *info)
+{
+    (void)info;
+    ++*(size_t *)count;
+    return 0;
+}
+
+static size_t search(symphony_term term, const char *text)
+{
+    symphony_client *client = NULL;
+    size_t count = 0;
+
+    ck_ok(symphony_open(NULL, &client));
+    ck_ok(symphony_key_search(client, term, text, strlen(text), count_key, &count));
+    symphony_close(client);
+    return count;
+}
+
+START_TEST(the_index_follows_labels_and_ids_as_they_change)
+{
+    CK_OBJECT_HANDLE key = 0, found = 0;
+    uint8_t id[SYMPHONY_ID_BYTES];
+
+    shell("$SYMPHONY key create indexed --type aes-128");
+    ck_assert_uint_eq(find(&key, TEMPLATE(TEXT(CKA_LABEL, "indexed"))), 1);
+    ok(C_GetAttributeValue(session, key, TEMPLATE({CKA_ID, id, sizeof id})));
+    ck_assert_uint_eq(find(&found, TEMPLATE({CKA_ID, id, sizeof id})), 1);
+    ck_assert_uint_eq(found, key);
+
+    ok(C_SetAttributeValue(session, key,
+                           TEMPLATE(TEXT(CKA_LABEL, "new label"), TEXT(CKA_ID, "new id"))));
+    ck_assert_uint_eq(find(&found, TEMPLATE(TEXT(CKA_ID, "new id"), TEXT(CKA_LABEL, "indexed"))),
+                      0);
+    ck_assert_uint_eq(find(&found, TEMPLATE(TEXT(CKA_LABEL, "new label"))), 1);
+    ck_assert_uint_eq(search(SYMPHONY_TERM_LABEL, "indexed"), 0);
+    ck_assert_uint_eq(search(SYMPHONY_TERM_LABEL, "new id"), 0);
+    ck_assert_uint_eq(search(SYMPHONY_TERM_ALIAS, "new id"), 1);
+    ok(C_DestroyObject(session, key));
+    ck_assert_uint_eq(search(SYMPHONY_TERM_ALIAS, "new id"), 0);
+}
+END_TEST
+
 START_TEST(a_data_object_is_changed_and_read_back_and_is_in_no_store)
 {
     CK_OBJECT_HANDLE object = 0;
@@ -166,6 +208,7 @@ END_TEST
 void add_object_tests(TCase *tests)
 {
     tcase_add_test(tests, a_session_key_becomes_a_token_key_and_labels_may_repeat);
+    tcase_add_test(tests, the_index_follows_labels_and_ids_as_they_change);
     tcase_add_test(tests, a_data_object_is_changed_and_read_back_and_is_in_no_store);
     tcase_add_test(tests, the_daemons_hold_a_keys_flags_and_mechanisms_and_let_them_only_narrow);
     tcase_add_test(tests, wrong_pins_lock_it_over_restarts_until_the_operators_unlock_it);

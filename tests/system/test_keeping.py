@@ -122,13 +122,14 @@ def test_a_deleted_key_is_destroyed_once_its_grace_is_over_at_all_three(own_clus
 
 DAMAGE = [
     "UPDATE objects SET sealed = randomblob(length(sealed)) WHERE name = 'key-1'",
+    "UPDATE objects SET label = CAST('key-2' AS BLOB) WHERE name = 'key-1'",
     "UPDATE objects SET id = randomblob(16) WHERE name = 'key-1'",
     "UPDATE objects SET name = iif(name = 'key-1', 'key-2', 'key-1') WHERE name LIKE 'key-%'",
     "UPDATE objects SET sealed = (SELECT sealed FROM objects WHERE name = 'key-2')",
 ]
 
 
-@pytest.mark.parametrize("party, damage", list(zip([0, 1, 2, 0], DAMAGE)))
+@pytest.mark.parametrize("party, damage", list(zip([0, 2, 1, 2, 0], DAMAGE)))
 def test_a_damaged_or_swapped_row_is_reported_and_repaired(own_cluster, party, damage):
     cluster, name = own_cluster, own_cluster.load(VALUE)
     cluster.create()

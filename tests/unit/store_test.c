@@ -165,7 +165,7 @@ static uint64_t steps_beside(uint64_t others, const char *file)
         "WITH RECURSIVE up(n) AS (SELECT 1 UNION SELECT n + 1 FROM up WHERE n < CAST(?1 AS "
         "INTEGER))"
         "INSERT INTO objects SELECT CAST('z' || n AS BLOB), CAST(n AS BLOB), '" DEFAULT_TOKEN "',"
-        " 'z' || n, true, 0, 0, '', '' FROM up;"
+        " 'z' || n, true, 0, 0, '', '', CAST(n AS BLOB), CAST(n AS BLOB) FROM up;"
         "INSERT INTO changes SELECT run, id, 2, false FROM objects";
     const uint8_t key[SECRET_BYTES] = {1}, first[ID_BYTES] = {0};
     struct record record = a_record(), found;
@@ -185,7 +185,13 @@ static uint64_t steps_beside(uint64_t others, const char *file)
     ck_ok(store_find(&store, DEFAULT_TOKEN, "k", &found));
     ck_ok(store_find_prefix(&store, record.object.id, &found));
     ck_ok(store_next_token(&store, "k", "", &found));
-    ck_ok(store_next(&store, DEFAULT_TOKEN, record.object.state, first, &found));
+    for (symphony_term term = 0; term <= SYMPHONY_TERM_ALIAS; term++) {
+        struct key_filter filter = {OBJECT_LIVE, term, object_term(&record.object, term)};
+
+        ck_ok(store_next(&store, DEFAULT_TOKEN, &filter, first, &found));
+        ck_assert_int_eq(store_next(&store, DEFAULT_TOKEN, &filter, record.object.id, &found),
+                         term ? SYMPHONY_E_NO_KEY : SYMPHONY_E_SYSTEM); /* it meets a filler */
+    }
     ck_ok(store_next_shared(&store, first, &found));
     ck_assert(!store_next_expired(&store, 0, first, found.object.id));
     store_close(&store);
