@@ -90,7 +90,7 @@ file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(script ${system_tests})
   cmake_path(GET script STEM name)
   string(REPLACE test_ "" topic ${name})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider ${script})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -rsP -p no:cacheprovider ${script})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
     "SYMPHONY_BUILD=${PROJECT_BINARY_DIR};SYMPHONY_VECTORS=${SYMPHONY_VECTORS};PYTHONDONTWRITEBYTECODE=1")
   if(topic IN_LIST under_${SYMPHONY_SANITIZER})

@@ -10,7 +10,7 @@ import pytest
 from cheater import Cheater
 from cluster import BUILD, eventually, run
 from conftest import running_cluster
-from library import Client, Failure, S, call
+from library import SANITIZED, Client, Failure, S, call
 
 VALUE, IV, DATA = os.urandom(16), os.urandom(12), os.urandom(1 << 14)
 LONGEST_WAIT = 12
@@ -173,7 +173,7 @@ def test_silence_and_messages_out_of_order_end_in_an_error_in_time():
     ]
     cases += [("reorder", step, work, 0) for step, work in COMPUTATION]
     cases += [("reorder", step, "create", 0) for step in CHANGE[:4]]
-    with ThreadPoolExecutor(16) as pool:
+    with ThreadPoolExecutor(6 if SANITIZED else 16) as pool:
         for done in [pool.submit(try_one, party, *case) for case in cases for party in range(3)]:
             done.result()
 
