@@ -108,11 +108,12 @@ START_TEST(a_deletion_that_one_party_alone_committed_is_undone)
 }
 END_TEST
 
+#define RENAME "UPDATE objects SET name = 'forged', label = CAST('forged' AS BLOB)"
+
 static const char *const TAMPERINGS[] = {
-    "UPDATE objects SET name = 'forged'",
-    "UPDATE objects SET name = 'forged', metadata = CAST(replace(metadata, 'honest', 'forged') AS "
-    "BLOB)",
-    "UPDATE objects SET name = 'forged', sealed = zeroblob(length(sealed))",
+    RENAME,
+    RENAME ", metadata = CAST(replace(metadata, 'honest', 'forged') AS BLOB)",
+    RENAME ", sealed = zeroblob(length(sealed))",
 };
 
 START_TEST(an_altered_row_is_reported_and_never_used)
