@@ -109,7 +109,7 @@ add_mutant(rule_11_lengths links_test a_message_of_another_step_or_length_is_a_c
 add_mutant(rule_11_identity links_test only_the_previous_party_may_bring_a_lane ${service}/connection.c
   "&& caller == neighbour(self, PREVIOUS)" "")
 add_mutant(rule_11_deadlines links_test a_wait_for_a_silent_peer_ends ${service}/links.c
-  "pending : 1, deadline)" "pending : 1, INT64_MAX)")
+  "pending, deadline)" "pending, INT64_MAX)")
 
 add_mutant(rule_12_alarms key_rules_test three_failed_checks_halt_a_party ${service}/batch.c
   "alarms_raise(&party->alarms);" ";")

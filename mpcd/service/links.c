@@ -65,9 +65,7 @@ static symphony_status transfer(struct links *links, struct message *wanted[SIDE
         if (pending == 0)
             return SYMPHONY_OK;
 
-        /* Until the lane is up, one peer may be silent while the other has hung up. A party that
-         * noticed that late would break the others' new links, and they in turn its own. */
-        struct io_op *op = io_wait(links->io, links->lacking == SIDES ? pending : 1, deadline);
+        struct io_op *op = io_wait(links->io, pending, deadline);
         if (!op) {
             describe_failure("it did not answer in time");
             return lost(links, stream_pending(&links->streams[PREVIOUS]) ? PREVIOUS : NEXT);
@@ -119,6 +117,36 @@ static symphony_status hurry(struct links *links, struct message *wanted[SIDES])
     return SYMPHONY_OK;
 }
 
+/*
+ * For the waits between batches, in which one peer may be silent for long while the other hangs up.
+ * A party that noticed that late would break the others' new links, and they in turn its own,
+ * round and round. So this also watches a link from which nothing more is wanted.
+ */
+static symphony_status watch_both(struct links *links, struct message *wanted[SIDES],
+                                  int64_t deadline)
+{
+    struct pollfd watches[SIDES] = {0};
+
+    links->alive = deadline - PATIENCE_MS;
+    for (;;) {
+        for (unsigned side = 0; side < SIDES; side++) {
+            if (watches[side].revents && !wanted[side]) {
+                describe_failure("it closed the connection");
+                return lost(links, side);
+            }
+            if (attempt(&links->streams[side], &wanted[side]) != SYMPHONY_OK)
+                return lost(links, side);
+            watches[side] = (struct pollfd){links->streams[side].channel->fd,
+                                            wanted[side] ? POLLIN : POLLRDHUP, 0};
+        }
+
+        /* At the deadline, transfer() names the silent peer. */
+        if ((!wanted[PREVIOUS] && !wanted[NEXT]) || ms_until(deadline) == 0)
+            return SYMPHONY_OK;
+        poll(watches, SIDES, ms_until(deadline));
+    }
+}
+
 static symphony_status run_round(struct exchange *exchange, enum step step,
                                  const struct parcel parcels[SIDES])
 {
@@ -135,10 +163,13 @@ static symphony_status run_round(struct exchange *exchange, enum step step,
         channel->max_message = parcel->in_bytes + LENGTH_SLACK;
         wanted[side] = parcel->in ? &messages[side] : NULL;
     }
-    if (step != STEP_HELLO &&
-        parcels[PREVIOUS].in_bytes + parcels[NEXT].in_bytes <= SMALL_ROUND_BYTES)
+
+    int64_t deadline = clock_ms() + PATIENCE_MS;
+    if (step == STEP_HELLO)
+        TRY(watch_both(links, wanted, deadline));
+    else if (parcels[PREVIOUS].in_bytes + parcels[NEXT].in_bytes <= SMALL_ROUND_BYTES)
         TRY(hurry(links, wanted));
-    TRY(transfer(links, wanted, clock_ms() + PATIENCE_MS));
+    TRY(transfer(links, wanted, deadline));
 
     for (unsigned side = 0; side < SIDES; side++) {
         if (!parcels[side].in)
@@ -236,6 +267,7 @@ symphony_status links_receive(struct links *links, unsigned side, int64_t deadli
 
     wanted[side] = message;
     links->streams[side].channel->max_message = LENGTH_SLACK;
+    TRY(watch_both(links, wanted, deadline));
     return transfer(links, wanted, deadline);
 }
 
