@@ -67,9 +67,24 @@ START_TEST(a_wait_for_a_silent_peer_ends)
 }
 END_TEST
 
+START_TEST(a_wait_for_one_peer_ends_when_the_other_hangs_up)
+{
+    static struct links links;
+    int ends[2];
+
+    link_up(&links);
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    links.streams[NEXT].channel->fd = ends[0];
+    close(ends[1]);
+    ck_fails(links_receive(&links, PREVIOUS, clock_ms() + 2000, &(struct message){0}),
+             SYMPHONY_E_UNAVAILABLE, "closed the connection");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, only_the_previous_party_may_bring_a_lane, 0, CLIENT + 1);
     tcase_add_loop_test(tests, a_message_of_another_step_or_length_is_a_cheat, 0, 4);
     tcase_add_test(tests, a_wait_for_a_silent_peer_ends);
+    tcase_add_test(tests, a_wait_for_one_peer_ends_when_the_other_hangs_up);
 }
