@@ -20,6 +20,8 @@ uint64_t column_number(struct span column);
 
 /* Values for ?1, ?2 and so on. They are bound as blobs. */
 #define VALUES(...) ((const struct span[]){__VA_ARGS__})
+
+/* Its digits last only to the end of the expression, so it belongs inside the call. */
 #define NUMBER_VALUE(number) span_of_text(decimal(number).digits)
 
 /* Runs one or more statements with no other thread's in between, and rolls back on failure. What

@@ -17,14 +17,16 @@ static symphony_status write_record(struct store *store, const char *sql,
     struct buffer metadata = {0}, sealed = {0};
 
     seal_record(&metadata, &sealed, &store->key, record);
-
-    const struct span *values =
-        VALUES(id_span(object->id), id_span(object->run), span_of_text(object->token),
-               span_of_text(object->name), NUMBER_VALUE(object->state), buffer_span(&metadata),
-               buffer_span(&sealed), object_term(object, SYMPHONY_TERM_LABEL),
-               object_term(object, SYMPHONY_TERM_ALIAS));
     symphony_status status =
-        sealed.failed ? out_of_memory() : database_run(store->database, sql, values, NULL, NULL);
+        sealed.failed
+            ? out_of_memory()
+            : database_run(store->database, sql,
+                           VALUES(id_span(object->id), id_span(object->run),
+                                  span_of_text(object->token), span_of_text(object->name),
+                                  NUMBER_VALUE(object->state), buffer_span(&metadata),
+                                  buffer_span(&sealed), object_term(object, SYMPHONY_TERM_LABEL),
+                                  object_term(object, SYMPHONY_TERM_ALIAS)),
+                           NULL, NULL);
     buffer_free(&metadata);
     buffer_free(&sealed);
     return status;
