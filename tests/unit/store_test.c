@@ -111,6 +111,7 @@ END_TEST
 #define RENAME "UPDATE objects SET name = 'forged', label = CAST('forged' AS BLOB)"
 
 static const char *const TAMPERINGS[] = {
+    "UPDATE objects SET name = 'forged'",
     RENAME,
     RENAME ", metadata = CAST(replace(metadata, 'honest', 'forged') AS BLOB)",
     RENAME ", sealed = zeroblob(length(sealed))",
