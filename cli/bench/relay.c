@@ -23,7 +23,7 @@ struct flow {
         int64_t due;
         ssize_t length;
     } held[CHUNKS];
-    uint8_t bytes[CHUNKS][CHUNK_BYTES];
+    uint8_t bytes[][CHUNK_BYTES];
 };
 
 /* Waits until the oldest chunk is due, or another has come.
@@ -65,14 +65,13 @@ static void *run_flow(void *argument)
 
 static void start_flow(int from, int to, int64_t delay_us)
 {
-    struct flow *flow = calloc(1, sizeof *flow);
+    /* Not cleared: that would take longer than a daemon waits for all its lanes to be dialled. */
+    struct flow *flow = malloc(sizeof *flow + CHUNKS * CHUNK_BYTES);
     pthread_t thread;
 
     if (!flow)
         _Exit(EXIT_FAILURE);
-    flow->from = dup(from);
-    flow->to = dup(to);
-    flow->delay_us = delay_us;
+    *flow = (struct flow){.from = dup(from), .to = dup(to), .delay_us = delay_us};
     setsockopt(to, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (pthread_create(&thread, NULL, run_flow, flow) != 0)
         _Exit(EXIT_FAILURE);
