@@ -9,6 +9,7 @@ from cluster import Cluster
 from library import Client
 
 CTEST_SKIPPED = 77
+LOG_LINES = 20
 
 
 @contextmanager
@@ -50,6 +51,17 @@ def client(cluster):
 def rng(request):
     """The same bytes in every run of a test."""
     return random.Random(request.node.name)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """Shows the end of each daemon's log with a failure, before the cluster's folder is removed."""
+    report = (yield).get_result()
+    for cluster in item.funcargs.values() if report.failed else ():
+        if isinstance(cluster, Cluster):
+            for log in sorted(cluster.folder.glob("party*/mpcd.log")):
+                lines = log.read_text(errors="replace").splitlines()[-LOG_LINES:]
+                report.sections.append((f"log of {log.parent.name}", "\n".join(lines)))
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -1,5 +1,6 @@
 """Puts bench/delay_relay between the daemons of a cluster. Its client still goes straight."""
 
+import random
 import re
 import socket
 import subprocess
@@ -7,18 +8,23 @@ import subprocess
 from cluster import BUILD
 
 
-def free_ports(count):
-    holders = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [holder.getsockname()[1] for holder in holders]
-    for holder in holders:
-        holder.close()
-    return ports
+# Below the ports of outgoing connections, one of which could take the relay's while it is stopped,
+# and below those of `symphony dev up`.
+PORTS = range(10000, 20000)
+
+
+def is_free(port):
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
 
 
 class Relay:
     def __init__(self, cluster, microseconds):
         cluster.down()
-        self.routes = dict(zip(cluster.ports(), free_ports(3)))
+        self.routes = dict(zip(cluster.ports(), filter(is_free, random.sample(PORTS, 100))))
         for party, port in enumerate(self.routes):
             config = cluster.file(party, "mpcd.conf")
             others = f"(?<=address = 127.0.0.1:)(?!{port})\\d+"
@@ -35,6 +41,7 @@ class Relay:
         self.process = subprocess.Popen(self.command)
 
     def stop(self):
+        assert self.process.poll() is None, "the relay had ended by itself"
         self.process.kill()
         self.process.wait()
 

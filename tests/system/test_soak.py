@@ -14,11 +14,17 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import oracle
-from library import Client, Failure, S
+import pytest
+from library import SANITIZED, Client, Failure, S
 from relay import Relay
 
 SECONDS = 600 if os.environ.get("SYMPHONY_TEST_ALL") else 30
 CLIENTS, MEGABYTE = 200, 1 << 20
+
+
+def memory_of(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return 1024 * int(re.search(r"VmRSS:\s*(\d+)", status)[1])
 
 
 class Worker:
@@ -104,9 +110,18 @@ class Trouble:
                 kind()
                 self.counts[kind.__name__] += 1
                 time.sleep(2)
-                status = Path(f"/proc/{self.cluster.pid(self.spared)}/status").read_text()
-                sizes.append(1024 * int(re.search(r"VmRSS:\s*(\d+)", status)[1]))
+                sizes.append(memory_of(self.cluster.pid(self.spared)))
         return sizes
+
+
+@pytest.mark.skipif(SANITIZED, reason="it would measure the sanitizer")
+def test_the_relay_touches_no_memory_for_idle_links(own_cluster):
+    """One that does takes so long over each link that the soak's daemons give their dials up."""
+    with Relay(own_cluster, 0) as relay:
+        for party in range(3):
+            own_cluster.kill(party)
+            own_cluster.up()
+            assert memory_of(relay.process.pid) < 64 * MEGABYTE
 
 
 def test_no_result_is_wrong_no_key_is_lost_and_memory_stays_flat(own_cluster, tmp_path):
