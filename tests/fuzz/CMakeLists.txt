@@ -18,10 +18,11 @@ endforeach()
 
 add_library(stand_in OBJECT EXCLUDE_FROM_ALL stand_in.c)
 wrap(stand_in call_collect call_single call_send session_take session_give_back)
-foreach(name reply reference sealed_file)
+foreach(name reply reference sealed_file sequence)
   add_fuzzer(${name})
   target_link_libraries(${name}_fuzz PRIVATE stand_in client)
 endforeach()
+target_sources(sequence_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/vtpm/sequence.c ${PROJECT_SOURCE_DIR}/vtpm/secret.c)
 
 add_fuzzer(backup ${PROJECT_SOURCE_DIR}/mpcd/mpcctl/backup_format.c)
 add_fuzzer(text)
