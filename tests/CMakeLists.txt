@@ -23,13 +23,15 @@ function(add_test_program name)
   target_link_libraries(${name} PRIVATE ${name}_objects)
 endfunction()
 
-# The labels name the sanitizers that a test runs under: see scripts/sanitize.
+# The labels name the sanitizers that a test runs under: see scripts/sanitize. These tests leave
+# their fixtures to the end of the process, so leaks are sought only in the system tests.
 file(GLOB c_tests CONFIGURE_DEPENDS unit/*_test.c protocol/*_test.c)
 foreach(source ${c_tests})
   cmake_path(GET source STEM name)
   add_test_program(${name} ${source})
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS address)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS address
+    ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 endforeach()
 set_tests_properties(alter_hash_test PROPERTIES COST 100)
 
@@ -38,6 +40,12 @@ add_executable(cheating_mpcd ${cheater_sources} ${PROJECT_SOURCE_DIR}/mpcd/main.
 target_link_libraries(cheating_mpcd PRIVATE control PkgConfig::SYSTEMD)
 wrap(cheating_mpcd abb_caught alarms_raise links_init batch_run queue_add queue_propose
   links_broadcast store_next_expired store_has_expired reply_result)
+
+add_library(leak_check OBJECT EXCLUDE_FROM_ALL programs/leak_check.c)
+wrap(leak_check _exit)
+if(SYMPHONY_SANITIZER STREQUAL "address")
+  target_link_libraries(mpcd PRIVATE leak_check)
+endif()
 
 add_executable(rogue_client programs/rogue_client.c)
 target_link_libraries(rogue_client PRIVATE client)
@@ -81,10 +89,15 @@ foreach(library ${later_openssls})
 endforeach()
 
 # These drive three real daemons through the command and the library. Those without a label measure
-# memory, or load our code into programs that a sanitizer cannot be put into.
+# memory, install the product, or load it into programs that a sanitizer cannot be put into.
 set(under_thread cheating control faults keeping limits pkcs11_calls soak)
-set(under_address ${under_thread} ciphers command crashes formats macs vectors)
+set(in_other_programs provider vtpm)
+set(under_address ${under_thread} ${in_other_programs} ciphers command crashes formats keys macs vectors)
 set(slowest cheating crashes deployment memory pkcs11_check vectors)
+
+# A program that was built without ASan must have it preloaded before it loads one of our modules.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+  OUTPUT_VARIABLE asan_library OUTPUT_STRIP_TRAILING_WHITESPACE)
 
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(script ${system_tests})
@@ -95,6 +108,9 @@ foreach(script ${system_tests})
     "SYMPHONY_BUILD=${PROJECT_BINARY_DIR};SYMPHONY_VECTORS=${SYMPHONY_VECTORS};PYTHONDONTWRITEBYTECODE=1")
   if(topic IN_LIST under_${SYMPHONY_SANITIZER})
     set_tests_properties(${name} PROPERTIES LABELS ${SYMPHONY_SANITIZER})
+  endif()
+  if(topic IN_LIST in_other_programs AND SYMPHONY_SANITIZER STREQUAL "address")
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${asan_library} LSAN_OPTIONS=detect_leaks=0)
   endif()
   if(topic IN_LIST slowest)
     set_tests_properties(${name} PROPERTIES COST 100)

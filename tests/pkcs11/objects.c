@@ -114,6 +114,8 @@ START_TEST(the_daemons_hold_a_keys_flags_and_mechanisms_and_let_them_only_narrow
              "only narrow");
     ck_fails(symphony_key_copy(client, earlier, "wider", &wider, NULL), SYMPHONY_E_DENIED,
              "only narrow");
+    symphony_key_free(earlier);
+    symphony_close(client);
 }
 END_TEST
 
@@ -201,6 +203,7 @@ START_TEST(no_pin_is_set_without_the_right_login)
     ck_fails(symphony_set_pin(client, SYMPHONY_OFFICER, "1234", 4), SYMPHONY_E_LOGIN,
              "officer's login");
     ck_fails(symphony_token_init(client, 2, "x", 1, "1234", 4), SYMPHONY_E_LOGIN, "login");
+    symphony_close(client);
 }
 END_TEST
 

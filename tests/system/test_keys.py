@@ -7,7 +7,7 @@ import pytest
 from cluster import run
 from cryptography.hazmat.primitives import keywrap
 from inputs import flip
-from library import Client, Failure, S
+from library import SANITIZED, Client, Failure, S
 
 
 def fingerprint(cluster, name):
@@ -192,6 +192,7 @@ def test_a_data_object_has_no_check_value(client):
         client.load(bytes(100), "data", check=bytes(3))
 
 
+@pytest.mark.skipif(SANITIZED, reason="it would read the sanitizer's terabytes")
 def test_an_imported_key_is_in_no_daemons_files_or_memory(own_cluster):
     cluster, value = own_cluster, run("openssl", "rand", 32)
     name = cluster.load(value)

@@ -7,6 +7,7 @@ import oracle
 import pytest
 from cluster import run
 from inputs import flip
+from library import SANITIZED
 from tpms import (
     DECRYPT,
     FIXED,
@@ -287,6 +288,7 @@ def test_ciphers_that_the_cluster_lacks_are_refused(tpm, stock, cipher):
     assert outcome(tpm.load_external, template, value) == symmetric_in_second_parameter
 
 
+@pytest.mark.skipif(SANITIZED, reason="it would dump the sanitizer's terabytes")
 def test_a_fixed_objects_public_area_is_no_hash_of_its_secret(tpm, stock):
     """The seed is in a core dump, and a weak secret could be guessed with it."""
 

@@ -229,7 +229,8 @@ class Tpm(Commands):
             return channel.recv(4096)
 
     def __call__(self, line, flush=True, **options):
-        output = run("tpm2", *line.split(), env=self.env, cwd=self.folder, **options)
+        env = self.env | {"LD_PRELOAD": ""}  # tpm2-tools hang with ASan in them
+        output = run("tpm2", *line.split(), env=env, cwd=self.folder, **options)
         if flush:
             self.flush_all()
         return output
