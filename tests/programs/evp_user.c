@@ -264,13 +264,16 @@ START_TEST(gmac_does_not_use_an_iv_twice)
     OSSL_PARAM params[] = {OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_CIPHER, (char *)"AES-256-GCM", 11),
                            OSSL_PARAM_octet_string(OSSL_MAC_PARAM_IV, (void *)IV, 12),
                            OSSL_PARAM_END};
-    EVP_MAC_CTX *context = EVP_MAC_CTX_new(EVP_MAC_fetch(NULL, "SYMPHONY-GMAC", NULL));
+    EVP_MAC *mac = EVP_MAC_fetch(NULL, "SYMPHONY-GMAC", NULL);
+    EVP_MAC_CTX *context = EVP_MAC_CTX_new(mac);
     uint8_t tag[16];
 
     must(EVP_MAC_init(context, world.aes, KEY_BYTES, params));
     must(EVP_MAC_final(context, tag, NULL, sizeof tag));
     must(EVP_MAC_init(context, NULL, 0, NULL));
     ck_assert_int_eq(EVP_MAC_final(context, tag, NULL, sizeof tag), 0);
+    EVP_MAC_CTX_free(context);
+    EVP_MAC_free(mac);
 }
 END_TEST
 
@@ -281,12 +284,15 @@ START_TEST(an_empty_key_does_not_make_the_stock_derive_from_a_reference)
                            OSSL_PARAM_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)"SHA256", 6),
                            OSSL_PARAM_octet_string(OSSL_KDF_PARAM_KEY, world.parent, KEY_BYTES),
                            OSSL_PARAM_END};
-    EVP_KDF_CTX *context = EVP_KDF_CTX_new(EVP_KDF_fetch(NULL, "KBKDF", NULL));
+    EVP_KDF *kdf = EVP_KDF_fetch(NULL, "KBKDF", NULL);
+    EVP_KDF_CTX *context = EVP_KDF_CTX_new(kdf);
     uint8_t out[16];
 
     must(EVP_KDF_CTX_set_params(context, params));
     params[2].data_size = 0;
     ck_assert_int_le(EVP_KDF_derive(context, out, sizeof out, params), 0);
+    EVP_KDF_CTX_free(context);
+    EVP_KDF_free(kdf);
 }
 END_TEST
 
@@ -302,6 +308,7 @@ START_TEST(gcm_decryption_says_that_it_needs_a_key_that_allows_ctr)
     ck_assert(!EVP_CipherUpdate(context, world.aes, &(int){0}, data, 1));
     ck_assert_ptr_nonnull(strstr(last_error(), "also allows ctr"));
     EVP_CIPHER_CTX_free(context);
+    buffer_free(&world.seen);
 }
 END_TEST
 
@@ -393,6 +400,7 @@ START_TEST(a_context_outlasts_an_unload_and_the_provider_loads_again)
         must(OSSL_PROVIDER_unload(provider));
         end_late();
         OSSL_LIB_CTX_free(late.world.library);
+        buffer_free(&late.world.seen);
     }
 }
 END_TEST

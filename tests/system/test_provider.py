@@ -190,7 +190,7 @@ def test_list(openssl):
 
 def test_an_evp_program(openssl, refs):
     keys = {name.upper(): ref for name, ref in refs.items()}
-    run(openssl.user, env=openssl.preferring | keys)
+    run(openssl.user, env=openssl.preferring | keys | {"LSAN_OPTIONS": "detect_leaks=1"})
 
 
 def test_pythons_cryptography(cluster, refs):
