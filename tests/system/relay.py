@@ -7,7 +7,6 @@ import subprocess
 
 from cluster import BUILD
 
-
 # Below the ports of outgoing connections, one of which could take the relay's while it is stopped,
 # and below those of `symphony dev up`.
 PORTS = range(10000, 20000)
