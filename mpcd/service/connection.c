@@ -130,6 +130,7 @@ static symphony_status enqueue(struct daemon *daemon, struct request *request)
                     "this client has %zu MiB of unread replies and unfinished requests; make fewer "
                     "calls at once",
                     MAX_BUFFERED_BYTES >> 20);
+    TRY(policy_count_request(daemon->party.policy, request->client));
     return queue_add(&daemon->queue, request);
 }
 

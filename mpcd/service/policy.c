@@ -45,6 +45,7 @@ symphony_status policy_reload(struct policy *policy, const char *path)
         if (before) {
             carry_over(&client->operations, &before->operations);
             carry_over(&client->bytes, &before->bytes);
+            carry_over(&client->requests, &before->requests);
         }
     }
     clients_free(policy->clients);
@@ -165,6 +166,26 @@ symphony_status policy_charge(struct policy *policy, const uint8_t client[PUBLIC
     struct client *known = enter(policy, client);
 
     return leave(policy, known ? charge(known, operations, bytes) : unknown(client));
+}
+
+static symphony_status count_request(struct client *client)
+{
+    struct rate *rate = &client->requests;
+
+    if (!rate_has_room(rate, 1, clock_ms()))
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "the rate of [client %s] leaves it %" PRIu64 " requests per %s, lookups and "
+                    "refused ones included; slow down, or ask its operator for more",
+                    client->name, rate->amount, rate_period(rate));
+    rate->used++;
+    return SYMPHONY_OK;
+}
+
+symphony_status policy_count_request(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES])
+{
+    struct client *known = enter(policy, client);
+
+    return leave(policy, known ? count_request(known) : SYMPHONY_OK);
 }
 
 void put_grants(struct buffer *buffer, struct policy *policy,

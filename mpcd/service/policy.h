@@ -58,6 +58,13 @@ bool policy_exposes(struct policy *policy, const struct object *from, const stru
 symphony_status policy_charge(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
                               uint64_t operations, uint64_t bytes);
 
+/*
+ * Counts a request before it is queued, unless its client has sent far more than its rate. Lookups
+ * and refusals are not charged, so only this bounds a client's lines in the audit log. A client
+ * that has been revoked passes, for its last request to be refused in a batch.
+ */
+symphony_status policy_count_request(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES]);
+
 /* "" for a client that is not enrolled. */
 void policy_name_of(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
                     char name[NAME_BYTES]);

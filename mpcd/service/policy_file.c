@@ -7,6 +7,10 @@
 
 #include "proto/ini.h"
 
+/* Room for the lookups and retries of a client that keeps to its rate, and for its start. */
+#define REQUESTS_PER_OPERATION 10
+#define SPARE_REQUESTS 1000
+
 const struct name RIGHT_NAMES[] = {
     {"create", RIGHT_CREATE},     {"import", RIGHT_IMPORT},   {"delete", RIGHT_DELETE},
     {"list", RIGHT_LIST},         {"encrypt", RIGHT_ENCRYPT}, {"decrypt", RIGHT_DECRYPT},
@@ -108,6 +112,15 @@ static symphony_status add_grant(struct client *client, const char *text)
     return set_pattern(grant->name, "key", name, (size_t)(text + length - name));
 }
 
+static symphony_status set_rate(struct client *client, const char *text)
+{
+    TRY(rate_parse(text, false, &client->operations));
+    client->requests = (struct rate){.amount = REQUESTS_PER_OPERATION * client->operations.amount,
+                                     .period_ms = client->operations.period_ms,
+                                     .spare = SPARE_REQUESTS};
+    return SYMPHONY_OK;
+}
+
 static symphony_status visit(void *context, const struct ini_line *line)
 {
     struct client **clients = context;
@@ -121,7 +134,7 @@ static symphony_status visit(void *context, const struct ini_line *line)
     if (ini_key_is(line, "allow"))
         return add_grant(*clients, line->value);
     if (ini_key_is(line, "rate"))
-        return rate_parse(line->value, false, &(*clients)->operations);
+        return set_rate(*clients, line->value);
     if (ini_key_is(line, "volume"))
         return rate_parse(line->value, true, &(*clients)->bytes);
     return ini_unknown_key(line, "public_key, allow, rate and volume");

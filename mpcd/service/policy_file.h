@@ -22,6 +22,7 @@ struct client {
     uint8_t public_key[PUBLIC_KEY_BYTES];
     struct grant *grants;
     struct rate operations, bytes;
+    struct rate requests; /* of any kind, served or not; it follows from `operations` */
 };
 
 symphony_status clients_read(const char *path, struct client **clients);

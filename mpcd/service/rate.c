@@ -39,7 +39,7 @@ bool rate_has_room(struct rate *rate, uint64_t amount, int64_t now)
     double drained = (double)(now - rate->since) * (double)rate->amount / rate->period_ms;
     rate->used = drained < rate->used ? rate->used - drained : 0;
     rate->since = now;
-    return rate->used + (double)amount <= (double)rate->amount;
+    return rate->used + (double)amount <= (double)(rate->amount + rate->spare);
 }
 
 const char *rate_period(const struct rate *rate)

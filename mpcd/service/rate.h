@@ -8,7 +8,8 @@
 struct rate {
     uint64_t amount;
     uint32_t period_ms;
-    double used; /* as of `since` */
+    uint32_t spare; /* the bucket holds this much more */
+    double used;    /* as of `since` */
     int64_t since;
 };
 

@@ -76,7 +76,7 @@ struct handler {
      * completes the reply. */
     symphony_status (*finish)(struct batch *batch, struct task *task, const uint8_t *verdicts);
 
-    bool free; /* it only looks things up, and counts against no rate */
+    bool free; /* it only looks things up, and counts as no operation */
 };
 
 extern const struct handler CREATE_HANDLER, FIND_HANDLER, LIST_HANDLER, DELETE_HANDLER;

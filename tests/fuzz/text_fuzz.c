@@ -41,6 +41,7 @@ static void use_policy(const char *path)
     if (policy_read(path, &policy) != SYMPHONY_OK)
         return;
     policy_allows(policy, client, RIGHT_MAC, "t", "abc");
+    policy_count_request(policy, client);
     policy_charge(policy, client, 1, 1000);
     put_grants(&grants, policy, client);
     buffer_free(&grants);

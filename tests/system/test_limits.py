@@ -90,6 +90,35 @@ def test_stored_keys(own_cluster, other):
     cluster.create()
 
 
+@pytest.mark.parametrize("party, kind", [(0, "lookups"), (2, "refusals")])
+def test_a_client_with_a_rate_cannot_flood_the_audit_log(own_cluster, other, party, kind):
+    cluster, name = own_cluster, own_cluster.create()
+    log, policy = cluster.file(party, "audit.log"), cluster.file(party, "policy.conf")
+    unlimited, logged = policy.read_text(), log.read_text().count("client=dev ")
+    policy.write_text(unlimited.replace("[client dev]", "[client dev]\nrate = 2/day"))
+    cluster.control(party, "reload")
+
+    with Client(cluster) as client:
+        key, answers = client.open(name), []
+        for attempt in range(1100):
+            if attempt == 500:
+                cluster.control(party, "reload")
+            try:
+                if kind == "lookups":
+                    client.open(name)
+                else:
+                    client.one(key, "cmac", S.MAC, b"")
+            except Failure as failure:
+                answers.append(str(failure))
+    assert log.read_text().count("client=dev ") - logged == 1000 + 10 * 2
+    assert all(f"party {party}" in text and "20 requests per day" in text for text in answers[-81:])
+    other()
+
+    policy.write_text(unlimited)
+    cluster.control(party, "reload")
+    cluster("mac", "--key", name, "--alg", "cmac")
+
+
 def test_a_client_with_a_long_queue_does_not_hold_another_up(own_cluster, tmp_path):
     cluster, name = own_cluster, own_cluster.create()
     env, command = cluster.enrol(tmp_path, "all on *"), ["encrypt", "--key", name, "--mode", "ctr"]
