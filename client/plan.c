@@ -9,6 +9,7 @@
 /* Well above what a step takes on slow links, and well below the daemons' patience. */
 #define CROWDED_MS 1500
 #define JITTER_MS 100
+#define LEAP_WINDOW 4
 
 struct step {
     const struct part *first, *end;
@@ -117,13 +118,17 @@ static symphony_status deliver(const struct plan *plan, struct step step, struct
     return reader_done(&output) && reader_done(&public_part) ? SYMPHONY_OK : malformed_result();
 }
 
-/* More steps in flight hide a slow link and use more lanes.
- * Beyond that they only make each slower. */
+/*
+ * More steps in flight hide a slow link and use more lanes. Beyond that they only make each slower.
+ * After a lone step, the window leaps to as many as would be in time even one after another.
+ */
 static void adapt_window(struct session *session, size_t in_flight, size_t took_ms,
                          size_t fastest_ms)
 {
     if (took_ms > min_size(3 * fastest_ms + JITTER_MS, CROWDED_MS))
         session->window = max_size(session->window - 1, 1);
+    else if (session->window == 1)
+        session->window = min_size(CROWDED_MS / max_size(took_ms, 1), LEAP_WINDOW);
     else if (in_flight >= session->window)
         session->window = min_size(session->window + 1, WINDOW);
 }

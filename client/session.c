@@ -90,7 +90,7 @@ symphony_status session_take(symphony_client *client, struct session **session)
     if (!*session)
         return out_of_memory();
     (*session)->client = client;
-    (*session)->window = FIRST_WINDOW;
+    (*session)->window = 1;
 
     symphony_status status = connect_all(*session);
     if (status != SYMPHONY_OK) {

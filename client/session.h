@@ -10,7 +10,6 @@
 
 /* A session keeps up to this many requests in flight, as long as they do not only wait in line. */
 #define WINDOW MAX_IN_FLIGHT
-#define FIRST_WINDOW 4
 
 struct session {
     symphony_client *client;
@@ -20,7 +19,7 @@ struct session {
     pid_t *owner;         /* in a page that a fork leaves zero */
 
     uint64_t id, sent, collected;
-    size_t window;
+    size_t window; /* it starts at one, so that many calls at once do not swamp the daemons */
     struct buffer replies[WINDOW][PARTIES]; /* by serial; empty until it has come */
     bool broken;
 };
