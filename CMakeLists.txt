@@ -27,7 +27,8 @@ add_compile_definitions(
 set(SYMPHONY_SANITIZER "" CACHE STRING "For tests: address, thread or fuzzer")
 set(address_options -fsanitize=address,undefined -fno-sanitize-recover=all)
 set(thread_options -fsanitize=thread)
-set(fuzzer_options ${address_options} -fsanitize=fuzzer-no-link)
+# With all that instrumentation, unrolled kernels take six times as long to compile.
+set(fuzzer_options ${address_options} -fsanitize=fuzzer-no-link -DUNROLLED=)
 if(SYMPHONY_SANITIZER)
   set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
   set(CMAKE_C_FLAGS_RELEASE -O1)

@@ -3,8 +3,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-BUILD_PACKAGES=(build-essential cmake pkg-config libsodium-dev liburing-dev libsqlite3-dev libssl-dev
-    libp11-kit-dev libnng-dev libsystemd-dev libtpms-dev swtpm)
+BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config libsodium-dev liburing-dev
+    libsqlite3-dev libssl-dev libp11-kit-dev libnng-dev libsystemd-dev libtpms-dev swtpm)
 TEST_PACKAGES=(check openssl python3-pytest python3-cryptography python3-cffi opensc gnutls-bin
     p11-kit softhsm2 default-jdk-headless swtpm-tools tpm2-tools libtss2-tcti-swtpm0
     libtss2-tcti-device0 qemu-system-x86 busybox-static cpio gdb)
@@ -85,6 +85,7 @@ build_in() {
     shift
     install_packages "${BUILD_PACKAGES[@]}"
     echo "Building" >&2
+    [[ -d $folder/CMakeFiles ]] || ! command -v ninja >/dev/null || options+=(-G Ninja)
     cmake -S . -B "$folder" "${options[@]}" >/dev/null
     if ! cmake --build "$folder" --parallel "$(nproc)" --target "$@" >"$folder/build.log" 2>&1; then
         cat "$folder/build.log" >&2

@@ -12,7 +12,9 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
+#ifndef UNROLLED
 #define UNROLLED _Pragma("GCC unroll 32")
+#endif
 
 /* 16-bit elements, because one plane of an AES block has 16 lanes. */
 typedef uint16_t bits __attribute__((vector_size(REGISTER_BYTES), may_alias));
