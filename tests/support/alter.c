@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-/* In a batch with more messages than this the parties take turns,
- * unless SYMPHONY_TEST_ALL is set. */
-#define MANY_MESSAGES 400
+/* A long batch repeats one round many times between its start and its check. */
+#define END_MESSAGES 60
+#define STRIDE 7
 
 static struct {
     size_t sent, target;
@@ -110,6 +110,13 @@ static void compare_outputs(const struct trio *trio, const struct buffer *expect
     }
 }
 
+/* The parties take turns, and only both ends of a batch are altered in full. */
+static bool is_in_sample(size_t target, size_t messages, unsigned cheater)
+{
+    return cheater == target % PARTIES &&
+           (target < END_MESSAGES || target + END_MESSAGES >= messages || target % STRIDE == 0);
+}
+
 void alter_every_message(struct trio *trio, struct trial trial)
 {
     struct buffer expected[MAX_ERRANDS] = {0};
@@ -119,10 +126,10 @@ void alter_every_message(struct trio *trio, struct trial trial)
         ck_ok(buffer_set(&expected[i], output_of(&trio->errands[i])));
 
     size_t messages = cheat.sent;
-    bool take_turns = messages > MANY_MESSAGES && !getenv("SYMPHONY_TEST_ALL");
+    bool everything = getenv("SYMPHONY_TEST_ALL");
     for (size_t target = 0; target < messages; target++) {
         for (unsigned cheater = 0; cheater < PARTIES; cheater++) {
-            if (take_turns && cheater != target % PARTIES)
+            if (!everything && !is_in_sample(target, messages, cheater))
                 continue;
             run_with_cheat(trio, trial, cheater, target);
             compare_outputs(trio, expected);

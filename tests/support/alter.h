@@ -12,7 +12,10 @@ struct trial {
     inspection *inspect;               /* may be NULL */
 };
 
-/* For the batch that has been asked for, and that the caller has seen to be right when honest. */
+/*
+ * For the batch that has been asked for, and that the caller has seen to be right when honest.
+ * Without SYMPHONY_TEST_ALL it tries a sample.
+ */
 void alter_every_message(struct trio *trio, struct trial trial);
 
 #endif

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from cluster import Cluster
 from library import Client
+from sampling import out_of_turn
 
 CTEST_SKIPPED = 77
 LOG_LINES = 20
@@ -51,6 +52,16 @@ def client(cluster):
 def rng(request):
     """The same bytes in every run of a test."""
     return random.Random(request.node.name)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "in_turns(name): by default, one value of it for each case")
+
+
+def pytest_collection_modifyitems(config, items):
+    left_out = out_of_turn(items)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.hookimpl(hookwrapper=True)

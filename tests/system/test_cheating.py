@@ -11,6 +11,9 @@ from cheater import Cheater
 from cluster import BUILD, eventually, run
 from conftest import running_cluster
 from library import SANITIZED, Client, Failure, S, call
+from sampling import sample
+
+pytestmark = pytest.mark.in_turns("scene")
 
 VALUE, IV, DATA = os.urandom(16), os.urandom(12), os.urandom(1 << 14)
 LONGEST_WAIT = 12
@@ -173,8 +176,9 @@ def test_silence_and_messages_out_of_order_end_in_an_error_in_time():
     ]
     cases += [("reorder", step, work, 0) for step, work in COMPUTATION]
     cases += [("reorder", step, "create", 0) for step in CHANGE[:4]]
+    cases = sample([(party, *case) for party in range(3) for case in cases], 4)
     with ThreadPoolExecutor(6 if SANITIZED else 16) as pool:
-        for done in [pool.submit(try_one, party, *case) for case in cases for party in range(3)]:
+        for done in [pool.submit(try_one, *case) for case in cases]:
             done.result()
 
 

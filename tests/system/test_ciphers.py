@@ -5,6 +5,8 @@ import pytest
 from inputs import around, flip, split
 from library import Failure, S
 
+pytestmark = pytest.mark.in_turns("key_bytes")
+
 MODES = ["ecb", "cbc", "cfb", "ofb", "ctr", "gcm"]
 SERIAL_STEP, PARALLEL_STEP, GHASH_STEP = 96 * 16, 32 << 10, 256 << 10
 

@@ -87,15 +87,12 @@ def stores_agree(cluster):
     return all(first == other for other in others) and all(row[2] for row in first)
 
 
+@pytest.mark.in_turns("party")
 @pytest.mark.parametrize("fault", ["crash", "fill-disk"])
 @pytest.mark.parametrize("change", ["create", "update", "delete", "undelete", "purge", "refresh"])
 @pytest.mark.parametrize("party", range(3))
 def test_no_acknowledged_change_is_lost_and_the_stores_agree(own_cluster, fault, change, party):
     cluster, kept = own_cluster, own_cluster.load(VALUE)
-
-    # A full disk is tried at one party for each change, unless nothing is to be left out.
-    if fault != "crash" and party != len(change) % 3 and not os.environ.get("SYMPHONY_TEST_ALL"):
-        pytest.skip("SYMPHONY_TEST_ALL=1 runs it")
     if change == "refresh":
         for at in range(3):
             cluster.sql(at, "DELETE FROM objects WHERE name LIKE '#%'")

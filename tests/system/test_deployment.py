@@ -11,6 +11,7 @@ import pytest
 from cluster import BUILD, eventually, run
 from hosts import ADDRESSES, Site, have_namespaces
 from manual import ROOT, examples
+from sampling import long_run
 
 
 def step(words):
@@ -91,7 +92,7 @@ class Operators:
         host.sh(step("mpcctl restore"), BACKUP=folder / "saved", FINGERPRINT=self.fingerprint)
 
 
-@pytest.fixture(params=[package_of_this_build, package_of_a_clone])
+@pytest.fixture(params=[package_of_this_build, pytest.param(package_of_a_clone, marks=long_run)])
 def operators(request):
     if not have_namespaces():
         pytest.skip("it needs root, and network namespaces")

@@ -31,6 +31,7 @@ def test_keys_survive_a_restart_and_a_crash(own_cluster):
         assert own_cluster("decrypt", "--key", made, "--mode", "gcm", data=sealed) == b"kept"
 
 
+@pytest.mark.in_turns("party")
 @pytest.mark.parametrize("party", range(3))
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_lost_daemon_is_named_and_service_resumes(own_cluster, fault, party):

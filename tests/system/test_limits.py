@@ -9,6 +9,7 @@ import oracle
 import pytest
 from cluster import BUILD, eventually
 from library import SANITIZED, Client, Failure, S
+from sampling import EVERYTHING
 
 
 @pytest.fixture
@@ -140,9 +141,19 @@ def test_a_client_with_a_long_queue_does_not_hold_another_up(own_cluster, tmp_pa
     assert len(ours) == 2 and ours[1] - ours[0] < 20
 
 
+def test_a_call_begins_with_one_step_so_that_many_do_not_swamp_the_daemons(own_cluster):
+    with Client(own_cluster) as client:
+        key = client.open(own_cluster.create())
+        own_cluster.grant("mac on *")
+        with pytest.raises(Failure, match="allow = encrypt"):
+            client.one(key, "ctr", S.ENCRYPT, bytes(1 << 20), iv=bytes(16))
+        client.one(key, "cmac", S.MAC, b"")
+    assert own_cluster.file(0, "audit.log").read_text().count("op=encrypt") == 1
+
+
 @pytest.mark.skipif(SANITIZED, reason="under a sanitizer this load is a real overload")
 def test_many_long_streams_of_one_client_slow_down_and_do_not_fail(cluster):
-    value, data = bytes(16), bytes(2 << 20)
+    value, data = bytes(16), bytes(2 << 20 if EVERYTHING else 1 << 19)
     with Client(cluster) as client, ThreadPoolExecutor(16) as pool:
         key = client.open(cluster.load(value))
         results = pool.map(lambda _: client.one(key, "ecb", S.ENCRYPT, data), range(16))

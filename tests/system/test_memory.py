@@ -1,7 +1,6 @@
 """Long inputs take constant memory. With SYMPHONY_TEST_ALL the stream has a gigabyte."""
 
 import hashlib
-import os
 import re
 import subprocess
 import threading
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import oracle
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from sampling import EVERYTHING, long_run
 
 VALUE, IV, MEGABYTE = bytes(range(16)), bytes(16), 1 << 20
 
@@ -39,7 +39,7 @@ def pipe_through(cluster, command, pieces):
 
 
 def test_a_long_stream(cluster):
-    pieces = [bytes(MEGABYTE)] * (1024 if os.environ.get("SYMPHONY_TEST_ALL") else 40)
+    pieces = [bytes(MEGABYTE)] * (1024 if EVERYTHING else 40)
     context, expected = Cipher(algorithms.AES(VALUE), modes.CTR(IV)).encryptor(), hashlib.sha256()
     for piece in pieces:
         expected.update(context.update(piece))
@@ -48,6 +48,7 @@ def test_a_long_stream(cluster):
     assert digest == expected.digest() and peak < 32 * MEGABYTE
 
 
+@long_run
 def test_a_million_lines(cluster):
     lines = [b"user-%d" % number for number in range(1000)]
     tags = "".join(oracle.tag("cmac", VALUE, line).hex() + "\n" for line in lines)
@@ -61,6 +62,7 @@ def test_sealing_a_gigabyte(cluster):
     assert peak < 32 * MEGABYTE
 
 
+@long_run
 def test_gcm_holds_64_mib_back_for_its_tag(cluster):
     data = bytes(64 * MEGABYTE)
     sealed = oracle.encrypt("gcm", VALUE, IV[:12], data)

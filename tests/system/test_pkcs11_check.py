@@ -5,6 +5,7 @@ import re
 import pytest
 from cluster import BUILD, run
 from manual import ROOT
+from sampling import EVERYTHING, sample
 
 SUITE = BUILD / "pkcs11-check"
 PARTS = """
@@ -46,5 +47,6 @@ def test_the_suite_passes(own_cluster):
     options += ["--p11-module", BUILD / "lib/pkcs11/symphony-pkcs11.so", "-m", "not slow"]
     options += ["-k", " and ".join(f"not {case}" for case in excused)]
     (cases,) = SUITE.glob("lib/python3.12/site-packages/pkcs11_check/testcases")
-    report = run(SUITE / "bin/python", "-m", "pytest", *options, *FILES, env=env, cwd=cases)
-    assert int(re.search(rb"(\d+) passed", report)[1]) > 1300
+    files = sample(FILES, 3)
+    report = run(SUITE / "bin/python", "-m", "pytest", *options, *files, env=env, cwd=cases)
+    assert int(re.search(rb"(\d+) passed", report)[1]) > (1300 if EVERYTHING else 300)

@@ -88,6 +88,7 @@ def openssl(cluster, request):
 
 
 @pytest.mark.parametrize("mode", ["ECB", "CBC", "CFB", "OFB", "CTR"])
+@pytest.mark.in_turns("openssl")
 def test_enc(openssl, refs, mode):
     for bits, key, length in (128, "aes-128", 4100), (192, "aes-192", 0), (256, "aes", 33):
         line = f"enc -@AES-{bits}-{mode} -K KEY" + f" -iv {IV}" * (mode != "ECB")
@@ -104,6 +105,7 @@ def test_enc_reads_keystream_ahead(cluster, refs):
 
 @pytest.mark.parametrize("key", ["aes", "kek"])
 @pytest.mark.parametrize("mode, iv, length", [("WRAP", "a6" * 8, 24), ("WRAP-PAD", "a65959a6", 21)])
+@pytest.mark.in_turns("openssl")
 def test_enc_wraps_keys(openssl, refs, tmp_path, key, mode, iv, length):
     given = tmp_path / "in"
     line = f"enc -@AES-256-{mode} -K KEY -iv {iv} -in {given}"
@@ -126,6 +128,7 @@ def test_enc_wraps_keys(openssl, refs, tmp_path, key, mode, iv, length):
         ("secret", "-macopt xof:1 @KMAC-256"),
     ],
 )
+@pytest.mark.in_turns("openssl")
 def test_mac(openssl, refs, key, options):
     tag = openssl.assert_all_agree(f"mac -macopt hexkey:KEY {options}", key, refs[key], TEXT[:150])
     by_name = f"mac -macopt key:symphony:{key} {options.replace('@', 'SYMPHONY-')}"
@@ -153,6 +156,7 @@ def test_dgst(openssl, refs):
         ("aes", 33, "mac:CMAC cipher:AES-256-CBC info:context @KBKDF"),
     ],
 )
+@pytest.mark.in_turns("openssl")
 def test_kdf(openssl, refs, key, length, options):
     options = options.replace(" ", " -kdfopt ", options.count(" ") - 1)
     line = f"kdf -keylen {length} -kdfopt hexkey:KEY -kdfopt {options}"
@@ -168,6 +172,7 @@ def test_kdf(openssl, refs, key, length, options):
         ("kek", "-encrypt -aes-128-cbc -secretkeyid 01", "-decrypt -secretkeyid 01"),
     ],
 )
+@pytest.mark.in_turns("openssl")
 def test_cms_in_both_directions_with_stock_openssl(openssl, refs, key, encrypt, decrypt):
     def ours(how, data):
         return openssl.standard(f"cms {how} -binary -secretkey {refs[key]}", data=data)
@@ -231,6 +236,7 @@ def test_pythons_cryptography(cluster, refs):
         ("standard", "kdf -keylen 8 -digest SHA1 -kdfopt hexkey:{secret} HKDF", "usage derive"),
     ],
 )
+@pytest.mark.in_turns("openssl")
 def test_what_could_fall_back_is_an_error_with_its_cause(openssl, refs, how, line, says):
     assert getattr(openssl, how)(line.format(**refs), data=b"x", code=None, says=says) == b""
 

@@ -17,8 +17,9 @@ import oracle
 import pytest
 from library import SANITIZED, Client, Failure, S
 from relay import Relay
+from sampling import EVERYTHING
 
-SECONDS = 600 if os.environ.get("SYMPHONY_TEST_ALL") else 30
+SECONDS = 600 if EVERYTHING else 30
 CLIENTS, MEGABYTE = 200, 1 << 20
 
 

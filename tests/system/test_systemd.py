@@ -7,10 +7,11 @@ import subprocess
 import oracle
 import pytest
 from cluster import BUILD, run
+from sampling import EVERYTHING
 
 KERNEL = BUILD / "guest/vmlinuz"
 pytestmark = pytest.mark.skipif(
-    not (os.environ.get("SYMPHONY_TEST_ALL") and os.geteuid() == 0 and shutil.which("mmdebstrap")),
+    not (EVERYTHING and os.geteuid() == 0 and shutil.which("mmdebstrap")),
     reason="it needs SYMPHONY_TEST_ALL=1, root and mmdebstrap",
 )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from library import Failure, S, constant
+from sampling import sample
 
 VECTORS = Path(os.environ.get("SYMPHONY_VECTORS", Path(__file__).parents[3] / "shared/vectors"))
 pytestmark = pytest.mark.skipif(not VECTORS.is_dir(), reason=f"there are no vectors in {VECTORS}")
@@ -40,19 +41,14 @@ def read(pattern):
     return cases
 
 
-def sample(cases, stride):
-    """For the files whose cases take a thousand rounds each."""
-    return cases if os.environ.get("SYMPHONY_TEST_ALL") else cases[::stride]
-
-
-def check_all(check, cases):
+def check_all(check, cases, stride=13):
     """Many at once, so that requests with different keys share their batches."""
 
     def named(case):
         assert check(case), case
 
     with ThreadPoolExecutor(24) as pool:
-        list(pool.map(named, cases))
+        list(pool.map(named, sample(cases, stride)))
 
 
 def with_key(client, value, use, *kind, **spec):
@@ -161,7 +157,7 @@ def test_kbkdf(client):
 
     cases = read("kdf/*.rsp")
     check_all(check, [case for case in cases if "CMAC_AES" in case["PRF"]])
-    check_all(check, sample([c for c in cases if re.fullmatch("HMAC_SHA(?!224).*", c["PRF"])], 13))
+    check_all(check, [c for c in cases if re.fullmatch("HMAC_SHA(?!224).*", c["PRF"])], 61)
 
 
 def test_key_wrap(client):

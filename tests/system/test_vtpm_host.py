@@ -11,6 +11,7 @@ import pytest
 from cluster import BUILD, eventually, run
 from library import Client, Failure, S
 from manual import command_lines
+from sampling import EVERYTHING
 from tpms import (
     RC_DISABLED,
     RC_FAILURE,
@@ -289,7 +290,7 @@ def test_no_dump_or_state_has_a_secret_after_use(tpm):
 
 def keys_in(core, block):
     """The 16 bytes in a dump that encrypt zeros to `block`. By default only after a length."""
-    pattern = b"(?=(.{16}))" if os.environ.get("SYMPHONY_TEST_ALL") else b"\x10\0(?=(.{16}))"
+    pattern = b"(?=(.{16}))" if EVERYTHING else b"\x10\0(?=(.{16}))"
     candidates = {match[1] for match in re.finditer(pattern, core, re.DOTALL)}
     return [key for key in candidates if oracle.encrypt("ecb", key, b"", bytes(16), False) == block]
 
