@@ -14,7 +14,7 @@
 /* Below the ports that Linux gives to outgoing connections, one of which could otherwise take the
  * port of a daemon while that is stopped. */
 #define FIRST_PORT 20000
-#define PORT_COUNT 12000
+#define PORT_BLOCKS 2000
 #define PORTS_NEEDED (2 * PARTIES) /* for requests, and then for metrics */
 #define PORT_ATTEMPTS 1000
 
@@ -47,12 +47,16 @@ static bool port_is_free(unsigned port)
     return bound;
 }
 
+/*
+ * Clusters take whole blocks of ports, so any daemon that runs reserves those of a stopped peer.
+ * The first try goes by the process id, so clusters that are made at once look in different places.
+ */
 static symphony_status find_ports(unsigned *first)
 {
     for (unsigned attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
-        unsigned free = 0;
+        unsigned block = attempt == 0 ? (unsigned)getpid() : randombytes_random(), free = 0;
 
-        *first = FIRST_PORT + randombytes_uniform(PORT_COUNT);
+        *first = FIRST_PORT + block % PORT_BLOCKS * PORTS_NEEDED;
         while (free < PORTS_NEEDED && port_is_free(*first + free))
             free++;
         if (free == PORTS_NEEDED)
