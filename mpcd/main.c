@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <netdb.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@
 #include "mpcd/service/log.h"
 
 #define TICK_SECONDS 1
+#define TRIM_MS 5000
 #define EXIT_USAGE 2
 #define BIND_PATIENCE_MS 2000
 #define BIND_RETRY_MS 10
@@ -102,10 +104,20 @@ static symphony_status listen_on(const struct address *address, int *listener)
     return SYMPHONY_OK;
 }
 
+/* Left alone, malloc() keeps the free pages between live blocks, and so the peak of every burst. */
+static void give_back_free_memory(int64_t *due)
+{
+    if (clock_ms() < *due)
+        return;
+    malloc_trim(0);
+    *due = clock_ms() + TRIM_MS;
+}
+
 /* What this thread does from now on. Returns when the daemon is told to stop. */
 static void keep_house(struct daemon *daemon)
 {
     struct party *party = &daemon->party;
+    int64_t next_trim = 0;
     sigset_t signals;
 
     pthread_sigmask(SIG_BLOCK, NULL, &signals);
@@ -116,6 +128,7 @@ static void keep_house(struct daemon *daemon)
         audit_flush(party->audit);
         leases_expire(party->leases, clock_ms());
         voucher_keys_expire(&party->voucher_keys, clock_ms());
+        give_back_free_memory(&next_trim);
         if (!daemon_is_stuck(daemon))
             sd_notify(0, "WATCHDOG=1");
     }
