@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import quantiles
 from types import SimpleNamespace
 
 import oracle
@@ -21,6 +22,9 @@ from sampling import EVERYTHING
 
 SECONDS = 600 if EVERYTHING else 30
 CLIENTS, MEGABYTE = 200, 1 << 20
+
+# With ever more keys in use, a daemon's cache would fill for the whole run, and look like a leak.
+KEYS_IN_USE = 64
 
 
 def memory_of(pid):
@@ -40,7 +44,7 @@ class Worker:
         self.keys[name] = value
 
     def compute(self, what):
-        name, value = self.rng.choice(list(self.keys.items()))
+        name, value = self.rng.choice(list(self.keys.items())[:KEYS_IN_USE])
         key, data = self.client.open(name), self.rng.randbytes(self.rng.choice([0, 16, 100]))
         if what in ("ctr", "gcm", "cbc"):
             iv = self.rng.randbytes(12 if what == "gcm" else 16)
@@ -154,7 +158,10 @@ def test_no_result_is_wrong_no_key_is_lost_and_memory_stays_flat(own_cluster, tm
     print(dict(outcomes), len(keys), "keys", dict(trouble.counts))
     assert all(worker.outcomes["right"] > 0 for worker in workers) and outcomes["error"] > 0
     for sizes in memories:
-        first, second = max(sizes[: len(sizes) // 2]), max(sizes[len(sizes) // 2 :])
-        print(f"peak of each half: {first // MEGABYTE} MiB, {second // MEGABYTE} MiB")
-        assert second < 256 * MEGABYTE
+        # A peak shows only where a burst happened to fall. A leak raises the floor.
+        middle = len(sizes) // 2
+        first, second = quantiles(sizes[:middle])[0], quantiles(sizes[middle:])[0]
+        print(f"floor {first / MEGABYTE:.0f}, then {second / MEGABYTE:.0f} MiB", end="; ")
+        print(f"peak {max(sizes) / MEGABYTE:.0f} MiB")
+        assert max(sizes) < 256 * MEGABYTE
         assert len(sizes) < 40 or second < 1.25 * first
