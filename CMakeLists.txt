@@ -53,6 +53,7 @@ pkg_check_modules(P11 REQUIRED p11-kit-1)
 pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 find_package(nng 1.5 CONFIG REQUIRED)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
 
 # Sets `variable` to the C files of a folder. Each folder is one layer, and one library.
 function(sources_of variable folder)
@@ -121,7 +122,7 @@ sources_of(cli_sources cli)
 sources_of(bench_sources cli/bench)
 add_executable(symphony ${cli_sources} ${bench_sources})
 target_include_directories(symphony SYSTEM PRIVATE ${P11_INCLUDE_DIRS})
-target_link_libraries(symphony PRIVATE command client Threads::Threads)
+target_link_libraries(symphony PRIVATE command client PkgConfig::JANSSON Threads::Threads)
 
 # A front end that another program loads. It has its own copy of libsymphony, and hides it.
 function(add_module target folder place name)
