@@ -1,4 +1,5 @@
 # `cmake --install` and `cpack`. An installation has the layout of the build folder, under any prefix.
+install(SCRIPT folders.cmake)
 install(TARGETS symphony mpcd mpcctl DESTINATION bin)
 install(TARGETS libsymphony DESTINATION lib)
 install(TARGETS provider DESTINATION lib/ossl-modules)
@@ -22,6 +23,14 @@ endfunction()
 install_help(symphony 1)
 install_help(mpcctl 8)
 
+# `product` builds all that is installed, and no test or benchmark.
+foreach(folder . vtpm packaging)
+  get_directory_property(targets DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} BUILDSYSTEM_TARGETS)
+  list(APPEND product_targets ${targets})
+endforeach()
+add_custom_target(product)
+add_dependencies(product ${product_targets})
+
 # For a file that names the prefix, which is known only when installing.
 function(install_configured template folder name)
   set(filled ${CMAKE_CURRENT_BINARY_DIR}/${name})
@@ -41,12 +50,20 @@ install_configured(packaging/symphony-vtpm@.service.in lib/systemd/system sympho
 pkg_get_variable(openssl_modules libcrypto modulesdir)
 install(CODE "
   if(CMAKE_INSTALL_PREFIX STREQUAL /usr AND \"${openssl_modules}\" MATCHES \"^/usr/lib/[^/]+/ossl-modules$\")
-    file(MAKE_DIRECTORY \"\$ENV{DESTDIR}${openssl_modules}\")
+    make_folder(\"${openssl_modules}\")
     file(CREATE_LINK ../../ossl-modules/symphony.so \"\$ENV{DESTDIR}${openssl_modules}/symphony.so\" SYMBOLIC)
   endif()")
 
-# The virtual TPM has a copy of libtpms in it.
-install(FILES /usr/share/doc/libtpms-dev/copyright DESTINATION share/doc/symphony RENAME copyright.libtpms OPTIONAL)
+if(TARGET symphony-vtpm)
+  install(TARGETS symphony-vtpm DESTINATION bin)
+  install(TARGETS libtpms DESTINATION lib/symphony)
+  install(FILES /usr/share/doc/libtpms-dev/copyright DESTINATION share/doc/symphony RENAME copyright.libtpms OPTIONAL)
+
+  # The system's swtpm is run with our copy of libtpms 0.9 in place of the system's. One that was
+  # built for another release may need what that copy lacks, and then no VM would start. This is no
+  # dependency, because a host without VMs needs neither swtpm nor libtpms.
+  set(CPACK_DEBIAN_PACKAGE_BREAKS "libtpms0 (<< 0.9), libtpms0 (>= 0.10~)")
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_SET_DESTDIR ON)
@@ -64,4 +81,5 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "systemd | systemd-standalone-sysusers")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openssl, p11-kit, swtpm")
 set(debian ${CMAKE_CURRENT_SOURCE_DIR}/debian)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${debian}/postinst ${debian}/prerm ${debian}/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

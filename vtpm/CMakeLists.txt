@@ -1,6 +1,8 @@
+# libtpms.h describes the inside of one release.
+pkg_check_modules(LIBTPMS libtpms>=0.9 libtpms<0.10)
 find_library(LIBTPMS_ARCHIVE libtpms.a)
-if(NOT LIBTPMS_ARCHIVE)
-  message(STATUS "The virtual TPM is left out: it needs libtpms.a, from libtpms-dev")
+if(NOT LIBTPMS_FOUND OR NOT LIBTPMS_ARCHIVE)
+  message(STATUS "The virtual TPM is left out: it needs libtpms.a of release 0.9, from libtpms-dev")
   return()
 endif()
 set(SYMPHONY_SWTPM /usr/bin/swtpm CACHE FILEPATH "The swtpm that symphony-vtpm runs")
@@ -38,6 +40,3 @@ endfunction()
 # The launcher looks for it in ../lib/symphony, where no other program does.
 add_libtpms(libtpms shim ${PROJECT_BINARY_DIR}/lib/symphony ${SHIM_HOOKS})
 add_dependencies(symphony-vtpm libtpms)
-
-install(TARGETS symphony-vtpm DESTINATION bin)
-install(TARGETS libtpms DESTINATION lib/symphony)

@@ -1,17 +1,31 @@
-"""What `cmake --install` puts under a prefix."""
+"""What `cmake --install` puts under a prefix, and what the Debian package has."""
 
+import io
 import os
+import stat
+import tarfile
 
 import oracle
 import pytest
 from cluster import BUILD, run
+from manual import ROOT
+from sampling import long_run
+
+STRICT_UMASK = "sh", "-c", 'umask 027; exec "$@"', "-"
 
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prefix")
-    run("cmake", "--install", BUILD, "--prefix", folder)
+    folder = tmp_path_factory.mktemp("installed") / "prefix"
+    run(*STRICT_UMASK, "cmake", "--install", BUILD, "--prefix", folder)
     return folder
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    run(*STRICT_UMASK, "cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+    return next(folder.glob("*.deb"))
 
 
 @pytest.fixture
@@ -20,6 +34,59 @@ def env(prefix, cluster):
         "PATH": f"{prefix}/bin:{os.environ['PATH']}",
         "MANPATH": f"{prefix}/share/man",
     }
+
+
+def configure(folder, env=None):
+    return run("cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", "-DBUILD_TESTING=OFF", env=env)
+
+
+def test_the_target_that_the_scripts_build_has_all_that_is_installed(tmp_path):
+    def commands(target):
+        return set(run("ninja", "-C", tmp_path, "-t", "commands", target).splitlines())
+
+    configure(tmp_path)
+    assert commands("product") == commands("all")
+
+
+@long_run
+@pytest.mark.parametrize("script", ["scripts/demo", "scripts/package"])
+def test_a_script_leaves_a_build_that_can_be_installed(tmp_path, script):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is no git checkout")
+    run("git", "clone", "--quiet", ROOT.as_uri(), tmp_path / "clone")
+    run(script, cwd=tmp_path / "clone")
+    run("cmake", "--install", "build", "--prefix", tmp_path / "prefix", cwd=tmp_path / "clone")
+    assert b"enrol" in run(tmp_path / "prefix/bin/mpcctl", "--help")
+
+
+def test_the_umask_does_not_reach_an_installation(prefix):
+    modes = {stat.filemode(path.stat().st_mode) for path in (prefix, *prefix.rglob("*"))}
+    assert modes == {"drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--"}
+
+
+@pytest.mark.parametrize("part", ["--fsys-tarfile", "--ctrl-tarfile"])
+def test_the_umask_does_not_reach_the_package(package, part):
+    with tarfile.open(fileobj=io.BytesIO(run("dpkg-deb", part, package))) as archive:
+        modes = {entry.name: entry.mode for entry in archive if not entry.issym()}
+    assert set(modes.values()) == {0o755, 0o644}, modes
+
+
+@pytest.mark.parametrize(
+    "version, fits", [("0.8.4-1", False), ("0.9.2-3.2", True), ("0.10.1-1", False)]
+)
+def test_the_package_goes_only_beside_libtpms_0_9(package, tmp_path, version, fits):
+    (tmp_path / "status").write_text(
+        f"Package: libtpms0\nStatus: install ok installed\nVersion: {version}\n"
+        "Architecture: amd64\nMaintainer: none\nDescription: none\n"
+    )
+    dpkg = ["dpkg", f"--admindir={tmp_path}", "--log=/dev/null", "--force-not-root", "--no-act"]
+    run(*dpkg, "--unpack", package, code=0 if fits else 1, says=None if fits else "break libtpms0")
+
+
+def test_another_release_of_libtpms_is_not_built_in(tmp_path):
+    (tmp_path / "libtpms.pc").write_text("Name: libtpms\nVersion: 0.10.1\nDescription: none\n")
+    said = configure(tmp_path / "build", env=os.environ | {"PKG_CONFIG_PATH": str(tmp_path)})
+    assert b"The virtual TPM is left out" in said
 
 
 def test_no_installed_text_names_the_build(prefix):
