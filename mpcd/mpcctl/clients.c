@@ -8,12 +8,12 @@
 
 static symphony_status check_policy(const char *path)
 {
-    struct client *clients = NULL;
+    struct clients clients;
     symphony_status status = clients_read(path, &clients);
     const char *cause = strstr(failure_text(), ": ");
 
     /* The cause begins with the name of a file that is about to be removed. */
-    clients_free(clients);
+    clients_free(&clients);
     return status == SYMPHONY_OK
                ? status
                : fail(status, "nothing is changed: %s", cause ? cause + 2 : failure_text());
@@ -44,18 +44,18 @@ static symphony_status change_policy(const struct config *config, const char *cl
 static symphony_status look_up(const struct config *config, const char *wanted,
                                struct client *found)
 {
-    struct client *clients = NULL;
+    struct clients clients;
     uint8_t key[PUBLIC_KEY_BYTES];
 
     TRY(clients_read(config->policy, &clients));
 
     const struct client *client = parse_hex_exactly(wanted, key, sizeof key) == SYMPHONY_OK
-                                      ? find_client(clients, key)
+                                      ? find_client(&clients, key)
                                       : NULL;
-    for (const struct client *named = clients; named && !client; named = named->next)
-        client = strcmp(named->name, wanted) == 0 ? named : NULL;
+    if (!client)
+        client = find_client_named(&clients, wanted);
     *found = client ? *client : (struct client){0};
-    clients_free(clients);
+    clients_free(&clients);
     return SYMPHONY_OK;
 }
 

@@ -11,19 +11,20 @@
 
 struct policy {
     pthread_mutex_t lock;
-    struct client *clients;
+    pthread_mutex_t reloading; /* so that an older reading never replaces a newer one */
+    struct clients clients;
 };
 
 symphony_status policy_read(const char *path, struct policy **policy)
 {
-    struct client *clients = NULL;
+    struct clients clients;
 
     TRY(clients_read(path, &clients));
     if (!(*policy = malloc(sizeof **policy))) {
-        clients_free(clients);
+        clients_free(&clients);
         return out_of_memory();
     }
-    **policy = (struct policy){PTHREAD_MUTEX_INITIALIZER, clients};
+    **policy = (struct policy){PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, clients};
     return SYMPHONY_OK;
 }
 
@@ -33,14 +34,14 @@ static void carry_over(struct rate *to, const struct rate *from)
     to->since = from->since;
 }
 
-symphony_status policy_reload(struct policy *policy, const char *path)
+/* Puts `clients` in force, and gives back those that were. */
+static struct clients exchange(struct policy *policy, struct clients clients)
 {
-    struct client *clients = NULL;
-
-    TRY(clients_read(path, &clients));
     pthread_mutex_lock(&policy->lock);
-    for (struct client *client = clients; client; client = client->next) {
-        const struct client *before = find_client(policy->clients, client->public_key);
+    struct clients old = policy->clients;
+
+    for (struct client *client = clients.list; client; client = client->next) {
+        const struct client *before = find_client(&old, client->public_key);
 
         if (before) {
             carry_over(&client->operations, &before->operations);
@@ -48,24 +49,45 @@ symphony_status policy_reload(struct policy *policy, const char *path)
             carry_over(&client->requests, &before->requests);
         }
     }
-    clients_free(policy->clients);
     policy->clients = clients;
     pthread_mutex_unlock(&policy->lock);
-    return SYMPHONY_OK;
+    return old;
+}
+
+symphony_status policy_reload(struct policy *policy, const char *path)
+{
+    struct clients clients;
+
+    pthread_mutex_lock(&policy->reloading);
+    symphony_status status = clients_read(path, &clients);
+    if (status == SYMPHONY_OK)
+        clients = exchange(policy, clients);
+    pthread_mutex_unlock(&policy->reloading);
+    clients_free(&clients);
+    return status;
 }
 
 void policy_free(struct policy *policy)
 {
     if (policy)
-        clients_free(policy->clients);
+        clients_free(&policy->clients);
     free(policy);
+}
+
+void policy_visit(struct policy *policy, client_visitor *visit, void *context)
+{
+    /* Only a reload changes names, keys and grants, so requests need not wait for this. */
+    pthread_mutex_lock(&policy->reloading);
+    for (const struct client *client = policy->clients.list; client; client = client->next)
+        visit(context, client);
+    pthread_mutex_unlock(&policy->reloading);
 }
 
 /* Takes the lock, and gives the client or NULL. */
 static struct client *enter(struct policy *policy, const uint8_t public_key[PUBLIC_KEY_BYTES])
 {
     pthread_mutex_lock(&policy->lock);
-    return find_client(policy->clients, public_key);
+    return find_client(&policy->clients, public_key);
 }
 
 static symphony_status leave(struct policy *policy, symphony_status status)
@@ -133,7 +155,7 @@ bool policy_exposes(struct policy *policy, const struct object *from, const stru
     bool exposes = false;
 
     pthread_mutex_lock(&policy->lock);
-    for (const struct client *client = policy->clients; client; client = client->next)
+    for (const struct client *client = policy->clients.list; client; client = client->next)
         exposes |= judge(client, RIGHT_EXPORT, to->token, to->name) != SYMPHONY_E_DENIED &&
                    judge(client, RIGHT_EXPORT, from->token, from->name) == SYMPHONY_E_DENIED;
     pthread_mutex_unlock(&policy->lock);

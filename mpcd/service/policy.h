@@ -42,6 +42,11 @@ symphony_status policy_read(const char *path, struct policy **policy);
 symphony_status policy_reload(struct policy *policy, const char *path);
 void policy_free(struct policy *policy);
 
+/* Shows each client that is in force. The visitor must not read what is used of its rates. */
+struct client;
+typedef void client_visitor(void *context, const struct client *client);
+void policy_visit(struct policy *policy, client_visitor *visit, void *context);
+
 /* SYMPHONY_E_DENIED, with what the operator would have to add, unless the client is enrolled. */
 symphony_status policy_knows(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES]);
 

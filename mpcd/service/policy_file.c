@@ -1,5 +1,6 @@
 #include "mpcd/service/policy_file.h"
 
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,43 +23,61 @@ const struct name RIGHT_NAMES[] = {
     {"refresh", RIGHT_REFRESH},   {"all", RIGHT_EXPORT - 1},  {NULL, 0},
 };
 
-struct client *find_client(struct client *clients, const uint8_t public_key[PUBLIC_KEY_BYTES])
+/* The trees hold pointers to a member of each client, so that a search needs only that member. */
+static int by_key(const void *a, const void *b)
 {
-    struct client *client = clients;
-
-    while (client &&
-           !(client->has_key && memcmp(client->public_key, public_key, PUBLIC_KEY_BYTES) == 0))
-        client = client->next;
-    return client;
+    return memcmp(a, b, PUBLIC_KEY_BYTES);
 }
 
-static symphony_status add_client(struct client **clients, const char *name)
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static struct client *client_at(char *const *node, size_t member)
+{
+    return node ? (struct client *)(*node - member) : NULL;
+}
+
+struct client *find_client(const struct clients *clients,
+                           const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    return client_at((char **)tfind(public_key, &clients->by_key, by_key),
+                     offsetof(struct client, public_key));
+}
+
+struct client *find_client_named(const struct clients *clients, const char *name)
+{
+    return client_at((char **)tfind(name, &clients->by_name, by_name),
+                     offsetof(struct client, name));
+}
+
+static symphony_status add_client(struct clients *clients, const char *name)
 {
     if (name_check("client", name) != SYMPHONY_OK)
         return fail(SYMPHONY_E_CONFIG, "write [client NAME]; %s", failure_text());
-    for (const struct client *other = *clients; other; other = other->next)
-        if (strcmp(other->name, name) == 0)
-            return fail(SYMPHONY_E_CONFIG, "[client %s] stands twice: merge the two", name);
+    if (find_client_named(clients, name))
+        return fail(SYMPHONY_E_CONFIG, "[client %s] stands twice: merge the two", name);
 
     struct client *client = calloc(1, sizeof *client);
     if (!client)
         return out_of_memory();
     snprintf(client->name, sizeof client->name, "%s", name);
-    client->next = *clients;
-    *clients = client;
-    return SYMPHONY_OK;
+    client->next = clients->list;
+    clients->list = client;
+    return tsearch(client->name, &clients->by_name, by_name) ? SYMPHONY_OK : out_of_memory();
 }
 
-static symphony_status set_key(struct client **clients, struct client *client, const char *hex)
+static symphony_status set_key(struct clients *clients, struct client *client, const char *hex)
 {
     TRY(parse_hex_exactly(hex, client->public_key, PUBLIC_KEY_BYTES));
 
-    const struct client *other = find_client(*clients, client->public_key);
+    const struct client *other = find_client(clients, client->public_key);
     if (other)
         return fail(SYMPHONY_E_CONFIG, "[client %s] has this public_key too: merge the two",
                     other->name);
     client->has_key = true;
-    return SYMPHONY_OK;
+    return tsearch(client->public_key, &clients->by_key, by_key) ? SYMPHONY_OK : out_of_memory();
 }
 
 /* A pattern is a name in which * and ? may stand. */
@@ -123,50 +142,57 @@ static symphony_status set_rate(struct client *client, const char *text)
 
 static symphony_status visit(void *context, const struct ini_line *line)
 {
-    struct client **clients = context;
+    struct clients *clients = context;
+    struct client *client = clients->list;
 
     if (!ini_section_is(line, "client"))
         return ini_unknown_section(line, "[client NAME]");
     if (!line->key)
         return add_client(clients, line->label);
     if (ini_key_is(line, "public_key"))
-        return set_key(clients, *clients, line->value);
+        return set_key(clients, client, line->value);
     if (ini_key_is(line, "allow"))
-        return add_grant(*clients, line->value);
+        return add_grant(client, line->value);
     if (ini_key_is(line, "rate"))
-        return set_rate(*clients, line->value);
+        return set_rate(client, line->value);
     if (ini_key_is(line, "volume"))
-        return rate_parse(line->value, true, &(*clients)->bytes);
+        return rate_parse(line->value, true, &client->bytes);
     return ini_unknown_key(line, "public_key, allow, rate and volume");
 }
 
-symphony_status clients_read(const char *path, struct client **clients)
+symphony_status clients_read(const char *path, struct clients *clients)
 {
-    struct client *read = NULL;
-    symphony_status status = ini_read(path, "allow", visit, (void *)&read);
+    *clients = (struct clients){0};
 
-    for (const struct client *client = read; client; client = client->next)
+    symphony_status status = ini_read(path, "allow", visit, clients);
+    for (const struct client *client = clients->list; client; client = client->next)
         if (status == SYMPHONY_OK && !client->has_key)
             status =
                 fail(SYMPHONY_E_CONFIG, "%s: [client %s] needs a public_key", path, client->name);
-    if (status == SYMPHONY_OK)
-        *clients = read;
-    else
-        clients_free(read);
+    if (status != SYMPHONY_OK)
+        clients_free(clients);
     return status;
 }
 
-void clients_free(struct client *clients)
+static void leave_to_list(void *member)
 {
-    while (clients) {
-        struct client *client = clients;
+    (void)member;
+}
+
+void clients_free(struct clients *clients)
+{
+    tdestroy(clients->by_key, leave_to_list);
+    tdestroy(clients->by_name, leave_to_list);
+    while (clients->list) {
+        struct client *client = clients->list;
 
         while (client->grants) {
             struct grant *grant = client->grants;
             client->grants = grant->next;
             free(grant);
         }
-        clients = client->next;
+        clients->list = client->next;
         free(client);
     }
+    *clients = (struct clients){0};
 }

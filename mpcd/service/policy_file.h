@@ -25,10 +25,19 @@ struct client {
     struct rate requests; /* of any kind, served or not; it follows from `operations` */
 };
 
-symphony_status clients_read(const char *path, struct client **clients);
-void clients_free(struct client *clients);
+/* Empty when zeroed. */
+struct clients {
+    struct client *list;
+    void *by_key, *by_name; /* trees of tsearch() */
+};
 
-/* NULL if there is none. */
-struct client *find_client(struct client *clients, const uint8_t public_key[PUBLIC_KEY_BYTES]);
+/* Leaves `clients` empty if it fails. */
+symphony_status clients_read(const char *path, struct clients *clients);
+void clients_free(struct clients *clients);
+
+/* NULL if there is none. Each takes logarithmic time. */
+struct client *find_client(const struct clients *clients,
+                           const uint8_t public_key[PUBLIC_KEY_BYTES]);
+struct client *find_client_named(const struct clients *clients, const char *name);
 
 #endif
