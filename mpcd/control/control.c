@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "mpcd/control/socket.h"
+#include "mpcd/service/audit_note.h"
 #include "mpcd/service/log.h"
 #include "mpcd/service/tries.h"
 
@@ -54,6 +55,12 @@ static symphony_status unlock_pins(struct daemon *daemon, FILE *out)
     return tries_forget(daemon->party.store.database, NULL);
 }
 
+static symphony_status take_notes(struct daemon *daemon, FILE *out)
+{
+    (void)out;
+    return audit_take_notes(daemon->party.audit, daemon->config.audit);
+}
+
 static symphony_status obey(struct daemon *daemon, struct span request, FILE *out)
 {
     static const struct {
@@ -61,7 +68,7 @@ static symphony_status obey(struct daemon *daemon, struct span request, FILE *ou
         symphony_status (*run)(struct daemon *daemon, FILE *out);
     } requests[] = {
         {"status", print_status},       {"reload", reload},           {"alarms", list_alarms},
-        {"clear-alarms", clear_alarms}, {"unlock-pins", unlock_pins},
+        {"clear-alarms", clear_alarms}, {"unlock-pins", unlock_pins}, {"take-notes", take_notes},
     };
 
     for (size_t i = 0; i < COUNT_OF(requests); i++)
@@ -123,5 +130,8 @@ symphony_status control_start(struct daemon *daemon)
     nng_pipe_notify(control.audit, NNG_PIPE_EV_REM_POST, count_watchers, &control);
     audit_listen(daemon->party.audit, publish, &control);
     TRY(socket_listen(&daemon->config, SOCKET_REQUESTS, &control.requests));
+
+    /* Only now: whoever leaves a note after this finds the socket. */
+    take_notes(daemon, NULL);
     return start_thread(serve_control, &control, "mpcd-control");
 }

@@ -3,6 +3,7 @@
 #define MPCD_MPCCTL_MPCCTL_H
 
 #include "command/command.h"
+#include "mpcd/service/audit_note.h"
 #include "mpcd/service/config.h"
 
 enum option_id {
@@ -32,6 +33,14 @@ static inline const char *config_path(const struct invocation *call)
 
 /* Sends the running daemon one request, and prints its answer. */
 symphony_status ask_daemon(const struct config *config, const char *request);
+
+/*
+ * Gets a line into the audit log for what a command has done: at once if the daemon runs, and else
+ * when it next starts. `config` needs no more than config_parse(). For example:
+ *
+ *     audit_command(config, (struct audit_note){.operation = "backup", .detail = epoch})
+ */
+symphony_status audit_command(const struct config *config, struct audit_note note);
 
 command_function run_init, run_line, run_join, run_replace;
 command_function run_status, run_reload, run_alarms, run_clear_alarms, run_unlock_pins,

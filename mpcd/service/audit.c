@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "mpcd/service/log.h"
@@ -88,17 +87,6 @@ void audit_close(struct audit *audit)
     free(audit);
 }
 
-static void time_now(char text[AUDIT_TIME_BYTES])
-{
-    struct timespec now;
-    struct tm utc;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    size_t length = strftime(text, AUDIT_TIME_BYTES, "%FT%T", gmtime_r(&now.tv_sec, &utc));
-    snprintf(text + length, AUDIT_TIME_BYTES - length, ".%03uZ",
-             (unsigned)(now.tv_nsec / 1000000) % 1000);
-}
-
 static symphony_status append(struct audit *audit, struct span lines)
 {
     for (size_t done = 0; done < lines.length;) {
@@ -118,14 +106,13 @@ static symphony_status write_locked(struct audit *audit, const struct audit_reco
                                     size_t count)
 {
     struct audit_totals totals = audit->totals;
-    char time[AUDIT_TIME_BYTES];
+    struct audit_time time = audit_time_now();
 
-    time_now(time);
     buffer_clear(&audit->lines);
     for (const struct audit_record *record = records; record < records + count; record++) {
         bool served = record->request && record->status == SYMPHONY_OK;
 
-        put_audit_line(&audit->lines, &totals.head, audit->party, time, record);
+        put_audit_line(&audit->lines, &totals.head, audit->party, time.text, record);
         totals.served += served;
         totals.refused += record->status != SYMPHONY_OK;
         totals.operations += served ? record->count : 0;
@@ -201,6 +188,14 @@ void audit_flush(struct audit *audit)
         log_line("cannot flush the audit log: %s", strerror(errno));
     if (fd != audit->fd)
         close(fd);
+}
+
+symphony_status audit_sync(struct audit *audit)
+{
+    pthread_mutex_lock(&audit->lock);
+    symphony_status status = fdatasync(audit->fd) == 0 ? SYMPHONY_OK : file_failure(audit);
+    pthread_mutex_unlock(&audit->lock);
+    return status;
 }
 
 void audit_listen(struct audit *audit, audit_listener *listener, void *context)

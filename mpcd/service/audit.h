@@ -21,7 +21,10 @@ symphony_status audit_write(struct audit *audit, const struct audit_record *reco
 /* For what the daemon or its operator does. A failure is only logged. */
 void audit_event(struct audit *audit, const char *operation, uint64_t count);
 
-/* Waits until the lines so far are on the disk, and closes a full file. For one thread to call. */
+/* Waits until the lines so far are on the disk. Writers wait too, so it is for rare events. */
+symphony_status audit_sync(struct audit *audit);
+
+/* Does that without holding writers up, and closes a full file. For one thread to call. */
 void audit_flush(struct audit *audit);
 
 /* From now on, `listener` is also given what is written. It must not block. */

@@ -1,6 +1,8 @@
 #include "mpcd/service/audit_line.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "proto/digest.h"
 #include "proto/text.h"
@@ -8,7 +10,8 @@
 /* Enough to tell two keys of one name apart, and too little to make the reference of either. */
 #define AUDIT_ID_BYTES 4
 
-#define LINE_START "v=1"
+/* Version 2 adds the fields address, done and detail. */
+#define LINE_VERSION 2
 #define CHAIN_FIELD " chain="
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:@+#"
 
@@ -25,6 +28,19 @@ static const struct name RESULTS[] = {
     {"locked", SYMPHONY_E_LOCKED},
     {NULL, 0},
 };
+
+struct audit_time audit_time_now(void)
+{
+    struct audit_time time;
+    struct timespec now;
+    struct tm utc;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    size_t length = strftime(time.text, sizeof time.text, "%FT%T", gmtime_r(&now.tv_sec, &utc));
+    snprintf(time.text + length, sizeof time.text - length, ".%03uZ",
+             (unsigned)(now.tv_nsec / 1000000) % 1000);
+    return time;
+}
 
 static void put_plain(struct buffer *out, const char *text)
 {
@@ -80,11 +96,13 @@ void put_audit_line(struct buffer *out, struct audit_head *head, unsigned party,
     const char *result = name_of(RESULTS, record->status);
     size_t start = out->length;
 
-    put_decimal(out, LINE_START " n=", ++head->number);
+    put_decimal(out, "v=", LINE_VERSION);
+    put_decimal(out, " n=", ++head->number);
     put_decimal(out, " party=", party);
     put_escaped(out, " time=", time);
     put_escaped(out, " result=", result ? result : "failed");
     put_escaped(out, " client=", record->client);
+    put_escaped(out, " address=", record->address);
     put_hex(out, " request=", record->request, ID_BYTES);
     put_hex(out, " public_key=", record->public_key, PUBLIC_KEY_BYTES);
     put_escaped(out, " op=", record->operation);
@@ -97,6 +115,8 @@ void put_audit_line(struct buffer *out, struct audit_head *head, unsigned party,
     put_decimal(out, " bytes=", record->bytes);
     if (record->wrong > 0)
         put_decimal(out, " wrong=", record->wrong);
+    put_escaped(out, " done=", record->done);
+    put_escaped(out, " detail=", record->detail);
     if (!out->failed)
         chain_after(head->chain, head->chain,
                     (struct span){out->bytes + start, out->length - start});
@@ -132,7 +152,7 @@ bool audit_line_read(struct span text, struct audit_line *line)
     size_t end = strlen(CHAIN_FIELD) + 2 * (size_t)DIGEST_BYTES;
     struct reader whole = reader_of(text);
     char value[MAX_AUDIT_LINE_BYTES];
-    uint64_t party = 0;
+    uint64_t version = 0, party = 0;
 
     line->hashed = get_span(&whole, text.length - min_size(end, text.length));
     if (!get_field(&whole, CHAIN_FIELD, value, sizeof value) ||
@@ -140,7 +160,8 @@ bool audit_line_read(struct span text, struct audit_line *line)
         return false;
 
     struct reader reader = reader_of(line->hashed);
-    if (!get_decimal(&reader, LINE_START " n=", INT64_MAX, &line->head.number) ||
+    if (!get_decimal(&reader, "v=", LINE_VERSION, &version) || version == 0 ||
+        !get_decimal(&reader, " n=", INT64_MAX, &line->head.number) ||
         !get_decimal(&reader, " party=", PARTIES - 1, &party) ||
         !get_field(&reader, " time=", line->time, sizeof line->time) ||
         !get_field(&reader, " result=", value, sizeof value))
@@ -148,8 +169,11 @@ bool audit_line_read(struct span text, struct audit_line *line)
     line->party = (unsigned)party;
     line->served = strcmp(value, "ok") == 0;
     get_field(&reader, " client=", value, sizeof value);
+    get_field(&reader, " address=", value, sizeof value);
     line->common = reader.rest;
     line->served &= get_field(&reader, " request=", value, sizeof value);
+    line->after_loss =
+        get_field(&reader, " op=", value, sizeof value) && strcmp(value, AUDIT_LOSS) == 0;
     return true;
 }
 

@@ -6,12 +6,22 @@
 #include "proto/wire.h"
 
 #define MAX_AUDIT_LINE_BYTES 2048
+#define MAX_AUDIT_DETAIL 400 /* even escaped, it fits in a line */
 #define AUDIT_TIME_BYTES sizeof "2000-01-01T00:00:00.000Z"
+
+/* The operation of the line with which a log goes on after it was moved, deleted or cut. */
+#define AUDIT_LOSS "log-lost"
+
+struct audit_time {
+    char text[AUDIT_TIME_BYTES];
+};
+struct audit_time audit_time_now(void);
 
 /* A NULL member is left out of the line. */
 struct audit_record {
     const char *client; /* its name in this party's policy */
     symphony_status status;
+    const char *address; /* from which the client called */
 
     /* From here on, all three parties say the same of a request that they served. */
     const uint8_t *request, *id; /* ID_BYTES each; the second is the key's */
@@ -19,6 +29,10 @@ struct audit_record {
     const char *operation, *mechanism, *token, *key, *other_key;
     uint64_t count, bytes;
     uint64_t wrong; /* how many of its tags, paddings or PINs were */
+
+    /* Of what is no request. */
+    const char *done; /* when, if that was before the line is written */
+    const char *detail;
 };
 
 /* Where a log stands after a line. */
@@ -36,10 +50,11 @@ struct audit_line {
     unsigned party;
     char time[AUDIT_TIME_BYTES];
     bool served;                /* it is of a request, and that was not refused */
+    bool after_loss;            /* it is an AUDIT_LOSS */
     struct span common, hashed; /* what the parties have in common; what the chain covers */
 };
 
-/* `text` has no newline. */
+/* `text` has no newline. It may be of any version. */
 bool audit_line_read(struct span text, struct audit_line *line);
 bool audit_line_follows(const struct audit_line *line, const struct audit_head *before);
 
