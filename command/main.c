@@ -1,10 +1,10 @@
 /* Finds what to run, and turns a status into an exit code. */
-#include <errno.h>
 #include <sodium.h>
 #include <string.h>
 #include <sys/resource.h>
 
 #include "command/command.h"
+#include "proto/descriptors.h"
 
 static int exit_code(symphony_status status)
 {
@@ -89,16 +89,21 @@ static symphony_status dispatch(char **argv)
                 argv[1] ? " " : "", argv[1] ? argv[1] : "");
 }
 
+static symphony_status start(char **argv)
+{
+    TRY(hold_standard_descriptors());
+    if (sodium_init() < 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot start libsodium");
+    return dispatch(argv);
+}
+
 int main(int argc, char **argv)
 {
     /* This process may hold plaintext, an imported key or a party's secrets. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     keep_large_buffers();
 
-    symphony_status status = sodium_init() < 0 ? fail(SYMPHONY_E_SYSTEM, "cannot start libsodium")
-                                               : dispatch(argc > 0 ? argv + 1 : argv);
-    if (fflush(stdout) != 0 && status == SYMPHONY_OK)
-        status = fail(SYMPHONY_E_SYSTEM, "cannot write the output: %s", strerror(errno));
+    symphony_status status = flush_output(start(argc > 0 ? argv + 1 : argv));
     if (status != SYMPHONY_OK)
         fprintf(stderr, "%s: %s\n", PROGRAM.name, failure_text());
     return exit_code(status);

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "command/setup_files.h"
 
@@ -56,8 +55,8 @@ symphony_status parse_public_lines(char *text, struct cluster *cluster, unsigned
 symphony_status read_public_lines(const char *path, struct cluster *cluster, unsigned *named)
 {
     struct buffer text = {0};
-    symphony_status status = path ? read_file(path, MAX_TEXT_BYTES, &text)
-                                  : read_descriptor(STDIN_FILENO, MAX_TEXT_BYTES, &text);
+    symphony_status status =
+        path ? read_file(path, MAX_TEXT_BYTES, &text) : read_standard_input(MAX_TEXT_BYTES, &text);
 
     if (status == SYMPHONY_OK && memchr(text.bytes, '\0', text.length))
         status =

@@ -17,6 +17,7 @@
 #include "mpcd/control/control.h"
 #include "mpcd/control/socket.h"
 #include "mpcd/service/log.h"
+#include "proto/descriptors.h"
 
 #define TICK_SECONDS 1
 #define TRIM_MS 5000
@@ -181,6 +182,9 @@ static symphony_status run(const char *path, bool only_checks)
     static struct daemon daemon;
     uint8_t store_key[SECRET_BYTES];
 
+    TRY(hold_standard_descriptors());
+    if (sodium_init() < 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot start libsodium");
     TRY(config_read(path, &daemon.config));
     symphony_status status = config_read_secrets(&daemon.config, store_key);
     if (status == SYMPHONY_OK)
@@ -195,6 +199,17 @@ static symphony_status run(const char *path, bool only_checks)
     sockets_remove(&daemon.config);
     log_line("stopping");
     return SYMPHONY_OK;
+}
+
+/* Stopping is no different from a crash, which the store and the peers recover from anyway. */
+static _Noreturn void end(symphony_status status)
+{
+    status = flush_output(status);
+    if (status != SYMPHONY_OK)
+        fprintf(stderr, "mpcd: %s\n", failure_text());
+    _exit(status == SYMPHONY_OK         ? EXIT_SUCCESS
+          : status == SYMPHONY_E_CONFIG ? EXIT_USAGE
+                                        : EXIT_FAILURE);
 }
 
 int main(int argc, char **argv)
@@ -213,7 +228,7 @@ int main(int argc, char **argv)
     while ((option = getopt_long(argc, argv, "c:h", options, NULL)) != -1 && option != '?') {
         if (option == 'h' || option == 'V') {
             fputs(option == 'h' ? USAGE : "mpcd " SYMPHONY_VERSION "\n", stdout);
-            return EXIT_SUCCESS;
+            end(SYMPHONY_OK);
         }
         if (option == 'c')
             path = optarg;
@@ -227,14 +242,5 @@ int main(int argc, char **argv)
 
     protect_process();
     keep_large_buffers();
-    symphony_status status = sodium_init() < 0 ? fail(SYMPHONY_E_SYSTEM, "cannot start libsodium")
-                                               : run(path, only_checks);
-    if (status != SYMPHONY_OK)
-        fprintf(stderr, "mpcd: %s\n", failure_text());
-
-    /* Stopping is no different from a crash, which the store and the peers recover from anyway. */
-    fflush(stdout);
-    _exit(status == SYMPHONY_OK         ? EXIT_SUCCESS
-          : status == SYMPHONY_E_CONFIG ? EXIT_USAGE
-                                        : EXIT_FAILURE);
+    end(run(path, only_checks));
 }

@@ -10,6 +10,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "proto/descriptors.h"
+
 #define KEEPALIVE_IDLE_SECONDS 60
 #define KEEPALIVE_INTERVAL_SECONDS 10
 
@@ -127,7 +129,8 @@ static symphony_status connect_channel(const struct address *address, int64_t de
     if (error != 0)
         return fail(SYMPHONY_E_UNAVAILABLE, "%s", gai_strerror(error));
     for (const struct addrinfo *to = found; to && status != SYMPHONY_OK; to = to->ai_next) {
-        int fd = socket(to->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        int fd =
+            above_standard(socket(to->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
         if (fd < 0) {
             status = fail(SYMPHONY_E_SYSTEM, "cannot open a socket: %s", strerror(errno));
             continue;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "proto/descriptors.h"
 #include "proto/text.h"
 
 #define MAGIC "symphony-secret-v1 "
@@ -54,7 +55,7 @@ symphony_status secret_write(const char *path, const uint8_t secret[SECRET_BYTES
     sodium_bin2hex(line + MAGIC_BYTES, sizeof line - MAGIC_BYTES, secret, SECRET_BYTES);
     line[sizeof line - 1] = '\n';
 
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = above_standard(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     if (fd < 0 || write(fd, line, sizeof line) != (ssize_t)sizeof line || fsync(fd) != 0)
         status = fail(SYMPHONY_E_SYSTEM, "cannot write %s: %s", path, strerror(errno));
     if (fd >= 0)

@@ -10,6 +10,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "proto/descriptors.h"
+
 #define SPACES " \t\r\n"
 #define READ_BYTES 4096
 
@@ -37,7 +39,7 @@ symphony_status read_descriptor(int fd, size_t limit, struct buffer *out)
 
 symphony_status read_file(const char *path, size_t limit, struct buffer *out)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = above_standard(open(path, O_RDONLY | O_CLOEXEC));
     if (fd < 0)
         return fail(SYMPHONY_E_CONFIG, "cannot read %s: %s", path, strerror(errno));
 
@@ -46,6 +48,14 @@ symphony_status read_file(const char *path, size_t limit, struct buffer *out)
     if (status != SYMPHONY_OK)
         return fail(SYMPHONY_E_CONFIG, "cannot read %s: %s", path, failure_text());
     return SYMPHONY_OK;
+}
+
+symphony_status read_standard_input(size_t limit, struct buffer *out)
+{
+    symphony_status status = read_descriptor(STDIN_FILENO, limit, out);
+
+    return status == SYMPHONY_OK ? status
+                                 : fail(status, "cannot read standard input: %s", failure_text());
 }
 
 char *skip_byte_order_mark(char *text)

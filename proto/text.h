@@ -10,6 +10,7 @@
  * is not counted in its length. */
 symphony_status read_file(const char *path, size_t limit, struct buffer *out);
 symphony_status read_descriptor(int fd, size_t limit, struct buffer *out);
+symphony_status read_standard_input(size_t limit, struct buffer *out);
 
 /* Where the text starts, after a UTF-8 byte order mark if it has one. */
 char *skip_byte_order_mark(char *text);
