@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,19 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "proto/descriptors.h"
+
 #define PROGRESS_AFTER_MS 500
 #define PROGRESS_EVERY_MS 200
 #define MEGABYTE 1e6
-
-/* Static, for the signal handler. A command has one output. */
-static char temporary[PATH_MAX + 16];
-
-static void remove_and_die(int number)
-{
-    unlink(temporary);
-    signal(number, SIG_DFL);
-    raise(number);
-}
 
 static symphony_status file_failure(const char *verb, const char *name)
 {
@@ -45,75 +36,48 @@ static bool names_file(const char *path)
     return path && strcmp(path, "-") != 0;
 }
 
-static symphony_status open_output(struct files *files, const char *path)
+static symphony_status open_input(struct files *files, const char *path)
 {
-    static const int fatal[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
-    struct stat existing;
-    bool exists = stat(path, &existing) == 0;
+    struct stat about_input;
 
-    files->out_name = path;
-    if (exists && !S_ISREG(existing.st_mode)) {
-        files->out = open(path, O_WRONLY | O_CLOEXEC);
-        return files->out < 0 ? file_failure("write", path) : SYMPHONY_OK;
-    }
-    if (exists ? access(path, W_OK) != 0 || !realpath(path, files->target)
-               : errno != ENOENT || !*path)
-        return file_failure("write", path);
-    if (!exists)
-        snprintf(files->target, sizeof files->target, "%s", path);
+    files->in_name = names_file(path) ? path : "standard input";
+    files->in = names_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+    if (files->in < 0 || fstat(files->in, &about_input) != 0)
+        return file_failure("read", files->in_name);
 
-    const char *slash = strrchr(files->target, '/');
-    snprintf(temporary, sizeof temporary, "%.*s.symphony-XXXXXX",
-             slash ? (int)(slash + 1 - files->target) : 0, files->target);
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (signal(fatal[i], remove_and_die) == SIG_IGN)
-            signal(fatal[i], SIG_IGN);
-    files->out = mkostemp(temporary, O_CLOEXEC);
-    if (files->out < 0) {
-        files->target[0] = '\0';
-        return file_failure("write", path);
-    }
+    off_t position = S_ISREG(about_input.st_mode) ? lseek(files->in, 0, SEEK_CUR) : -1;
+    if (position >= 0 && position < about_input.st_size)
+        files->total = (uint64_t)(about_input.st_size - position);
+    return SYMPHONY_OK;
+}
 
-    /* A new file may be plaintext, so it stays its owner's alone. */
-    if (exists && fchown(files->out, existing.st_uid, existing.st_gid) == 0)
-        fchmod(files->out, existing.st_mode & ACCESSPERMS);
+static symphony_status open_output(struct output_file *out, const char *path)
+{
+    if (!names_file(path))
+        return SYMPHONY_OK;
+    TRY(output_open(out, path, OUTPUT_REPLACING));
+
+    /* The folder's mode may let a file be replaced that its own mode protects. */
+    if (out->target[0] && access(out->target, W_OK) != 0 && errno != ENOENT)
+        return output_failure(out);
     return SYMPHONY_OK;
 }
 
 symphony_status files_open(struct files *files, const struct invocation *call)
 {
-    const char *in = call->options[OPTION_IN], *out = call->options[OPTION_OUT];
-    struct stat about_input;
-
-    *files = (struct files){STDIN_FILENO, STDOUT_FILENO, "standard input", "standard output",
-                            .started = clock_ms()};
-    if (names_file(in)) {
-        files->in_name = in;
-        files->in = open(in, O_RDONLY | O_CLOEXEC);
-    }
-    if (files->in < 0 || fstat(files->in, &about_input) != 0)
-        return file_failure("read", files->in_name);
-    if (S_ISREG(about_input.st_mode))
-        files->total = (uint64_t)about_input.st_size;
-    return names_file(out) ? open_output(files, out) : SYMPHONY_OK;
+    *files = (struct files){.out = {STDOUT_FILENO, "standard output"}, .started = clock_ms()};
+    TRY(open_input(files, call->options[OPTION_IN]));
+    return open_output(&files->out, call->options[OPTION_OUT]);
 }
 
 symphony_status files_close(struct files *files, symphony_status status)
 {
     if (files->shown)
         fputs("\r\033[K", stderr);
-    if (files->target[0]) {
-        if (status == SYMPHONY_OK &&
-            (fsync(files->out) != 0 || rename(temporary, files->target) != 0))
-            status = file_failure("write", files->out_name);
-        if (status != SYMPHONY_OK)
-            unlink(temporary);
-    }
     if (files->in > STDERR_FILENO)
         close(files->in);
-    if (files->out > STDERR_FILENO)
-        close(files->out);
-    return status;
+    return files->out.fd == STDOUT_FILENO || !files->out.path ? status
+                                                              : output_close(&files->out, status);
 }
 
 /* Called before each read, when all earlier input has been dealt with. */
@@ -123,7 +87,7 @@ static void show_progress(struct files *files)
     double done = (double)files->done, total = (double)files->total;
 
     if (files->done == 0 || elapsed < PROGRESS_AFTER_MS || now - files->shown < PROGRESS_EVERY_MS ||
-        !isatty(STDERR_FILENO) || isatty(files->out))
+        !isatty(STDERR_FILENO) || isatty(files->out.fd))
         return;
     files->shown = now;
 
@@ -149,22 +113,14 @@ symphony_status files_read(struct files *files, void *bytes, size_t capacity, si
     return SYMPHONY_OK;
 }
 
-static symphony_status write_all(const struct files *files, const void *bytes, size_t length)
-{
-    for (size_t done = 0; done < length;) {
-        ssize_t wrote = write(files->out, (const uint8_t *)bytes + done, length - done);
-        if (wrote < 0 && errno != EINTR)
-            return file_failure("write", files->out_name);
-        done += wrote > 0 ? (size_t)wrote : 0;
-    }
-    return SYMPHONY_OK;
-}
-
 symphony_status files_write(struct files *files, const void *bytes, size_t length)
 {
-    TRY(write_all(files, files->preamble.bytes, files->preamble.length));
+    /* A closed output is a mistake even when there happens to be nothing to write. */
+    if (length == 0 && !descriptor_allows(files->out.fd, O_WRONLY))
+        return output_failure(&files->out);
+    TRY(output_write(&files->out, files->preamble));
     files->preamble.length = 0;
-    return write_all(files, bytes, length);
+    return output_write(&files->out, (struct span){bytes, length});
 }
 
 symphony_status files_write_hex(struct files *files, struct span bytes, size_t per_line)

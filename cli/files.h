@@ -2,14 +2,13 @@
 #ifndef CLI_FILES_H
 #define CLI_FILES_H
 
-#include <limits.h>
-
 #include "cli/cli.h"
+#include "command/output_file.h"
 
 struct files {
-    int in, out;
-    const char *in_name, *out_name;
-    char target[PATH_MAX]; /* what the temporary output becomes on success; "" if there is none */
+    int in;
+    const char *in_name;
+    struct output_file out;
 
     struct span preamble; /* goes out with the first output, so that a refusal writes nothing */
 

@@ -80,7 +80,7 @@ static symphony_status wrap(struct parent_work *work)
     TRY(option_mechanism(call, OPTION_WRAP_MODE, SYMPHONY_WRAP, &how.mechanism));
     TRY(symphony_key_wrap(call->client, work->key, work->parent, &how, wrapped, sizeof wrapped,
                           &length));
-    if (call->options[OPTION_HEX] || isatty(work->files.out))
+    if (call->options[OPTION_HEX] || isatty(work->files.out.fd))
         return files_write_hex(&work->files, (struct span){wrapped, length}, length);
     return files_write(&work->files, wrapped, length);
 }

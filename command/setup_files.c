@@ -1,7 +1,6 @@
 #include "command/setup_files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,6 +9,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "command/output_file.h"
 
 void make_folders_for(const char *file, mode_t mode)
 {
@@ -22,69 +23,37 @@ void make_folders_for(const char *file, mode_t mode)
     }
 }
 
-static symphony_status cannot_write(const char *path)
+/* Gives the file the owner and the mode in `like`, as far as this user and file system can. */
+static symphony_status fill(const struct output_file *file, const struct stat *like,
+                            struct span contents)
 {
-    return fail(SYMPHONY_E_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-}
-
-/* Writes a file beside `path`, with the mode of `like`, and its owner if that is allowed. */
-static symphony_status write_draft(char draft[PATH_MAX], const char *path, const struct stat *like,
-                                   struct span contents)
-{
-    if (snprintf(draft, PATH_MAX, "%s.XXXXXX", path) >= PATH_MAX)
-        return fail(SYMPHONY_E_USAGE, "the path is too long");
-
-    int fd = mkostemp(draft, O_CLOEXEC);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    bool written =
-        file && setvbuf(file, NULL, _IONBF, 0) == 0 &&
-        (fchown(fd, like->st_uid, like->st_gid) == 0 || errno == EPERM) &&
-        fchmod(fd, like->st_mode) == 0 &&
-        (contents.length == 0 || fwrite(contents.bytes, contents.length, 1, file) == 1) &&
-        fsync(fd) == 0;
-    symphony_status status = written ? SYMPHONY_OK : cannot_write(path);
-
-    if (file)
-        fclose(file);
-    if (fd >= 0 && !written)
-        unlink(draft);
-    return status;
-}
-
-/* Gives the draft its name if `status` is success, and removes it if not. */
-static symphony_status put_in_place(const char *draft, const char *path, unsigned flags,
-                                    symphony_status status)
-{
-    char name[PATH_MAX];
-
-    if (status == SYMPHONY_OK && renameat2(AT_FDCWD, draft, AT_FDCWD, path, flags) != 0)
-        status = cannot_write(path);
-    if (status != SYMPHONY_OK) {
-        unlink(draft);
-        return status;
-    }
-    TRY(path_beside(path, ".", name));
-
-    int folder = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
-    return SYMPHONY_OK;
+    if ((fchown(file->fd, like->st_uid, like->st_gid) != 0 && errno != EPERM && errno != ENOSYS) ||
+        (fchmod(file->fd, like->st_mode) != 0 && errno != EPERM && errno != ENOSYS))
+        return output_failure(file);
+    return output_write(file, contents);
 }
 
 /* What root makes in the daemon's folder is the daemon's. */
-symphony_status create_file(const char *path, mode_t mode, struct span contents)
+static symphony_status fill_new(const struct output_file *file, mode_t mode, struct span contents)
 {
-    char draft[PATH_MAX];
+    char folder[PATH_MAX];
     struct stat like;
 
-    TRY(path_beside(path, ".", draft));
-    if (stat(draft, &like) != 0)
-        return cannot_write(path);
+    TRY(path_beside(file->target, ".", folder));
+    if (stat(folder, &like) != 0)
+        return output_failure(file);
     like.st_mode = mode;
-    TRY(write_draft(draft, path, &like, contents));
-    return put_in_place(draft, path, RENAME_NOREPLACE, SYMPHONY_OK);
+    return fill(file, &like, contents);
+}
+
+symphony_status create_file(const char *path, mode_t mode, struct span contents)
+{
+    struct output_file file;
+
+    symphony_status status = output_open(&file, path, OUTPUT_NEW);
+    if (status == SYMPHONY_OK)
+        status = fill_new(&file, mode, contents);
+    return output_close(&file, status);
 }
 
 symphony_status create_text_file(const char *path, mode_t mode, const char *format, ...)
@@ -154,23 +123,46 @@ static symphony_status splice_text(struct buffer *new, const char *path, struct 
     return new->failed ? out_of_memory() : SYMPHONY_OK;
 }
 
-symphony_status change_ini_file(const char *path, struct ini_change change)
+/* A fault in the draft is reported under the name of the file that the user knows. */
+static symphony_status check_draft(struct output_file *file, const struct ini_change *change)
+{
+    const char *draft = file->draft.name;
+
+    if (!draft_name(&file->draft, file->fd, file->target))
+        return output_failure(file);
+
+    symphony_status status = change->check(draft);
+    if (status != SYMPHONY_OK && strncmp(failure_text(), draft, strlen(draft)) == 0)
+        return fail(status, "%s%s", file->path, failure_text() + strlen(draft));
+    return status;
+}
+
+static symphony_status rewrite(struct output_file *file, const struct ini_change *change)
 {
     struct buffer old = {0}, new = {0};
-    char real[PATH_MAX], draft[PATH_MAX];
     struct stat like;
 
-    if (!realpath(path, real) || stat(real, &like) != 0)
-        return cannot_write(path);
+    if (stat(file->path, &like) != 0)
+        return output_failure(file);
+    if (!file->target[0])
+        return fail(SYMPHONY_E_USAGE, "cannot change %s: it is not a regular file", file->path);
 
-    symphony_status status = read_file(real, MAX_INI_BYTES, &old);
+    symphony_status status = read_file(file->path, MAX_INI_BYTES, &old);
     if (status == SYMPHONY_OK)
-        status = splice_text(&new, real, buffer_span(&old), &change);
+        status = splice_text(&new, file->path, buffer_span(&old), change);
     if (status == SYMPHONY_OK)
-        status = write_draft(draft, real, &like, buffer_span(&new));
-    if (status == SYMPHONY_OK)
-        status = put_in_place(draft, real, 0, change.check ? change.check(draft) : SYMPHONY_OK);
+        status = fill(file, &like, buffer_span(&new));
     buffer_free(&old);
     buffer_free(&new);
-    return status;
+    return status == SYMPHONY_OK && change->check ? check_draft(file, change) : status;
+}
+
+symphony_status change_ini_file(const char *path, struct ini_change change)
+{
+    struct output_file file;
+
+    symphony_status status = output_open(&file, path, OUTPUT_REPLACING);
+    if (status == SYMPHONY_OK)
+        status = rewrite(&file, &change);
+    return output_close(&file, status);
 }
