@@ -49,6 +49,9 @@ enum option_id {
     OPTION_DELETED,
     OPTION_ID,
     OPTION_TOKEN,
+    OPTION_TOKEN_LABEL,
+    OPTION_SO_PIN_FILE,
+    OPTION_PIN_FILE,
     OPTION_FINGERPRINT,
     OPTION_OP,
     OPTION_BASELINE,
@@ -67,8 +70,9 @@ command_function run_dev_up, run_dev_down, run_status, run_doctor, run_bench;
 command_function run_client_create, run_client_update, run_key_undelete, run_key_purge,
     run_key_refresh;
 command_function run_key_create, run_key_import, run_key_list, run_key_show, run_key_delete;
-command_function run_token_list, run_key_ref, run_exec, run_key_combine, run_key_derive,
-    run_key_wrap, run_key_unwrap;
+command_function run_token_create, run_token_list;
+command_function run_key_ref, run_exec, run_key_combine, run_key_derive, run_key_wrap,
+    run_key_unwrap;
 command_function run_encrypt, run_decrypt, run_seal, run_unseal, run_mac, run_hash;
 
 #endif

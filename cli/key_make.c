@@ -2,11 +2,11 @@
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
-#include <termios.h>
 #include <unistd.h>
 
 #include "cli/files.h"
 #include "cli/key_spec.h"
+#include "cli/prompt.h"
 
 #define MAX_KEY_TEXT (8 * SYMPHONY_MAX_KEY_BYTES)
 
@@ -25,32 +25,22 @@ struct key_input {
     size_t length;
 };
 
-/* One line from a terminal, which does not show it. */
-static symphony_status prompt(struct files *files, const struct termios *shown,
-                              struct key_input *input)
+static symphony_status prompt(const struct files *files, struct key_input *input)
 {
-    struct termios hidden = *shown;
-    symphony_status status = SYMPHONY_OK;
-    size_t got = 1;
+    struct buffer line = {0};
+    symphony_status status = prompt_hidden(files->in, "Key in hex", &line);
 
-    hidden.c_lflag = (hidden.c_lflag & ~(tcflag_t)ECHO) | ECHONL;
-    tcsetattr(files->in, TCSAFLUSH, &hidden);
-    fputs("Key in hex (not shown): ", stderr);
-    while (status == SYMPHONY_OK && got == 1 && input->text_length < MAX_KEY_TEXT &&
-           !strchr(input->text, '\n')) {
-        status = files_read(files, input->text + input->text_length, 1, &got);
-        input->text_length += got;
-    }
-    tcsetattr(files->in, TCSANOW, shown);
+    input->text_length = min_size(line.length, sizeof input->text - 1);
+    if (status == SYMPHONY_OK)
+        memcpy(input->text, line.bytes, input->text_length);
+    buffer_free(&line);
     return status;
 }
 
 static symphony_status read_key(struct files *files, bool raw, struct key_input *input)
 {
-    struct termios terminal;
-
-    if (!raw && tcgetattr(files->in, &terminal) == 0)
-        TRY(prompt(files, &terminal, input));
+    if (!raw && isatty(files->in))
+        TRY(prompt(files, input));
     else
         TRY(files_read(files, input->text, MAX_KEY_TEXT, &input->text_length));
 
