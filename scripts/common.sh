@@ -42,6 +42,16 @@ install_python_tools() {
     cp tests/requirements.txt build/venv/
 }
 
+# Barbican's server needs later libraries than Debian's, so it has a Python apart from the tests'.
+install_barbican() {
+    local list=tests/barbican-requirements.txt
+
+    cmp -s $list build/barbican/requirements.txt && return
+    /usr/bin/python3 -m venv --clear build/barbican
+    build/barbican/bin/pip install --quiet --no-deps --requirement $list
+    cp $list build/barbican/requirements.txt
+}
+
 # What Debian 12 is too old for comes from conda-forge. Its tests skip without micromamba.
 install_from_conda() {
     local folder=$1
@@ -106,6 +116,7 @@ build_with_tests() {
     install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${PACKAGING_PACKAGES[@]}" \
         "${DEPLOYMENT_PACKAGES[@]}" "${SANITIZER_PACKAGES[@]}"
     install_python_tools
+    install_barbican
     install_from_conda build/openssl-3.5 openssl=3.5
     install_from_conda build/openssl-4.0 openssl=4.0
     install_pkcs11_check

@@ -6,7 +6,6 @@ import subprocess
 from cluster import eventually, run
 
 NAMES = "192.0.2.10 hsm0.example.org\n2001:db8::11 hsm1.example.org\n"
-ADDRESSES = "hsm0.example.org:7400", "hsm1.example.org:7400", "[2001:db8::12]:7400"
 
 # There is no systemd in a namespace. test_systemd.py has a real one.
 SYSTEMCTL = """#!/bin/sh
@@ -78,6 +77,8 @@ def open_name(pid):
 
 class Site:
     """A client, whose host is also the switch, and the hosts of three parties."""
+
+    addresses = "hsm0.example.org:7400", "hsm1.example.org:7400", "[2001:db8::12]:7400"
 
     def __init__(self, folder, package):
         self.folder, self.package, self.made, self.parties = folder, package, 0, {}
