@@ -16,60 +16,76 @@ static symphony_status ask(symphony_client *client, const uint8_t after[ID_BYTES
     return call_single(client, &header, (struct span){0}, result);
 }
 
-/* The least id that any party names, so that no party can have more than one object left out. */
-static symphony_status step_over(const struct result *result, uint8_t id[ID_BYTES])
-{
-    const uint8_t *least = NULL;
+/* An id that only one party names may be made up, so only this many are followed. */
+#define MAX_UNCONFIRMED 1000
 
-    for (const struct buffer *next = result->public_parts; next < result->public_parts + PARTIES;
-         next++)
-        if (next->length == ID_BYTES && memcmp(next->bytes, id, ID_BYTES) > 0 &&
-            (!least || memcmp(next->bytes, least, ID_BYTES) < 0))
-            least = next->bytes;
-    if (!least)
+struct walk {
+    uint8_t id[ID_BYTES]; /* of the last object */
+    uint64_t left_out, unconfirmed;
+};
+
+/* The least id that any party names, so that no party can have more than one object left out. */
+static symphony_status step_over(const symphony_client *client, const struct result *result,
+                                 struct walk *walk)
+{
+    const struct buffer *named = result->public_parts;
+    unsigned least = PARTIES;
+
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (named[party].length == ID_BYTES && memcmp(named[party].bytes, walk->id, ID_BYTES) > 0 &&
+            (least == PARTIES || memcmp(named[party].bytes, named[least].bytes, ID_BYTES) < 0))
+            least = party;
+    if (least == PARTIES)
         return malformed_result();
-    memcpy(id, least, ID_BYTES);
+
+    struct span id = buffer_span(&named[least]);
+    memcpy(walk->id, id.bytes, ID_BYTES);
+    walk->left_out++;
+    walk->unconfirmed += !span_equal(id, buffer_span(&named[neighbour(least, PREVIOUS)])) &&
+                         !span_equal(id, buffer_span(&named[neighbour(least, NEXT)]));
+    if (walk->unconfirmed > MAX_UNCONFIRMED)
+        return fail(SYMPHONY_E_MISMATCH,
+                    "the refresh is not finished: more than %d objects are at one party alone, the "
+                    "last at %s, which misbehaves or has another store; tell the operators",
+                    MAX_UNCONFIRMED, client->cluster.members[least].name);
     return SYMPHONY_OK;
 }
 
 /* An object on which the stores differ must not keep all later ones from being refreshed. */
-static symphony_status refresh_next(symphony_client *client, uint8_t id[ID_BYTES],
-                                    uint64_t *left_out, struct result *result)
+static symphony_status refresh_next(symphony_client *client, struct walk *walk,
+                                    struct result *result)
 {
-    symphony_status status = ask(client, id, false, result);
+    symphony_status status = ask(client, walk->id, false, result);
     struct reader reader;
 
     if (status == SYMPHONY_E_MISMATCH) {
-        ++*left_out;
-        TRY(ask(client, id, true, result));
-        return step_over(result, id);
+        TRY(ask(client, walk->id, true, result));
+        return step_over(client, result, walk);
     }
     TRY(status);
     TRY(result_public(result, &reader));
-    get_bytes(&reader, id, ID_BYTES);
+    get_bytes(&reader, walk->id, ID_BYTES);
     return reader_done(&reader) ? SYMPHONY_OK : malformed_result();
 }
 
 symphony_status symphony_refresh(symphony_client *client, symphony_progress *progress,
                                  void *context)
 {
-    uint8_t id[ID_BYTES] = {0};
+    struct walk walk = {0};
     struct result result = {0};
     symphony_status status = SYMPHONY_OK;
-    uint64_t left_out = 0;
 
     NEEDS(client);
-    for (uint64_t seen = 1;
-         (status = refresh_next(client, id, &left_out, &result)) == SYMPHONY_OK &&
-         !sodium_is_zero(id, ID_BYTES);
+    for (uint64_t seen = 1; (status = refresh_next(client, &walk, &result)) == SYMPHONY_OK &&
+                            !sodium_is_zero(walk.id, ID_BYTES);
          seen++)
         if (progress)
-            progress(context, seen - left_out);
+            progress(context, seen - walk.left_out);
     result_free(&result);
-    if (status == SYMPHONY_OK && left_out > 0)
+    if (status == SYMPHONY_OK && walk.left_out > 0)
         return fail(SYMPHONY_E_MISMATCH,
                     "the stores differ on %" PRIu64
                     " objects, which alone keep their old shares; see `symphony doctor`",
-                    left_out);
+                    walk.left_out);
     return status;
 }

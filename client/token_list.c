@@ -13,51 +13,106 @@ static bool same_token(const struct token_state *a, const struct token_state *b)
            a->has_user_pin == b->has_user_pin;
 }
 
-static bool next_token(struct reader *list, struct token_state *state)
+/* One daemon's tokens, which come in the order of their names, and then its next slot. */
+struct list {
+    struct reader reader;
+    struct token_state head;
+    bool ended;
+};
+
+static void advance(struct list *list)
 {
-    if (list->rest.length <= NEXT_SLOT_BYTES)
-        return false;
-    get_token_state(list, state);
-    return !list->failed;
+    struct token_state last = list->head;
+
+    list->ended = list->reader.rest.length <= NEXT_SLOT_BYTES;
+    if (list->ended)
+        return;
+    get_token_state(&list->reader, &list->head);
+    list->reader.failed |= strcmp(last.name, list->head.name) >= 0;
+    list->ended = list->reader.failed;
 }
 
-/* Whether a daemon lists the token too. Its counts of tries are taken if they are higher. */
-static bool confirms(const struct buffer *encoded, struct token_state *token)
+/* NULL when all have ended. */
+static const struct list *first_by_name(const struct list lists[PARTIES])
 {
-    struct reader list = reader_of(buffer_span(encoded));
-    struct token_state theirs;
+    const struct list *first = NULL;
 
-    while (next_token(&list, &theirs)) {
-        if (same_token(token, &theirs)) {
-            token->user_tries = (uint8_t)max_size(token->user_tries, theirs.user_tries);
-            token->officer_tries = (uint8_t)max_size(token->officer_tries, theirs.officer_tries);
-            return true;
-        }
+    for (const struct list *list = lists; list < lists + PARTIES; list++)
+        if (!list->ended && (!first || strcmp(list->head.name, first->head.name) < 0))
+            first = list;
+    return first;
+}
+
+/* One daemon cannot move the middle value outside those of the other two. */
+static uint32_t median(const uint32_t values[PARTIES])
+{
+    return (uint32_t)max_size(min_size(values[0], values[1]),
+                              min_size(max_size(values[0], values[1]), values[2]));
+}
+
+/* Describes `token`, if two daemons list it next and alike. Each has its own counts of tries. */
+static bool confirm(const struct list lists[PARTIES], const struct token_state *token,
+                    symphony_token_info *info)
+{
+    uint32_t user_tries[PARTIES] = {0}, officer_tries[PARTIES] = {0};
+    unsigned witnesses = 0;
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        if (lists[party].ended || !same_token(token, &lists[party].head))
+            continue;
+        witnesses++;
+        user_tries[party] = lists[party].head.user_tries;
+        officer_tries[party] = lists[party].head.officer_tries;
     }
-    return false;
+    *info = (symphony_token_info){
+        token->name, token->label.bytes,  token->label.length, {0},
+        token->slot, token->has_user_pin, median(user_tries),  median(officer_tries)};
+    memcpy(info->serial, token->serial, sizeof info->serial);
+    return witnesses >= 2;
 }
 
-/* A token is of use only if all three let the client in, so only those count. */
+static void skip_alike(struct list lists[PARTIES], struct token_state token)
+{
+    for (struct list *list = lists; list < lists + PARTIES; list++)
+        if (!list->ended && same_token(&token, &list->head))
+            advance(list);
+}
+
+/* Policies may differ, so lists may. As with keys, an entry counts if two daemons give it: then one
+ * daemon can neither invent a token, nor hide or alter one. */
 static symphony_status visit_tokens(const struct result *result, symphony_token_visitor *visit,
                                     void *context, uint32_t *next_slot)
 {
-    struct reader list = reader_of(buffer_span(&result->public_parts[0]));
-    struct token_state token;
+    struct list lists[PARTIES] = {0};
+    uint32_t slots[PARTIES];
     bool wanted = true;
 
-    while (next_token(&list, &token)) {
-        if (!wanted || !confirms(&result->public_parts[1], &token) ||
-            !confirms(&result->public_parts[2], &token))
-            continue;
-
-        symphony_token_info info = {
-            token.name, token.label.bytes,  token.label.length, {0},
-            token.slot, token.has_user_pin, token.user_tries,   token.officer_tries};
-        memcpy(info.serial, token.serial, sizeof info.serial);
-        wanted = visit(context, &info) == 0;
+    for (unsigned party = 0; party < PARTIES; party++) {
+        lists[party].reader = reader_of(buffer_span(&result->public_parts[party]));
+        advance(&lists[party]);
     }
-    *next_slot = get_u32(&list);
-    return reader_done(&list) && *next_slot <= MAX_TOKENS ? SYMPHONY_OK : malformed_result();
+
+    /* Of three versions of a token the odd one may come first, so only one list moves at a time. */
+    for (const struct list *first; (first = first_by_name(lists));) {
+        symphony_token_info info;
+
+        if (wanted && confirm(lists, &first->head, &info)) {
+            wanted = visit(context, &info) == 0;
+            skip_alike(lists, first->head);
+        } else {
+            advance(&lists[first - lists]);
+        }
+    }
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        slots[party] = get_u32(&lists[party].reader);
+        if (!reader_done(&lists[party].reader) || slots[party] > MAX_TOKENS)
+            return malformed_result();
+    }
+    *next_slot = slots[0] == slots[1] || slots[0] == slots[2] ? slots[0]
+                 : slots[1] == slots[2]                       ? slots[1]
+                                                              : 0;
+    return SYMPHONY_OK;
 }
 
 symphony_status symphony_token_list(symphony_client *client, symphony_token_visitor *visit,

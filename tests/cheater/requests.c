@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "proto/message.h"
+#include "proto/token.h"
 #include "tests/cheater/cheater.h"
 
 #define MERGE_WAIT_MS 300
@@ -83,8 +84,47 @@ bool __wrap_store_has_expired(struct store *store, uint64_t seconds, const uint8
     return __real_store_has_expired(store, ordered(&orders, "purge-early") ? 0 : seconds, id);
 }
 
-/* The orders' step says which part of the reply is false. */
+/* The orders' step says how a list of one token is forged. */
+static void forge_tokens(struct buffer *lie, struct span truth, unsigned how)
+{
+    enum { HIDE, REPEAT, MOVE, LOCK, NEXT_SLOT };
+    struct reader reader = reader_of(truth);
+    struct token_state token;
+
+    get_token_state(&reader, &token);
+    token.slot += how == MOVE;
+    token.user_tries = how == LOCK ? SYMPHONY_MAX_PIN_TRIES : token.user_tries;
+    for (unsigned copies = how == HIDE ? 0 : how == REPEAT ? 2 : 1; copies > 0; copies--)
+        put_token_state(lie, &token);
+    put_u32(lie, get_u32(&reader) + (how == NEXT_SLOT));
+}
+
 WRAPPED(reply_result);
+
+/* To prolong a refresh, it refuses each step, and then names a next object that is just ahead. */
+static bool tell_a_story(struct buffer *out, struct request_id id, struct span truth,
+                         const struct orders *orders)
+{
+    static uint64_t steps;
+    struct buffer lie = {0};
+
+    if (ordered(orders, "forge-tokens")) {
+        forge_tokens(&lie, truth, orders->step);
+    } else if (ordered(orders, "prolong-refresh")) {
+        put_u64(&lie, 0);
+        put_u64(&lie, ++steps);
+    } else {
+        return false;
+    }
+    __real_reply_result(out, id, buffer_span(&lie), (struct span[SIDES]){0}, (struct span){0});
+    if (steps % 2 == 1)
+        reply_refusal(out, id, fail(SYMPHONY_E_MISMATCH, "the stores differ"));
+    note_done();
+    buffer_free(&lie);
+    return true;
+}
+
+/* The orders' step says which part of the reply is false. */
 void __wrap_reply_result(struct buffer *out, struct request_id id, struct span public_part,
                          const struct span shares[SIDES], struct span voucher)
 {
@@ -99,6 +139,8 @@ void __wrap_reply_result(struct buffer *out, struct request_id id, struct span p
         lie.bytes[0] ^= 1;
         parts[orders.step] = buffer_span(&lie);
     }
+    if (id.session != 0 && tell_a_story(out, id, public_part, &orders))
+        return;
     id.serial += lies && orders.step == ANOTHER_REQUEST;
     __real_reply_result(out, id, parts[PUBLIC_PART], parts, parts[VOUCHER]);
     if (lies && orders.step == NO_SUCH_KEY)

@@ -64,11 +64,14 @@ class Sized(c.Structure):
         super().__init__(size=c.sizeof(self), **members)
 
 
-def struct(members):
+def fields(members):
     types = {"z": c.c_size_t, "i": c.c_uint32, "q": c.c_uint64, "h": c.c_uint16}
     types |= {"s": c.c_char_p, "p": c.c_void_p}
-    fields = [(member[:-2], types[member[-1]]) for member in f"size:z {members}".split()]
-    return type("struct", (Sized,), {"_fields_": fields})
+    return [(member[:-2], types[member[-1]]) for member in members.split()]
+
+
+def struct(members):
+    return type("struct", (Sized,), {"_fields_": fields(f"size:z {members}")})
 
 
 KeySpec = struct(
@@ -89,6 +92,10 @@ Message = struct(
     "input:s input_bytes:z iv:s iv_bytes:z out:p capacity:z out_bytes:z status:i aad:s aad_bytes:z"
     " tag:s chosen_iv:p"
 )
+
+
+class TokenInfo(c.Structure):
+    _fields_ = fields("name:s label:p label_bytes:z serial:q slot:i has_user_pin:i user_tries:i")
 
 
 class Stream:
@@ -131,14 +138,46 @@ class Client:
 
     NAME = c.c_char_p(b"temporary")
 
-    def __init__(self, cluster):
-        self.handle = call_for_handle("open", c.c_char_p(bytes(cluster.config)))
+    def __init__(self, cluster=None, config=None, token=None):
+        self.handle = call_for_handle("open", c.c_char_p(bytes(config or cluster.config)))
+        if token:
+            first = self.handle
+            self.handle = call_for_handle("open_token", first, c.c_char_p(token.encode()))
+            LIBRARY.symphony_close(first)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         LIBRARY.symphony_close(self.handle)
+
+    def login(self, role, pin):
+        call("login", self.handle, role, pin)
+
+    def logout(self):
+        LIBRARY.symphony_logout(self.handle)
+
+    def tokens(self):
+        """What is said of each token, and the next free slot."""
+        found, slot = [], c.c_uint32()
+
+        @c.CFUNCTYPE(c.c_int, c.c_void_p, c.POINTER(TokenInfo))
+        def visit(_, info):
+            found.append((info[0].name.decode(), info[0].slot, info[0].user_tries))
+            return 0
+
+        call("token_list", self.handle, visit, None, c.byref(slot))
+        return found, slot.value
+
+    def make_token(self, pin):
+        """The officer and the user get the same PIN."""
+        call("token_init", self.handle, self.tokens()[1], b"label", pin)
+        self.login(S.OFFICER, pin)
+        call("set_pin", self.handle, S.USER, pin)
+        self.logout()
+
+    def update(self, key, **spec):
+        return call_for_handle("key_update", self.handle, key, c.byref(KeySpec(**spec)), None, 0)
 
     def make(self, how, kind, *arguments, flags=0, **spec):
         spec = KeySpec(type=constant(kind), flags=flags | S.KEY_TEMPORARY, **spec)

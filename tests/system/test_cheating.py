@@ -1,6 +1,7 @@
 """A cheating daemon, as each party, against two real ones over real links."""
 
 import os
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -186,6 +187,30 @@ def test_no_lie_to_a_client_passes(scene):
     works = [scene.block, scene.block, scene.forgery, scene.stream, scene.block, scene.block]
     for part, work in enumerate(works):
         assert scene.under("lie", part, work) == (False, False)
+
+
+def test_one_daemon_cannot_falsify_the_list_of_tokens():
+    with staged(0) as scene:
+        truth = scene.client.tokens()
+        assert truth == ([("symphony", 1, 0)], 2)
+
+        def list_tokens():
+            assert scene.client.tokens() == truth
+
+        served = [scene.under("forge-tokens", how, list_tokens)[0] for how in range(5)]
+        assert served == [True, False, True, True, True]
+
+
+def test_one_daemon_cannot_keep_a_refresh_going_for_ever(scene):
+    with scene.cheater.doing("prolong-refresh"):
+        refresh = scene.cluster.start("key", "refresh", stderr=subprocess.PIPE)
+        try:
+            assert (
+                f"last at party {scene.cheater.party}"
+                in refresh.communicate(timeout=120)[1].decode()
+            )
+        finally:
+            refresh.kill()
 
 
 def test_a_false_offer_to_a_party_that_is_being_rebuilt_is_caught(scene):
