@@ -3,13 +3,6 @@
 
 #include "cli/transform.h"
 
-static symphony_status run_to_end(struct transform *transform)
-{
-    TRY(transform_all(transform));
-    TRY(transform_finish(transform));
-    return files_write(&transform->files, transform->out.bytes, transform->out.length);
-}
-
 /* With no --iv, a fresh one goes before the ciphertext. */
 static symphony_status encrypt(struct transform *transform)
 {
@@ -29,7 +22,7 @@ static symphony_status encrypt(struct transform *transform)
 
     const void *iv = symphony_get_iv(transform->stream, &length);
     transform->files.preamble = (struct span){iv, makes_iv ? length : 0};
-    return run_to_end(transform);
+    return transform_to_end(transform);
 }
 
 static symphony_status decrypt(struct transform *transform)
@@ -45,13 +38,13 @@ static symphony_status decrypt(struct transform *transform)
                     "with --iv, give that again",
                     wanted);
     TRY(transform_start(transform));
-    return run_to_end(transform);
+    return transform_to_end(transform);
 }
 
 static symphony_status seal(struct transform *transform)
 {
     TRY(transform_start(transform));
-    return run_to_end(transform);
+    return transform_to_end(transform);
 }
 
 static symphony_status unseal(struct transform *transform)

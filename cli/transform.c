@@ -97,25 +97,76 @@ symphony_status transform_finish(struct transform *transform)
     return symphony_finish(transform->stream, out->bytes, out->capacity, &out->length);
 }
 
-symphony_status transform_all(struct transform *transform)
+static symphony_status read_chunk(struct transform *transform, size_t chunk)
 {
     struct buffer *in = &transform->in;
 
+    TRY(make_room(in, chunk));
+    return files_read(&transform->files, in->bytes, chunk, &in->length);
+}
+
+static symphony_status write_output(struct transform *transform)
+{
+    return files_write(&transform->files, transform->out.bytes, transform->out.length);
+}
+
+static size_t first_chunk(const struct transform *transform)
+{
     symphony_mechanism id = transform->mechanism->id;
     bool parallel = id == SYMPHONY_AES_ECB || id == SYMPHONY_AES_CTR || id == SYMPHONY_AES_GCM;
 
-    for (size_t chunk = parallel ? MAX_CHUNK_BYTES : FIRST_CHUNK_BYTES;;) {
-        TRY(make_room(in, chunk));
-        TRY(files_read(&transform->files, in->bytes, chunk, &in->length));
+    return parallel ? MAX_CHUNK_BYTES : FIRST_CHUNK_BYTES;
+}
 
+/* The first chunk has been read. */
+static symphony_status feed_chunks(struct transform *transform)
+{
+    for (size_t chunk = first_chunk(transform);;) {
         int64_t started = clock_ms();
-        TRY(transform_update(transform, buffer_span(in)));
+        TRY(transform_update(transform, buffer_span(&transform->in)));
         bool was_short = clock_ms() - started < SHORT_CHUNK_MS;
         if (transform->out.length > 0)
-            TRY(files_write(&transform->files, transform->out.bytes, transform->out.length));
-        if (in->length < chunk)
+            TRY(write_output(transform));
+        if (transform->in.length < chunk)
             return SYMPHONY_OK;
         if (was_short && chunk < MAX_CHUNK_BYTES)
             chunk *= 4;
+        TRY(read_chunk(transform, chunk));
     }
+}
+
+symphony_status transform_all(struct transform *transform)
+{
+    TRY(read_chunk(transform, first_chunk(transform)));
+    return feed_chunks(transform);
+}
+
+/* A stream would ask for the whole blocks and for the last one apart, and be charged for both. */
+static symphony_status transform_at_once(struct transform *transform)
+{
+    struct buffer *out = &transform->out;
+
+    TRY(make_room(out, transform->in.length + BLOCK_BYTES));
+
+    symphony_message message = {sizeof message,      transform->in.bytes,  transform->in.length,
+                                transform->iv.bytes, transform->iv.length, out->bytes,
+                                out->capacity};
+    TRY(symphony_many(transform->call->client, transform->key, &transform->params, &message, 1));
+    out->length = message.out_bytes;
+    return SYMPHONY_OK;
+}
+
+symphony_status transform_to_end(struct transform *transform)
+{
+    bool by_blocks =
+        transform->mechanism->whole_blocks || transform->mechanism->id == SYMPHONY_AES_CFB;
+
+    TRY(read_chunk(transform, first_chunk(transform)));
+    if (by_blocks && transform->in.length < FIRST_CHUNK_BYTES) {
+        TRY(transform_at_once(transform));
+    } else {
+        TRY(feed_chunks(transform));
+        TRY(transform_finish(transform));
+    }
+    return write_output(transform);
 }

@@ -29,6 +29,9 @@ symphony_status transform_finish(struct transform *transform);
 /* Feeds the stream all the input, and writes its output, but for that of the finish. */
 symphony_status transform_all(struct transform *transform);
 
+/* Likewise, and writes that of the finish too. */
+symphony_status transform_to_end(struct transform *transform);
+
 /* --lines: the tag of each line of the input, in hex. */
 transform_body tag_lines;
 
