@@ -165,15 +165,19 @@ symphony_status mechanism_check_iv(const struct mechanism *mechanism, size_t byt
                 mechanism->iv_bytes, bytes);
 }
 
+size_t mechanism_longest_tag(const struct mechanism *mechanism, symphony_usage usage)
+{
+    return min_size(mechanism->most_tag_bytes,
+                    usage == SYMPHONY_VERIFY ? MOST_VERIFIED_BYTES : SIZE_MAX);
+}
+
 symphony_status mechanism_check_tag(const struct mechanism *mechanism, symphony_usage usage,
                                     uint64_t bytes)
 {
-    size_t least = mechanism->least_tag_bytes, most = mechanism->most_tag_bytes;
+    size_t least = mechanism->least_tag_bytes, most = mechanism_longest_tag(mechanism, usage);
 
-    if (usage == SYMPHONY_VERIFY) {
+    if (usage == SYMPHONY_VERIFY)
         least = max_size(least, LEAST_VERIFIED_BYTES);
-        most = min_size(most, MOST_VERIFIED_BYTES);
-    }
     if (bytes >= least && bytes <= most)
         return SYMPHONY_OK;
     if (most == 0)

@@ -70,6 +70,7 @@ const struct mechanism *mechanism_find(unsigned id);
 symphony_status mechanism_parse(const char *name, uint32_t usages,
                                 const struct mechanism **mechanism);
 bool mechanism_takes(const struct mechanism *mechanism, symphony_key_type type);
+size_t mechanism_longest_tag(const struct mechanism *mechanism, symphony_usage usage);
 
 /* Each says why the mechanism does not take this, if it does not. `key` is a phrase for the key. */
 symphony_status mechanism_check_type(const struct mechanism *mechanism, const char *key,

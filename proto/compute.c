@@ -2,6 +2,7 @@
 
 #define AES_ROUNDS_ALONE 11
 #define GHASH_BLOCKS_PER_COST 16
+#define PRF_COST 32
 #define MAX_GCM_BYTES (((uint64_t)1 << 36) - 32)
 #define MAX_POSITION ((uint64_t)1 << 60)
 #define KIND(name) (1U << PIECE_##name)
@@ -92,17 +93,22 @@ static bool absorbing_layout(const struct compute_header *header, const struct p
            (piece->kind != PIECE_MORE || piece->length % block == 0);
 }
 
+static size_t tweaked_wrap_cost(size_t bytes)
+{
+    return PRF_COST * (1 + bytes / 32);
+}
+
 /* All that comes from the keyed sponge of prf.h. */
 static bool prf_layout(const struct compute_header *header, const struct piece *piece,
                        struct layout *layout)
 {
     size_t saved_bytes = SAVED_TAG_BYTES + mechanism_state(header->mechanism);
 
-    layout->cost = 32;
+    layout->cost = PRF_COST;
     layout->rounds = 100;
     if (header->mechanism->family == FAMILY_TWEAKED_WRAP) {
         layout->data = layout->output = piece->length;
-        layout->cost *= 1 + piece->length / 32;
+        layout->cost = tweaked_wrap_cost(piece->length);
         layout->rounds *= 3 + piece->length / 32;
         return piece->length >= 1 && piece->length <= SYMPHONY_MAX_KEY_BYTES;
     }
@@ -166,6 +172,16 @@ bool layout_of(const struct compute_header *header, const struct piece *piece,
     return layout->aad == piece->aad_length;
 }
 
+size_t preparation_cost(const struct compute_header *header)
+{
+    const struct hash *hash = header->mechanism->hash;
+    size_t cost = header->key.wrapped_bytes > 0 ? tweaked_wrap_cost(header->key.wrapped_bytes) : 0;
+
+    if (header->custom_bytes > 0)
+        cost += (1 + divide_up(header->custom_bytes, hash->block_bytes)) * hash->cost;
+    return cost;
+}
+
 static symphony_status tweak_check(const struct compute_header *header)
 {
     const struct key_reference *key = &header->key;
@@ -216,17 +232,10 @@ symphony_status compute_header_check(const struct compute_header *header)
 
 symphony_status key_permits(const struct object *key, const struct compute_header *header)
 {
-    if (header->key.wrapped_bytes > 0) {
-        TRY(mechanism_check_type(header->mechanism, "the wrapped key", header->key.tweak.type));
-        TRY(object_permits(key, mechanism_find(SYMPHONY_TWEAKED_WRAP), SYMPHONY_UNWRAP));
-    } else {
-        TRY(object_permits(key, header->mechanism, header->usage));
-    }
-    if (header->tag_bytes > 0 && header->tag_bytes < key->rules.min_tag_bytes)
-        return fail(SYMPHONY_E_DENIED,
-                    "key '%s' allows no tag of fewer than %u bytes, and this has %u", key->name,
-                    key->rules.min_tag_bytes, header->tag_bytes);
-    return SYMPHONY_OK;
+    if (header->key.wrapped_bytes == 0)
+        return object_permits(key, header->mechanism, header->usage);
+    TRY(mechanism_check_type(header->mechanism, "the wrapped key", header->key.tweak.type));
+    return object_permits(key, mechanism_find(SYMPHONY_TWEAKED_WRAP), SYMPHONY_UNWRAP);
 }
 
 void put_key_reference(struct buffer *buffer, const struct key_reference *key)

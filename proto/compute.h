@@ -85,6 +85,10 @@ static inline size_t layout_input(const struct layout *layout)
     return layout->chain + layout->aad + layout->data + layout->tag;
 }
 
+/* The work that the key needs before the first piece, as far as the caller can make it anew for
+ * each request: unwrapping a key of its own, and absorbing a customisation string. */
+size_t preparation_cost(const struct compute_header *header);
+
 /* Says what is wrong with the parameters, if anything is. */
 symphony_status compute_header_check(const struct compute_header *header);
 

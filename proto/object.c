@@ -220,6 +220,20 @@ symphony_status object_permits(const struct object *object, const struct mechani
     return SYMPHONY_OK;
 }
 
+bool rules_leave_a_use(const struct key_rules *rules)
+{
+    for (const struct mechanism *mechanism = MECHANISMS; mechanism->name; mechanism++)
+        for (uint32_t usage = 1; usage <= rules->usages; usage *= 2)
+            if ((usage & rules->usages & mechanism->usages) &&
+                mechanism_takes(mechanism, rules->type) &&
+                (rules->mechanisms == 0 ||
+                 (rules->mechanisms & SYMPHONY_MECHANISM_BIT(mechanism->id))) &&
+                (mechanism->tag_bytes == 0 ||
+                 rules->min_tag_bytes <= mechanism_longest_tag(mechanism, usage)))
+                return true;
+    return false;
+}
+
 bool rules_within(const struct key_rules *inner, const struct key_rules *outer)
 {
     uint32_t gained = inner->flags & ~outer->flags, lost = outer->flags & ~inner->flags;

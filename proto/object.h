@@ -84,6 +84,9 @@ symphony_status object_check(const struct object *object);
 symphony_status object_permits(const struct object *object, const struct mechanism *mechanism,
                                symphony_usage usage);
 
+/* Whether any mechanism can still compute with a key that has these rules, which are sound. */
+bool rules_leave_a_use(const struct key_rules *rules);
+
 /* Whether `inner` is a key of the same type and length that allows nothing more than `outer`. */
 bool rules_within(const struct key_rules *inner, const struct key_rules *outer);
 

@@ -12,12 +12,47 @@ static uint64_t bytes_of(const struct task *task)
                     max_size(task->request->extent.output, task->output.length));
 }
 
+/*
+ * A short message is one operation, however many requests it takes. So a piece of a stream is free
+ * if it gives the caller nothing until another is charged, or only the rest of what one has given.
+ */
+static void discount(const struct task *task, struct charge *charge)
+{
+    const struct piece *piece = &task->jobs->piece;
+    bool gcm = task->header.mechanism->id == SYMPHONY_AES_GCM;
+
+    switch (piece->kind) {
+    case PIECE_LAST:
+    case PIECE_UNPAD:
+        break;
+    case PIECE_TAG:
+        charge->kind = CHARGE_TAG;
+        break;
+    case PIECE_KEYSTREAM:
+        /* Only a good tag gives a voucher that keystream can follow. */
+        if (piece->length == 0 || task->request->view.voucher.length > 0)
+            charge->operations = 0;
+        else if (gcm && piece->position == 0)
+            charge->kind = CHARGE_PAYS_FOR_TAG;
+        break;
+    case PIECE_MORE:
+    case PIECE_SQUEEZE:
+    case PIECE_SAVE:
+    case PIECE_RESTORE:
+        charge->operations = 0;
+        break;
+    }
+}
+
 symphony_status task_charge(const struct batch *batch, const struct task *task)
 {
+    struct charge charge = {operations_of(task), bytes_of(task) + task->header.key.wrapped_bytes};
+
     if (task->handler->free || task->request->of_cluster)
         return SYMPHONY_OK;
-    return policy_charge(batch->party->policy, task->request->client, operations_of(task),
-                         bytes_of(task));
+    if (task->job_count == 1)
+        discount(task, &charge);
+    return policy_charge(batch->party->policy, task->request->client, charge);
 }
 
 static struct audit_record record_of(struct batch *batch, const struct task *task)

@@ -34,7 +34,7 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
         return fail(SYMPHONY_E_USAGE, "the request is larger than one step may be");
     if (request->view.input_bytes > max_size(request->extent.input, SYMPHONY_MAX_KEY_BYTES))
         return fail(SYMPHONY_E_USAGE, "the request has more input than its header asks for");
-    if (request->kind != kind || !batch_room_take(room, request))
+    if (request->kind != kind || !batch_room_take(room, request->extent.cost))
         return fail(SYMPHONY_E_MISMATCH,
                     "the request does not fit the batch that party 0 proposed");
 
@@ -48,6 +48,8 @@ static symphony_status admit(struct batch *batch, struct task *task, enum lane_k
     for (unsigned side = 0; side < SIDES; side++)
         request_expand(&request->view, batch->party->index, side, task->input.share[side]);
     task->handler = HANDLERS[operation];
+    if (task->handler->parse)
+        TRY(task->handler->parse(batch, task, &header));
     TRY(task_charge(batch, task));
     return task->handler->admit(batch, task, &header);
 }

@@ -65,8 +65,7 @@ bool cache_get(struct cache *cache, const struct cache_key *key, void *value, si
     pthread_mutex_lock(&cache->lock);
 
     const struct entry *entry = *slot_of(cache, key, bytes);
-    bool found =
-        entry && entry->bytes == bytes && memcmp(entry->key.name, key->name, ID_BYTES) == 0;
+    bool found = entry && entry->bytes == bytes && memcmp(&entry->key, key, sizeof *key) == 0;
     if (found)
         memcpy(value, entry->value, bytes);
 

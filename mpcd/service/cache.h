@@ -4,9 +4,10 @@
 
 #include "proto/base.h"
 
-/* Where a value belongs: the object that it comes from, and a uniformly random name. */
+/* Where a value belongs: the object that it comes from, and a name that begins uniformly at random.
+ * A name is a whole digest, since clients choose what goes into it and could seek a collision. */
 struct cache_key {
-    uint8_t owner[ID_BYTES], name[ID_BYTES];
+    uint8_t owner[ID_BYTES], name[DIGEST_BYTES];
 };
 
 struct cache;

@@ -107,7 +107,8 @@ static bool demands_cluster_iv(const struct task *task)
 }
 
 /* The position is taken out of the lease, and only a keystream that succeeds puts it back. So an IV
- * gives each byte of keystream once, and one tag. */
+ * gives each byte of keystream once, and one tag. It gives them in order, since a counter that
+ * could skip ahead could be steered towards that of another message. */
 static symphony_status take_position(struct batch *batch, const struct task *task,
                                      const struct job *job)
 {
@@ -118,7 +119,7 @@ static symphony_status take_position(struct batch *batch, const struct task *tas
     if (job->piece.kind != PIECE_LAST && task->job_count == 1 &&
         lease_get(batch->party->leases, task->request->lease, job->binding, LEASE_TAKE, &position,
                   sizeof position) &&
-        job->piece.position >= (job->piece.kind == PIECE_KEYSTREAM ? position : 0))
+        (job->piece.kind != PIECE_KEYSTREAM || job->piece.position == position))
         return SYMPHONY_OK;
     return fail(SYMPHONY_E_DENIED,
                 "key '%s' encrypts only with an IV that the cluster chooses, and with each only "
@@ -160,7 +161,7 @@ symphony_status chain_advance(struct batch *batch, struct task *task, const stru
         return SYMPHONY_OK;
 
     struct job bound = {.piece = job->piece};
-    uint64_t position = job->piece.position + job->piece.length;
+    uint64_t position = job->piece.position + round_up(job->piece.length, BLOCK_BYTES);
     TRY(bind_job(batch, task, &bound));
     return lease_put(batch->party->leases, task->request->lease, bound.binding, &position,
                      sizeof position);

@@ -3,6 +3,7 @@
 
 #include "mpcd/service/chain.h"
 #include "mpcd/service/export.h"
+#include "mpcd/service/short_tags.h"
 
 static enum right right_for(const struct compute_header *header)
 {
@@ -34,7 +35,6 @@ static symphony_status name_prepared(struct cache_key *name, const struct task *
     const struct compute_header *header = &task->header;
     const struct mechanism *mechanism = header->mechanism;
     struct buffer fields = {0};
-    uint8_t digest[DIGEST_BYTES];
 
     put_key_reference(&fields, &header->key);
     put_bytes(&fields, task->record.object.run, ID_BYTES);
@@ -42,9 +42,8 @@ static symphony_status name_prepared(struct cache_key *name, const struct task *
     put_u8(&fields, mechanism->hash ? (uint8_t)mechanism->id : 0);
     put_u64(&fields, use->prepared_bytes);
     put_blob(&fields, (struct span){header->custom, header->custom_bytes});
-    digest_of(digest, "symphony prepared key", buffer_span(&fields));
+    digest_of(name->name, "symphony prepared key", buffer_span(&fields));
     memcpy(name->owner, header->key.id, ID_BYTES);
-    memcpy(name->name, digest, ID_BYTES);
 
     symphony_status status = fields.failed ? out_of_memory() : SYMPHONY_OK;
     buffer_free(&fields);
@@ -65,7 +64,7 @@ static symphony_status use_key(struct batch *batch, struct task *task)
     TRY(name_prepared(&key->cached, task, &key->use));
 
     task->key = batch->keys;
-    while (memcmp(task->key->cached.name, key->cached.name, ID_BYTES) != 0)
+    while (memcmp(&task->key->cached, &key->cached, sizeof key->cached) != 0)
         task->key++;
     if (task->key == key) {
         cache_get(batch->party->store.cache, &key->cached, key->use.prepared,
@@ -101,7 +100,7 @@ static void make_jobs(struct abb *abb, struct task *task, struct reader *pieces)
     }
 }
 
-static symphony_status admit_compute(struct batch *batch, struct task *task, struct reader *header)
+static symphony_status parse_compute(struct batch *batch, struct task *task, struct reader *header)
 {
     const struct extent *extent = &task->request->extent;
 
@@ -109,13 +108,19 @@ static symphony_status admit_compute(struct batch *batch, struct task *task, str
     header->failed |= extent->pieces == 0 || extent->input != task->input.length;
     if (!header->failed)
         make_jobs(batch->abb, task, header);
-    TRY(header_done(header));
+    return header_done(header);
+}
 
+static symphony_status admit_compute(struct batch *batch, struct task *task, struct reader *header)
+{
+    (void)header;
     if (task->header.usage == SYMPHONY_HASH) {
         TRY(task_may_in(batch, task, RIGHT_HASH, NULL, NULL));
     } else {
         TRY(task_load(batch, task, task->header.key.id, right_for(&task->header), &task->record));
         TRY(key_permits(&task->record.object, &task->header));
+        TRY(task_may_use_tag(batch, task, &task->record.object, task->header.usage,
+                             task->header.tag_bytes));
         TRY(task_may_export(batch, task, &task->record.object,
                             why_computing_exports(&task->header)));
         TRY(use_key(batch, task));
@@ -205,4 +210,5 @@ static symphony_status finish_compute(struct batch *batch, struct task *task,
     return SYMPHONY_OK;
 }
 
-const struct handler COMPUTE_HANDLER = {"compute", admit_compute, .finish = finish_compute};
+const struct handler COMPUTE_HANDLER = {"compute", admit_compute, .finish = finish_compute,
+                                        .parse = parse_compute};

@@ -131,6 +131,10 @@ static symphony_status enqueue(struct daemon *daemon, struct request *request)
                     "calls at once",
                     MAX_BUFFERED_BYTES >> 20);
     TRY(policy_count_request(daemon->party.policy, request->client));
+    if (request_begins_refresh(request) &&
+        policy_allows(daemon->party.policy, request->client, RIGHT_REFRESH, NULL, NULL) !=
+            SYMPHONY_E_DENIED)
+        daemon->refreshes++;
     return queue_add(&daemon->queue, request);
 }
 

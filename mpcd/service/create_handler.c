@@ -4,6 +4,7 @@
 #include "mpcd/primitive/keying.h"
 #include "mpcd/service/change.h"
 #include "mpcd/service/export.h"
+#include "mpcd/service/short_tags.h"
 
 static bool same_rules(const struct key_rules *a, const struct key_rules *b)
 {
@@ -46,6 +47,9 @@ static symphony_status load_parent(struct batch *batch, struct task *task)
                        derives ? SYMPHONY_DERIVE : SYMPHONY_UNWRAP));
     if (derives)
         TRY(mechanism_check_type(source->prf, "the parent key", parent->object.rules.type));
+    else
+        TRY(task_may_use_tag(batch, task, &parent->object, SYMPHONY_UNWRAP, source->tag_bytes));
+    TRY(task_may_set_tags(batch, task, &parent->object.child, child));
     task->parent = record_value(parent);
     return task_may_export(batch, task, &parent->object,
                            why_child_exports(batch, task, &parent->object));

@@ -19,6 +19,7 @@ struct lane {
     struct links links;
     struct proposal proposal;
     int64_t next_chore; /* at party 0 */
+    uint64_t refreshes; /* the daemon's count, before the lane's links were made */
     struct request *requests[MAX_BATCH_REQUESTS];
 };
 
@@ -33,6 +34,7 @@ struct daemon {
     unsigned lane_count;
     size_t cores;
     _Atomic uint64_t batches, rounds, bytes_sent, connections;
+    _Atomic uint64_t refreshes;   /* that clients have begun */
     _Atomic int64_t server_alive; /* when the server last came round its loop */
 
     /* At parties 1 and 2: the link on which the server tells party 0 what has arrived. A thread

@@ -2,10 +2,15 @@
 
 #include <string.h>
 
+enum right right_to_see(const struct object *object)
+{
+    return object->rules.type == SYMPHONY_KEY_DATA ? RIGHT_READ : RIGHT_EXPORT;
+}
+
 /* Clients may work together, so it does not matter which of them could do the exporting. */
 static bool exposes(const struct batch *batch, const struct object *from, const struct object *to)
 {
-    return policy_exposes(batch->party->policy, from, to);
+    return policy_exposes(batch->party->policy, right_to_see(from), from, to);
 }
 
 static bool has_had_other_usages(const struct object *key, uint32_t purpose)
@@ -13,16 +18,16 @@ static bool has_had_other_usages(const struct object *key, uint32_t purpose)
     return (key->rules.usages & ~purpose) || (key->rules.flags & SYMPHONY_KEY_NARROWED);
 }
 
-#define CALLERS_IV "the caller chooses the IV of the wrap"
-
 const char *why_copying_exports(const struct batch *batch, const struct object *original,
                                 const struct object *copy)
 {
-    bool reveals =
-        (copy->rules.flags & SYMPHONY_KEY_EXTRACTABLE) || (copy->rules.usages & PURPOSES);
-
-    return reveals && exposes(batch, original, copy) ? "a client could then export with the copy"
-                                                     : NULL;
+    if (!exposes(batch, original, copy))
+        return NULL;
+    if (right_to_see(copy) == RIGHT_READ)
+        return "a client could then read the copy";
+    if ((copy->rules.flags & SYMPHONY_KEY_EXTRACTABLE) || (copy->rules.usages & PURPOSES))
+        return "a client could then export with the copy";
+    return NULL;
 }
 
 const char *why_original_exports(const struct batch *batch, const struct object *original,
@@ -41,6 +46,12 @@ const char *why_computing_exports(const struct compute_header *header)
     return unwraps_key ? "it gives a wrapped key in the clear" : NULL;
 }
 
+/* Wrapping a known key under the IV of another blob gives that blob's keystream. */
+const char *why_wrapping_key_exports(const struct task *task)
+{
+    return task->source.iv.length > 0 ? "the caller chooses the IV of the wrap" : NULL;
+}
+
 const char *why_wrapping_exports(const struct batch *batch, const struct task *task,
                                  const struct object *kek)
 {
@@ -52,13 +63,11 @@ const char *why_wrapping_exports(const struct batch *batch, const struct task *t
         return "the wrapping key may be known outside the cluster";
     if (has_had_other_usages(kek, WRAP_USAGES))
         return "the wrapping key has or had other usages";
-    if (task->source.iv.length > 0)
-        return CALLERS_IV;
 
     /* A template of another length cannot unwrap this key, and without one unwrapping exports. */
     if (kek->child.bytes == key->rules.bytes && !rules_within(&kek->child, &key->rules))
         return "the key could be unwrapped with wider rules than it has";
-    return NULL;
+    return why_wrapping_key_exports(task);
 }
 
 const char *why_child_exports(const struct batch *batch, const struct task *task,
@@ -70,8 +79,8 @@ const char *why_child_exports(const struct batch *batch, const struct task *task
 
     if (has_had_other_usages(parent, purpose))
         return "the parent key has or had other usages";
-    if (source->iv.length > 0)
-        return CALLERS_IV;
+    if (why_wrapping_key_exports(task))
+        return why_wrapping_key_exports(task);
     if (parent->child.type == 0)
         return "the parent key leaves its children's rules to the caller";
     if (!rules_within(&child->rules, &parent->child) || source->any_length)
@@ -91,9 +100,10 @@ const char *why_child_exports(const struct batch *batch, const struct task *task
 symphony_status task_may_export(const struct batch *batch, const struct task *task,
                                 const struct object *object, const char *why)
 {
-    symphony_status status = why ? task_may(batch, task, RIGHT_EXPORT, object) : SYMPHONY_OK;
+    enum right right = right_to_see(object);
 
-    if (status == SYMPHONY_OK)
-        return status;
-    return fail(status, "this needs the right to export, because %s, and %s", why, failure_text());
+    if (!why)
+        return SYMPHONY_OK;
+    return needed_because(task_may(batch, task, right, object),
+                          right == RIGHT_READ ? "read" : "export", why);
 }

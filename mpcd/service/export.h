@@ -9,6 +9,9 @@
 
 #include "mpcd/service/task.h"
 
+/* The right that gives an object's value in the clear. For data, it takes the place of export. */
+enum right right_to_see(const struct object *object);
+
 const char *why_computing_exports(const struct compute_header *header);
 
 /* The first needs the right on the original, and the second on the copy. */
@@ -16,6 +19,9 @@ const char *why_copying_exports(const struct batch *batch, const struct object *
                                 const struct object *copy);
 const char *why_original_exports(const struct batch *batch, const struct object *original,
                                  const struct object *copy);
+
+/* This needs the right on the wrapping key, be it to wrap or to unwrap. */
+const char *why_wrapping_key_exports(const struct task *task);
 
 /* For the task's record: the key to wrap, or the child to make. */
 const char *why_wrapping_exports(const struct batch *batch, const struct task *task,

@@ -52,6 +52,20 @@ static bool stands_by(const struct lane *lane)
            LANE_BULK + daemon->cores * (1 + ring_us / RING_US_PER_LANE);
 }
 
+/*
+ * Party 0. Whoever took a party's old shares has its link keys too, and its part of the masks in
+ * the pools. So once a refresh has begun, a lane does nothing more until it has new links, and with
+ * them an empty pool. The last hello shows that both peers have ended their batch.
+ */
+static symphony_status retire_links(struct lane *lane)
+{
+    queue_give_back(&lane->daemon->queue, &lane->proposal, lane->requests);
+    TRY(links_broadcast(&lane->links, MESSAGE_PROPOSAL,
+                        (struct span){(const uint8_t[]){CHORE_NONE}, 1}));
+    TRY(links_hello(&lane->links));
+    return fail(SYMPHONY_E_UNAVAILABLE, "it is given new keys for a refresh");
+}
+
 /* Party 0: waits for ready requests, or until it is time for a chore or a heartbeat. */
 static symphony_status propose(struct lane *lane)
 {
@@ -74,6 +88,8 @@ static symphony_status propose(struct lane *lane)
         if (serves)
             queue_propose(queue, lane->kind, proposal, lane->requests);
     }
+    if (lane->refreshes != lane->daemon->refreshes)
+        return retire_links(lane);
     if (proposal->count == 0)
         choose_chore(lane, wants_fill);
 
@@ -177,6 +193,7 @@ static void *run_lane(void *argument)
     struct lane *lane = argument;
 
     for (unsigned failures = 0;; failures++) {
+        lane->refreshes = lane->daemon->refreshes;
         links_connect(&lane->links);
 
         int64_t connected = clock_ms();

@@ -47,6 +47,7 @@ static struct clients exchange(struct policy *policy, struct clients clients)
             carry_over(&client->operations, &before->operations);
             carry_over(&client->bytes, &before->bytes);
             carry_over(&client->requests, &before->requests);
+            client->tags_paid = before->tags_paid;
         }
     }
     policy->clients = clients;
@@ -120,6 +121,13 @@ void policy_name_of(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES
     leave(policy, SYMPHONY_OK);
 }
 
+static bool covers(const char *pattern, const char *name)
+{
+    if (name && strcmp(name, WHOLE_TOKEN) == 0)
+        return pattern[strspn(pattern, "*")] == '\0';
+    return !name || fnmatch(pattern, name, 0) == 0;
+}
+
 /* Describes no failure. */
 static symphony_status judge(const struct client *client, enum right rights, const char *token,
                              const char *name)
@@ -129,7 +137,7 @@ static symphony_status judge(const struct client *client, enum right rights, con
     for (const struct grant *grant = client->grants; grant && status != SYMPHONY_OK;
          grant = grant->next)
         if ((grant->rights & rights) && (!token || fnmatch(grant->token, token, 0) == 0) &&
-            (!name || fnmatch(grant->name, name, 0) == 0))
+            covers(grant->name, name))
             status = grant->after_login ? SYMPHONY_E_LOGIN : SYMPHONY_OK;
     return status;
 }
@@ -150,16 +158,51 @@ symphony_status policy_allows(struct policy *policy, const uint8_t client[PUBLIC
     return leave(policy, status);
 }
 
-bool policy_exposes(struct policy *policy, const struct object *from, const struct object *to)
+/* Each token has its own PIN, so a login to one is no stand-in for a login to another. */
+static bool gains(const struct client *client, enum right right, const struct object *from,
+                  const struct object *to)
+{
+    bool same_token = strcmp(from->token, to->token) == 0;
+    symphony_status before = judge(client, right, from->token, from->name);
+    symphony_status after = judge(client, right, to->token, to->name);
+
+    if (before == SYMPHONY_OK || after == SYMPHONY_E_DENIED)
+        return false;
+    return before != after || !same_token;
+}
+
+bool policy_exposes(struct policy *policy, enum right right, const struct object *from,
+                    const struct object *to)
 {
     bool exposes = false;
 
     pthread_mutex_lock(&policy->lock);
     for (const struct client *client = policy->clients.list; client; client = client->next)
-        exposes |= judge(client, RIGHT_EXPORT, to->token, to->name) != SYMPHONY_E_DENIED &&
-                   judge(client, RIGHT_EXPORT, from->token, from->name) == SYMPHONY_E_DENIED;
+        exposes |= gains(client, right, from, to);
     pthread_mutex_unlock(&policy->lock);
     return exposes;
+}
+
+static symphony_status judge_tag(const struct client *client, size_t bytes)
+{
+    uint64_t least = client->min_tag_bytes ? client->min_tag_bytes : SAFE_TAG_BYTES;
+
+    if (bytes >= least)
+        return SYMPHONY_OK;
+    return fail(
+        SYMPHONY_E_DENIED,
+        "a client that may only check tags could guess one of %zu bytes, so it needs %" PRIu64
+        "; make the key with --min-tag-bytes %zu, or ask its operator for the line "
+        "'min_tag_bytes = %zu' in [client %s]",
+        bytes, least, bytes, bytes, client->name);
+}
+
+symphony_status policy_allows_tag(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
+                                  size_t bytes)
+{
+    const struct client *known = enter(policy, client);
+
+    return leave(policy, known ? judge_tag(known, bytes) : unknown(client));
 }
 
 static symphony_status within(const struct client *client, struct rate *rate, uint64_t amount,
@@ -173,21 +216,27 @@ static symphony_status within(const struct client *client, struct rate *rate, ui
                 client->name, rate->amount, what, rate_period(rate));
 }
 
-static symphony_status charge(struct client *client, uint64_t operations, uint64_t bytes)
+static symphony_status take_charge(struct client *client, struct charge charge)
 {
+    bool paid = charge.kind == CHARGE_TAG && client->tags_paid > 0;
+    uint64_t operations = paid ? 0 : charge.operations;
+
     TRY(within(client, &client->operations, operations, "operations"));
-    TRY(within(client, &client->bytes, bytes, "bytes"));
+    TRY(within(client, &client->bytes, charge.bytes, "bytes"));
     client->operations.used += (double)operations;
-    client->bytes.used += (double)bytes;
+    client->bytes.used += (double)charge.bytes;
+    client->tags_paid -= paid;
+    if (charge.kind == CHARGE_PAYS_FOR_TAG && client->tags_paid < client->operations.amount)
+        client->tags_paid++;
     return SYMPHONY_OK;
 }
 
 symphony_status policy_charge(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
-                              uint64_t operations, uint64_t bytes)
+                              struct charge charge)
 {
     struct client *known = enter(policy, client);
 
-    return leave(policy, known ? charge(known, operations, bytes) : unknown(client));
+    return leave(policy, known ? take_charge(known, charge) : unknown(client));
 }
 
 static symphony_status count_request(struct client *client)

@@ -56,12 +56,29 @@ symphony_status policy_knows(struct policy *policy, const uint8_t client[PUBLIC_
 symphony_status policy_allows(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
                               enum right rights, const char *token, const char *name);
 
-/* Whether some client may export a key under the name of `to`, and not under that of `from`. */
-bool policy_exposes(struct policy *policy, const struct object *from, const struct object *to);
+/* As a name: only a grant on every name of the token will do. */
+#define WHOLE_TOKEN "*"
+
+/* Whether some client has `right` under the name of `to` on easier terms than under that of `from`:
+ * where it has none there, or without the login that it needs there. */
+bool policy_exposes(struct policy *policy, enum right right, const struct object *from,
+                    const struct object *to);
+
+/* SYMPHONY_E_DENIED unless the client's min_tag_bytes lets it check a tag that it cannot make. */
+#define SAFE_TAG_BYTES 12
+symphony_status policy_allows_tag(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
+                                  size_t bytes);
+
+/* A GCM message can take one request for its keystream and another for its tag. The first counts as
+ * the operation, and pays for the second. */
+struct charge {
+    uint64_t operations, bytes;
+    enum { CHARGE_WHOLE, CHARGE_PAYS_FOR_TAG, CHARGE_TAG } kind;
+};
 
 /* Counts work against the client's rates, unless it would exceed one. */
 symphony_status policy_charge(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
-                              uint64_t operations, uint64_t bytes);
+                              struct charge charge);
 
 /*
  * Counts a request before it is queued, unless its client has sent far more than its rate. Lookups

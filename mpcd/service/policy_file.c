@@ -157,7 +157,9 @@ static symphony_status visit(void *context, const struct ini_line *line)
         return set_rate(client, line->value);
     if (ini_key_is(line, "volume"))
         return rate_parse(line->value, true, &client->bytes);
-    return ini_unknown_key(line, "public_key, allow, rate and volume");
+    if (ini_key_is(line, "min_tag_bytes"))
+        return parse_number(line->value, 1, SAFE_TAG_BYTES, &client->min_tag_bytes);
+    return ini_unknown_key(line, "public_key, allow, rate, volume and min_tag_bytes");
 }
 
 symphony_status clients_read(const char *path, struct clients *clients)

@@ -22,7 +22,9 @@ struct client {
     uint8_t public_key[PUBLIC_KEY_BYTES];
     struct grant *grants;
     struct rate operations, bytes;
-    struct rate requests; /* of any kind, served or not; it follows from `operations` */
+    struct rate requests;   /* of any kind, served or not; it follows from `operations` */
+    uint64_t tags_paid;     /* for GCM messages that were charged for as they began */
+    uint64_t min_tag_bytes; /* 0 if it has no such line */
 };
 
 /* Empty when zeroed. */

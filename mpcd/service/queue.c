@@ -90,8 +90,8 @@ static void get_in_line(struct queue *queue, struct request *request)
     struct request *ahead = TAILQ_LAST(line, request_list);
     uint64_t *last = &request->standing->turns[request->kind];
 
-    request->turn = *last = max_size(*last, queue->turns[request->kind]) + 1 +
-                            min_size(request->extent.cost, MAX_STEP_COST);
+    request->turn = *last =
+        max_size(*last, queue->turns[request->kind]) + 1 + request_weight(request);
     while (ahead && ahead->turn > request->turn)
         ahead = TAILQ_PREV(ahead, request_list, in_line);
     if (ahead)
@@ -176,12 +176,27 @@ void queue_propose(struct queue *queue, enum lane_kind kind, struct proposal *pr
     bell_hush(&queue->ready_bells[kind]);
     pthread_mutex_lock(&queue->lock);
     proposal->count = 0;
-    while ((request = TAILQ_FIRST(&queue->ready[kind])) && batch_room_take(&room, request)) {
+    while ((request = TAILQ_FIRST(&queue->ready[kind])) &&
+           batch_room_take(&room, request_weight(request))) {
         memcpy(proposal->tickets[proposal->count], request->ticket, ID_BYTES);
         queue->turns[kind] = request->turn;
         requests[proposal->count++] = take(queue, request);
     }
     unlock_and_ring(queue, request ? &queue->ready_bells[kind] : NULL);
+}
+
+void queue_give_back(struct queue *queue, struct proposal *proposal, struct request **requests)
+{
+    const struct bell *bell = NULL;
+
+    pthread_mutex_lock(&queue->lock);
+    for (size_t i = 0; i < proposal->count; i++) {
+        insert(queue, requests[i]);
+        get_in_line(queue, requests[i]);
+        bell = &queue->ready_bells[requests[i]->kind];
+    }
+    proposal->count = 0;
+    unlock_and_ring(queue, bell);
 }
 
 void queue_fetch(struct queue *queue, const struct proposal *proposal, struct request **requests)

@@ -49,6 +49,9 @@ void queue_tickets(struct queue *queue, struct buffer *tickets);
 void queue_propose(struct queue *queue, enum lane_kind kind, struct proposal *proposal,
                    struct request **requests);
 
+/* Undoes that, and leaves the proposal empty. */
+void queue_give_back(struct queue *queue, struct proposal *proposal, struct request **requests);
+
 /* The others: takes the requests that a proposal names, with NULL for those that are not here. */
 void queue_fetch(struct queue *queue, const struct proposal *proposal, struct request **requests);
 

@@ -17,6 +17,13 @@ enum operation request_operation(const struct request *request)
     return request->view.header.bytes[0];
 }
 
+bool request_begins_refresh(const struct request *request)
+{
+    static const uint8_t first[1 + ID_BYTES + 1] = {OPERATION_REFRESH};
+
+    return span_equal(request->view.header, (struct span){first, sizeof first});
+}
+
 static struct extent measure(struct span encoded)
 {
     struct reader reader = reader_of(encoded);
@@ -36,9 +43,12 @@ static struct extent measure(struct span encoded)
         extent.cost += layout.cost;
         extent.rounds = max_size(extent.rounds, layout.rounds);
     }
+    if (reader.failed)
+        return (struct extent){0};
     if (header.key.wrapped_bytes > SHORT_WRAPPED_BYTES)
         extent.rounds = MAX_STEP_ROUNDS;
-    return reader.failed ? (struct extent){0} : extent;
+    extent.preparation = preparation_cost(&header);
+    return extent;
 }
 
 /* With the cost in it, a client cannot make one party's batch overflow, and so refuse others. */
@@ -119,11 +129,14 @@ struct batch_room batch_room_of(enum lane_kind kind)
     return rooms[kind];
 }
 
-bool batch_room_take(struct batch_room *room, const struct request *request)
+/* A request above the limit of a step is proposed all the same, in order to be refused. */
+size_t request_weight(const struct request *request)
 {
-    /* A request above the limit of a step is proposed all the same, in order to be refused. */
-    size_t cost = min_size(request->extent.cost, MAX_STEP_COST);
+    return min_size(request->extent.cost + request->extent.preparation, MAX_STEP_COST);
+}
 
+bool batch_room_take(struct batch_room *room, size_t cost)
+{
     if (room->requests == 0 || cost > room->cost)
         return false;
     room->requests--;

@@ -18,7 +18,8 @@ enum lane_kind {
 /* The layouts of a request's pieces, summed. All zeros if it has none, or a malformed one. */
 struct extent {
     size_t pieces, input, output, verdicts, cost;
-    size_t rounds; /* of the slowest piece */
+    size_t rounds;      /* of the slowest piece */
+    size_t preparation; /* the cost of its key, if that is not cached */
 };
 
 struct request {
@@ -58,6 +59,7 @@ struct request *request_to_purge(const uint8_t id[ID_BYTES]);
 void request_free(struct request *request);
 
 enum operation request_operation(const struct request *request);
+bool request_begins_refresh(const struct request *request);
 
 /* What a batch of this kind may hold. Its first request always fits. */
 #define MAX_BATCH_REQUESTS 256
@@ -66,7 +68,10 @@ struct batch_room {
 };
 struct batch_room batch_room_of(enum lane_kind kind);
 
-/* Takes the request's share of the room, if there is enough. */
-bool batch_room_take(struct batch_room *room, const struct request *request);
+/* What a request counts for when clients take turns, and when a batch is put together. */
+size_t request_weight(const struct request *request);
+
+/* Takes the room for one request of this cost, if there is enough. */
+bool batch_room_take(struct batch_room *room, size_t cost);
 
 #endif

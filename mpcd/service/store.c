@@ -74,7 +74,7 @@ static symphony_status look_up(struct store *store, const char *sql, const struc
 symphony_status store_get(struct store *store, const uint8_t id[ID_BYTES], struct record *record)
 {
     uint64_t epoch = cache_epoch(store->cache);
-    struct cache_key key;
+    struct cache_key key = {0};
 
     memcpy(key.owner, id, ID_BYTES);
     memcpy(key.name, id, ID_BYTES);

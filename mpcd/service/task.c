@@ -45,6 +45,14 @@ symphony_status task_may(const struct batch *batch, const struct task *task, enu
     return task_may_in(batch, task, rights, object->token, object->name);
 }
 
+symphony_status needed_because(symphony_status status, const char *right, const char *why)
+{
+    if (status == SYMPHONY_OK)
+        return status;
+    return fail(status, "this needs the right to %s, because %s, and %s", right, why,
+                failure_text());
+}
+
 symphony_status task_concerns(struct task *task, const struct object *object)
 {
     struct buffer encoded = {0};

@@ -76,6 +76,9 @@ struct handler {
      * completes the reply. */
     symphony_status (*finish)(struct batch *batch, struct task *task, const uint8_t *verdicts);
 
+    /* Local, and before `admit`. Reads the header, if what the request is charged depends on it. */
+    symphony_status (*parse)(struct batch *batch, struct task *task, struct reader *header);
+
     bool free; /* it only looks things up, and counts as no operation */
 };
 
@@ -98,6 +101,10 @@ symphony_status task_may(const struct batch *batch, const struct task *task, enu
 /* Likewise, where a NULL token or name stands for any. */
 symphony_status task_may_in(const struct batch *batch, const struct task *task, enum right rights,
                             const char *token, const char *name);
+
+/* Passes on what task_may() said, and adds to a refusal why a right that is not obvious is needed.
+ */
+symphony_status needed_because(symphony_status status, const char *right, const char *why);
 
 /* Loads a stored or temporary object if the client may use it, and adds it to the subject. */
 symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],

@@ -7,12 +7,15 @@
 #include "mpcd/service/tries.h"
 #include "proto/token.h"
 
-/* Any right in a token lets a client see it and log in, even one that it has only after that. */
+/*
+ * Any right in a token lets a client see it and log in as its user, even one that it has only after
+ * that. An officer decides who can use all the token's keys, so needs a grant on all of them.
+ */
 static symphony_status may_enter(const struct batch *batch, const struct task *task,
-                                 const char *token)
+                                 const char *token, symphony_role role)
 {
-    symphony_status status =
-        policy_allows(batch->party->policy, task->request->client, RIGHT_ANY, token, NULL);
+    symphony_status status = policy_allows(batch->party->policy, task->request->client, RIGHT_ANY,
+                                           token, role == SYMPHONY_USER ? NULL : WHOLE_TOKEN);
 
     return status == SYMPHONY_E_LOGIN ? SYMPHONY_OK : status;
 }
@@ -55,7 +58,7 @@ static symphony_status walk_tokens(struct batch *batch, struct task *task, bool 
         if (status != SYMPHONY_OK)
             return status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status;
         *next_slot = (uint32_t)max_size(*next_slot, officer->slot + 1);
-        if (lists && may_enter(batch, task, officer->token) == SYMPHONY_OK)
+        if (lists && may_enter(batch, task, officer->token, SYMPHONY_USER) == SYMPHONY_OK)
             TRY(put_token(batch, task, officer, user));
     }
 }
@@ -68,7 +71,7 @@ static symphony_status admit_tokens(struct batch *batch, struct task *task, stru
     TRY(walk_tokens(batch, task, true, &next_slot));
 
     bool may_make = policy_allows(batch->party->policy, task->request->client, RIGHT_INIT, NULL,
-                                  NULL) == SYMPHONY_OK;
+                                  WHOLE_TOKEN) == SYMPHONY_OK;
     put_u32(&task->public_part, may_make && next_slot <= MAX_TOKENS ? next_slot : 0);
     return SYMPHONY_OK;
 }
@@ -92,7 +95,7 @@ static symphony_status admit_login(struct batch *batch, struct task *task, struc
     get_pin_owner(header, &wanted, &role);
     header->failed |= task->input.length != PADDED_PIN_BYTES;
     TRY(header_done(header));
-    TRY(may_enter(batch, task, wanted.token));
+    TRY(may_enter(batch, task, wanted.token, role));
 
     symphony_status found = store_find(store, wanted.token, pin_name(role), &task->record);
     TRY(found == SYMPHONY_E_NO_KEY ? fail(found, "token '%s' has no such PIN yet", wanted.token)
@@ -132,7 +135,7 @@ static symphony_status admit_new_token(struct batch *batch, struct task *task,
     uint32_t next_slot = 0;
 
     TRY(name_check("token", pin->token));
-    TRY(task_may_in(batch, task, RIGHT_INIT, pin->token, NULL));
+    TRY(task_may_in(batch, task, RIGHT_INIT, pin->token, WHOLE_TOKEN));
     TRY(store_name_is_free(&batch->party->store, pin->token, pin_name(SYMPHONY_OFFICER)));
     TRY(walk_tokens(batch, task, false, &next_slot));
     if (next_slot > MAX_TOKENS || pin->slot != next_slot)
@@ -156,7 +159,7 @@ static symphony_status admit_set_pin(struct batch *batch, struct task *task, str
     asked.attribute_bytes = get_blob_into(header, asked.attributes, SYMPHONY_MAX_LABEL_BYTES);
     header->failed |= removes ? role != SYMPHONY_USER : task->input.length != PADDED_PIN_BYTES;
     TRY(header_done(header));
-    TRY(may_enter(batch, task, asked.token));
+    TRY(may_enter(batch, task, asked.token, role));
 
     symphony_status found =
         store_find(&batch->party->store, asked.token, pin_name(role), &task->record);
@@ -165,10 +168,11 @@ static symphony_status admit_set_pin(struct batch *batch, struct task *task, str
         TRY(admit_new_token(batch, task, &asked));
     } else {
         TRY(pass_open(batch->party, task->request, asked.token, &pass));
+        TRY(may_enter(batch, task, asked.token, pass.role));
         if (pass.role != SYMPHONY_OFFICER && (role != SYMPHONY_USER || removes))
             return fail(SYMPHONY_E_LOGIN, "this needs the officer's login");
         if (inits || removes)
-            TRY(task_may_in(batch, task, RIGHT_INIT, asked.token, NULL));
+            TRY(task_may_in(batch, task, RIGHT_INIT, asked.token, WHOLE_TOKEN));
     }
 
     if (found != SYMPHONY_OK) {

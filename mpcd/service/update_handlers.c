@@ -3,6 +3,7 @@
 
 #include "mpcd/service/change.h"
 #include "mpcd/service/export.h"
+#include "mpcd/service/short_tags.h"
 
 static void get_change(struct reader *header, struct object *asked)
 {
@@ -42,6 +43,19 @@ static symphony_status narrow(struct object *object, const struct object *asked)
     return object_check(object);
 }
 
+/* A client that may import under the original's name could have chosen its value. */
+static symphony_status may_bring_in(const struct batch *batch, const struct task *task,
+                                    const struct object *original, const struct object *copy)
+{
+    bool imported = original->origin == SYMPHONY_IMPORTED || original->origin == SYMPHONY_COMBINED;
+
+    if (!imported || policy_allows(batch->party->policy, task->request->client, RIGHT_IMPORT,
+                                   original->token, original->name) == SYMPHONY_E_DENIED)
+        return SYMPHONY_OK;
+    return needed_because(task_may(batch, task, RIGHT_IMPORT, copy), "import",
+                          "this client could have imported the original");
+}
+
 static symphony_status admit_copy(struct batch *batch, struct task *task, struct reader *header)
 {
     struct object *copy = &task->record.object, asked;
@@ -58,6 +72,8 @@ static symphony_status admit_copy(struct batch *batch, struct task *task, struct
     TRY(name_check("key", asked.name));
     memcpy(copy->name, asked.name, strlen(asked.name) + 1);
     TRY(task_may(batch, task, RIGHT_CREATE, copy));
+    TRY(may_bring_in(batch, task, &original, copy));
+    TRY(task_may_set_tags(batch, task, &original.rules, copy));
     TRY(task_may_export(batch, task, &original, why_copying_exports(batch, &original, copy)));
     TRY(task_may_export(batch, task, copy, why_original_exports(batch, &original, copy)));
     return task_may_store(batch, copy);
@@ -71,6 +87,19 @@ static symphony_status finish_copy(struct batch *batch, struct task *task, const
 }
 
 const struct handler COPY_HANDLER = {"copy", admit_copy, .finish = finish_copy};
+
+/* Narrowing has no grace period, so taking a stored key's last use away is as final as a purge. */
+static symphony_status may_leave(const struct batch *batch, const struct task *task,
+                                 const struct key_rules *before, const struct object *key)
+{
+    bool loses_export = before->flags & ~key->rules.flags & SYMPHONY_KEY_EXTRACTABLE;
+
+    if (is_temporary(key) || rules_leave_a_use(&key->rules) ||
+        !(rules_leave_a_use(before) || loses_export))
+        return SYMPHONY_OK;
+    return needed_because(task_may(batch, task, RIGHT_PURGE, key), "purge",
+                          "it leaves the key no use, for good (delete the key instead)");
+}
 
 static symphony_status admit_update(struct batch *batch, struct task *task, struct reader *header)
 {
@@ -94,7 +123,11 @@ static symphony_status admit_update(struct batch *batch, struct task *task, stru
         secret_copy(record_value(&task->record), task->input);
     }
     asked.rules.bytes = object->rules.bytes;
-    return narrow(object, &asked);
+
+    const struct key_rules before = object->rules;
+    TRY(narrow(object, &asked));
+    TRY(task_may_set_tags(batch, task, &before, object));
+    return may_leave(batch, task, &before, object);
 }
 
 static symphony_status finish_update(struct batch *batch, struct task *task,

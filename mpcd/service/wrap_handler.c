@@ -1,6 +1,7 @@
 /* OPERATION_WRAP and OPERATION_EXPORT: the two ways in which an extractable key can leave. */
 #include "mpcd/primitive/keying.h"
 #include "mpcd/service/export.h"
+#include "mpcd/service/short_tags.h"
 
 static symphony_status check_extractable(const struct object *key)
 {
@@ -25,8 +26,10 @@ static symphony_status admit_wrap(struct batch *batch, struct task *task, struct
     TRY(task_load(batch, task, key_id.bytes, RIGHT_WRAP, &task->record));
     TRY(wrapped_length(&task->source, key->rules.bytes, &length));
     TRY(object_permits(&kek->object, task->source.mechanism, SYMPHONY_WRAP));
+    TRY(task_may_use_tag(batch, task, &kek->object, SYMPHONY_WRAP, task->source.tag_bytes));
     TRY(check_extractable(key));
     TRY(task_may_export(batch, task, key, why_wrapping_exports(batch, task, &kek->object)));
+    TRY(task_may_export(batch, task, &kek->object, why_wrapping_key_exports(task)));
 
     task->parent = record_value(kek);
     task->output = secret_zeros(batch->abb, length);
@@ -48,9 +51,9 @@ static symphony_status admit_export(struct batch *batch, struct task *task, stru
     TRY(header_done(header));
     TRY(task_load(batch, task, id.bytes, RIGHT_ANY, &task->record));
 
-    bool is_data = task->record.object.rules.type == SYMPHONY_KEY_DATA;
-    TRY(task_may(batch, task, is_data ? RIGHT_READ : RIGHT_EXPORT, &task->record.object));
-    if (!is_data)
+    enum right right = right_to_see(&task->record.object);
+    TRY(task_may(batch, task, right, &task->record.object));
+    if (right == RIGHT_EXPORT)
         TRY(check_extractable(&task->record.object));
     task->output = record_value(&task->record);
     return SYMPHONY_OK;

@@ -1,4 +1,5 @@
 /* Requests that libsymphony would never send. The daemons alone must refuse them, with no alarm. */
+#include "mpcd/service/queue.h"
 #include "tests/support/oracle.h"
 #include "tests/support/trio.h"
 
@@ -217,6 +218,46 @@ START_TEST(a_clusters_iv_gives_each_byte_of_keystream_once_and_one_tag)
 }
 END_TEST
 
+START_TEST(a_clusters_iv_gives_its_keystream_in_order)
+{
+    struct compute_header header;
+    struct span iv = begin_stream(&header);
+
+    assert_refused(compute(&header, (struct piece){PIECE_KEYSTREAM, 16, 0, _i ? 48 : 32, iv}, NULL),
+                   _i ? SYMPHONY_E_DENIED : SYMPHONY_OK);
+}
+END_TEST
+
+/* Each key takes as long to unwrap as a quarter of a full batch takes to compute. */
+START_TEST(preparing_a_key_of_the_callers_takes_room_in_a_batch)
+{
+    struct object root = import("root", WRAP_USAGES, 0, 0);
+    struct compute_header header = header_for(&root, SYMPHONY_KMAC_128, SYMPHONY_MAC);
+    struct request *requests[MAX_ERRANDS];
+    struct standing standing = {0};
+    struct proposal proposal;
+    static struct queue queue;
+
+    header.key.tweak = (struct tweak){SYMPHONY_WRAPPED_FIXED_KEY, SYMPHONY_KEY_SECRET};
+    header.key.wrapped_bytes = SYMPHONY_MAX_KEY_BYTES;
+    ck_ok(queue_init(&queue, PROPOSER));
+    for (size_t i = 0; i < MAX_ERRANDS; i++) {
+        header.key.wrapped[0] = (uint8_t)i;
+        ck_ok(request_new(
+            0, data, (struct lease_id){0},
+            buffer_span(
+                ask_compute(trio, &header, (struct piece){PIECE_LAST}, NOTHING, NULL)->bodies),
+            &requests[i]));
+        requests[i]->standing = &standing;
+        ck_ok(queue_add(&queue, requests[i]));
+        for (unsigned party = 0; party < PARTIES; party++)
+            queue_notice(&queue, requests[i]->ticket, party);
+    }
+    queue_propose(&queue, LANE_BULK, &proposal, requests);
+    ck_assert_uint_eq(proposal.count, 3);
+}
+END_TEST
+
 START_TEST(a_fixed_wrapped_key_is_never_unwrapped_and_wrapped_data_is_no_key)
 {
     struct object root = import("root", WRAP_USAGES, 0, 0);
@@ -282,6 +323,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_clusters_iv_gives_its_keystream_in_order, 0, 2);
+    tcase_add_test(tests, preparing_a_key_of_the_callers_takes_room_in_a_batch);
     tcase_add_checked_fixture(tests, NULL, assert_no_alarm);
     tcase_add_loop_test(tests, mismatched_shares_refuse_one_request_and_spare_its_batch, 0,
                         PARTIES);

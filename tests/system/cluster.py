@@ -102,19 +102,25 @@ class Cluster:
                 ["setsid", "--fork", MPCD, "-c", self.file(party, "mpcd.conf")], stderr=log
             )
 
-    def enrol(self, folder, grant):
-        """Makes another client in the folder, and returns its environment."""
+    def new_client(self, folder):
+        """Makes another client in the folder, which no party knows, and returns its public key."""
         if not self.lines:
             self.lines = b"".join(self.control(party, "line") for party in range(3))
             self.confirmed = self.fingerprint()
-        key = (
-            self("client", "create", folder, "--fingerprint", self.confirmed, data=self.lines)
-            .decode()
-            .strip()
-        )
+        key = self("client", "create", folder, "--fingerprint", self.confirmed, data=self.lines)
+        return key.decode().strip()
+
+    def enrol(self, folder, grant):
+        """Makes another client in the folder, and returns its environment."""
+        key = self.new_client(folder)
         for party in range(3):
             self.control(party, "enrol", f"c{key[:8]}", "--public-key", key, "--allow", grant)
         return self.env | {"SYMPHONY_CONFIG": str(folder / "client.conf")}
+
+    def set_policy(self, text):
+        for party in range(3):
+            self.file(party, "policy.conf").write_text(text)
+            self.control(party, "reload")
 
     def ports(self):
         return [int(port) for port in re.findall(r"address = .*:(\d+)", self.config.read_text())]

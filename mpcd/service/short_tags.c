@@ -1,0 +1,53 @@
+#include "mpcd/service/short_tags.h"
+
+static const struct {
+    symphony_usage checks, makes;
+    enum right right_to_make;
+} PAIRS[] = {
+    {SYMPHONY_VERIFY, SYMPHONY_MAC, RIGHT_MAC},
+    {SYMPHONY_DECRYPT, SYMPHONY_ENCRYPT, RIGHT_ENCRYPT},
+    {SYMPHONY_UNWRAP, SYMPHONY_WRAP, RIGHT_WRAP},
+};
+
+/* Whether the client may make every tag that it can check with these usages. A key that the caller
+ * keeps wrapped has no rules of its own. */
+static bool may_make_tags(const struct batch *batch, const struct task *task,
+                          const struct object *key, uint32_t usages)
+{
+    uint32_t allowed = task->header.key.wrapped_bytes > 0 ? ORDINARY_USAGES : key->rules.usages;
+
+    for (size_t i = 0; i < COUNT_OF(PAIRS); i++)
+        if ((usages & PAIRS[i].checks) &&
+            (!(allowed & PAIRS[i].makes) ||
+             task_may(batch, task, PAIRS[i].right_to_make, key) != SYMPHONY_OK))
+            return false;
+    return true;
+}
+
+static symphony_status may_guess(const struct batch *batch, const struct task *task,
+                                 const struct object *key, uint32_t usages, size_t bytes)
+{
+    if (bytes == 0 || bytes >= SAFE_TAG_BYTES || may_make_tags(batch, task, key, usages))
+        return SYMPHONY_OK;
+    return policy_allows_tag(batch->party->policy, task->request->client, bytes);
+}
+
+symphony_status task_may_use_tag(const struct batch *batch, const struct task *task,
+                                 const struct object *key, symphony_usage usage, size_t bytes)
+{
+    if (key->rules.min_tag_bytes == 0)
+        return may_guess(batch, task, key, usage, bytes);
+    if (bytes > 0 && bytes < key->rules.min_tag_bytes)
+        return fail(SYMPHONY_E_DENIED,
+                    "key '%s' allows no tag of fewer than %u bytes, and this has %zu", key->name,
+                    key->rules.min_tag_bytes, bytes);
+    return SYMPHONY_OK;
+}
+
+symphony_status task_may_set_tags(const struct batch *batch, const struct task *task,
+                                  const struct key_rules *before, const struct object *key)
+{
+    if (before->min_tag_bytes != 0)
+        return SYMPHONY_OK;
+    return may_guess(batch, task, key, key->rules.usages, key->rules.min_tag_bytes);
+}

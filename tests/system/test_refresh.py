@@ -1,0 +1,88 @@
+"""A refresh makes the link keys and the pools in a stolen party's memory useless."""
+
+import os
+import re
+import socket
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from cluster import eventually
+
+
+def links(cluster):
+    """The local ports of the open connections that the daemons have made to each other's lanes."""
+    theirs = set()
+    for party in range(3):
+        for descriptor in Path(f"/proc/{cluster.pid(party)}/fd").iterdir():
+            with suppress(OSError):
+                theirs.add(os.readlink(descriptor))
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+    return {
+        row[1]
+        for row in rows
+        if f"socket:[{row[9]}]" in theirs and int(row[2][-4:], 16) in cluster.ports()[1:]
+    }
+
+
+class Gate:
+    """Stands between party 1 and party 2. Once shut, it keeps its connections and takes no more."""
+
+    def __init__(self, cluster):
+        self.listener, self.port = socket.create_server(("127.0.0.1", 0)), cluster.ports()[2]
+        self.is_open = True
+        threading.Thread(target=self.serve, daemon=True).start()
+        cluster.down()
+        config = cluster.file(1, "mpcd.conf")
+        ours = self.listener.getsockname()[1]
+        config.write_text(re.sub(f":{self.port}\n", f":{ours}\n", config.read_text()))
+        cluster.up()
+
+    def serve(self):
+        while True:
+            caller = self.listener.accept()[0]
+            try:
+                callee = socket.create_connection(("127.0.0.1", self.port * self.is_open))
+            except OSError:
+                caller.close()
+                continue
+            for ends in (caller, callee), (callee, caller):
+                ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                threading.Thread(target=self.carry, args=ends, daemon=True).start()
+
+    @staticmethod
+    def carry(source, sink):
+        with suppress(OSError):
+            while data := source.recv(1 << 16):
+                sink.sendall(data)
+        with suppress(OSError):
+            sink.shutdown(socket.SHUT_RDWR)
+
+
+def test_no_new_share_travels_over_a_link_from_before_the_refresh(own_cluster):
+    cluster, gate = own_cluster, Gate(own_cluster)
+    cluster.create()
+    before = cluster.await_stores()
+    gate.is_open = False
+    cluster("key", "refresh", code=4)
+    gate.is_open = True
+    assert cluster.await_stores() == before
+    cluster("key", "refresh")
+    assert cluster.await_stores() != before
+
+
+def test_every_lane_gets_new_links_and_a_new_pool(own_cluster):
+    cluster, counts = own_cluster, [-1]
+
+    def is_idle():
+        counts.append(cluster.status()[0]["batches"])
+        return counts[-10:] == counts[-1:] * 10
+
+    eventually(is_idle)
+    before, steps_of_the_refresh = links(cluster), 3
+    assert len(before) > 2
+    cluster("key", "refresh")
+    eventually(lambda: not links(cluster) & before)
+
+    # An idle cluster has batches only to fill a pool.
+    eventually(lambda: cluster.status()[0]["batches"] > counts[-1] + steps_of_the_refresh)
