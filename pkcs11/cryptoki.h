@@ -1,4 +1,4 @@
-/* p11-kit's header, which is of PKCS#11 2.40, and what this module uses of 3.0. */
+/* p11-kit's header, and whatever it lacks of what this module uses of PKCS#11 3.0. */
 #ifndef PKCS11_CRYPTOKI_H
 #define PKCS11_CRYPTOKI_H
 
@@ -67,14 +67,22 @@ struct kbkdf_params {
     void *their_templates;
 };
 
-#if CRYPTOKI_VERSION_MAJOR < 3
-
+/* p11-kit gained these family by family, and not when its header began to call itself 3.0. */
+#ifndef CKA_UNIQUE_ID
 #define CKA_UNIQUE_ID 0x4UL
+#endif
+
+#ifndef CKR_AEAD_DECRYPT_FAILED
+#define CKR_AEAD_DECRYPT_FAILED 0x42UL
+#endif
+
+#ifndef CKK_SHA3_256_HMAC
 #define CKK_SHA3_256_HMAC 0x37UL
 #define CKK_SHA3_384_HMAC 0x38UL
 #define CKK_SHA3_512_HMAC 0x39UL
-#define CKK_HKDF 0x42UL
+#endif
 
+#ifndef CKM_SHA3_256
 #define CKM_SHA3_256 0x2b0UL
 #define CKM_SHA3_256_HMAC 0x2b1UL
 #define CKM_SHA3_256_HMAC_GENERAL 0x2b2UL
@@ -84,30 +92,53 @@ struct kbkdf_params {
 #define CKM_SHA3_512 0x2d0UL
 #define CKM_SHA3_512_HMAC 0x2d1UL
 #define CKM_SHA3_512_HMAC_GENERAL 0x2d2UL
-#define CKM_SP800_108_COUNTER_KDF 0x3acUL
+#endif
+
+#ifndef CKM_AES_KEY_WRAP_KWP
 #define CKM_AES_KEY_WRAP_KWP 0x210bUL
+#endif
+
+#ifndef CKK_HKDF
+#define CKK_HKDF 0x42UL
+#endif
+
+#ifndef CKM_HKDF_DERIVE
 #define CKM_HKDF_DERIVE 0x402aUL
 #define CKM_HKDF_KEY_GEN 0x402cUL
+#endif
+
+#ifndef CKF_HKDF_SALT_NULL
+#define CKF_HKDF_SALT_NULL 0x1UL
+#define CKF_HKDF_SALT_DATA 0x2UL
+#endif
+
+#ifndef CKM_SP800_108_COUNTER_KDF
+#define CKM_SP800_108_COUNTER_KDF 0x3acUL
+#endif
+
+#ifndef CK_SP800_108_ITERATION_VARIABLE
+#define CK_SP800_108_ITERATION_VARIABLE 1UL
+#define CK_SP800_108_DKM_LENGTH 3UL
+#define CK_SP800_108_BYTE_ARRAY 4UL
+#define CK_SP800_108_DKM_LENGTH_SUM_OF_KEYS 1UL
+#define CK_SP800_108_DKM_LENGTH_SUM_OF_SEGMENTS 2UL
+#endif
+
+#ifndef CKG_NO_GENERATE
+#define CKG_NO_GENERATE 0UL
+#define CKG_GENERATE 1UL
+#define CKG_GENERATE_COUNTER 2UL
+#define CKG_GENERATE_RANDOM 3UL
+#define CKG_GENERATE_COUNTER_XOR 4UL
+#endif
+
+#if CRYPTOKI_VERSION_MAJOR < 3
 
 #define CKF_MESSAGE_ENCRYPT 0x2UL
 #define CKF_MESSAGE_DECRYPT 0x4UL
 #define CKF_MULTI_MESSAGE 0x20UL
 #define CKF_FIND_OBJECTS 0x40UL
 #define CKF_END_OF_MESSAGE 0x1UL
-#define CKF_HKDF_SALT_NULL 0x1UL
-#define CKF_HKDF_SALT_DATA 0x2UL
-
-#define CKG_NO_GENERATE 0UL
-#define CKG_GENERATE 1UL
-#define CKG_GENERATE_COUNTER 2UL
-#define CKG_GENERATE_RANDOM 3UL
-#define CKG_GENERATE_COUNTER_XOR 4UL
-
-#define CK_SP800_108_ITERATION_VARIABLE 1UL
-#define CK_SP800_108_DKM_LENGTH 3UL
-#define CK_SP800_108_BYTE_ARRAY 4UL
-#define CK_SP800_108_DKM_LENGTH_SUM_OF_KEYS 1UL
-#define CK_SP800_108_DKM_LENGTH_SUM_OF_SEGMENTS 2UL
 
 typedef struct {
     char *pInterfaceName;
