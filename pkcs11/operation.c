@@ -7,14 +7,15 @@
 static const struct {
     CK_FLAGS flag;
     symphony_usage usage;
+    CK_RV bad_input; /* for a wrong tag or wrong padding */
 } PURPOSE_TABLE[] = {
-    [ENCRYPTING] = {CKF_ENCRYPT, SYMPHONY_ENCRYPT},
-    [DECRYPTING] = {CKF_DECRYPT, SYMPHONY_DECRYPT},
-    [SIGNING] = {CKF_SIGN, SYMPHONY_MAC},
-    [VERIFYING] = {CKF_VERIFY, SYMPHONY_VERIFY},
-    [DIGESTING] = {CKF_DIGEST, SYMPHONY_HASH},
-    [ENCRYPTING_MESSAGES] = {CKF_MESSAGE_ENCRYPT, SYMPHONY_ENCRYPT},
-    [DECRYPTING_MESSAGES] = {CKF_MESSAGE_DECRYPT, SYMPHONY_DECRYPT},
+    [ENCRYPTING] = {CKF_ENCRYPT, SYMPHONY_ENCRYPT, CKR_GENERAL_ERROR},
+    [DECRYPTING] = {CKF_DECRYPT, SYMPHONY_DECRYPT, CKR_ENCRYPTED_DATA_INVALID},
+    [SIGNING] = {CKF_SIGN, SYMPHONY_MAC, CKR_GENERAL_ERROR},
+    [VERIFYING] = {CKF_VERIFY, SYMPHONY_VERIFY, CKR_SIGNATURE_INVALID},
+    [DIGESTING] = {CKF_DIGEST, SYMPHONY_HASH, CKR_GENERAL_ERROR},
+    [ENCRYPTING_MESSAGES] = {CKF_MESSAGE_ENCRYPT, SYMPHONY_ENCRYPT, CKR_GENERAL_ERROR},
+    [DECRYPTING_MESSAGES] = {CKF_MESSAGE_DECRYPT, SYMPHONY_DECRYPT, CKR_AEAD_DECRYPT_FAILED},
 };
 
 CK_FLAGS flag_of_purpose(enum purpose purpose)
@@ -46,7 +47,7 @@ CK_RV operation_choose(struct operation *operation, struct slot *slot, enum purp
     const struct offer *offer = offer_of(type, flag_of_purpose(purpose));
 
     REQUIRE(offer, CKR_MECHANISM_INVALID);
-    *operation = (struct operation){offer, slot, .most = UINT64_MAX};
+    *operation = (struct operation){offer, slot, purpose, .most = UINT64_MAX};
     operation->params =
         (symphony_params){sizeof operation->params, offer->id, PURPOSE_TABLE[purpose].usage,
                           type == CKM_AES_CBC_PAD ? 0 : SYMPHONY_NO_PADDING | SYMPHONY_READ_AHEAD};
@@ -174,7 +175,7 @@ CK_RV operation_step(struct operation *operation, struct step step)
 {
     const symphony_params *params = &operation->params;
     bool decrypts = params->usage == SYMPHONY_DECRYPT;
-    const struct meanings meanings = {decrypts ? CKR_ENCRYPTED_DATA_INVALID : CKR_SIGNATURE_INVALID,
+    const struct meanings meanings = {PURPOSE_TABLE[operation->purpose].bad_input,
                                       decrypts ? CKR_ENCRYPTED_DATA_LEN_RANGE : CKR_DATA_LEN_RANGE,
                                       CKR_KEY_FUNCTION_NOT_PERMITTED, CKR_KEY_HANDLE_INVALID};
     size_t tag_apart = step.tag && params->usage == SYMPHONY_ENCRYPT ? params->tag_bytes : 0;

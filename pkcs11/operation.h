@@ -21,6 +21,7 @@ CK_FLAGS flag_of_purpose(enum purpose purpose);
 struct operation {
     const struct offer *offer;
     struct slot *slot;
+    enum purpose purpose;
     struct view *key;
     symphony_params params;
     struct buffer iv, aad, custom;

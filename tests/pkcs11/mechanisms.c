@@ -126,7 +126,12 @@ START_TEST(messages_of_gcm_with_each_generator)
     ck_assert_mem_eq(out, data, sizeof data);
     ck_rv(C_DecryptMessage(session, &gcm, sizeof gcm, data, 1, expected, sizeof data, out,
                            &(CK_ULONG){ROOM}),
-          CKR_ENCRYPTED_DATA_INVALID);
+          CKR_AEAD_DECRYPT_FAILED);
+    ok(C_DecryptMessageBegin(session, &gcm, sizeof gcm, data, 1));
+    ok(C_DecryptMessageNext(session, &gcm, sizeof gcm, expected, 50, out, &length, 0));
+    ck_rv(C_DecryptMessageNext(session, &gcm, sizeof gcm, expected + 50, 50, out, &(CK_ULONG){ROOM},
+                               CKF_END_OF_MESSAGE),
+          CKR_AEAD_DECRYPT_FAILED);
     ok(C_MessageEncryptFinal(session));
 }
 END_TEST
