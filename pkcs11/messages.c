@@ -1,11 +1,6 @@
 /* PKCS#11 3.0's message-based GCM: one Init, and then any number of messages. */
-#include <sodium.h>
-#include <string.h>
-
+#include "pkcs11/message_iv.h"
 #include "pkcs11/session.h"
-
-/* Fewer would soon repeat, if they are random. */
-#define LEAST_GENERATED_BYTES 8
 
 static CK_RV check_params(const struct gcm_message_params *gcm, CK_ULONG bytes)
 {
@@ -13,37 +8,6 @@ static CK_RV check_params(const struct gcm_message_params *gcm, CK_ULONG bytes)
                 gcm->iv_bytes <= SYMPHONY_MAX_IV_BYTES && gcm->tag_bits > 0 &&
                 gcm->tag_bits % 8 == 0,
             CKR_MECHANISM_PARAM_INVALID);
-    return CKR_OK;
-}
-
-static CK_RV generate_iv(struct operation *operation, const struct gcm_message_params *gcm)
-{
-    size_t fixed = gcm->fixed_bits / 8;
-
-    REQUIRE(gcm->fixed_bits % 8 == 0 && fixed < gcm->iv_bytes &&
-                gcm->generator <= CKG_GENERATE_COUNTER_XOR,
-            CKR_MECHANISM_PARAM_INVALID);
-
-    size_t length = gcm->iv_bytes - fixed;
-    if (gcm->generator == CKG_GENERATE || gcm->generator == CKG_GENERATE_RANDOM) {
-        REQUIRE(length >= LEAST_GENERATED_BYTES, CKR_MECHANISM_PARAM_INVALID);
-        randombytes_buf(gcm->iv + fixed, length);
-        return CKR_OK;
-    }
-
-    uint64_t count = operation->messages;
-    REQUIRE(length >= sizeof count || count >> 8 * length == 0, CKR_MECHANISM_PARAM_INVALID);
-    operation->messages++;
-    if (gcm->generator == CKG_GENERATE_COUNTER)
-        memset(gcm->iv + fixed, 0, length);
-    /* A caller that leaves the last IV in its buffer must not get an earlier one again. */
-    for (size_t i = 0; i < min_size(length, sizeof count); i++) {
-        uint8_t *byte = &gcm->iv[gcm->iv_bytes - 1 - i];
-
-        if (count == 0)
-            operation->iv_base[i] = *byte;
-        *byte = operation->iv_base[i] ^ (uint8_t)(count >> 8 * i);
-    }
     return CKR_OK;
 }
 
@@ -60,7 +24,7 @@ static CK_RV begin(struct operation *operation, const struct gcm_message_params 
     if (takes_clusters_iv(operation))
         REQUIRE(generates && gcm->fixed_bits == 0, CKR_MECHANISM_PARAM_INVALID);
     else if (generates)
-        CHECK(generate_iv(operation, gcm));
+        CHECK(generate_iv(&operation->counter, gcm));
     return operation_start(operation, &params);
 }
 

@@ -39,6 +39,11 @@ struct module {
     struct slot *slots[1 + MAX_TOKENS];
     CK_SLOT_ID empty_slot;          /* where a new token can be made, or 0 */
     void *sessions, *handles, *ids; /* trees of tsearch() */
+
+    struct {
+        pid_t process;
+        uint64_t next;
+    } ivs; /* see message_iv.c */
 };
 
 extern struct module module;

@@ -3,6 +3,7 @@
 #define PKCS11_OPERATION_H
 
 #include "pkcs11/mechanisms.h"
+#include "pkcs11/message_iv.h"
 
 enum purpose {
     ENCRYPTING,
@@ -29,8 +30,7 @@ struct operation {
     symphony_stream *stream; /* of the present message */
     bool in_parts;           /* it has had an update */
     uint64_t length, most;   /* of its input so far, and in all */
-    uint64_t messages;       /* how many have had an IV from a counter */
-    uint8_t iv_base[8];      /* what that counter is added to, from the last byte back */
+    struct iv_counter counter;
 };
 
 /* Checks the mechanism and the key. Local. */

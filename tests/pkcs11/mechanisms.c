@@ -1,5 +1,7 @@
 /* Each mechanism of the module equals OpenSSL. */
 #include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/pkcs11/token.h"
 
@@ -133,6 +135,46 @@ START_TEST(messages_of_gcm_with_each_generator)
                                CKF_END_OF_MESSAGE),
           CKR_AEAD_DECRYPT_FAILED);
     ok(C_MessageEncryptFinal(session));
+}
+END_TEST
+
+/* The last 8 bytes of the IV for a message in a new session. */
+static uint64_t generated_iv(CK_ULONG generator, CK_ULONG fixed_bits)
+{
+    uint8_t tag[BLOCK_BYTES], out[1];
+    struct gcm_message_params gcm = {iv, 12, fixed_bits, generator, tag, 128};
+    struct reader end = reader_of((struct span){iv + 4, 8});
+    CK_SESSION_HANDLE own = 0;
+
+    ok(C_OpenSession(1, CKF_SERIAL_SESSION, NULL, NULL, &own));
+    ok(C_MessageEncryptInit(own, PLAIN(CKM_AES_GCM), aes));
+    ok(C_EncryptMessage(own, &gcm, sizeof gcm, NULL, 0, data, 1, out, &(CK_ULONG){1}));
+    ok(C_CloseSession(own));
+    return get_u64(&end);
+}
+
+static bool are_near(uint64_t a, uint64_t b)
+{
+    return a - b < 100 || b - a < 100;
+}
+
+START_TEST(a_short_generated_iv_is_counted_in_the_process_from_a_random_start)
+{
+    uint64_t first = generated_iv(CKG_GENERATE, 32);
+    int how = 0;
+
+    ck_assert_uint_eq(generated_iv(CKG_GENERATE, 32), first + 1);
+    ck_assert_uint_eq(generated_iv(CKG_GENERATE, 8), first + 2);
+    ck_assert(!are_near(generated_iv(CKG_GENERATE, 0), first));
+    ck_assert(!are_near(generated_iv(CKG_GENERATE_RANDOM, 32), first));
+    if (fork() == 0) {
+        open_and_log_in();
+        aes = import(CKK_AES, TEMPLATE(READABLE));
+
+        uint64_t childs = generated_iv(CKG_GENERATE, 32);
+        _exit(are_near(childs, first) || are_near(childs, 0));
+    }
+    ck_assert(wait(&how) > 0 && how == 0);
 }
 END_TEST
 
@@ -287,6 +329,7 @@ void add_mechanism_tests(TCase *tests)
     tcase_add_loop_test(tests, gmac_with_either_parameter, 0, 2);
     tcase_add_loop_test(tests, messages_of_gcm_with_each_generator, CKG_NO_GENERATE,
                         CKG_GENERATE_COUNTER_XOR + 1);
+    tcase_add_test(tests, a_short_generated_iv_is_counted_in_the_process_from_a_random_start);
     tcase_add_test(tests, a_key_that_demands_the_clusters_iv_writes_it_over_zeros);
     tcase_add_loop_test(tests, each_wrap_and_an_unwrap_that_is_told_no_length, 0, 5);
     tcase_add_loop_test(tests, both_derivations, 0, 2);
