@@ -19,7 +19,7 @@ static int note_key(void *context, const symphony_key_info *info)
         return 0;
     listing->rv = translate(symphony_key_keep(info, &key), &OBJECT_MEANINGS);
     if (listing->rv == CKR_OK)
-        listing->rv = remember(listing->slot, CK_INVALID_HANDLE, key, &handle);
+        listing->rv = remember(listing->slot, NULL, key, &handle);
     put_bytes(listing->handles, &handle, sizeof handle);
     return listing->rv != CKR_OK;
 }
@@ -98,6 +98,7 @@ CK_RV C_FindObjectsInit(CK_SESSION_HANDLE handle, CK_ATTRIBUTE *template, CK_ULO
     list_session_objects(session->slot, &all);
 
     buffer_clear(&session->found);
+    session->given_out = 0;
     for (size_t i = 0; i < handle_count(&all); i++) {
         HELD *view = view_of(session->slot, handle_at(&all, i));
         bool matches = false;
@@ -119,10 +120,9 @@ CK_RV C_FindObjects(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE *objects, CK_ULON
 
     REQUIRE(session->finding, CKR_OPERATION_NOT_INITIALIZED);
     REQUIRE(objects && count, CKR_ARGUMENTS_BAD);
-    *count = min_size(most, handle_count(&session->found));
+    *count = min_size(most, handle_count(&session->found) - session->given_out);
     for (size_t i = 0; i < *count; i++)
-        objects[i] = handle_at(&session->found, i);
-    buffer_drop(&session->found, *count * sizeof *objects);
+        objects[i] = handle_at(&session->found, session->given_out++);
     return CKR_OK;
 }
 

@@ -12,8 +12,10 @@ struct handle {
     const struct slot *slot;
     struct view *view;
 
-    CK_SESSION_HANDLE owner; /* CK_INVALID_HANDLE for a token object */
-    LIST_ENTRY(handle) in_slot;
+    /* The lists let a session or a login end without a look at any other's objects. */
+    bool is_owned, is_private;
+    LIST_ENTRY(handle) in_slot, in_session; /* if it is owned, as a session object is */
+    LIST_ENTRY(handle) in_login;            /* if it is private */
 };
 
 void view_release(struct view *const *view)
@@ -79,11 +81,11 @@ static int by_id(const void *a, const void *b)
     return memcmp(((const struct handle *)a)->id, ((const struct handle *)b)->id, ID_BYTES);
 }
 
-static struct handle *find_or_add(struct slot *slot, CK_SESSION_HANDLE owner,
+static struct handle *find_or_add(struct slot *slot, struct handle_list *owned,
                                   const symphony_key_info *key)
 {
-    struct handle wanted = {
-        .slot = slot, .owner = key->flags & SYMPHONY_KEY_TEMPORARY ? owner : CK_INVALID_HANDLE};
+    struct handle wanted = {.slot = slot,
+                            .is_owned = owned && (key->flags & SYMPHONY_KEY_TEMPORARY)};
 
     memcpy(wanted.id, key->id, ID_BYTES);
 
@@ -98,12 +100,23 @@ static struct handle *find_or_add(struct slot *slot, CK_SESSION_HANDLE owner,
         free(handle);
         return NULL;
     }
-    if (handle->owner != CK_INVALID_HANDLE)
+    if (handle->is_owned) {
         LIST_INSERT_HEAD(&slot->session_objects, handle, in_slot);
+        LIST_INSERT_HEAD(owned, handle, in_session);
+    }
     return handle;
 }
 
-CK_RV remember(struct slot *slot, CK_SESSION_HANDLE owner, symphony_key *key,
+static void set_private(struct slot *slot, struct handle *handle, bool is_private)
+{
+    if (handle->is_private)
+        LIST_REMOVE(handle, in_login);
+    if (is_private)
+        LIST_INSERT_HEAD(&slot->private_objects, handle, in_login);
+    handle->is_private = is_private;
+}
+
+CK_RV remember(struct slot *slot, struct handle_list *owned, symphony_key *key,
                CK_OBJECT_HANDLE *handle)
 {
     HELD *view = malloc(sizeof *view);
@@ -116,11 +129,12 @@ CK_RV remember(struct slot *slot, CK_SESSION_HANDLE owner, symphony_key *key,
     attributes_of_key(&view->attributes, view->info);
 
     LOCKED(&module.tables);
-    struct handle *found = find_or_add(slot, owner, view->info);
+    struct handle *found = find_or_add(slot, owned, view->info);
     REQUIRE(found, CKR_HOST_MEMORY);
     view_release(&found->view);
     view->holders++;
     found->view = view;
+    set_private(slot, found, number_of(&view->attributes, CKA_PRIVATE) != 0);
     *handle = found->number;
     return CKR_OK;
 }
@@ -133,51 +147,62 @@ static void free_handle(void *pointer)
     free(handle);
 }
 
+static void remove_handle(struct handle *handle)
+{
+    tdelete(handle, &module.handles, by_handle);
+    tdelete(handle, &module.ids, by_id);
+    if (handle->is_owned) {
+        LIST_REMOVE(handle, in_slot);
+        LIST_REMOVE(handle, in_session);
+    }
+    if (handle->is_private)
+        LIST_REMOVE(handle, in_login);
+    free_handle(handle);
+}
+
 void forget(CK_OBJECT_HANDLE handle)
 {
     LOCKED(&module.tables);
     struct handle *found = find(handle);
 
-    if (!found)
-        return;
-    tdelete(found, &module.handles, by_handle);
-    tdelete(found, &module.ids, by_id);
-    if (found->owner != CK_INVALID_HANDLE)
-        LIST_REMOVE(found, in_slot);
-    free_handle(found);
+    if (found)
+        remove_handle(found);
 }
 
-static void select_session_objects(const struct slot *slot, const CK_SESSION_HANDLE *owner,
-                                   struct buffer *handles)
+void list_session_objects(const struct slot *slot, struct buffer *handles)
 {
     LOCKED(&module.tables);
 
     for (const struct handle *handle = LIST_FIRST(&slot->session_objects); handle;
          handle = LIST_NEXT(handle, in_slot))
-        if (!owner ||
-            (*owner == PRIVATE_OBJECTS ? number_of(&handle->view->attributes, CKA_PRIVATE) != 0
-                                       : handle->owner == *owner))
-            put_bytes(handles, &handle->number, sizeof handle->number);
+        put_bytes(handles, &handle->number, sizeof handle->number);
 }
 
-void list_session_objects(const struct slot *slot, struct buffer *handles)
+/* False if the list is empty. Sets `doomed` to a held view if it was a session object. */
+static bool forget_first(const struct handle_list *list, struct view **doomed)
 {
-    select_session_objects(slot, NULL, handles);
+    LOCKED(&module.tables);
+    struct handle *first = LIST_FIRST(list);
+
+    if (!first)
+        return false;
+    if (first->is_owned) {
+        *doomed = first->view;
+        first->view = NULL;
+    }
+    remove_handle(first);
+    return true;
 }
 
 /* If the daemons cannot be told, the keys end with this process's lease. */
-void destroy_session_objects(struct slot *slot, CK_SESSION_HANDLE owner)
+void end_objects(const struct slot *slot, const struct handle_list *list)
 {
-    AT_END(buffer_free) struct buffer doomed = {0};
-    bool reachable = true;
+    for (bool more = true, reachable = true; more;) {
+        HELD *doomed = NULL;
 
-    select_session_objects(slot, &owner, &doomed);
-    for (size_t i = 0; i < handle_count(&doomed); i++) {
-        HELD *view = hold_view(slot, handle_at(&doomed, i));
-
-        forget(handle_at(&doomed, i));
-        if (view && reachable)
-            reachable = symphony_key_delete(slot->client, view->key) != SYMPHONY_E_UNAVAILABLE;
+        more = forget_first(list, &doomed);
+        if (doomed && reachable)
+            reachable = symphony_key_delete(slot->client, doomed->key) != SYMPHONY_E_UNAVAILABLE;
     }
 }
 

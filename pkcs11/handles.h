@@ -27,8 +27,8 @@ bool shows_value(const struct view *view);
 CK_RV read_value_of(const struct slot *slot, const struct view *view, void *out);
 
 /* Takes over `key`, and gives the handle that it has or a new one.
- * `owner` is for a session object. */
-CK_RV remember(struct slot *slot, CK_SESSION_HANDLE owner, symphony_key *key,
+ * A new session object joins `owned`, the list of its session. */
+CK_RV remember(struct slot *slot, struct handle_list *owned, symphony_key *key,
                CK_OBJECT_HANDLE *handle);
 void forget(CK_OBJECT_HANDLE handle);
 
@@ -45,9 +45,9 @@ static inline CK_OBJECT_HANDLE handle_at(const struct buffer *handles, size_t i)
 /* Appends the handles. */
 void list_session_objects(const struct slot *slot, struct buffer *handles);
 
-/* Those of one session, or all of the slot that are private. */
-#define PRIVATE_OBJECTS CK_INVALID_HANDLE
-void destroy_session_objects(struct slot *slot, CK_SESSION_HANDLE owner);
+/* Empties a session's list, or the slot's of private objects. The handles are invalid for good,
+ * and the daemons are told to destroy those that are session objects. */
+void end_objects(const struct slot *slot, const struct handle_list *list);
 
 CK_RV forget_token_objects(const struct slot *slot);
 void forget_handles(void);

@@ -114,7 +114,7 @@ static symphony_status unwrap(symphony_client *client, const char *name,
                                it->wrapped.length, key);
 }
 
-static CK_RV unwrap_as(const struct session *session, const struct attributes *attributes,
+static CK_RV unwrap_as(struct session *session, const struct attributes *attributes,
                        const struct unwrapping *how, size_t bytes, CK_OBJECT_HANDLE *key)
 {
     static const struct meanings meanings = {CKR_WRAPPED_KEY_INVALID, CKR_WRAPPED_KEY_LEN_RANGE,

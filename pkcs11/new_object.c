@@ -26,7 +26,7 @@ CK_RV read_template(const struct session *session, enum occasion occasion,
     return may_write(session, attributes);
 }
 
-CK_RV make_object(const struct session *session, const struct attributes *attributes,
+CK_RV make_object(struct session *session, const struct attributes *attributes,
                   const symphony_key_spec *spec, maker *make, const void *how,
                   const struct meanings *meanings, CK_OBJECT_HANDLE *handle)
 {
@@ -40,5 +40,5 @@ CK_RV make_object(const struct session *session, const struct attributes *attrib
         status = make(session->slot->client, name, spec, how, &key);
     }
     CHECK(translate(status, meanings));
-    return remember(session->slot, session->handle, key, handle);
+    return remember(session->slot, &session->objects, key, handle);
 }

@@ -17,7 +17,7 @@ CK_RV read_template(const struct session *session, enum occasion occasion,
 CK_RV may_write(const struct session *session, const struct attributes *attributes);
 
 /* Names it after its label, with a random end if that name is taken. */
-CK_RV make_object(const struct session *session, const struct attributes *attributes,
+CK_RV make_object(struct session *session, const struct attributes *attributes,
                   const symphony_key_spec *spec, maker *make, const void *how,
                   const struct meanings *meanings, CK_OBJECT_HANDLE *handle);
 

@@ -79,7 +79,7 @@ static CK_RV look_again(struct slot *slot, CK_OBJECT_HANDLE object)
         return CKR_OK;
     CHECK(translate(symphony_key_open(slot->client, view->info->name, &key), &OBJECT_MEANINGS));
     if (memcmp(symphony_key_get_info(key)->id, view->info->id, ID_BYTES) == 0)
-        return remember(slot, CK_INVALID_HANDLE, key, &object);
+        return remember(slot, NULL, key, &object);
     symphony_key_free(key);
     return CKR_OBJECT_HANDLE_INVALID;
 }
@@ -110,7 +110,7 @@ static CK_RV try_to_set(struct session *session, CK_OBJECT_HANDLE object, CK_ATT
                                                  data.bytes, data.length, &updated);
     *overtaken = status == SYMPHONY_E_MISMATCH;
     CHECK(translate(status, &OBJECT_MEANINGS));
-    return remember(session->slot, session->handle, updated, &object);
+    return remember(session->slot, &session->objects, updated, &object);
 }
 
 CK_RV C_SetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_ATTRIBUTE *template,

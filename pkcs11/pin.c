@@ -38,9 +38,7 @@ CK_RV C_Logout(CK_SESSION_HANDLE handle)
     LOCKED(&session->slot->lock);
 
     REQUIRE(session->slot->role != 0, CKR_USER_NOT_LOGGED_IN);
-    session->slot->role = 0;
-    destroy_session_objects(session->slot, PRIVATE_OBJECTS);
-    symphony_logout(session->slot->client);
+    end_login(session->slot);
     return CKR_OK;
 }
 

@@ -32,18 +32,6 @@ void session_leave(struct session *const *session)
         free(*session);
 }
 
-void count_sessions(const struct slot *slot, CK_ULONG *all, CK_ULONG *writing)
-{
-    LOCKED(&module.tables);
-
-    *all = *writing = 0;
-    for (const struct session *session = slot ? LIST_FIRST(&slot->sessions) : NULL; session;
-         session = LIST_NEXT(session, in_slot)) {
-        ++*all;
-        *writing += session->writes;
-    }
-}
-
 static CK_RV add_session(struct slot *slot, bool writes, CK_SESSION_HANDLE *handle)
 {
     LOCKED(&module.tables);
@@ -56,6 +44,8 @@ static CK_RV add_session(struct slot *slot, bool writes, CK_SESSION_HANDLE *hand
         return CKR_HOST_MEMORY;
     }
     LIST_INSERT_HEAD(&slot->sessions, session, in_slot);
+    slot->open_sessions++;
+    slot->writing_sessions += writes;
     *handle = session->handle;
     return CKR_OK;
 }
@@ -86,7 +76,15 @@ static bool remove_session(struct session *session)
     session->closed = true;
     tdelete(session, &module.sessions, by_handle);
     LIST_REMOVE(session, in_slot);
-    return LIST_EMPTY(&session->slot->sessions);
+    session->slot->writing_sessions -= session->writes;
+    return --session->slot->open_sessions == 0;
+}
+
+void end_login(struct slot *slot)
+{
+    slot->role = 0;
+    end_objects(slot, &slot->private_objects);
+    symphony_logout(slot->client);
 }
 
 static CK_RV close_session(CK_SESSION_HANDLE handle)
@@ -97,13 +95,11 @@ static CK_RV close_session(CK_SESSION_HANDLE handle)
     for (size_t i = 0; i < COUNT_OF(session->operations); i++)
         operation_end(&session->operations[i]);
     buffer_free(&session->found);
-    destroy_session_objects(session->slot, handle);
+    end_objects(session->slot, &session->objects);
 
     LOCKED(&session->slot->lock);
-    if (remove_session(session)) {
-        symphony_logout(session->slot->client);
-        session->slot->role = 0;
-    }
+    if (remove_session(session))
+        end_login(session->slot);
     return CKR_OK;
 }
 

@@ -12,13 +12,15 @@ struct session {
     /* Under `tables`. */
     size_t holders;
     LIST_ENTRY(session) in_slot;
+    struct handle_list objects; /* its session objects */
 
     pthread_mutex_t lock; /* for the rest */
     bool closed;
     struct operation operations[PURPOSES_OF_OPERATIONS];
 
     bool finding;
-    struct buffer found; /* handles that are yet to be given out */
+    struct buffer found; /* the handles of the search */
+    size_t given_out;    /* how many of them */
 };
 
 CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session);
@@ -34,8 +36,8 @@ void session_leave(struct session *const *session);
 CK_RV init_operation(CK_SESSION_HANDLE handle, enum purpose purpose, const CK_MECHANISM *mechanism,
                      CK_OBJECT_HANDLE key);
 
-/* Takes a NULL slot. */
-void count_sessions(const struct slot *slot, CK_ULONG *all, CK_ULONG *writing);
+/* Logs out, with the lock of the slot. */
+void end_login(struct slot *slot);
 void close_sessions(struct slot *slot);
 
 #endif

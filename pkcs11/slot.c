@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pkcs11/session.h"
-
 #define SUFFIX_BYTES 9
 
 const struct meanings TOKEN_MEANINGS = {CKR_PIN_INCORRECT, CKR_PIN_LEN_RANGE, CKR_FUNCTION_REJECTED,
@@ -34,6 +32,14 @@ void slot_free(struct slot *slot)
     if (slot)
         symphony_close(slot->client);
     free(slot);
+}
+
+void count_sessions(const struct slot *slot, CK_ULONG *all, CK_ULONG *writing)
+{
+    LOCKED(&module.tables);
+
+    *all = slot ? slot->open_sessions : 0;
+    *writing = slot ? slot->writing_sessions : 0;
 }
 
 static symphony_status add_slot(const symphony_token_info *token)

@@ -6,6 +6,8 @@
 
 #include "pkcs11/module.h"
 
+LIST_HEAD(handle_list, handle);
+
 /* It stays until C_Finalize. */
 struct slot {
     CK_SLOT_ID id;
@@ -15,7 +17,8 @@ struct slot {
 
     /* Under `tables`. */
     LIST_HEAD(, session) sessions;
-    LIST_HEAD(, handle) session_objects;
+    CK_ULONG open_sessions, writing_sessions;
+    struct handle_list session_objects, private_objects;
 };
 
 extern const struct meanings TOKEN_MEANINGS;
@@ -23,6 +26,9 @@ extern const struct meanings TOKEN_MEANINGS;
 /* NULL for the empty slot. It asks the daemons only about a slot that it does not know. */
 CK_RV slot_find(CK_SLOT_ID id, struct slot **slot);
 void slot_free(struct slot *slot);
+
+/* Takes a NULL slot. */
+void count_sessions(const struct slot *slot, CK_ULONG *all, CK_ULONG *writing);
 
 /* Asks the daemons which tokens there are, and what the state of that in slot `id` is. */
 CK_RV slots_refresh(CK_SLOT_ID id, CK_TOKEN_INFO *info);

@@ -28,6 +28,52 @@ START_TEST(a_session_key_becomes_a_token_key_and_labels_may_repeat)
 }
 END_TEST
 
+static void end_the_login(bool by_closing)
+{
+    if (by_closing) {
+        ok(C_CloseSession(session));
+        ok(C_OpenSession(1, CKF_SERIAL_SESSION | CKF_RW_SESSION, NULL, NULL, &session));
+    } else {
+        ok(C_Logout(session));
+    }
+}
+
+START_TEST(handles_to_private_objects_end_with_the_login_for_good)
+{
+    CK_OBJECT_HANDLE hidden = import(CKK_AES, TEMPLATE(FLAG(CKA_TOKEN, true), TEXT(CKA_ID, "hid"))),
+                     open =
+                         import(CKK_AES, TEMPLATE(FLAG(CKA_TOKEN, true), FLAG(CKA_PRIVATE, false))),
+                     again = 0;
+
+    end_the_login(_i);
+    ok(C_Login(session, CKU_USER, (CK_BYTE *)pin.bytes, pin.length));
+    ck_rv(encrypt_block(session, hidden), CKR_KEY_HANDLE_INVALID);
+    ck_rv(encrypt_block(session, aes), CKR_KEY_HANDLE_INVALID);
+    ok(encrypt_block(session, open));
+
+    ck_assert_uint_eq(find(&again, TEMPLATE(TEXT(CKA_ID, "hid"))), 1);
+    ok(encrypt_block(session, again));
+    ck_rv(C_DestroyObject(session, hidden), CKR_OBJECT_HANDLE_INVALID);
+    ok(C_DestroyObject(session, again));
+    ok(C_DestroyObject(session, open));
+}
+END_TEST
+
+START_TEST(a_session_takes_its_own_objects_with_it_and_no_others)
+{
+    CK_SESSION_HANDLE other = 0;
+    CK_OBJECT_HANDLE copy = 0;
+
+    ok(C_OpenSession(1, CKF_SERIAL_SESSION, NULL, NULL, &other));
+    ok(C_CopyObject(other, aes, NULL, 0, &copy));
+    ok(C_SetAttributeValue(session, copy, TEMPLATE(TEXT(CKA_LABEL, "passing"))));
+    ok(C_CloseSession(other));
+    ck_rv(encrypt_block(session, copy), CKR_KEY_HANDLE_INVALID);
+    ck_assert_uint_eq(find(&copy, TEMPLATE(FLAG(CKA_TOKEN, false))), 2);
+    ok(encrypt_block(session, aes));
+}
+END_TEST
+
 static int count_key(void *count, const symphony_key_info *info)
 {
     (void)info;
@@ -193,6 +239,27 @@ START_TEST(wrong_pins_lock_it_over_restarts_until_the_operators_unlock_it)
 }
 END_TEST
 
+START_TEST(the_flags_follow_each_wrong_try_of_either_pin)
+{
+    static const struct {
+        CK_USER_TYPE user;
+        CK_FLAGS low, final, locked;
+    } pins[] = {{CKU_USER, CKF_USER_PIN_COUNT_LOW, CKF_USER_PIN_FINAL_TRY, CKF_USER_PIN_LOCKED},
+                {CKU_SO, CKF_SO_PIN_COUNT_LOW, CKF_SO_PIN_FINAL_TRY, CKF_SO_PIN_LOCKED}};
+    CK_FLAGS before = token_flags();
+
+    ok(C_Logout(session));
+    for (int try = 1; try <= 10; try++) {
+        ck_rv(C_Login(session, pins[_i].user, (CK_BYTE *)"wrong", 5), CKR_PIN_INCORRECT);
+        ck_assert_uint_eq(token_flags() ^ before, pins[_i].low | (try == 9 ? pins[_i].final : 0) |
+                                                      (try == 10 ? pins[_i].locked : 0));
+    }
+    shell("for conf in $CLUSTER/party?/mpcd.conf; do "
+          "$(dirname $SYMPHONY)/mpcctl unlock-pins -c $conf || exit; done");
+    ck_assert_uint_eq(token_flags(), before);
+}
+END_TEST
+
 START_TEST(no_pin_is_set_without_the_right_login)
 {
     symphony_client *client = NULL;
@@ -211,10 +278,13 @@ END_TEST
 void add_object_tests(TCase *tests)
 {
     tcase_add_test(tests, a_session_key_becomes_a_token_key_and_labels_may_repeat);
+    tcase_add_loop_test(tests, handles_to_private_objects_end_with_the_login_for_good, 0, 2);
+    tcase_add_test(tests, a_session_takes_its_own_objects_with_it_and_no_others);
     tcase_add_test(tests, the_index_follows_labels_and_ids_as_they_change);
     tcase_add_test(tests, a_data_object_is_changed_and_read_back_and_is_in_no_store);
     tcase_add_test(tests, the_daemons_hold_a_keys_flags_and_mechanisms_and_let_them_only_narrow);
     tcase_add_test(tests, wrong_pins_lock_it_over_restarts_until_the_operators_unlock_it);
+    tcase_add_loop_test(tests, the_flags_follow_each_wrong_try_of_either_pin, 0, 2);
     tcase_add_test(tests, no_pin_is_set_without_the_right_login);
     tcase_add_test(tests, without_the_right_to_export_no_value_is_read_or_computed);
     tcase_add_test(tests, one_daemon_may_demand_a_login_and_that_outlasts_its_restart);

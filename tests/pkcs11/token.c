@@ -89,6 +89,10 @@ static void set_up(void)
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, NULL);
+    if (getenv("CROWD")) {
+        add_crowd_tests(tests);
+        return;
+    }
     add_mechanism_tests(tests);
     add_pitfall_tests(tests);
     add_object_tests(tests);

@@ -50,6 +50,7 @@ CK_RV encrypt_block(CK_SESSION_HANDLE in_session, CK_OBJECT_HANDLE key);
 void shell(const char *line);
 size_t batches_so_far(void);
 
+void add_crowd_tests(TCase *tests);
 void add_mechanism_tests(TCase *tests);
 void add_object_tests(TCase *tests);
 void add_pitfall_tests(TCase *tests);
