@@ -180,6 +180,10 @@ symphony_status convoy_send(symphony_client *client, const symphony_key *key,
 {
     int cancel_state = 0;
 
+    /* Riders wait on semaphores, which an application's mutexes cannot stand in for. */
+    if (locks_are_the_applications())
+        return symphony_many(client, key, params, message, 1);
+
     /* Other threads write to a rider's stack, and wait for a leader. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 

@@ -224,9 +224,9 @@ CK_RV forget_token_objects(const struct slot *slot)
 {
     AT_END(buffer_free) struct buffer doomed = {0};
 
-    pthread_mutex_lock(&module.tables);
+    lock_take(&module.tables);
     twalk_r(module.handles, select_in_slot, &(struct selection){slot, &doomed});
-    pthread_mutex_unlock(&module.tables);
+    lock_release(&module.tables);
     for (size_t i = 0; i < handle_count(&doomed); i++)
         forget(handle_at(&doomed, i));
     return doomed.failed ? CKR_HOST_MEMORY : CKR_OK;

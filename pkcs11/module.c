@@ -10,7 +10,7 @@
 
 #define NEW_MODULE                                                                                 \
     {                                                                                              \
-        PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP, PTHREAD_MUTEX_INITIALIZER               \
+        PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP                                          \
     }
 
 /* It has no destructor and is never unloaded, so a call from an exit handler finds it whole. */
@@ -40,11 +40,6 @@ void module_leave(const CK_RV *entered)
 {
     (void)entered;
     pthread_rwlock_unlock(&module.life);
-}
-
-void unlock_at_end(pthread_mutex_t *const *mutex)
-{
-    pthread_mutex_unlock(*mutex);
 }
 
 static CK_RV logged(CK_RV rv)
@@ -109,10 +104,16 @@ static void watch_forks(void)
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
-static CK_RV start(void)
+static CK_RV start(const CK_C_INITIALIZE_ARGS *args)
 {
     REQUIRE(!module.client, CKR_CRYPTOKI_ALREADY_INITIALIZED);
-    return translate(symphony_open(NULL, &module.client), &TOKEN_MEANINGS);
+    locks_choose(args);
+    CHECK(lock_create(&module.tables));
+
+    CK_RV rv = translate(symphony_open(NULL, &module.client), &TOKEN_MEANINGS);
+    if (rv != CKR_OK)
+        lock_destroy(&module.tables);
+    return rv;
 }
 
 static CK_RV stop(void)
@@ -130,19 +131,17 @@ static CK_RV stop(void)
     symphony_close(module.client);
     module.client = NULL;
     module.empty_slot = 0;
+    lock_destroy(&module.tables);
     return CKR_OK;
 }
 
-static CK_RV alone(CK_RV (*change)(void))
+static bool is_started(void)
 {
-    pthread_rwlock_wrlock(&module.life);
-    CK_RV rv = change();
-    pthread_rwlock_unlock(&module.life);
-    return rv;
+    AT_END(module_leave) const CK_RV entered = module_enter();
+
+    return entered == CKR_OK;
 }
 
-/* Some callers promise one thread and use several, so the module always locks,
- * with the system's. */
 CK_RV C_Initialize(void *init_args)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -154,11 +153,20 @@ CK_RV C_Initialize(void *init_args)
         REQUIRE(!args->pReserved && callbacks % 4 == 0, CKR_ARGUMENTS_BAD);
     }
     pthread_once(&once, watch_forks);
-    return alone(start);
+
+    /* A second caller need not wait for the calls that are under way. */
+    REQUIRE(!is_started(), CKR_CRYPTOKI_ALREADY_INITIALIZED);
+    pthread_rwlock_wrlock(&module.life);
+    CK_RV rv = start(args);
+    pthread_rwlock_unlock(&module.life);
+    return rv;
 }
 
 CK_RV C_Finalize(void *pReserved)
 {
     REQUIRE(!pReserved, CKR_ARGUMENTS_BAD);
-    return alone(stop);
+    pthread_rwlock_wrlock(&module.life);
+    CK_RV rv = stop();
+    pthread_rwlock_unlock(&module.life);
+    return rv;
 }

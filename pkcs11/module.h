@@ -12,7 +12,7 @@
 #include <sys/queue.h>
 
 #include "client/symphony.h"
-#include "pkcs11/cryptoki.h"
+#include "pkcs11/lock.h"
 #include "proto/token.h"
 
 #define MANUFACTURER "Symphony"
@@ -33,7 +33,7 @@
 
 struct module {
     pthread_rwlock_t life;
-    pthread_mutex_t tables;
+    struct lock tables;
     symphony_client *client; /* NULL until C_Initialize */
 
     struct slot *slots[1 + MAX_TOKENS];
@@ -60,12 +60,6 @@ void module_leave(const CK_RV *entered);
 #define IN_MODULE()                                                                                \
     AT_END(module_leave) const CK_RV entered = module_enter();                                     \
     CHECK(entered)
-
-void unlock_at_end(pthread_mutex_t *const *mutex);
-
-#define LOCKED(mutex)                                                                              \
-    AT_END(unlock_at_end) pthread_mutex_t *const held = (mutex);                                   \
-    pthread_mutex_lock(held)
 
 /* The errors whose meaning depends on the call. */
 struct meanings {

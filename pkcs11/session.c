@@ -17,19 +17,25 @@ static struct session *hold(CK_SESSION_HANDLE handle)
 CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session)
 {
     REQUIRE(*session = hold(handle), CKR_SESSION_HANDLE_INVALID);
-    pthread_mutex_lock(&(*session)->lock);
+    lock_take(&(*session)->lock);
     return (*session)->closed ? CKR_SESSION_CLOSED : CKR_OK;
+}
+
+static void session_free(struct session *session)
+{
+    lock_destroy(&session->lock);
+    free(session);
 }
 
 void session_leave(struct session *const *session)
 {
     if (!*session)
         return;
-    pthread_mutex_unlock(&(*session)->lock);
+    lock_release(&(*session)->lock);
 
     LOCKED(&module.tables);
     if (--(*session)->holders == 0 && (*session)->closed)
-        free(*session);
+        session_free(*session);
 }
 
 static CK_RV add_session(struct slot *slot, bool writes, CK_SESSION_HANDLE *handle)
@@ -38,9 +44,15 @@ static CK_RV add_session(struct slot *slot, bool writes, CK_SESSION_HANDLE *hand
     struct session *session = malloc(sizeof *session);
 
     REQUIRE(session, CKR_HOST_MEMORY);
-    *session = (struct session){next_handle(), slot, writes, .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!tsearch(session, &module.sessions, by_handle)) {
+    *session = (struct session){next_handle(), slot, writes};
+
+    CK_RV rv = lock_create(&session->lock);
+    if (rv != CKR_OK) {
         free(session);
+        return rv;
+    }
+    if (!tsearch(session, &module.sessions, by_handle)) {
+        session_free(session);
         return CKR_HOST_MEMORY;
     }
     LIST_INSERT_HEAD(&slot->sessions, session, in_slot);

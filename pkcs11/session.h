@@ -14,7 +14,7 @@ struct session {
     LIST_ENTRY(session) in_slot;
     struct handle_list objects; /* its session objects */
 
-    pthread_mutex_t lock; /* for the rest */
+    struct lock lock; /* for the rest */
     bool closed;
     struct operation operations[PURPOSES_OF_OPERATIONS];
 

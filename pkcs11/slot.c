@@ -29,8 +29,10 @@ void name_for_label(char name[NAME_BYTES], struct span label, bool unique)
 
 void slot_free(struct slot *slot)
 {
-    if (slot)
-        symphony_close(slot->client);
+    if (!slot)
+        return;
+    symphony_close(slot->client);
+    lock_destroy(&slot->lock);
     free(slot);
 }
 
@@ -42,23 +44,28 @@ void count_sessions(const struct slot *slot, CK_ULONG *all, CK_ULONG *writing)
     *writing = slot ? slot->writing_sessions : 0;
 }
 
-static symphony_status add_slot(const symphony_token_info *token)
+static CK_RV add_slot(const symphony_token_info *token)
 {
     LOCKED(&module.tables);
 
     if (token->slot >= COUNT_OF(module.slots) || module.slots[token->slot])
-        return SYMPHONY_OK;
+        return CKR_OK;
 
-    symphony_client *client = NULL;
-    TRY(symphony_open_token(module.client, token->name, &client));
+    struct slot *slot = malloc(sizeof *slot);
+    REQUIRE(slot, CKR_HOST_MEMORY);
+    *slot = (struct slot){token->slot};
 
-    struct slot *slot = module.slots[token->slot] = malloc(sizeof *slot);
-    if (!slot) {
-        symphony_close(client);
-        return out_of_memory();
+    CK_RV rv = lock_create(&slot->lock);
+    if (rv != CKR_OK) {
+        free(slot);
+        return rv;
     }
-    *slot = (struct slot){token->slot, client, PTHREAD_MUTEX_INITIALIZER};
-    return SYMPHONY_OK;
+    rv = translate(symphony_open_token(module.client, token->name, &slot->client), &TOKEN_MEANINGS);
+    if (rv == CKR_OK)
+        module.slots[token->slot] = slot;
+    else
+        slot_free(slot);
+    return rv;
 }
 
 static CK_FLAGS try_flags(uint32_t tries, CK_FLAGS low, CK_FLAGS final, CK_FLAGS locked)
@@ -84,7 +91,7 @@ static void describe_token(CK_TOKEN_INFO *info, const symphony_token_info *token
 struct refresh {
     CK_SLOT_ID id;
     CK_TOKEN_INFO *info;
-    symphony_status status;
+    CK_RV rv;
 };
 
 static int note_token(void *context, const symphony_token_info *token)
@@ -93,8 +100,8 @@ static int note_token(void *context, const symphony_token_info *token)
 
     if (refresh->info && token->slot == refresh->id)
         describe_token(refresh->info, token);
-    refresh->status = add_slot(token);
-    return refresh->status != SYMPHONY_OK;
+    refresh->rv = add_slot(token);
+    return refresh->rv != CKR_OK;
 }
 
 CK_RV slots_refresh(CK_SLOT_ID id, CK_TOKEN_INFO *info)
@@ -104,7 +111,7 @@ CK_RV slots_refresh(CK_SLOT_ID id, CK_TOKEN_INFO *info)
 
     CHECK(translate(symphony_token_list(module.client, note_token, &refresh, &empty_slot),
                     &TOKEN_MEANINGS));
-    CHECK(translate(refresh.status, &TOKEN_MEANINGS));
+    CHECK(refresh.rv);
 
     LOCKED(&module.tables);
     module.empty_slot = empty_slot;

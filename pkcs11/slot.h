@@ -12,7 +12,7 @@ LIST_HEAD(handle_list, handle);
 struct slot {
     CK_SLOT_ID id;
     symphony_client *client;
-    pthread_mutex_t lock;       /* for logging in and out, PINs, and opening and closing sessions */
+    struct lock lock;           /* for logging in and out, PINs, and opening and closing sessions */
     _Atomic symphony_role role; /* who is logged in, or 0 */
 
     /* Under `tables`. */

@@ -95,5 +95,6 @@ void add_tests(TCase *tests)
     }
     add_mechanism_tests(tests);
     add_pitfall_tests(tests);
+    add_mutex_tests(tests);
     add_object_tests(tests);
 }

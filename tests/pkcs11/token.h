@@ -52,6 +52,7 @@ size_t batches_so_far(void);
 
 void add_crowd_tests(TCase *tests);
 void add_mechanism_tests(TCase *tests);
+void add_mutex_tests(TCase *tests);
 void add_object_tests(TCase *tests);
 void add_pitfall_tests(TCase *tests);
 
