@@ -176,7 +176,7 @@ CK_RV C_GetMechanismList(CK_SLOT_ID slotID, CK_MECHANISM_TYPE *list, CK_ULONG *c
     CK_RV rv = CKR_OK;
 
     REQUIRE(count, CKR_ARGUMENTS_BAD);
-    CHECK(slot_find(slotID, &(struct slot *){NULL}));
+    CHECK(slot_find(slotID, BRIEFLY, &(struct slot *){NULL}));
     if (has_room(list, count, COUNT_OF(OFFERS), &rv))
         for (size_t i = 0; i < COUNT_OF(OFFERS); i++)
             list[i] = OFFERS[i].type;
@@ -189,7 +189,7 @@ CK_RV C_GetMechanismInfo(CK_SLOT_ID slotID, CK_MECHANISM_TYPE type, CK_MECHANISM
     const struct offer *offer = offer_of(type, ~0UL);
 
     REQUIRE(info, CKR_ARGUMENTS_BAD);
-    CHECK(slot_find(slotID, &(struct slot *){NULL}));
+    CHECK(slot_find(slotID, BRIEFLY, &(struct slot *){NULL}));
     REQUIRE(offer, CKR_MECHANISM_INVALID);
 
     const struct mechanism *mechanism = mechanism_find(offer->id ? offer->id : offer->wrap_id);

@@ -104,6 +104,13 @@ static void watch_forks(void)
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
+static void release_module(void)
+{
+    symphony_close(module.client);
+    module.client = NULL;
+    lock_destroy(&module.tables);
+}
+
 static CK_RV start(const CK_C_INITIALIZE_ARGS *args)
 {
     REQUIRE(!module.client, CKR_CRYPTOKI_ALREADY_INITIALIZED);
@@ -111,27 +118,20 @@ static CK_RV start(const CK_C_INITIALIZE_ARGS *args)
     CHECK(lock_create(&module.tables));
 
     CK_RV rv = translate(symphony_open(NULL, &module.client), &TOKEN_MEANINGS);
+    if (rv == CKR_OK)
+        rv = slots_start();
     if (rv != CKR_OK)
-        lock_destroy(&module.tables);
+        release_module();
     return rv;
 }
 
 static CK_RV stop(void)
 {
     REQUIRE(module.client, CKR_CRYPTOKI_NOT_INITIALIZED);
-    for (size_t id = 0; id < COUNT_OF(module.slots); id++) {
-        if (module.slots[id])
-            close_sessions(module.slots[id]);
-    }
+    slots_visit(close_sessions);
     forget_handles();
-    for (size_t id = 0; id < COUNT_OF(module.slots); id++) {
-        slot_free(module.slots[id]);
-        module.slots[id] = NULL;
-    }
-    symphony_close(module.client);
-    module.client = NULL;
-    module.empty_slot = 0;
-    lock_destroy(&module.tables);
+    slots_stop();
+    release_module();
     return CKR_OK;
 }
 

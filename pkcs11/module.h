@@ -36,8 +36,7 @@ struct module {
     struct lock tables;
     symphony_client *client; /* NULL until C_Initialize */
 
-    struct slot *slots[1 + MAX_TOKENS];
-    CK_SLOT_ID empty_slot;          /* where a new token can be made, or 0 */
+    /* Under `tables`. */
     void *sessions, *handles, *ids; /* trees of tsearch() */
 
     struct {

@@ -91,7 +91,7 @@ CK_RV C_InitToken(CK_SLOT_ID slotID, CK_UTF8CHAR *pin, CK_ULONG pin_bytes, CK_UT
     struct slot *slot = NULL;
     CK_ULONG all = 0, writing = 0;
 
-    CHECK(slot_find(slotID, &slot));
+    CHECK(slot_find(slotID, FULLY, &slot));
     REQUIRE(pin && label, CKR_ARGUMENTS_BAD);
 
     struct span text = {label, strnlen((const char *)label, SYMPHONY_MAX_LABEL_BYTES)};

@@ -70,7 +70,7 @@ CK_RV C_OpenSession(CK_SLOT_ID slotID, CK_FLAGS flags, void *application, CK_NOT
 
     (void)application, (void)notify;
     REQUIRE(session, CKR_ARGUMENTS_BAD);
-    CHECK(slot_find(slotID, &slot));
+    CHECK(slot_find(slotID, FULLY, &slot));
     REQUIRE(flags & CKF_SERIAL_SESSION, CKR_SESSION_PARALLEL_NOT_SUPPORTED);
     REQUIRE(slot, CKR_TOKEN_NOT_RECOGNIZED);
 
@@ -140,7 +140,7 @@ CK_RV C_CloseAllSessions(CK_SLOT_ID slotID)
     IN_MODULE();
     struct slot *slot = NULL;
 
-    CHECK(slot_find(slotID, &slot));
+    CHECK(slot_find(slotID, BRIEFLY, &slot));
     if (slot)
         close_sessions(slot);
     return CKR_OK;

@@ -4,9 +4,29 @@
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "client/lookout.h"
 
 #define SUFFIX_BYTES 9
+
+/* The slot that is listed if the cluster has never answered. It stays valid from then on. */
+#define STAND_IN 1
+
+/* After a wait in vain, brief callers do not ask for this many times as long. A refusal is quick,
+ * so a cluster that was only stopped is seen as soon as it is back. */
+#define REST_FACTOR 4
+#define MOST_REST_MS 8000
+
+static struct slots {
+    symphony_client *lookout;
+
+    /* Under `tables`. */
+    struct slot *all[SLOT_IDS];
+    CK_SLOT_ID empty; /* where a new token can be made, or 0 */
+    bool asked, missing, stood_in;
+    int64_t rest_ends;
+    bool announced[SLOT_IDS]; /* whether it had a token at its last event */
+} slots;
 
 const struct meanings TOKEN_MEANINGS = {CKR_PIN_INCORRECT, CKR_PIN_LEN_RANGE, CKR_FUNCTION_REJECTED,
                                         CKR_USER_PIN_NOT_INITIALIZED};
@@ -27,13 +47,32 @@ void name_for_label(char name[NAME_BYTES], struct span label, bool unique)
         snprintf(name + length, SUFFIX_BYTES + 1, "+%08" PRIx32, randombytes_random());
 }
 
-void slot_free(struct slot *slot)
+static void slot_free(struct slot *slot)
 {
-    if (!slot)
-        return;
     symphony_close(slot->client);
     lock_destroy(&slot->lock);
     free(slot);
+}
+
+/* What the child of a fork finds here is its parent's, and is left alone. */
+CK_RV slots_start(void)
+{
+    slots = (struct slots){0};
+    return translate(lookout_open(module.client, &slots.lookout), &TOKEN_MEANINGS);
+}
+
+void slots_visit(void (*visit)(struct slot *slot))
+{
+    for (CK_SLOT_ID id = 1; id < SLOT_IDS; id++)
+        if (slots.all[id])
+            visit(slots.all[id]);
+}
+
+void slots_stop(void)
+{
+    slots_visit(slot_free);
+    symphony_close(slots.lookout);
+    slots = (struct slots){0};
 }
 
 void count_sessions(const struct slot *slot, CK_ULONG *all, CK_ULONG *writing)
@@ -48,7 +87,7 @@ static CK_RV add_slot(const symphony_token_info *token)
 {
     LOCKED(&module.tables);
 
-    if (token->slot >= COUNT_OF(module.slots) || module.slots[token->slot])
+    if (token->slot == 0 || token->slot >= SLOT_IDS || slots.all[token->slot])
         return CKR_OK;
 
     struct slot *slot = malloc(sizeof *slot);
@@ -62,35 +101,15 @@ static CK_RV add_slot(const symphony_token_info *token)
     }
     rv = translate(symphony_open_token(module.client, token->name, &slot->client), &TOKEN_MEANINGS);
     if (rv == CKR_OK)
-        module.slots[token->slot] = slot;
+        slots.all[token->slot] = slot;
     else
         slot_free(slot);
     return rv;
 }
 
-static CK_FLAGS try_flags(uint32_t tries, CK_FLAGS low, CK_FLAGS final, CK_FLAGS locked)
-{
-    return (tries > 0 ? low : 0) | (tries + 1 == SYMPHONY_MAX_PIN_TRIES ? final : 0) |
-           (tries >= SYMPHONY_MAX_PIN_TRIES ? locked : 0);
-}
-
-static void describe_token(CK_TOKEN_INFO *info, const symphony_token_info *token)
-{
-    char serial[2 * sizeof token->serial + 1];
-
-    set_field(info->label, sizeof info->label, (struct span){token->label, token->label_bytes});
-    sodium_bin2hex(serial, sizeof serial, token->serial, sizeof token->serial);
-    set_field(info->serialNumber, sizeof info->serialNumber, span_of_text(serial));
-    info->flags |= CKF_TOKEN_INITIALIZED | (token->has_user_pin ? CKF_USER_PIN_INITIALIZED : 0) |
-                   try_flags(token->user_tries, CKF_USER_PIN_COUNT_LOW, CKF_USER_PIN_FINAL_TRY,
-                             CKF_USER_PIN_LOCKED) |
-                   try_flags(token->officer_tries, CKF_SO_PIN_COUNT_LOW, CKF_SO_PIN_FINAL_TRY,
-                             CKF_SO_PIN_LOCKED);
-}
-
 struct refresh {
-    CK_SLOT_ID id;
-    CK_TOKEN_INFO *info;
+    symphony_token_visitor *visit;
+    void *context;
     CK_RV rv;
 };
 
@@ -98,110 +117,117 @@ static int note_token(void *context, const symphony_token_info *token)
 {
     struct refresh *refresh = context;
 
-    if (refresh->info && token->slot == refresh->id)
-        describe_token(refresh->info, token);
+    if (refresh->visit)
+        refresh->visit(refresh->context, token);
     refresh->rv = add_slot(token);
     return refresh->rv != CKR_OK;
 }
 
-CK_RV slots_refresh(CK_SLOT_ID id, CK_TOKEN_INFO *info)
+/* Needs `tables`, as the next does. */
+static bool is_known(CK_SLOT_ID id)
 {
-    struct refresh refresh = {id, info};
-    uint32_t empty_slot = 0;
-
-    CHECK(translate(symphony_token_list(module.client, note_token, &refresh, &empty_slot),
-                    &TOKEN_MEANINGS));
-    CHECK(refresh.rv);
-
-    LOCKED(&module.tables);
-    module.empty_slot = empty_slot;
-    return CKR_OK;
+    return id > 0 && id < SLOT_IDS && (slots.all[id] || id == slots.empty);
 }
 
-static bool knows(CK_SLOT_ID id, struct slot **slot)
+static bool has_token(CK_SLOT_ID id)
+{
+    return is_known(id) && (!slots.missing || (slots.all[id] && slots.all[id]->open_sessions > 0));
+}
+
+/* Returns whether the cluster was missing before. */
+static bool note_outcome(bool answered, CK_SLOT_ID empty, int64_t waited_ms)
+{
+    LOCKED(&module.tables);
+    bool was_missing = slots.missing;
+
+    slots.missing = !answered;
+    slots.empty = answered ? empty : slots.empty;
+    slots.rest_ends =
+        answered ? 0
+                 : clock_ms() + (int64_t)min_size(REST_FACTOR * (size_t)waited_ms, MOST_REST_MS);
+    for (CK_SLOT_ID id = 1; id < SLOT_IDS && !slots.asked; id++)
+        slots.announced[id] = has_token(id);
+    slots.asked = true;
+    return was_missing;
+}
+
+static bool is_resting(void)
 {
     LOCKED(&module.tables);
 
-    *slot = id < COUNT_OF(module.slots) ? module.slots[id] : NULL;
-    return *slot || (id != 0 && id == module.empty_slot);
+    return clock_ms() < slots.rest_ends;
 }
 
-CK_RV slot_find(CK_SLOT_ID id, struct slot **slot)
+CK_RV slots_refresh(enum patience patience, symphony_token_visitor *visit, void *context)
 {
-    if (knows(id, slot) && *slot)
+    struct refresh refresh = {visit, context};
+    int64_t began = clock_ms();
+    uint32_t empty = 0;
+
+    REQUIRE(patience == FULLY || !is_resting(), CKR_TOKEN_NOT_PRESENT);
+
+    symphony_status status = symphony_token_list(patience == FULLY ? module.client : slots.lookout,
+                                                 note_token, &refresh, &empty);
+    bool was_missing = note_outcome(status == SYMPHONY_OK, empty, clock_ms() - began);
+    if (status == SYMPHONY_OK)
+        return refresh.rv;
+
+    /* Some callers poll, and the log needs the cause only once. */
+    REQUIRE(patience == FULLY || !was_missing, CKR_TOKEN_NOT_PRESENT);
+
+    CK_RV rv = translate(status, &TOKEN_MEANINGS);
+    return patience == BRIEFLY || status == SYMPHONY_E_UNAVAILABLE ? CKR_TOKEN_NOT_PRESENT : rv;
+}
+
+static CK_RV look_up(CK_SLOT_ID id, struct slot **slot)
+{
+    LOCKED(&module.tables);
+
+    *slot = slots.all[id];
+    REQUIRE(is_known(id) || (id == STAND_IN && slots.stood_in), CKR_SLOT_ID_INVALID);
+    return has_token(id) ? CKR_OK : CKR_TOKEN_NOT_PRESENT;
+}
+
+CK_RV slot_find(CK_SLOT_ID id, enum patience patience, struct slot **slot)
+{
+    REQUIRE(id > 0 && id < SLOT_IDS, CKR_SLOT_ID_INVALID);
+    if (look_up(id, slot) == CKR_OK && *slot)
         return CKR_OK;
-    REQUIRE(id > 0 && id < COUNT_OF(module.slots), CKR_SLOT_ID_INVALID);
-    CHECK(slots_refresh(0, NULL));
-    return knows(id, slot) ? CKR_OK : CKR_SLOT_ID_INVALID;
+    CHECK(slots_refresh(patience, NULL, NULL));
+    return look_up(id, slot);
 }
 
-static size_t list_slots(CK_SLOT_ID ids[COUNT_OF(module.slots)])
+size_t slots_list(bool with_token, CK_SLOT_ID ids[SLOT_IDS])
 {
     LOCKED(&module.tables);
     size_t count = 0;
 
-    for (CK_SLOT_ID id = 1; id < COUNT_OF(module.slots); id++)
-        if (module.slots[id] || id == module.empty_slot)
+    for (CK_SLOT_ID id = 1; id < SLOT_IDS; id++)
+        if (with_token ? has_token(id) : is_known(id))
             ids[count++] = id;
+    if (count == 0 && !with_token && slots.missing) {
+        ids[count++] = STAND_IN;
+        slots.stood_in = true;
+    }
     return count;
 }
 
-/* The list changes only when its length is asked for, so that it then fits the caller's room. */
-CK_RV C_GetSlotList(CK_BBOOL token_present, CK_SLOT_ID *slot_list, CK_ULONG *ulCount)
+bool cluster_is_missing(void)
 {
-    IN_MODULE();
-    CK_SLOT_ID ids[COUNT_OF(module.slots)];
-    CK_RV rv = CKR_OK;
+    LOCKED(&module.tables);
 
-    (void)token_present;
-    REQUIRE(ulCount, CKR_ARGUMENTS_BAD);
-    if (!slot_list || list_slots(ids) == 0)
-        CHECK(slots_refresh(0, NULL));
-    if (has_room(slot_list, ulCount, list_slots(ids), &rv))
-        memcpy(slot_list, ids, *ulCount * sizeof *ids);
-    return rv;
+    return slots.missing;
 }
 
-CK_RV C_GetSlotInfo(CK_SLOT_ID slotID, CK_SLOT_INFO *info)
+CK_SLOT_ID slots_next_event(void)
 {
-    IN_MODULE();
-    struct slot *slot = NULL;
+    LOCKED(&module.tables);
 
-    REQUIRE(info, CKR_ARGUMENTS_BAD);
-    CHECK(slot_find(slotID, &slot));
-    *info = (CK_SLOT_INFO){.flags = CKF_TOKEN_PRESENT, .firmwareVersion = module_version()};
-    set_field(info->slotDescription, sizeof info->slotDescription,
-              span_of_text("Symphony cluster"));
-    set_field(info->manufacturerID, sizeof info->manufacturerID, span_of_text(MANUFACTURER));
-    return CKR_OK;
-}
-
-CK_RV C_GetTokenInfo(CK_SLOT_ID slotID, CK_TOKEN_INFO *info)
-{
-    IN_MODULE();
-    struct slot *slot = NULL;
-
-    REQUIRE(info, CKR_ARGUMENTS_BAD);
-    CHECK(slot_find(slotID, &slot));
-    memset(info, ' ', sizeof *info);
-    set_field(info->manufacturerID, sizeof info->manufacturerID, span_of_text(MANUFACTURER));
-    set_field(info->model, sizeof info->model, span_of_text("Three-party MPC"));
-    info->flags = CKF_RNG | CKF_LOGIN_REQUIRED;
-    info->ulMaxSessionCount = info->ulMaxRwSessionCount = CK_EFFECTIVELY_INFINITE;
-    info->ulMinPinLen = SYMPHONY_MIN_PIN_BYTES;
-    info->ulMaxPinLen = SYMPHONY_MAX_PIN_BYTES;
-    info->ulTotalPublicMemory = info->ulFreePublicMemory = CK_UNAVAILABLE_INFORMATION;
-    info->ulTotalPrivateMemory = info->ulFreePrivateMemory = CK_UNAVAILABLE_INFORMATION;
-    info->hardwareVersion = (CK_VERSION){0, 0};
-    info->firmwareVersion = module_version();
-    count_sessions(slot, &info->ulSessionCount, &info->ulRwSessionCount);
-    return slots_refresh(slotID, info);
-}
-
-CK_RV C_WaitForSlotEvent(CK_FLAGS flags, CK_SLOT_ID *slot, void *pReserved)
-{
-    IN_MODULE();
-
-    REQUIRE(slot && !pReserved, CKR_ARGUMENTS_BAD);
-    return flags & CKF_DONT_BLOCK ? CKR_NO_EVENT : CKR_FUNCTION_NOT_SUPPORTED;
+    for (CK_SLOT_ID id = 1; id < SLOT_IDS; id++) {
+        if (slots.announced[id] != has_token(id)) {
+            slots.announced[id] = has_token(id);
+            return id;
+        }
+    }
+    return 0;
 }

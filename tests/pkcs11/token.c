@@ -91,10 +91,12 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, NULL);
     if (getenv("CROWD")) {
         add_crowd_tests(tests);
-        return;
+    } else if (getenv("OUTAGES")) {
+        add_outage_tests(tests);
+    } else {
+        add_mechanism_tests(tests);
+        add_pitfall_tests(tests);
+        add_mutex_tests(tests);
+        add_object_tests(tests);
     }
-    add_mechanism_tests(tests);
-    add_pitfall_tests(tests);
-    add_mutex_tests(tests);
-    add_object_tests(tests);
 }

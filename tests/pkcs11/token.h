@@ -1,6 +1,7 @@
 /*
  * For tests that call the module as an application does. tests/system/test_pkcs11_calls.py runs
- * them on three real daemons, with $CLUSTER their folder and $SYMPHONY the command.
+ * them on three real daemons, with $CLUSTER their folder and $SYMPHONY the command. $CROWD and
+ * $OUTAGES each choose a group that runs apart from the rest.
  */
 #ifndef TESTS_PKCS11_TOKEN_H
 #define TESTS_PKCS11_TOKEN_H
@@ -54,6 +55,7 @@ void add_crowd_tests(TCase *tests);
 void add_mechanism_tests(TCase *tests);
 void add_mutex_tests(TCase *tests);
 void add_object_tests(TCase *tests);
+void add_outage_tests(TCase *tests);
 void add_pitfall_tests(TCase *tests);
 
 #endif

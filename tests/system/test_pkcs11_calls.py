@@ -4,8 +4,16 @@ from cluster import BUILD, SYMPHONY, run
 from test_pkcs11_programs import User
 
 
-def test_the_calls_of_applications_and_the_bugs_of_other_modules(own_cluster, tmp_path):
-    user = User(own_cluster, tmp_path)
+def run_calls(cluster, folder, **group):
+    user = User(cluster, folder)
     user.shell(user.recipe("sh", "bao-root"))
-    env = user.env | {"CLUSTER": str(own_cluster.folder), "SYMPHONY": str(SYMPHONY)}
-    assert b"100%" in run(BUILD / "tests/pkcs11_user", env=env, cwd=tmp_path)
+    env = user.env | {"CLUSTER": str(cluster.folder), "SYMPHONY": str(SYMPHONY)} | group
+    assert b"100%" in run(BUILD / "tests/pkcs11_user", env=env, cwd=folder)
+
+
+def test_the_calls_of_applications_and_the_bugs_of_other_modules(own_cluster, tmp_path):
+    run_calls(own_cluster, tmp_path)
+
+
+def test_the_slots_during_outages(own_cluster, tmp_path):
+    run_calls(own_cluster, tmp_path, OUTAGES="1")
