@@ -1,4 +1,5 @@
-/* For a front end that must find out whether the cluster is there, without holding its caller up. */
+/* For a front end that must find out whether the cluster is there, without holding its caller up.
+ */
 #ifndef CLIENT_LOOKOUT_H
 #define CLIENT_LOOKOUT_H
 

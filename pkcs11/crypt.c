@@ -1,7 +1,7 @@
 /* Encrypting, decrypting, signing, verifying and digesting, in one part or in several. */
-#include <sodium.h>
+#include "pkcs11/crypt.h"
 
-#include "pkcs11/session.h"
+#include <sodium.h>
 
 #define MOST_COUNTED_BITS 56
 

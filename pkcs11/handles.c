@@ -18,19 +18,6 @@ struct handle {
     LIST_ENTRY(handle) in_login;            /* if it is private */
 };
 
-void view_release(struct view *const *view)
-{
-    if (*view && --(*view)->holders == 0) {
-        symphony_key_free((*view)->key);
-        free(*view);
-    }
-}
-
-bool is_visible(const struct slot *slot, const struct attributes *attributes)
-{
-    return slot->role == SYMPHONY_USER || !number_of(attributes, CKA_PRIVATE);
-}
-
 static struct handle *find(CK_OBJECT_HANDLE number)
 {
     struct handle **node = tfind(&number, &module.handles, by_handle);
@@ -57,23 +44,6 @@ struct view *view_of(const struct slot *slot, CK_OBJECT_HANDLE handle)
         return view;
     view_release(&view);
     return NULL;
-}
-
-bool shows_value(const struct view *view)
-{
-    return view->info->type == SYMPHONY_KEY_DATA ||
-           (number_of(&view->attributes, CKA_EXTRACTABLE) &&
-            !number_of(&view->attributes, CKA_SENSITIVE));
-}
-
-CK_RV read_value_of(const struct slot *slot, const struct view *view, void *out)
-{
-    static const struct meanings meanings = {CKR_GENERAL_ERROR, CKR_GENERAL_ERROR,
-                                             CKR_ATTRIBUTE_SENSITIVE, CKR_OBJECT_HANDLE_INVALID};
-
-    return translate(
-        symphony_key_export(slot->client, view->key, out, view->info->bytes, &(size_t){0}),
-        &meanings);
 }
 
 static int by_id(const void *a, const void *b)

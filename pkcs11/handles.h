@@ -2,29 +2,10 @@
 #ifndef PKCS11_HANDLES_H
 #define PKCS11_HANDLES_H
 
-#include "pkcs11/attributes.h"
-#include "pkcs11/slot.h"
-
-/* An object as it was last seen. It never changes: a later view takes its place in the handle. */
-struct view {
-    atomic_size_t holders;
-    symphony_key *key;
-    const symphony_key_info *info;
-    struct attributes attributes;
-};
-
-void view_release(struct view *const *view);
-
-#define HELD AT_END(view_release) struct view
+#include "pkcs11/view.h"
 
 /* NULL unless the handle is of this slot, and of an object that its present login may see. */
 struct view *view_of(const struct slot *slot, CK_OBJECT_HANDLE handle);
-bool is_visible(const struct slot *slot, const struct attributes *attributes);
-
-/* Whether its attributes let CKA_VALUE be read.
- * Reading it then asks the daemons, who may refuse. */
-bool shows_value(const struct view *view);
-CK_RV read_value_of(const struct slot *slot, const struct view *view, void *out);
 
 /* Takes over `key`, and gives the handle that it has or a new one.
  * A new session object joins `owned`, the list of its session. */

@@ -2,7 +2,7 @@
 #ifndef PKCS11_MECHANISMS_H
 #define PKCS11_MECHANISMS_H
 
-#include "pkcs11/handles.h"
+#include "pkcs11/view.h"
 
 enum parameter_form {
     NO_PARAMETER,

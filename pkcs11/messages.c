@@ -1,6 +1,6 @@
 /* PKCS#11 3.0's message-based GCM: one Init, and then any number of messages. */
+#include "pkcs11/crypt.h"
 #include "pkcs11/message_iv.h"
-#include "pkcs11/session.h"
 
 static CK_RV check_params(const struct gcm_message_params *gcm, CK_ULONG bytes)
 {

@@ -5,9 +5,6 @@
 #include <string.h>
 #include <syslog.h>
 
-#include "pkcs11/convoy.h"
-#include "pkcs11/session.h"
-
 #define NEW_MODULE                                                                                 \
     {                                                                                              \
         PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP                                          \
@@ -15,6 +12,11 @@
 
 /* It has no destructor and is never unloaded, so a call from an exit handler finds it whole. */
 struct module module = NEW_MODULE;
+
+void module_forget(void)
+{
+    module = (struct module)NEW_MODULE;
+}
 
 CK_ULONG next_handle(void)
 {
@@ -90,83 +92,4 @@ CK_VERSION module_version(void)
     CK_BYTE major = (CK_BYTE)strtoul(symphony_version(), &rest, 10);
 
     return (CK_VERSION){major, (CK_BYTE)strtoul(rest + 1, NULL, 10)};
-}
-
-/* The parent's sessions and keys are not the child's to end, and its locks may be held. */
-static void forget_parent(void)
-{
-    convoys_forget();
-    module = (struct module)NEW_MODULE;
-}
-
-static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_parent);
-}
-
-static void release_module(void)
-{
-    symphony_close(module.client);
-    module.client = NULL;
-    lock_destroy(&module.tables);
-}
-
-static CK_RV start(const CK_C_INITIALIZE_ARGS *args)
-{
-    REQUIRE(!module.client, CKR_CRYPTOKI_ALREADY_INITIALIZED);
-    locks_choose(args);
-    CHECK(lock_create(&module.tables));
-
-    CK_RV rv = translate(symphony_open(NULL, &module.client), &TOKEN_MEANINGS);
-    if (rv == CKR_OK)
-        rv = slots_start();
-    if (rv != CKR_OK)
-        release_module();
-    return rv;
-}
-
-static CK_RV stop(void)
-{
-    REQUIRE(module.client, CKR_CRYPTOKI_NOT_INITIALIZED);
-    slots_visit(close_sessions);
-    forget_handles();
-    slots_stop();
-    release_module();
-    return CKR_OK;
-}
-
-static bool is_started(void)
-{
-    AT_END(module_leave) const CK_RV entered = module_enter();
-
-    return entered == CKR_OK;
-}
-
-CK_RV C_Initialize(void *init_args)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    const CK_C_INITIALIZE_ARGS *args = init_args;
-
-    if (args) {
-        int callbacks =
-            !!args->CreateMutex + !!args->DestroyMutex + !!args->LockMutex + !!args->UnlockMutex;
-        REQUIRE(!args->pReserved && callbacks % 4 == 0, CKR_ARGUMENTS_BAD);
-    }
-    pthread_once(&once, watch_forks);
-
-    /* A second caller need not wait for the calls that are under way. */
-    REQUIRE(!is_started(), CKR_CRYPTOKI_ALREADY_INITIALIZED);
-    pthread_rwlock_wrlock(&module.life);
-    CK_RV rv = start(args);
-    pthread_rwlock_unlock(&module.life);
-    return rv;
-}
-
-CK_RV C_Finalize(void *pReserved)
-{
-    REQUIRE(!pReserved, CKR_ARGUMENTS_BAD);
-    pthread_rwlock_wrlock(&module.life);
-    CK_RV rv = stop();
-    pthread_rwlock_unlock(&module.life);
-    return rv;
 }

@@ -1,5 +1,5 @@
 /*
- * The module as a whole: its life from C_Initialize to C_Finalize, its locks, and its errors.
+ * What all parts of the module share: its state, the order of its locks, and its errors.
  *
  * Every call shares `life` with all others, and C_Finalize takes it alone. A call on a session then
  * holds that session's lock, and one that involves a PIN its slot's. `tables` comes last, and is
@@ -46,6 +46,9 @@ struct module {
 };
 
 extern struct module module;
+
+/* For the child of a fork: the state is as before C_Initialize, and nothing is freed. */
+void module_forget(void);
 
 /* Sessions and objects never get the same number twice in a process. Needs `tables`. */
 CK_ULONG next_handle(void);

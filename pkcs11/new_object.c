@@ -1,5 +1,7 @@
 #include "pkcs11/new_object.h"
 
+#include "pkcs11/names.h"
+
 const struct meanings OBJECT_MEANINGS = {CKR_ATTRIBUTE_VALUE_INVALID, CKR_TEMPLATE_INCONSISTENT,
                                          CKR_ACTION_PROHIBITED, CKR_OBJECT_HANDLE_INVALID};
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "pkcs11/convoy.h"
+#include "pkcs11/handles.h"
 
 static const struct {
     CK_FLAGS flag;

@@ -1,6 +1,7 @@
 /* Logins, PINs and C_InitToken. */
 #include <string.h>
 
+#include "pkcs11/names.h"
 #include "pkcs11/session.h"
 
 CK_RV C_Login(CK_SESSION_HANDLE handle, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK_ULONG pin_bytes)

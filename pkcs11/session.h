@@ -2,6 +2,7 @@
 #ifndef PKCS11_SESSION_H
 #define PKCS11_SESSION_H
 
+#include "pkcs11/handles.h"
 #include "pkcs11/operation.h"
 
 struct session {
@@ -31,10 +32,6 @@ void session_leave(struct session *const *session);
     IN_MODULE();                                                                                   \
     AT_END(session_leave) struct session *session = NULL;                                          \
     CHECK(session_enter(handle, &session))
-
-/* Every Init. A NULL mechanism ends the operation that there is. */
-CK_RV init_operation(CK_SESSION_HANDLE handle, enum purpose purpose, const CK_MECHANISM *mechanism,
-                     CK_OBJECT_HANDLE key);
 
 /* Logs out, with the lock of the slot. */
 void end_login(struct slot *slot);

@@ -1,13 +1,8 @@
 #include "pkcs11/slot.h"
 
-#include <inttypes.h>
-#include <sodium.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "client/lookout.h"
-
-#define SUFFIX_BYTES 9
 
 /* The slot that is listed if the cluster has never answered. It stays valid from then on. */
 #define STAND_IN 1
@@ -30,22 +25,6 @@ static struct slots {
 
 const struct meanings TOKEN_MEANINGS = {CKR_PIN_INCORRECT, CKR_PIN_LEN_RANGE, CKR_FUNCTION_REJECTED,
                                         CKR_USER_PIN_NOT_INITIALIZED};
-
-void name_for_label(char name[NAME_BYTES], struct span label, bool unique)
-{
-    size_t length = 0;
-
-    label = label.length > 0 ? label : span_of_text("unnamed");
-    for (; length < min_size(label.length, SYMPHONY_MAX_NAME - (unique ? SUFFIX_BYTES : 0));
-         length++) {
-        name[length] = (char)label.bytes[length];
-        name[length + 1] = '\0';
-        if (name[length] == '\0' || name_check("key", name) != SYMPHONY_OK)
-            name[length] = '_';
-    }
-    if (unique)
-        snprintf(name + length, SUFFIX_BYTES + 1, "+%08" PRIx32, randombytes_random());
-}
 
 static void slot_free(struct slot *slot)
 {

@@ -58,7 +58,4 @@ CK_SLOT_ID slots_next_event(void);
 /* Takes a NULL slot. */
 void count_sessions(const struct slot *slot, CK_ULONG *all, CK_ULONG *writing);
 
-/* A name that the cluster takes, as like the label as can be. With `unique` it has a random end. */
-void name_for_label(char name[NAME_BYTES], struct span label, bool unique);
-
 #endif

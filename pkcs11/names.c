@@ -1,0 +1,23 @@
+#include "pkcs11/names.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdio.h>
+
+#define SUFFIX_BYTES 9
+
+void name_for_label(char name[NAME_BYTES], struct span label, bool unique)
+{
+    size_t length = 0;
+
+    label = label.length > 0 ? label : span_of_text("unnamed");
+    for (; length < min_size(label.length, SYMPHONY_MAX_NAME - (unique ? SUFFIX_BYTES : 0));
+         length++) {
+        name[length] = (char)label.bytes[length];
+        name[length + 1] = '\0';
+        if (name[length] == '\0' || name_check("key", name) != SYMPHONY_OK)
+            name[length] = '_';
+    }
+    if (unique)
+        snprintf(name + length, SUFFIX_BYTES + 1, "+%08" PRIx32, randombytes_random());
+}

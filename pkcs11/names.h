@@ -1,0 +1,10 @@
+/* The cluster's names for tokens and objects, which PKCS#11 knows by their labels. */
+#ifndef PKCS11_NAMES_H
+#define PKCS11_NAMES_H
+
+#include "proto/object.h"
+
+/* A name that the cluster takes, as like the label as can be. With `unique` it has a random end. */
+void name_for_label(char name[NAME_BYTES], struct span label, bool unique);
+
+#endif
