@@ -113,10 +113,13 @@ static bool is_data(const struct attributes *attributes)
     return number_of(attributes, CKA_CLASS) == CKO_DATA;
 }
 
+/* A class that is neither has only what all objects have. */
 static bool has(const struct attributes *attributes, size_t place)
 {
-    return place < COUNT_OF(ROWS) &&
-           (ROWS[place].traits & (is_data(attributes) ? OF_DATA : OF_KEY));
+    bool is_key = number_of(attributes, CKA_CLASS) == CKO_SECRET_KEY;
+    unsigned needed = is_key ? OF_KEY : is_data(attributes) ? OF_DATA : OF_BOTH;
+
+    return place < COUNT_OF(ROWS) && (ROWS[place].traits & needed) == needed;
 }
 
 /* A value has a number or bytes, and zero for the other. */

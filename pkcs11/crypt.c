@@ -177,7 +177,7 @@ static CK_RV digest_key(struct operation *operation, CK_OBJECT_HANDLE key)
     HELD *view = view_of(operation->slot, key);
     AT_END(buffer_free) struct buffer value = {0};
 
-    REQUIRE(view && view->info->type != SYMPHONY_KEY_DATA, CKR_KEY_HANDLE_INVALID);
+    REQUIRE(is_secret_key(view), CKR_KEY_HANDLE_INVALID);
     REQUIRE(shows_value(view), CKR_KEY_INDIGESTIBLE);
     REQUIRE(put_space(&value, view->info->bytes), CKR_HOST_MEMORY);
 

@@ -15,7 +15,7 @@ static int note_key(void *context, const symphony_key_info *info)
     CK_OBJECT_HANDLE handle = CK_INVALID_HANDLE;
     symphony_key *key = NULL;
 
-    if (info->components > 0)
+    if (info->components > 0 || !is_known_type(info->type))
         return 0;
     listing->rv = translate(symphony_key_keep(info, &key), &OBJECT_MEANINGS);
     if (listing->rv == CKR_OK)

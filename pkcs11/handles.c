@@ -96,7 +96,7 @@ CK_RV remember(struct slot *slot, struct handle_list *owned, symphony_key *key,
         return CKR_HOST_MEMORY;
     }
     *view = (struct view){1, key, symphony_key_get_info(key)};
-    attributes_of_key(&view->attributes, view->info);
+    CHECK(attributes_of_key(&view->attributes, view->info));
 
     LOCKED(&module.tables);
     struct handle *found = find_or_add(slot, owned, view->info);

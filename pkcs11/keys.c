@@ -47,7 +47,7 @@ static CK_RV choose_wrapping(const CK_MECHANISM *mechanism, const struct view *k
     symphony_params params = {0};
 
     REQUIRE(offer, CKR_MECHANISM_INVALID);
-    REQUIRE(kek && kek->info->type != SYMPHONY_KEY_DATA,
+    REQUIRE(is_secret_key(kek),
             wraps ? CKR_WRAPPING_KEY_HANDLE_INVALID : CKR_UNWRAPPING_KEY_HANDLE_INVALID);
 
     CK_RV rv = key_allows(kek, offer, usage);
@@ -86,7 +86,7 @@ CK_RV C_WrapKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism, CK_OBJECT_HAN
 
     REQUIRE(mechanism && out_bytes, CKR_ARGUMENTS_BAD);
     CHECK(choose_wrapping(mechanism, kek, SYMPHONY_WRAP, &wrapping));
-    REQUIRE(view && view->info->type != SYMPHONY_KEY_DATA, CKR_KEY_HANDLE_INVALID);
+    REQUIRE(is_secret_key(view), CKR_KEY_HANDLE_INVALID);
     REQUIRE(number_of(&view->attributes, CKA_EXTRACTABLE), CKR_KEY_UNEXTRACTABLE);
     REQUIRE(!number_of(&view->attributes, CKA_WRAP_WITH_TRUSTED), CKR_KEY_NOT_WRAPPABLE);
     CHECK(translate(

@@ -91,7 +91,7 @@ CK_RV key_allows(const struct view *key, const struct offer *offer, symphony_usa
     symphony_mechanism id = usage & WRAP_USAGES ? offer->wrap_id : offer->id;
     uint64_t mechanisms = key->info->mechanisms;
 
-    REQUIRE(key->info->type != SYMPHONY_KEY_DATA, CKR_KEY_HANDLE_INVALID);
+    REQUIRE(is_secret_key(key), CKR_KEY_HANDLE_INVALID);
     REQUIRE(mechanism_takes(mechanism_find(id), key->info->type), CKR_KEY_TYPE_INCONSISTENT);
     REQUIRE(list_allows(bytes_of(&key->attributes, CKA_ALLOWED_MECHANISMS), offer->type),
             CKR_MECHANISM_INVALID);

@@ -18,23 +18,55 @@ static const CK_KEY_TYPE SECRET_TYPES[] = {
     CKK_GENERIC_SECRET, CKK_HKDF,          CKK_SHA_1_HMAC,    CKK_SHA256_HMAC,  CKK_SHA384_HMAC,
     CKK_SHA512_HMAC,    CKK_SHA3_256_HMAC, CKK_SHA3_384_HMAC, CKK_SHA3_512_HMAC};
 
-void attributes_of_key(struct attributes *attributes, const symphony_key_info *key)
-{
-    bool generated = key->origin == SYMPHONY_GENERATED, aes = key_type_bytes(key->type) > 0;
-    bool extractable = (key->flags & SYMPHONY_KEY_EXTRACTABLE) != 0;
+/* What PKCS#11 calls a key type of the cluster. */
+struct kind {
+    CK_OBJECT_CLASS object_class;
+    CK_KEY_TYPE key_type;
+    CK_MECHANISM_TYPE generator;
+};
 
+/* It has no default, so that a new key type does not compile until it is given its place here. */
+static bool kind_of(symphony_key_type type, struct kind *kind)
+{
+    switch (type) {
+    case SYMPHONY_KEY_AES_128:
+    case SYMPHONY_KEY_AES_192:
+    case SYMPHONY_KEY_AES_256:
+        *kind = (struct kind){CKO_SECRET_KEY, CKK_AES, CKM_AES_KEY_GEN};
+        return true;
+    case SYMPHONY_KEY_SECRET:
+        *kind = (struct kind){CKO_SECRET_KEY, CKK_GENERIC_SECRET, CKM_GENERIC_SECRET_KEY_GEN};
+        return true;
+    case SYMPHONY_KEY_DATA:
+        *kind = (struct kind){CKO_DATA, CK_UNAVAILABLE_INFORMATION, CK_UNAVAILABLE_INFORMATION};
+        return true;
+    }
+    return false;
+}
+
+bool is_known_type(symphony_key_type type)
+{
+    return kind_of(type, &(struct kind){0});
+}
+
+CK_RV attributes_of_key(struct attributes *attributes, const symphony_key_info *key)
+{
+    bool generated = key->origin == SYMPHONY_GENERATED;
+    bool extractable = (key->flags & SYMPHONY_KEY_EXTRACTABLE) != 0;
+    struct kind kind;
+
+    REQUIRE(kind_of(key->type, &kind), CKR_KEY_TYPE_INCONSISTENT);
     attributes_default(attributes);
-    set_number(attributes, CKA_CLASS, key->type == SYMPHONY_KEY_DATA ? CKO_DATA : CKO_SECRET_KEY);
+    set_number(attributes, CKA_CLASS, kind.object_class);
     set_number(attributes, CKA_TOKEN, !(key->flags & SYMPHONY_KEY_TEMPORARY));
-    set_number(attributes, CKA_KEY_TYPE, aes ? CKK_AES : CKK_GENERIC_SECRET);
+    set_number(attributes, CKA_KEY_TYPE, kind.key_type);
     set_number(attributes, CKA_VALUE_LEN, key->bytes);
     set_number(attributes, CKA_EXTRACTABLE, extractable);
     set_number(attributes, CKA_LOCAL, generated);
     set_number(attributes, CKA_ALWAYS_SENSITIVE, generated);
     set_number(attributes, CKA_NEVER_EXTRACTABLE, generated && !extractable);
     if (generated)
-        set_number(attributes, CKA_KEY_GEN_MECHANISM,
-                   aes ? CKM_AES_KEY_GEN : CKM_GENERIC_SECRET_KEY_GEN);
+        set_number(attributes, CKA_KEY_GEN_MECHANISM, kind.generator);
     for (size_t i = 0; i < COUNT_OF(USAGES); i++)
         set_number(attributes, USAGES[i].flag, (key->usages & USAGES[i].usage) != 0);
     set_bytes(attributes, CKA_LABEL, span_of_text(key->name));
@@ -43,6 +75,7 @@ void attributes_of_key(struct attributes *attributes, const symphony_key_info *k
               span_of_text(sodium_bin2hex(attributes->unique_id, sizeof attributes->unique_id,
                                           key->id, ID_BYTES)));
     get_attributes((struct span){key->attributes, key->attribute_bytes}, attributes);
+    return CKR_OK;
 }
 
 static CK_RV choose_type(symphony_key_spec *spec, CK_KEY_TYPE type)
@@ -105,6 +138,7 @@ CK_RV spec_of_attributes(struct spec *spec, const struct attributes *attributes,
                             spec->stored.length};
     if (number_of(attributes, CKA_CLASS) == CKO_DATA)
         return CKR_OK;
+    REQUIRE(number_of(attributes, CKA_CLASS) == CKO_SECRET_KEY, CKR_TEMPLATE_INCONSISTENT);
     CHECK(choose_type(&spec->key, number_of(attributes, CKA_KEY_TYPE)));
     choose_rules(&spec->key, attributes, earlier);
     return CKR_OK;

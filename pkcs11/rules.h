@@ -4,9 +4,12 @@
 
 #include "pkcs11/attributes.h"
 
+/* Later daemons may have other types. Such an object gets no attributes, and so no handle. */
+bool is_known_type(symphony_key_type type);
+
 /* They point into `key`. A key that was not made here has its name as label,
  * and its id as CKA_ID. */
-void attributes_of_key(struct attributes *attributes, const symphony_key_info *key);
+CK_RV attributes_of_key(struct attributes *attributes, const symphony_key_info *key);
 
 struct spec {
     symphony_key_spec key;

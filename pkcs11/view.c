@@ -15,10 +15,15 @@ bool is_visible(const struct slot *slot, const struct attributes *attributes)
     return slot->role == SYMPHONY_USER || !number_of(attributes, CKA_PRIVATE);
 }
 
+bool is_secret_key(const struct view *view)
+{
+    return view && number_of(&view->attributes, CKA_CLASS) == CKO_SECRET_KEY;
+}
+
 bool shows_value(const struct view *view)
 {
     return view->info->type == SYMPHONY_KEY_DATA ||
-           (number_of(&view->attributes, CKA_EXTRACTABLE) &&
+           (is_secret_key(view) && number_of(&view->attributes, CKA_EXTRACTABLE) &&
             !number_of(&view->attributes, CKA_SENSITIVE));
 }
 

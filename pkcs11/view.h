@@ -19,6 +19,9 @@ void view_release(struct view *const *view);
 
 bool is_visible(const struct slot *slot, const struct attributes *attributes);
 
+/* Takes NULL. */
+bool is_secret_key(const struct view *view);
+
 /* Whether its attributes let CKA_VALUE be read.
  * Reading it then asks the daemons, who may refuse. */
 bool shows_value(const struct view *view);

@@ -39,3 +39,14 @@ def test_the_files_form_a_hierarchy():
         below.setdefault(path.stem, set()).update(set(included) - {path.stem})
     order = list(TopologicalSorter(below).static_order())  # which refuses a circle
     assert order.index("module") < order.index("session") < order.index("life")
+
+
+def test_a_new_key_type_does_not_compile_until_the_module_knows_it(tmp_path):
+    types = (ROOT / "proto/symphony_types.h").read_text()
+    (tmp_path / "proto").mkdir()
+    for path in ("symphony_types.h", "proto/symphony_types.h"):
+        (tmp_path / path).write_text(
+            types.replace("} symphony_key_type;", "NOVEL } symphony_key_type;")
+        )
+    (words,) = (words for words in commands_that_use_p11_kit() if words[-1].endswith("/rules.c"))
+    run(*words, "-fsyntax-only", "-iquote", tmp_path, cwd=BUILD, code=1, says="NOVEL")
