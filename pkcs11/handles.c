@@ -156,6 +156,7 @@ static bool forget_first(const struct handle_list *list, struct view **doomed)
 
     if (!first)
         return false;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed handle was taken off all its lists */
     if (first->is_owned) {
         *doomed = first->view;
         first->view = NULL;

@@ -22,7 +22,10 @@ static void find_one_by_one(size_t objects)
 
 START_TEST(calls_in_a_crowd)
 {
-    size_t size = strtoul(getenv("CROWD"), NULL, 10);
+    const char *asked = getenv("CROWD");
+    ck_assert_ptr_nonnull(asked);
+
+    size_t size = strtoul(asked, NULL, 10);
     CK_SESSION_HANDLE other = 0;
 
     ok(C_Logout(session));

@@ -14,8 +14,12 @@ static CK_RV create(void **mutex)
         return creating_gives;
 
     pthread_mutex_t *made = malloc(sizeof(pthread_mutex_t));
+    pthread_mutexattr_t checking;
+
     ck_assert_ptr_nonnull(made);
-    *made = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+    pthread_mutexattr_init(&checking);
+    pthread_mutexattr_settype(&checking, PTHREAD_MUTEX_ERRORCHECK);
+    pthread_mutex_init(made, &checking);
     *mutex = made;
     created++;
     return CKR_OK;

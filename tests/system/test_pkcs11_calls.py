@@ -1,13 +1,12 @@
 """The calls of applications and the bugs of other modules, by the program in tests/pkcs11."""
 
 from cluster import BUILD, SYMPHONY, run
-from test_pkcs11_programs import User
 
 
 def run_calls(cluster, folder, **group):
-    user = User(cluster, folder)
-    user.shell(user.recipe("sh", "bao-root"))
-    env = user.env | {"CLUSTER": str(cluster.folder), "SYMPHONY": str(SYMPHONY)} | group
+    cluster("key", "create", "bao-root", "--type", "aes-256", "--allow", "gcm")
+    env = cluster.env | group | {"CLUSTER": str(cluster.folder), "SYMPHONY": str(SYMPHONY)}
+    env["PIN"] = (cluster.folder / "pin").read_text()
     assert b"100%" in run(BUILD / "tests/pkcs11_user", env=env, cwd=folder)
 
 
