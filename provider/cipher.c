@@ -39,6 +39,7 @@ static symphony_status note_iv(struct cipher *cipher, struct span iv)
     memmove(cipher->iv, iv.bytes, cipher->iv_bytes = iv.length);
     cipher->has_iv = true;
     cipher->iv_spent = false;
+    cipher->iv_user = NOBODY;
     return SYMPHONY_OK;
 }
 
@@ -57,6 +58,8 @@ static symphony_status restart(struct cipher *cipher, bool encrypts, bool new_ke
     cipher->used = 0;
     if (encrypts || turns)
         cipher->tag_bytes = 0;
+    if (gcm)
+        gcm_abandon(cipher);
     operation_end_stream(&cipher->operation);
     buffer_clear(cipher_pending(cipher));
     TRY(note_iv(cipher, iv));
@@ -79,8 +82,8 @@ static symphony_status take_key(struct operation *operation, struct span bytes)
     return SYMPHONY_E_USAGE;
 }
 
-static int init(struct cipher *cipher, bool encrypts, struct span key, struct span iv,
-                const OSSL_PARAM *params)
+static int try_init(struct cipher *cipher, bool encrypts, struct span key, struct span iv,
+                    const OSSL_PARAM *params)
 {
     struct operation *operation = &cipher->operation;
     OSSL_FUNC_cipher_encrypt_init_fn *stock =
@@ -97,6 +100,17 @@ static int init(struct cipher *cipher, bool encrypts, struct span key, struct sp
     return !operation->algorithm->mechanism ||
            (report(operation->provider, restart(cipher, encrypts, key.bytes != NULL, iv)) &&
             report(operation->provider, cipher_note_params(cipher, params)));
+}
+
+/* One that fails may have taken the key and not the IV, so no data may follow it. */
+static int init(struct cipher *cipher, bool encrypts, struct span key, struct span iv,
+                const OSSL_PARAM *params)
+{
+    if (try_init(cipher, encrypts, key, iv, params))
+        return 1;
+    cipher->failure = SYMPHONY_E_USAGE;
+    snprintf(cipher->cause, sizeof cipher->cause, "the last init failed: give a key and IV again");
+    return 0;
 }
 
 static int encrypt_init(void *context, const unsigned char *key, size_t key_bytes,
@@ -125,6 +139,16 @@ static int decrypt_opaque_init(void *context, void *key, const unsigned char *iv
 }
 #endif
 
+static symphony_status run_mode(struct cipher *cipher, const struct span *in, struct output *out)
+{
+    const struct mode *mode = mode_of(cipher);
+
+    TRY(cipher_claim_iv(cipher));
+    if (in)
+        return mode->update(cipher, *in, out);
+    return mode->final ? mode->final(cipher, out) : SYMPHONY_OK;
+}
+
 /* Runs an update, or with a NULL `in` the final step. After a failure, all steps fail alike. */
 static symphony_status step(struct cipher *cipher, const struct span *in, struct output *out)
 {
@@ -132,10 +156,7 @@ static symphony_status step(struct cipher *cipher, const struct span *in, struct
     if (cipher->failure != SYMPHONY_OK)
         return fail(cipher->failure, "%s", cipher->cause);
 
-    const struct mode *mode = mode_of(cipher);
-    cipher->failure = in            ? mode->update(cipher, *in, out)
-                      : mode->final ? mode->final(cipher, out)
-                                    : SYMPHONY_OK;
+    cipher->failure = run_mode(cipher, in, out);
     if (cipher->failure != SYMPHONY_OK) {
         snprintf(cipher->cause, sizeof cipher->cause, "%s", failure_text());
         out->length = 0;
@@ -163,7 +184,8 @@ static int update(void *context, unsigned char *out, size_t *length, size_t capa
     struct output output = {out, capacity};
 
     if (!operation->ours)
-        return STOCK(operation, CIPHER_UPDATE, cipher_update)(operation->stock, out, length,
+        return report(operation->provider, cipher_claim_iv(context)) &&
+               STOCK(operation, CIPHER_UPDATE, cipher_update)(operation->stock, out, length,
                                                               capacity, in, in_bytes);
 
     symphony_status status = step(context, &(struct span){in, in_bytes}, &output);
@@ -177,7 +199,8 @@ static int final(void *context, unsigned char *out, size_t *length, size_t capac
     struct output output = {out, capacity};
 
     if (!operation->ours)
-        return STOCK(operation, CIPHER_FINAL, cipher_final)(operation->stock, out, length,
+        return report(operation->provider, cipher_claim_iv(context)) &&
+               STOCK(operation, CIPHER_FINAL, cipher_final)(operation->stock, out, length,
                                                             capacity);
 
     symphony_status status = step(context, NULL, &output);
@@ -196,7 +219,8 @@ static int unpadded(void *context, unsigned char *out, size_t *length, size_t ca
     bool pads = cipher->pads;
 
     if (!operation->ours && stock)
-        return stock(operation->stock, out, length, capacity, in, in_bytes);
+        return report(operation->provider, cipher_claim_iv(cipher)) &&
+               stock(operation->stock, out, length, capacity, in, in_bytes);
     if (!operation->ours)
         return in ? update(context, out, length, capacity, in, in_bytes)
                   : final(context, out, length, capacity);

@@ -6,13 +6,17 @@
 
 #define MAX_IV_BYTES 128
 
+enum worker { NOBODY, THE_STOCK, THE_CLUSTER };
+
 struct cipher {
     struct operation operation;
     bool encrypts, pads;
+    bool for_tls; /* the stock was told that the data is TLS records */
 
     uint8_t iv[MAX_IV_BYTES];
     size_t iv_bytes;
     bool has_iv;
+    enum worker iv_user; /* CTR and GCM: who has begun to use it, or has put another in its place */
 
     /* OpenSSL's "updated-iv" as of the data so far, whatever has been read ahead, and its "num". */
     uint8_t feedback[BLOCK_BYTES];
@@ -20,7 +24,7 @@ struct cipher {
 
     uint8_t tag[BLOCK_BYTES];
     size_t tag_bytes; /* 0 until there is one */
-    bool iv_spent;    /* GCM: a message has begun with it */
+    bool iv_spent;    /* GCM: no further message may begin before there is a new IV */
 
     symphony_status failure; /* lasts until the next init */
     char cause[FAILURE_TEXT_BYTES];
@@ -63,5 +67,18 @@ symphony_status cipher_note_params(struct cipher *cipher, const OSSL_PARAM *para
 
 /* CFB and OFB: fills in the part of `feedback` that no data has used yet. */
 symphony_status complete_feedback(struct cipher *cipher);
+
+/* GCM: succeeds only if `iv` is the message's. After AAD it has the daemons choose one. */
+symphony_status gcm_settle_iv(struct cipher *cipher);
+
+/* GCM: drops the message, if one has begun, and with it the right to use its IV. */
+void gcm_abandon(struct cipher *cipher);
+
+/*
+ * CTR and GCM go on from where they were when the key changes, and the stock and the cluster cannot
+ * tell each other where that is. So an IV belongs to the first to claim it, and the other fails.
+ */
+symphony_status cipher_check_iv_user(const struct cipher *cipher);
+symphony_status cipher_claim_iv(struct cipher *cipher);
 
 #endif

@@ -1,12 +1,33 @@
 #include "provider/params.h"
 
 #include <stdio.h>
+#include <string.h>
+
+bool has_any_param(const OSSL_PARAM *params, const char *const *names)
+{
+    while (*names && !OSSL_PARAM_locate_const(params, *names))
+        names++;
+    return *names != NULL;
+}
+
+static bool is_bytes(const OSSL_PARAM *param)
+{
+    return param->data_type == OSSL_PARAM_OCTET_STRING ||
+           param->data_type == OSSL_PARAM_UTF8_STRING;
+}
+
+symphony_status param_check_bytes(const OSSL_PARAM *params, const char *name)
+{
+    for (; params && params->key; params++)
+        if (strcmp(params->key, name) == 0 && !is_bytes(params))
+            return fail(SYMPHONY_E_USAGE, "the parameter '%s' must be an octet string", name);
+    return SYMPHONY_OK;
+}
 
 bool param_bytes(const OSSL_PARAM *params, const char *name, struct span *bytes)
 {
     const OSSL_PARAM *param = OSSL_PARAM_locate_const(params, name);
-    bool found = param && (param->data_type == OSSL_PARAM_OCTET_STRING ||
-                           param->data_type == OSSL_PARAM_UTF8_STRING);
+    bool found = param && is_bytes(param);
 
     if (found)
         *bytes = (struct span){param->data, param->data ? param->data_size : 0};
@@ -17,6 +38,7 @@ symphony_status param_buffer(const OSSL_PARAM *params, const char *name, struct 
 {
     struct span bytes;
 
+    TRY(param_check_bytes(params, name));
     return param_bytes(params, name, &bytes) ? buffer_set(buffer, bytes) : SYMPHONY_OK;
 }
 

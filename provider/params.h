@@ -6,6 +6,12 @@
 
 #define MAX_NAME_BYTES 64
 
+/* `names` ends with NULL. */
+bool has_any_param(const OSSL_PARAM *params, const char *const *names);
+
+/* Fails if a parameter of that name is not bytes, for param_bytes() would pass over it. */
+symphony_status param_check_bytes(const OSSL_PARAM *params, const char *name);
+
 /* Each leaves its output alone if there is no such parameter. Bytes may also come as text. */
 bool param_bytes(const OSSL_PARAM *params, const char *name, struct span *bytes);
 symphony_status param_buffer(const OSSL_PARAM *params, const char *name, struct buffer *buffer);
