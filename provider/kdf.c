@@ -44,6 +44,7 @@ static symphony_status note_info(struct buffer *info, const OSSL_PARAM *params)
 {
     struct span piece;
 
+    TRY(param_check_bytes(params, OSSL_KDF_PARAM_INFO));
     if (OSSL_PARAM_locate_const(params, OSSL_KDF_PARAM_INFO))
         buffer_clear(info);
     for (; param_bytes(params, OSSL_KDF_PARAM_INFO, &piece);
@@ -53,12 +54,17 @@ static symphony_status note_info(struct buffer *info, const OSSL_PARAM *params)
 }
 
 /* Of the inputs that some KDF keeps secret, one that is not ordinary decides. */
-static symphony_status note_key(struct operation *operation, const OSSL_PARAM *params)
+static symphony_status note_key(struct kdf *kdf, const OSSL_PARAM *params)
 {
     static const char *const secrets[] = {OSSL_KDF_PARAM_KEY, OSSL_KDF_PARAM_SECRET,
                                           OSSL_KDF_PARAM_PASSWORD};
+    struct operation *operation = &kdf->operation;
     struct span key;
 
+    if (operation->ours)
+        TRY(param_check_bytes(params, OSSL_KDF_PARAM_KEY));
+    if (OSSL_PARAM_locate_const(params, OSSL_KDF_PARAM_KEY))
+        kdf->key_is_used = false;
     for (size_t i = 0; i < (operation->algorithm->mechanism ? 1 : COUNT_OF(secrets)); i++)
         if (param_bytes(params, secrets[i], &key))
             TRY(operation_set_key(operation, key));
@@ -67,7 +73,7 @@ static symphony_status note_key(struct operation *operation, const OSSL_PARAM *p
 
 static symphony_status note_params(struct kdf *kdf, const OSSL_PARAM *params)
 {
-    TRY(note_key(&kdf->operation, params));
+    TRY(note_key(kdf, params));
     if (!kdf->operation.algorithm->mechanism)
         return SYMPHONY_OK;
     TRY(param_name(params, OSSL_KDF_PARAM_DIGEST, kdf->digest));
@@ -101,10 +107,12 @@ static int tell_stock(const struct operation *operation, const OSSL_PARAM *param
 
 static int set_ctx_params(void *context, const OSSL_PARAM params[])
 {
+    struct kdf *kdf = context;
     struct operation *operation = context;
 
-    return report(operation->provider, note_params(context, params)) &&
-           (!operation->stock || tell_stock(operation, params));
+    return report(operation->provider, note_params(kdf, params)) &&
+           (!operation->stock || tell_stock(operation, params)) &&
+           (!operation->key || kdf->key_is_used || report(operation->provider, kdf_check(kdf)));
 }
 
 static int get_ctx_params(void *context, OSSL_PARAM params[])
@@ -137,13 +145,15 @@ static void reset(void *context)
 
 static int derive(void *context, unsigned char *out, size_t length, const OSSL_PARAM params[])
 {
+    struct kdf *kdf = context;
     struct operation *operation = context;
 
     if (params && !set_ctx_params(context, params))
         return 0;
     if (!operation->ours)
         return STOCK(operation, KDF_DERIVE, kdf_derive)(operation->stock, out, length, NULL);
-    return report(operation->provider, kdf_derive(context, out, length));
+    kdf->key_is_used = true;
+    return report(operation->provider, kdf_derive(kdf, out, length));
 }
 
 #ifdef OSSL_FUNC_KDF_SET_SKEY

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "proto/key_source.h"
 #include "provider/kdf.h"
 
 #define MAX_HKDF_BLOCKS 255
@@ -87,8 +88,6 @@ static symphony_status hkdf(const struct kdf *kdf, uint8_t *out, size_t length)
                                .expand_only = kdf->stages == EVP_KDF_HKDF_MODE_EXPAND_ONLY,
                                .extract_only = kdf->stages == EVP_KDF_HKDF_MODE_EXTRACT_ONLY};
 
-    if (kdf->stages > EVP_KDF_HKDF_MODE_EXPAND_ONLY)
-        return fail(SYMPHONY_E_USAGE, "HKDF has no mode %zu", kdf->stages);
     TRY(hmac_of_digest(kdf->digest, &how.prf));
     return run(kdf->operation.key, &how, out, length);
 }
@@ -113,10 +112,6 @@ static symphony_status kbkdf(const struct kdf *kdf, uint8_t *out, size_t length)
                                .counter_bytes = (uint32_t)(kdf->counter_bits / 8)};
     struct buffer fixed = {0};
 
-    if (strcasecmp(kdf->mode, "COUNTER") != 0 || kdf->counter_bits % 8 != 0 ||
-        kdf->counter_bits == 0 || kdf->counter_bits > 32)
-        return fail(SYMPHONY_E_USAGE,
-                    "the cluster's KBKDF is in counter mode, with 8, 16, 24 or 32 bits");
     TRY(prf_of(kdf, &how.prf));
     put_bytes(&fixed, label->bytes, label->length);
     if (kdf->with_separator)
@@ -133,9 +128,41 @@ static symphony_status kbkdf(const struct kdf *kdf, uint8_t *out, size_t length)
     return status;
 }
 
+static symphony_status check_hkdf(const struct kdf *kdf)
+{
+    if (kdf->stages > EVP_KDF_HKDF_MODE_EXPAND_ONLY)
+        return fail(SYMPHONY_E_USAGE, "HKDF has no mode %zu", kdf->stages);
+    return kdf->digest[0] ? hmac_of_digest(kdf->digest, &(symphony_mechanism){0}) : SYMPHONY_OK;
+}
+
+static symphony_status check_kbkdf(const struct kdf *kdf)
+{
+    bool awaits_digest = strcasecmp(without_own_prefix(kdf->mac), "HMAC") == 0 && !kdf->digest[0];
+
+    if (strcasecmp(kdf->mode, "COUNTER") != 0 || kdf->counter_bits % 8 != 0 ||
+        kdf->counter_bits == 0 || kdf->counter_bits > 32)
+        return fail(SYMPHONY_E_USAGE,
+                    "the cluster's KBKDF is in counter mode, with 8, 16, 24 or 32 bits");
+    return !kdf->mac[0] || awaits_digest ? SYMPHONY_OK : prf_of(kdf, &(symphony_mechanism){0});
+}
+
+symphony_status kdf_check(const struct kdf *kdf)
+{
+    const struct operation *operation = &kdf->operation;
+
+    if ((operation->key->info->usages & SYMPHONY_DERIVE) &&
+        operation->buffers[SALT].length + operation->buffers[INFO].length > MAX_KDF_INPUT_BYTES)
+        return fail(SYMPHONY_E_USAGE,
+                    "a label, context, salt and info have %d bytes at most in all",
+                    MAX_KDF_INPUT_BYTES);
+    return operation->algorithm->mechanism->id == SYMPHONY_HKDF ? check_hkdf(kdf)
+                                                                : check_kbkdf(kdf);
+}
+
 symphony_status kdf_derive(const struct kdf *kdf, uint8_t *out, size_t length)
 {
     TRY(operation_needs_key(&kdf->operation));
+    TRY(kdf_check(kdf));
     return (kdf->operation.algorithm->mechanism->id == SYMPHONY_HKDF ? hkdf : kbkdf)(kdf, out,
                                                                                      length);
 }

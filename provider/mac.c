@@ -1,4 +1,7 @@
 /* HMAC, CMAC, GMAC and KMAC. */
+#include <string.h>
+#include <strings.h>
+
 #include "provider/opaque_key.h"
 #include "provider/operation.h"
 
@@ -8,6 +11,10 @@ struct mac {
     struct operation operation;
     char digest[MAX_NAME_BYTES], cipher[MAX_NAME_BYTES];
     size_t size, xof; /* of KMAC */
+    size_t tls_bytes; /* of HMAC */
+    bool has_size;
+    bool under_way;      /* from an init to its final step */
+    bool stock_lacks_iv; /* GMAC's last IV came while the key was not ordinary */
 };
 
 static enum family family_of(const struct mac *mac)
@@ -27,7 +34,89 @@ static symphony_status mechanism_of(const struct mac *mac, const struct mechanis
 
 static size_t size_of(const struct mac *mac, const struct mechanism *mechanism)
 {
-    return mechanism->family == FAMILY_KMAC && mac->size > 0 ? mac->size : mechanism->tag_bytes;
+    return mechanism->family == FAMILY_KMAC && mac->has_size ? mac->size : mechanism->tag_bytes;
+}
+
+static symphony_status start(const struct mac *mac, const struct mechanism *mechanism,
+                             size_t tag_bytes, symphony_stream **stream)
+{
+    const struct operation *operation = &mac->operation;
+    const struct buffer *iv = &operation->buffers[IV], *custom = &operation->buffers[CUSTOM];
+    symphony_params params = {sizeof params, mechanism->id,          SYMPHONY_MAC,  .iv = iv->bytes,
+                              iv->length,    .tag_bytes = tag_bytes, custom->bytes, custom->length};
+
+    return symphony_start(operation->key->client, operation->key->handle, &params, stream);
+}
+
+/* What the library cannot judge, because it is not told. */
+static symphony_status check_own_params(const struct mac *mac)
+{
+    TRY(operation_needs_key(&mac->operation));
+    if (mac->tls_bytes > 0)
+        return fail(SYMPHONY_E_USAGE, "a key in the cluster does not protect TLS records");
+    if (family_of(mac) == FAMILY_KMAC && mac->has_size)
+        return mechanism_check_tag(mac->operation.algorithm->mechanism, SYMPHONY_MAC, mac->size);
+    if (family_of(mac) == FAMILY_KMAC || family_of(mac) == FAMILY_HMAC)
+        return SYMPHONY_OK;
+    return check_cipher_name(mac->cipher, family_of(mac) == FAMILY_GCM ? "GCM" : "CBC",
+                             mac->operation.key->info);
+}
+
+/*
+ * Refuses now what the first data would, by starting a stream, which is local. A digest, IV or size
+ * that is missing is no fault yet: it may be set after the init.
+ */
+static symphony_status check_params(const struct mac *mac)
+{
+    const struct mechanism *mechanism = NULL;
+    symphony_stream *trial = NULL;
+
+    TRY(check_own_params(mac));
+    if ((family_of(mac) == FAMILY_HMAC && !mac->digest[0]) ||
+        (family_of(mac) == FAMILY_GCM && mac->operation.buffers[IV].length == 0))
+        return SYMPHONY_OK;
+    TRY(mechanism_of(mac, &mechanism));
+
+    size_t tag_bytes = size_of(mac, mechanism);
+    if (family_of(mac) == FAMILY_KMAC && !mac->has_size)
+        tag_bytes = max_size(tag_bytes, mac->operation.key->info->min_tag_bytes);
+    TRY(start(mac, mechanism, tag_bytes, &trial));
+    symphony_stream_free(trial);
+    return SYMPHONY_OK;
+}
+
+/* A message that has data is bound to these, so its tag would not be the one asked for. */
+static symphony_status refuse_late_change(const struct mac *mac, const OSSL_PARAM *params)
+{
+    struct span old_custom = buffer_span(&mac->operation.buffers[CUSTOM]), custom = old_custom;
+    char digest[MAX_NAME_BYTES];
+
+    if (!mac->under_way || !mac->operation.stream)
+        return SYMPHONY_OK;
+    memcpy(digest, mac->digest, sizeof digest);
+    if (family_of(mac) == FAMILY_HMAC)
+        TRY(param_name(params, OSSL_MAC_PARAM_DIGEST, digest));
+    if (family_of(mac) == FAMILY_KMAC)
+        param_bytes(params, OSSL_MAC_PARAM_CUSTOM, &custom);
+    if (strcasecmp(digest, mac->digest) == 0 && span_equal(custom, old_custom))
+        return SYMPHONY_OK;
+    return fail(SYMPHONY_E_USAGE, "a digest or customisation cannot change in the middle of a "
+                                  "message: give it with the init");
+}
+
+/* As in the stock, an IV begins a new message. */
+static symphony_status note_iv(struct mac *mac, const OSSL_PARAM *params)
+{
+    struct operation *operation = &mac->operation;
+
+    if (!OSSL_PARAM_locate_const(params, OSSL_MAC_PARAM_IV))
+        return SYMPHONY_OK;
+    TRY(param_buffer(params, OSSL_MAC_PARAM_IV, &operation->buffers[IV]));
+    operation_end_stream(operation);
+    mac->stock_lacks_iv = operation->ours;
+    return operation->ours
+               ? mechanism_check_iv(operation->algorithm->mechanism, operation->buffers[IV].length)
+               : SYMPHONY_OK;
 }
 
 static symphony_status note_params(struct mac *mac, const OSSL_PARAM *params)
@@ -36,17 +125,18 @@ static symphony_status note_params(struct mac *mac, const OSSL_PARAM *params)
 
     if (!operation->algorithm->mechanism)
         return SYMPHONY_OK;
-    if (operation->ours && OSSL_PARAM_locate_const(params, OSSL_MAC_PARAM_TLS_DATA_SIZE))
-        return fail(SYMPHONY_E_USAGE, "a key in the cluster does not protect TLS records");
+    if (operation->ours)
+        TRY(param_check_bytes(params, OSSL_MAC_PARAM_KEY));
+    TRY(refuse_late_change(mac, params));
+    TRY(param_number(params, OSSL_MAC_PARAM_TLS_DATA_SIZE, &mac->tls_bytes));
     TRY(param_name(params, OSSL_MAC_PARAM_DIGEST, mac->digest));
     TRY(param_name(params, OSSL_MAC_PARAM_CIPHER, mac->cipher));
     TRY(param_number(params, OSSL_MAC_PARAM_SIZE, &mac->size));
+    mac->has_size |= OSSL_PARAM_locate_const(params, OSSL_MAC_PARAM_SIZE) != NULL;
     TRY(param_number(params, OSSL_MAC_PARAM_XOF, &mac->xof));
     if (family_of(mac) == FAMILY_KMAC)
         TRY(param_buffer(params, OSSL_MAC_PARAM_CUSTOM, &operation->buffers[CUSTOM]));
-    if (family_of(mac) == FAMILY_GCM)
-        TRY(param_buffer(params, OSSL_MAC_PARAM_IV, &operation->buffers[IV]));
-    return SYMPHONY_OK;
+    return family_of(mac) == FAMILY_GCM ? note_iv(mac, params) : SYMPHONY_OK;
 }
 
 /* The stock gets all but the key, whose length as a reference or a name it might refuse. */
@@ -78,13 +168,17 @@ static int take(struct mac *mac, struct span key, const OSSL_PARAM *params)
            (!operation->ours || tell_stock_all_but_the_key(operation, params));
 }
 
+/* Between messages the parameters may be meant for another key, so the next init judges them. */
 static int set_ctx_params(void *context, const OSSL_PARAM params[])
 {
+    struct mac *mac = context;
     struct operation *operation = context;
 
-    return take(context, (struct span){0}, params) &&
-           (operation->ours ||
-            STOCK(operation, MAC_SET_CTX_PARAMS, mac_set_ctx_params)(operation->stock, params));
+    if (!take(mac, (struct span){0}, params))
+        return 0;
+    if (!operation->ours)
+        return STOCK(operation, MAC_SET_CTX_PARAMS, mac_set_ctx_params)(operation->stock, params);
+    return !mac->under_way || report(operation->provider, check_params(mac));
 }
 
 static int get_ctx_params(void *context, OSSL_PARAM params[])
@@ -108,14 +202,17 @@ static int get_ctx_params(void *context, OSSL_PARAM params[])
 static int init(void *context, const unsigned char *key, size_t key_bytes,
                 const OSSL_PARAM params[])
 {
+    struct mac *mac = context;
     struct operation *operation = context;
 
     operation_end_stream(operation);
-    if (!take(context, (struct span){key, key_bytes}, params))
+    mac->under_way = false;
+    if (!take(mac, (struct span){key, key_bytes}, params))
         return 0;
     if (!operation->ours)
         return STOCK(operation, MAC_INIT, mac_init)(operation->stock, key, key_bytes, params);
-    return report(operation->provider, operation_needs_key(operation));
+    mac->under_way = report(operation->provider, check_params(mac));
+    return mac->under_way;
 }
 
 #ifdef OSSL_OP_SKEYMGMT
@@ -128,26 +225,25 @@ static int opaque_init(void *context, void *key, const OSSL_PARAM params[])
 static symphony_status have_stream(struct mac *mac)
 {
     struct operation *operation = &mac->operation;
-    const struct buffer *iv = &operation->buffers[IV], *custom = &operation->buffers[CUSTOM];
     const struct mechanism *mechanism = NULL;
 
     if (operation->stream)
         return SYMPHONY_OK;
-    TRY(operation_needs_key(operation));
+    TRY(check_own_params(mac));
     TRY(mechanism_of(mac, &mechanism));
-    if (!mechanism->hash)
-        TRY(check_cipher_name(mac->cipher, mechanism->family == FAMILY_GCM ? "GCM" : "CBC",
-                              operation->key->info));
-
-    symphony_params params = {sizeof params,   mechanism->id, SYMPHONY_MAC,
-                              .iv = iv->bytes, iv->length,    .tag_bytes = size_of(mac, mechanism),
-                              custom->bytes,   custom->length};
-    TRY(symphony_start(operation->key->client, operation->key->handle, &params,
-                       &operation->stream));
+    TRY(start(mac, mechanism, size_of(mac, mechanism), &operation->stream));
 
     /* Two tags with one IV would give GHASH's key away, so each message needs its own. */
     buffer_clear(&operation->buffers[IV]);
     return SYMPHONY_OK;
+}
+
+static int stock_is_ready(const struct mac *mac)
+{
+    return !mac->stock_lacks_iv ||
+           report(mac->operation.provider,
+                  fail(SYMPHONY_E_USAGE,
+                       "GMAC needs a new IV: the last one was given for a key in the cluster"));
 }
 
 static int update(void *context, const unsigned char *in, size_t in_bytes)
@@ -155,7 +251,8 @@ static int update(void *context, const unsigned char *in, size_t in_bytes)
     struct operation *operation = context;
 
     if (!operation->ours)
-        return STOCK(operation, MAC_UPDATE, mac_update)(operation->stock, in, in_bytes);
+        return stock_is_ready(context) &&
+               STOCK(operation, MAC_UPDATE, mac_update)(operation->stock, in, in_bytes);
     return report(operation->provider, have_stream(context)) &&
            report(operation->provider,
                   symphony_update(operation->stream, in, in_bytes, NULL, 0, &(size_t){0}));
@@ -164,6 +261,7 @@ static int update(void *context, const unsigned char *in, size_t in_bytes)
 /* The stream stays, ended, so that a second final fails and is not the tag of nothing. */
 static symphony_status finish(struct mac *mac, uint8_t *out, size_t capacity, size_t *length)
 {
+    mac->under_way = false;
     TRY(have_stream(mac));
     if (family_of(mac) == FAMILY_KMAC) {
         TRY(symphony_set_tag(mac->operation.stream, NULL,
@@ -178,7 +276,8 @@ static int final(void *context, unsigned char *out, size_t *length, size_t capac
     struct operation *operation = context;
 
     if (!operation->ours)
-        return STOCK(operation, MAC_FINAL, mac_final)(operation->stock, out, length, capacity);
+        return stock_is_ready(context) &&
+               STOCK(operation, MAC_FINAL, mac_final)(operation->stock, out, length, capacity);
     return report(operation->provider, finish(context, out, capacity, length));
 }
 
