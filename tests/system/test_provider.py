@@ -11,7 +11,7 @@ import oracle
 import pytest
 from cluster import BUILD, SYMPHONY, run
 from inputs import flip
-from manual import command_lines
+from manual import command_lines, examples
 
 VALUE, IV, TEXT = bytes(range(32)), bytes(range(16, 32)).hex(), bytes(range(251)) * 20
 MODULES = BUILD / "lib/ossl-modules"
@@ -331,3 +331,10 @@ def test_each_line_of_the_manual_works_and_fails_without_the_module(own_cluster,
     run("sh", "-ec", "\n".join([*command_lines("docs/openssl.md")[:3], line]), **place)
     (modules / "symphony.so").unlink()
     run("sh", "-ec", line, code=None, says="symphony.so", **place)
+
+
+def test_the_manuals_check_finds_that_pyjwt_bypasses_the_provider(own_cluster):
+    path = f"{SYMPHONY.parent}:{Path(sys.executable).parent}:{os.environ['PATH']}"
+    script = [*command_lines("docs/openssl.md")[:3], *examples("docs/openssl.md", "bash")]
+    printed = run("bash", "-ec", "\n".join(script), env=own_cluster.env | {"PATH": path})
+    assert printed.decode().endswith(examples("docs/openssl.md", "text")[0])
