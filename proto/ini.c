@@ -18,18 +18,19 @@ struct parser {
     size_t seen_count;
 };
 
-static void cut_comment(char *text)
+/* Where the line's comment begins, or else its end. */
+static size_t find_comment(const char *text)
 {
     bool quoted = false;
+    size_t at = 0;
 
-    for (char *at = text; *at; at++) {
-        if (*at == '"')
+    for (; text[at]; at++) {
+        if (text[at] == '"')
             quoted = !quoted;
-        if (!quoted && strchr("#;", *at) && (at == text || strchr(" \t", at[-1]))) {
-            *at = '\0';
-            return;
-        }
+        if (!quoted && strchr("#;", text[at]) && (at == 0 || strchr(" \t", text[at - 1])))
+            break;
     }
+    return at;
 }
 
 /* Removes `open` and `close` from the two ends of `text`, or returns NULL if they are not there. */
@@ -100,7 +101,7 @@ static symphony_status parse(struct parser *parser, char *file, ini_visitor *vis
         text = cut_line(line);
         parser->line.start = (size_t)(line - file);
         parser->line.end = text ? (size_t)(text - file) : parser->line.start + strlen(line);
-        cut_comment(line);
+        line[find_comment(line)] = '\0';
         line = trim(line);
         if (*line == '\0')
             continue;
@@ -128,6 +129,21 @@ symphony_status ini_read(const char *path, const char *repeatable, ini_visitor *
         status = parse(&parser, (char *)file.bytes, visit, context);
     buffer_free(&file);
     return status;
+}
+
+symphony_status ini_check_value(const char *value)
+{
+    char comment = value[find_comment(value)];
+
+    if (strpbrk(value, "\r\n"))
+        return fail(SYMPHONY_E_USAGE, "give one line");
+    if (comment)
+        return fail(SYMPHONY_E_USAGE, "the %c in '%s' would begin a comment: leave it out", comment,
+                    value);
+    if (value[strspn(value, " \t\v\f")] == '"')
+        return fail(SYMPHONY_E_USAGE, "the double quotes in '%s' would be lost: leave them out",
+                    value);
+    return SYMPHONY_OK;
 }
 
 bool ini_section_is(const struct ini_line *line, const char *section)

@@ -33,6 +33,10 @@ typedef symphony_status ini_visitor(void *context, const struct ini_line *line);
 symphony_status ini_read(const char *path, const char *repeatable, ini_visitor *visit,
                          void *context);
 
+/* For what is to be written after "key = ": fails unless it would read back as it is, but for the
+ * white space at its ends. */
+symphony_status ini_check_value(const char *value);
+
 bool ini_section_is(const struct ini_line *line, const char *section);
 bool ini_key_is(const struct ini_line *line, const char *key);
 

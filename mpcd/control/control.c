@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "mpcd/control/findings.h"
 #include "mpcd/control/socket.h"
 #include "mpcd/service/audit_note.h"
 #include "mpcd/service/log.h"
@@ -25,7 +26,18 @@ symphony_status reload_policy(struct daemon *daemon)
     }
     log_line("the policy is reloaded");
     audit_event(party->audit, "reload", 1);
+    findings_policy_changed();
     return SYMPHONY_OK;
+}
+
+static symphony_status report(struct daemon *daemon, FILE *out)
+{
+    symphony_status status = print_status(daemon, out);
+    char cause[FAILURE_TEXT_BYTES];
+
+    snprintf(cause, sizeof cause, "%s", failure_text());
+    print_findings(daemon, out);
+    return status == SYMPHONY_OK ? status : fail(status, "%s", cause);
 }
 
 static symphony_status reload(struct daemon *daemon, FILE *out)
@@ -44,15 +56,25 @@ static symphony_status clear_alarms(struct daemon *daemon, FILE *out)
     struct party *party = &daemon->party;
 
     TRY(alarms_print(&party->alarms, out));
-    audit_event(party->audit, "clear-alarms", alarms_count(&party->alarms));
+    TRY(audit_event(party->audit, "clear-alarms", alarms_count(&party->alarms)));
     return alarms_clear(&party->alarms);
 }
 
 static symphony_status unlock_pins(struct daemon *daemon, FILE *out)
 {
     (void)out;
-    audit_event(daemon->party.audit, "unlock-pins", 1);
+    TRY(audit_event(daemon->party.audit, "unlock-pins", 1));
     return tries_forget(daemon->party.store.database, NULL);
+}
+
+static symphony_status clear_log_warning(struct daemon *daemon, FILE *out)
+{
+    struct audit *audit = daemon->party.audit;
+
+    (void)out;
+    TRY(audit_event(audit, "clear-log-warning", audit_totals(audit).losses));
+    audit_clear_losses(audit);
+    return SYMPHONY_OK;
 }
 
 static symphony_status take_notes(struct daemon *daemon, FILE *out)
@@ -67,8 +89,13 @@ static symphony_status obey(struct daemon *daemon, struct span request, FILE *ou
         const char *word;
         symphony_status (*run)(struct daemon *daemon, FILE *out);
     } requests[] = {
-        {"status", print_status},       {"reload", reload},           {"alarms", list_alarms},
-        {"clear-alarms", clear_alarms}, {"unlock-pins", unlock_pins}, {"take-notes", take_notes},
+        {"status", report},
+        {"reload", reload},
+        {"alarms", list_alarms},
+        {"clear-alarms", clear_alarms},
+        {"unlock-pins", unlock_pins},
+        {"take-notes", take_notes},
+        {"clear-log-warning", clear_log_warning},
     };
 
     for (size_t i = 0; i < COUNT_OF(requests); i++)
@@ -133,5 +160,6 @@ symphony_status control_start(struct daemon *daemon)
 
     /* Only now: whoever leaves a note after this finds the socket. */
     take_notes(daemon, NULL);
+    TRY(findings_start(daemon));
     return start_thread(serve_control, &control, "mpcd-control");
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "mpcd/control/control.h"
+#include "mpcd/control/findings.h"
 
 /* nng's own headers need this one first. */
 #include <nng/nng.h>
@@ -17,6 +18,7 @@ struct page {
 static uint16_t metrics_page(struct daemon *daemon, FILE *out)
 {
     print_metrics(daemon, out);
+    print_findings_metric(out);
     return NNG_HTTP_STATUS_OK;
 }
 

@@ -48,7 +48,11 @@ static symphony_status ask(const struct invocation *call, const char *request)
 
 symphony_status run_status(const struct invocation *call)
 {
-    return ask(call, "status");
+    struct config config;
+
+    if (config_parse(config_path(call), &config) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_CONFIG, "%s; mpcd would not start with this file", failure_text());
+    return ask_daemon(&config, "status");
 }
 
 symphony_status run_reload(const struct invocation *call)
@@ -64,6 +68,11 @@ symphony_status run_alarms(const struct invocation *call)
 symphony_status run_clear_alarms(const struct invocation *call)
 {
     return ask(call, "clear-alarms");
+}
+
+symphony_status run_clear_log_warning(const struct invocation *call)
+{
+    return ask(call, "clear-log-warning");
 }
 
 symphony_status run_unlock_pins(const struct invocation *call)

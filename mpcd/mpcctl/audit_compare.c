@@ -29,6 +29,7 @@ struct comparison {
     uint64_t firsts[PARTIES]; /* 0 for a party with no log here */
     struct buffer mentions;
     unsigned party; /* of the latest line */
+    size_t gaps;    /* in the period, where a daemon found lines missing */
 };
 
 static symphony_status check_time(const struct invocation *call, unsigned option)
@@ -40,6 +41,33 @@ static symphony_status check_time(const struct invocation *call, unsigned option
             return about(option,
                          fail(SYMPHONY_E_USAGE,
                               "write a time in UTC, such as 2026-01-31 or 2026-01-31T12:00"));
+    return SYMPHONY_OK;
+}
+
+static bool is_in_period(const struct comparison *comparison, const struct audit_line *line)
+{
+    return (!comparison->since || strcmp(line->time, comparison->since) >= 0) &&
+           (!comparison->until || strcmp(line->time, comparison->until) < 0);
+}
+
+/* A log may be given from any line on. Past a gap that it admits, the rest is still worth checking.
+ */
+static symphony_status check_chain(struct comparison *comparison, const struct audit_line *line)
+{
+    const struct audit_head *head = &comparison->heads[line->party];
+
+    if (audit_line_follows(line, head))
+        return SYMPHONY_OK;
+    if (line->after_loss) {
+        printf("party %u's log was moved, deleted or cut before n=%" PRIu64 "\n", line->party,
+               line->head.number);
+        comparison->gaps += is_in_period(comparison, line);
+    } else if (head->number > 0 || line->head.number <= 1) {
+        return fail(SYMPHONY_E_VERDICT,
+                    "party %u's chain breaks after n=%" PRIu64
+                    ": a line was changed or removed, or its files are not in order",
+                    line->party, head->number);
+    }
     return SYMPHONY_OK;
 }
 
@@ -62,13 +90,8 @@ static symphony_status take_line(struct comparison *comparison, struct span text
         printf("%s is party %u's\n", file, line.party);
     comparison->party = line.party;
 
-    /* A log may be given from any line on. */
     struct audit_head *head = &comparison->heads[line.party];
-    if ((head->number > 0 || line.head.number <= 1) && !audit_line_follows(&line, head))
-        return fail(SYMPHONY_E_VERDICT,
-                    "party %u's chain breaks after n=%" PRIu64
-                    ": a line was changed or removed, or its files are not in order",
-                    line.party, head->number);
+    TRY(check_chain(comparison, &line));
     if (head->number == 0)
         comparison->firsts[line.party] = line.head.number;
     *head = line.head;
@@ -76,8 +99,7 @@ static symphony_status take_line(struct comparison *comparison, struct span text
         return SYMPHONY_OK;
 
     struct mention mention = {.file = file, .offset = offset, .party = (uint8_t)line.party};
-    mention.in_period = (!comparison->since || strcmp(line.time, comparison->since) >= 0) &&
-                        (!comparison->until || strcmp(line.time, comparison->until) < 0);
+    mention.in_period = is_in_period(comparison, &line);
     digest_of(digest, "symphony audit request", line.common);
     memcpy(mention.digest, digest, ID_BYTES);
     put_bytes(&comparison->mentions, &mention, sizeof mention);
@@ -174,6 +196,9 @@ static symphony_status compare(struct comparison *comparison)
                     "the logs differ in %zu served requests; if they cover different periods, use "
                     "--since and --until",
                     differences);
+    if (comparison->gaps > 0)
+        return fail(SYMPHONY_E_VERDICT, "lines are missing from a log; give the file that has them "
+                                        "too, or use --since for the time after that");
     if (logs > 1)
         printf("The %zu logs agree on every request that was served.\n", logs);
     if (logs < PARTIES)

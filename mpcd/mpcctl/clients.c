@@ -1,35 +1,49 @@
-/* Enrolling and revoking: a change to the policy file, and a reload. */
-#include <stdlib.h>
+/* Enrolling, limiting and revoking: a change to the policy file, a line in the audit log, and a
+ * reload. */
 #include <string.h>
 
-#include "command/setup_files.h"
 #include "mpcd/mpcctl/mpcctl.h"
+#include "mpcd/mpcctl/policy_edit.h"
 #include "mpcd/service/policy_file.h"
 
-static symphony_status check_policy(const char *path)
+/* Takes the policy's lock, and finds the operand there by name or public key. `found` keeps no
+ * grants, and has no key if there is no such client. */
+static symphony_status begin(const struct invocation *call, struct config *config,
+                             struct client *found)
 {
     struct clients clients;
-    symphony_status status = clients_read(path, &clients);
-    const char *cause = strstr(failure_text(), ": ");
+    uint8_t key[PUBLIC_KEY_BYTES];
 
-    /* The cause begins with the name of a file that is about to be removed. */
+    TRY(config_parse(config_path(call), config));
+    TRY(lock_for_change(config->policy));
+    TRY(clients_read(config->policy, &clients));
+
+    const struct client *client = parse_hex_exactly(call->operand, key, sizeof key) == SYMPHONY_OK
+                                      ? find_client(&clients, key)
+                                      : NULL;
+    if (!client)
+        client = find_client_named(&clients, call->operand);
+    *found = client ? *client : (struct client){0};
     clients_free(&clients);
-    return status == SYMPHONY_OK
-               ? status
-               : fail(status, "nothing is changed: %s", cause ? cause + 2 : failure_text());
+    return SYMPHONY_OK;
 }
 
-static symphony_status change_policy(const struct config *config, const char *client,
-                                     const char *text, bool replaces)
+static symphony_status begin_with_known(const struct invocation *call, struct config *config,
+                                        struct client *found)
 {
-    TRY(change_ini_file(config->policy,
-                        (struct ini_change){"client", client, text, replaces, check_policy}));
+    TRY(begin(call, config, found));
+    if (!found->has_key)
+        return fail(SYMPHONY_E_USAGE, "%s has no client with that name or public key",
+                    config->policy);
+    return SYMPHONY_OK;
+}
 
+/* A grant can wait for the daemon to start. Whoever revokes must know that it is not in force. */
+static symphony_status put_in_force(const struct config *config, bool can_wait)
+{
     symphony_status status = ask_daemon(config, "reload");
 
-    /* A grant can wait for the daemon to start.
-     * Whoever revokes must know that it is not in force. */
-    if (status == SYMPHONY_E_UNAVAILABLE && !replaces) {
+    if (status == SYMPHONY_E_UNAVAILABLE && can_wait) {
         puts("The daemon did not answer. It reads the policy when it starts.");
         return SYMPHONY_OK;
     }
@@ -40,75 +54,93 @@ static symphony_status change_policy(const struct config *config, const char *cl
                       config->policy, failure_text());
 }
 
-/* Finds a client by its name or public key. `found` keeps no grants. */
-static symphony_status look_up(const struct config *config, const char *wanted,
-                               struct client *found)
+/* The policy has changed, so each step is taken even if one before it failed. `recorded` is how
+ * the record of revocations fared. */
+static symphony_status finish(const struct config *config, struct audit_note note,
+                              symphony_status recorded, bool can_wait)
 {
-    struct clients clients;
-    uint8_t key[PUBLIC_KEY_BYTES];
+    char cause[FAILURE_TEXT_BYTES];
 
-    TRY(clients_read(config->policy, &clients));
-
-    const struct client *client = parse_hex_exactly(wanted, key, sizeof key) == SYMPHONY_OK
-                                      ? find_client(&clients, key)
-                                      : NULL;
-    if (!client)
-        client = find_client_named(&clients, wanted);
-    *found = client ? *client : (struct client){0};
-    clients_free(&clients);
-    return SYMPHONY_OK;
+    snprintf(cause, sizeof cause, "it is done, but not on record: %s", failure_text());
+    if (audit_command(config, note) != SYMPHONY_OK) {
+        recorded = SYMPHONY_E_SYSTEM;
+        snprintf(cause, sizeof cause, "%s", failure_text());
+    }
+    TRY(put_in_force(config, can_wait));
+    return recorded == SYMPHONY_OK ? recorded : fail(recorded, "%s", cause);
 }
 
-static symphony_status add_setting(FILE *text, const struct invocation *call, unsigned option,
-                                   const char *key)
+/* `detail` gets the settings as the audit log is to show them. */
+static symphony_status read_settings(const struct invocation *call, struct client_edit *edit,
+                                     char detail[MAX_AUDIT_DETAIL])
 {
-    const char *value = call->options[option];
+    const struct {
+        unsigned option;
+        const char *key, **value;
+    } settings[] = {{OPTION_RATE, "rate", &edit->rate},
+                    {OPTION_VOLUME, "volume", &edit->volume},
+                    {OPTION_ALLOW, "allow", &edit->allow}};
 
-    if (value && strpbrk(value, "\r\n"))
-        return about(option,
-                     fail(SYMPHONY_E_USAGE, "give one line; to add another grant, enrol again"));
-    if (value)
-        fprintf(text, "%s = %s\n", key, value);
+    detail[0] = '\0';
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const char *value = *settings[i].value = call->options[settings[i].option];
+        size_t length = strlen(detail);
+
+        if (!value)
+            continue;
+        if (ini_check_value(value) != SYMPHONY_OK)
+            return about(settings[i].option, fail(SYMPHONY_E_USAGE, "%s%s", failure_text(),
+                                                  settings[i].option == OPTION_ALLOW
+                                                      ? "; to add another grant, enrol again"
+                                                      : ""));
+        snprintf(detail + length, MAX_AUDIT_DETAIL - length, "%s%s:%s", length > 0 ? "+" : "",
+                 settings[i].key, value);
+    }
     return SYMPHONY_OK;
-}
-
-static symphony_status write_settings(FILE *text, const struct invocation *call,
-                                      const struct client *known)
-{
-    uint8_t key[PUBLIC_KEY_BYTES];
-
-    TRY(name_check("client", call->operand));
-    TRY(about(OPTION_PUBLIC_KEY,
-              parse_hex_exactly(call->options[OPTION_PUBLIC_KEY], key, sizeof key)));
-    if (known->has_key && memcmp(known->public_key, key, sizeof key) != 0)
-        return fail(SYMPHONY_E_EXISTS,
-                    "client '%s' has another public key: revoke it first, or choose another name",
-                    known->name);
-    if (!known->has_key)
-        fprintf(text, "[client %s]\npublic_key = %s\n", call->operand, public_key_text(key).hex);
-    TRY(add_setting(text, call, OPTION_ALLOW, "allow"));
-    TRY(add_setting(text, call, OPTION_RATE, "rate"));
-    return add_setting(text, call, OPTION_VOLUME, "volume");
 }
 
 symphony_status run_enrol(const struct invocation *call)
 {
+    uint8_t key[PUBLIC_KEY_BYTES];
+    char detail[MAX_AUDIT_DETAIL];
+    struct client_edit edit = {0};
     struct config config;
     struct client known;
-    char *text = NULL;
-    size_t length = 0;
 
-    TRY(config_parse(config_path(call), &config));
-    TRY(look_up(&config, call->operand, &known));
+    TRY(name_check("client", call->operand));
+    TRY(about(OPTION_PUBLIC_KEY,
+              parse_hex_exactly(call->options[OPTION_PUBLIC_KEY], key, sizeof key)));
+    TRY(read_settings(call, &edit, detail));
+    TRY(begin(call, &config, &known));
+    if (known.has_key && memcmp(known.public_key, key, sizeof key) != 0)
+        return fail(SYMPHONY_E_EXISTS,
+                    "client '%s' has another public key: revoke it first, or choose another name",
+                    known.name);
 
-    FILE *settings = open_memstream(&text, &length);
-    symphony_status status = settings ? write_settings(settings, call, &known) : out_of_memory();
-    if (settings && fclose(settings) != 0)
-        status = out_of_memory();
-    if (status == SYMPHONY_OK)
-        status = change_policy(&config, call->operand, text, false);
-    free(text);
-    return status;
+    const char *name = known.has_key ? known.name : call->operand;
+    struct key_text text = public_key_text(key);
+    edit.public_key = known.has_key ? NULL : text.hex;
+    TRY(policy_edit_client(config.policy, name, edit));
+
+    /* One more grant for a client that an old copy brought back is no decision to have it back. */
+    return finish(&config, (struct audit_note){"enrol", name, key, detail},
+                  known.has_key ? SYMPHONY_OK : record_readmission(&config, key), true);
+}
+
+symphony_status run_limit(const struct invocation *call)
+{
+    char detail[MAX_AUDIT_DETAIL];
+    struct client_edit edit = {0};
+    struct config config;
+    struct client known;
+
+    TRY(read_settings(call, &edit, detail));
+    if (!edit.rate && !edit.volume)
+        return fail(SYMPHONY_E_USAGE, "give --rate, --volume or both");
+    TRY(begin_with_known(call, &config, &known));
+    TRY(policy_edit_client(config.policy, known.name, edit));
+    return finish(&config, (struct audit_note){"limit", known.name, known.public_key, detail},
+                  SYMPHONY_OK, true);
 }
 
 symphony_status run_revoke(const struct invocation *call)
@@ -116,10 +148,8 @@ symphony_status run_revoke(const struct invocation *call)
     struct config config;
     struct client known;
 
-    TRY(config_parse(config_path(call), &config));
-    TRY(look_up(&config, call->operand, &known));
-    if (!known.has_key)
-        return fail(SYMPHONY_E_USAGE, "%s has no client with that name or public key",
-                    config.policy);
-    return change_policy(&config, known.name, "", true);
+    TRY(begin_with_known(call, &config, &known));
+    TRY(policy_remove_client(config.policy, known.name));
+    return finish(&config, (struct audit_note){"revoke", known.name, known.public_key},
+                  record_revocation(&config, known.public_key), false);
 }

@@ -42,10 +42,14 @@ symphony_status ask_daemon(const struct config *config, const char *request);
  */
 symphony_status audit_command(const struct config *config, struct audit_note note);
 
+/* Waits until no other command is changing this file, and keeps them out until the process ends.
+ * It comes before the first reading on which a change depends. */
+symphony_status lock_for_change(const char *path);
+
 command_function run_init, run_line, run_join, run_replace;
-command_function run_status, run_reload, run_alarms, run_clear_alarms, run_unlock_pins,
-    run_audit_watch;
-command_function run_enrol, run_revoke, run_audit_compare;
+command_function run_status, run_reload, run_alarms, run_clear_alarms, run_clear_log_warning,
+    run_unlock_pins, run_audit_watch;
+command_function run_enrol, run_limit, run_revoke, run_audit_compare;
 command_function run_backup_key, run_backup, run_restore;
 
 #endif

@@ -39,7 +39,9 @@ symphony_status run_init(const struct invocation *call)
     TRY(option_number(call, OPTION_PARTY, 0, PARTIES - 1, &party));
     struct member *self = &cluster.members[party];
     TRY(about(OPTION_ADDRESS, address_parse(call->options[OPTION_ADDRESS], &self->address)));
+    TRY(about(OPTION_ADDRESS, ini_check_value(self->address.text)));
     TRY(choose_listen(call, &self->address, &listen));
+    TRY(about(OPTION_LISTEN, ini_check_value(listen.text)));
     for (size_t i = 0; i < FILES; i++) {
         TRY(path_beside(names[i][0] == '/' ? "" : path, names[i], files[i]));
         if (i != POLICY && access(files[i], F_OK) == 0)
@@ -80,6 +82,7 @@ static symphony_status read_lines(const struct invocation *call, struct cluster 
 {
     struct config config;
 
+    TRY(lock_for_change(config_path(call)));
     TRY(config_parse(config_path(call), &config));
     *cluster = config.cluster;
     TRY(read_public_lines(call->options[OPTION_IN], cluster, named));
@@ -91,6 +94,7 @@ static symphony_status read_lines(const struct invocation *call, struct cluster 
             *changed |= 1U << party;
         if (sodium_is_zero(cluster->members[party].public_key, PUBLIC_KEY_BYTES))
             return fail(SYMPHONY_E_USAGE, "the public line of party %u is missing", party);
+        TRY(ini_check_value(cluster->members[party].address.text));
     }
     if (*changed >> config.party & 1)
         return fail(SYMPHONY_E_USAGE,
@@ -106,6 +110,17 @@ static symphony_status pin(const struct invocation *call, const struct cluster *
     return write_members(config_path(call), cluster, named);
 }
 
+static symphony_status audit_pinning(const struct invocation *call, const char *operation,
+                                     const uint8_t *new_key)
+{
+    struct config config;
+
+    TRY(config_parse(config_path(call), &config));
+
+    struct fingerprint fingerprint = cluster_fingerprint(&config.cluster);
+    return audit_command(&config, (struct audit_note){operation, NULL, new_key, fingerprint.text});
+}
+
 symphony_status run_join(const struct invocation *call)
 {
     struct cluster cluster;
@@ -117,7 +132,8 @@ symphony_status run_join(const struct invocation *call)
             SYMPHONY_E_USAGE,
             "party %d has another key in this cluster; to give it a new one, use `mpcctl replace`",
             __builtin_ctz(changed));
-    return pin(call, &cluster, named);
+    TRY(pin(call, &cluster, named));
+    return audit_pinning(call, "join", NULL);
 }
 
 symphony_status run_replace(const struct invocation *call)
@@ -137,5 +153,5 @@ symphony_status run_replace(const struct invocation *call)
                                       "restore one from its backup first");
     TRY(pin(call, &cluster, named));
     puts("Restart mpcd. It then refuses the old identity, and gives the new one its shares.");
-    return SYMPHONY_OK;
+    return audit_pinning(call, "replace", cluster.members[__builtin_ctz(changed)].public_key);
 }

@@ -74,6 +74,7 @@ static struct audit_record record_of(struct batch *batch, const struct task *tas
     return (struct audit_record){
         .client = client,
         .status = task->status,
+        .address = request->address,
         .request = request->ticket,
         .public_key = request->of_cluster ? NULL : request->client,
         .operation = operation,

@@ -23,14 +23,19 @@ void alarms_raise(struct alarms *alarms)
     static const char insert[] = "INSERT INTO alarms SELECT strftime('%Y-%m-%dT%H:%M:%SZ'),"
                                  " CAST(?1 AS TEXT) WHERE (SELECT count(*) FROM alarms) < 100;"
                                  "SELECT count(*) FROM alarms";
+    char cause[MAX_AUDIT_DETAIL];
 
+    snprintf(cause, sizeof cause, "%s", failure_text());
     log_line("ALARM: %s", failure_text());
     if (database_run(alarms->database, insert, VALUES(span_of_text(failure_text())), note_count,
                      alarms) != SYMPHONY_OK) {
         log_line("cannot store the alarm: %s", failure_text());
         alarms->unstored++;
     }
-    audit_event(alarms->audit, "alarm", alarms_count(alarms));
+    audit_write(alarms->audit,
+                &(struct audit_record){
+                    .operation = "alarm", .count = alarms_count(alarms), .detail = cause},
+                1);
 }
 
 unsigned alarms_count(struct alarms *alarms)
@@ -40,7 +45,6 @@ unsigned alarms_count(struct alarms *alarms)
 
 symphony_status alarms_allow_work(struct alarms *alarms)
 {
-
     if (alarms_count(alarms) < ALARMS_TO_HALT)
         return SYMPHONY_OK;
     return fail(SYMPHONY_E_CHEATED,

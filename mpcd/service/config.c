@@ -82,6 +82,7 @@ symphony_status config_parse(const char *path, struct config *config)
 
     *config = (struct config){PARTIES, DEFAULT_BULK_LANES, DEFAULT_GRACE_DAYS, DEFAULT_MAX_OBJECTS,
                               .usual_metrics = true};
+    snprintf(config->file, sizeof config->file, "%s", path);
     TRY(ini_read(path, NULL, visit, config));
     if (config->party == PARTIES)
         return missing(path, "party");
@@ -117,13 +118,19 @@ static symphony_status read_credential(const char *file, uint8_t secret[SECRET_B
     return secret_read(file, secret);
 }
 
+symphony_status config_check_identity(const struct config *config,
+                                      const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    if (cluster_find(&config->cluster, public_key) == config->party)
+        return SYMPHONY_OK;
+    return fail(SYMPHONY_E_CONFIG, "the public_key of [party %u] is not that of %s, which is %s",
+                config->party, config->identity_file, public_key_text(public_key).hex);
+}
+
 symphony_status config_read_secrets(struct config *config, uint8_t store_key[SECRET_BYTES])
 {
     TRY(read_credential(config->identity_file, config->identity.secret));
     identity_complete(&config->identity);
-    if (cluster_find(&config->cluster, config->identity.public_key) != config->party)
-        return fail(SYMPHONY_E_CONFIG,
-                    "the public_key of [party %u] is not that of %s, which is %s", config->party,
-                    config->identity_file, public_key_text(config->identity.public_key).hex);
+    TRY(config_check_identity(config, config->identity.public_key));
     return read_credential(config->store_key, store_key);
 }

@@ -16,6 +16,7 @@ struct config {
     struct cluster cluster;
     char identity_file[PATH_MAX], store_key[PATH_MAX], store[PATH_MAX], policy[PATH_MAX];
     char audit[PATH_MAX], control[PATH_MAX];
+    char file[PATH_MAX];      /* from which this was read */
     char pid_file[PATH_MAX];  /* "" if there is none */
     struct identity identity; /* only after config_read_secrets() */
 };
@@ -24,6 +25,10 @@ struct config {
  * as one does before they have joined. */
 symphony_status config_parse(const char *path, struct config *config);
 symphony_status config_read(const char *path, struct config *config);
+
+/* Fails unless this is the key that the configuration has for its own party. */
+symphony_status config_check_identity(const struct config *config,
+                                      const uint8_t public_key[PUBLIC_KEY_BYTES]);
 
 /* Reads the identity, checks that it is this party's, and reads the store key. Under systemd, a
  * credential of the same name stands in for either file. */

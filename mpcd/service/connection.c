@@ -79,6 +79,22 @@ static symphony_status accept_role(struct server *server, struct connection *con
     return SYMPHONY_OK;
 }
 
+/* A summary may be large, so a peer that does not read its own is not sent another. */
+static symphony_status tell_policy(struct server *server, struct connection *connection,
+                                   unsigned peer, struct greeting greeting)
+{
+    struct channel *channel = connection->stream.channel;
+    const struct connection *other = NULL;
+
+    connection->state = CONNECTION_REFUSED;
+    TAILQ_FOREACH (other, &server->connections, entry)
+        if (other->has_summary && other->peer == peer)
+            return welcome_send(channel, fail(SYMPHONY_E_UNAVAILABLE, "a summary is on its way"));
+    connection->has_summary = true;
+    connection->peer = peer;
+    return summary_send(&server->daemon->summaries, peer, greeting, channel);
+}
+
 static symphony_status on_greeting(struct server *server, struct connection *connection,
                                    struct message message)
 {
@@ -86,6 +102,11 @@ static symphony_status on_greeting(struct server *server, struct connection *con
 
     if (!greeting_read(message, &greeting))
         return fail(SYMPHONY_E_USAGE, "it sent a malformed greeting");
+
+    const struct config *config = &server->daemon->config;
+    unsigned caller = cluster_find(&config->cluster, connection->stream.channel->remote);
+    if (greeting.role == ROLE_POLICY && caller < PARTIES && caller != config->party)
+        return tell_policy(server, connection, caller, greeting);
 
     symphony_status status = accept_role(server, connection, greeting);
     if (status != SYMPHONY_OK) {
@@ -151,6 +172,7 @@ static symphony_status on_request(struct server *server, struct connection *conn
                     &request));
     request->connection = connection;
     request->standing = connection->standing;
+    memcpy(request->address, connection->address, sizeof request->address);
 
     /* A client that has been revoked gets the refusal of this one, and is then hung up on. */
     if (policy_knows(daemon->party.policy, channel->remote) != SYMPHONY_OK) {

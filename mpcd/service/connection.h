@@ -24,6 +24,8 @@ struct connection {
     int64_t deadline; /* for a stranger to be accepted */
     unsigned peer;    /* the party, for notices; the lane, for a lane */
     size_t in_flight; /* requests that point here */
+    bool has_summary; /* it carries one to the party `peer` */
+    char address[INET6_ADDRSTRLEN];
 
     /* Of a client. */
     struct lease_id lease;

@@ -5,6 +5,7 @@
 #include <semaphore.h>
 
 #include "mpcd/service/links.h"
+#include "mpcd/service/policy_summary.h"
 #include "mpcd/service/queue.h"
 #include "mpcd/service/upkeep.h"
 
@@ -28,6 +29,7 @@ struct daemon {
     struct party party;
     struct queue queue;
     struct upkeep upkeep;
+    struct summary_board summaries;
     const struct kernel *kernel;
     const char *io_name;
     struct lane lanes[MAX_LANES];

@@ -17,7 +17,7 @@ symphony_status party_open(struct party *party, const struct config *config,
     TRY(policy_read(config->policy, &party->policy));
     TRY(store_open(&party->store, config->store, store_key, config->party));
     TRY(voucher_keys_advance(&party->voucher_keys, &party->store));
-    TRY(audit_open(config->audit, config->party, &party->audit));
+    TRY(audit_open(config, &party->audit));
     alarms_init(&party->alarms, party->store.database, party->audit);
     digest_of(party->pass_key, "symphony pass key, version 1",
               (struct span){store_key, SECRET_BYTES});

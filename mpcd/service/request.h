@@ -2,6 +2,7 @@
 #ifndef MPCD_SERVICE_REQUEST_H
 #define MPCD_SERVICE_REQUEST_H
 
+#include <netinet/in.h>
 #include <sys/queue.h>
 
 #include "mpcd/service/leases.h"
@@ -37,6 +38,7 @@ struct request {
     /* The server's. Both are NULL in the stand-in for a request that is not here. */
     void *connection;
     struct standing *standing;
+    char address[INET6_ADDRSTRLEN]; /* of the client, as this daemon sees it */
 
     /* The queue's. */
     int64_t deadline;

@@ -1,4 +1,5 @@
 /* The thread that accepts connections, moves their bytes, and sends the lanes' replies. */
+#include <arpa/inet.h>
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -118,6 +119,25 @@ static void trim_connections(struct server *server)
     }
 }
 
+union socket_address {
+    struct sockaddr_in6 six;
+    struct sockaddr_in four;
+    struct sockaddr any;
+};
+
+/* A socket that listens on IPv6 shows a caller over IPv4 as ::ffff:ADDRESS. */
+static void write_address(const union socket_address *caller, char text[INET6_ADDRSTRLEN])
+{
+    const struct in6_addr *six = &caller->six.sin6_addr;
+
+    if (caller->any.sa_family == AF_INET)
+        inet_ntop(AF_INET, &caller->four.sin_addr, text, INET6_ADDRSTRLEN);
+    else if (IN6_IS_ADDR_V4MAPPED(six))
+        inet_ntop(AF_INET, &six->s6_addr32[3], text, INET6_ADDRSTRLEN);
+    else
+        inet_ntop(AF_INET6, six, text, INET6_ADDRSTRLEN);
+}
+
 /* Returns whether to go on listening at once. Callers that find no room wait in the backlog. */
 static bool accept_connection(struct server *server, int listener)
 {
@@ -127,7 +147,8 @@ static bool accept_connection(struct server *server, int listener)
     if (server->connection_count >= MAX_CONNECTIONS)
         return false;
 
-    int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    union socket_address caller = {0};
+    int fd = accept4(listener, &caller.any, &(socklen_t){sizeof caller}, SOCK_CLOEXEC);
     if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS)) {
         close_strangers(server, true);
         return false;
@@ -136,8 +157,10 @@ static bool accept_connection(struct server *server, int listener)
         socket_tune(fd);
         struct connection *connection =
             add_connection(server, channel_new(fd), CONNECTION_STRANGER);
-        if (connection)
+        if (connection) {
+            write_address(&caller, connection->address);
             tend(server, connection);
+        }
     }
     return true;
 }

@@ -176,6 +176,7 @@ def test_comparing_finds_a_changed_line_and_a_log_that_was_written_anew(own_clus
 def test_a_full_audit_file_is_closed_and_its_chain_goes_on(own_cluster):
     cluster, log = own_cluster, own_cluster.file(0, "audit.log")
     cluster.down()
+    cluster.file(0, "last-audit.log.mark").unlink()
     lines = log.read_bytes()
     with log.open("wb") as grown:
         grown.seek(64 << 20)
@@ -186,6 +187,9 @@ def test_a_full_audit_file_is_closed_and_its_chain_goes_on(own_cluster):
     closed.write_bytes(closed.read_bytes()[(64 << 20) + 1 :])
     cluster.create()
     run(MPCCTL, "audit", "compare", closed, log, cluster.file(1, "audit.log"))
+    cluster.kill(0)
+    cluster.up()
+    assert b"warning" not in cluster.control(0, "status")
 
 
 def fetch(cluster, party, path):

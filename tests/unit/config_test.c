@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "mpcd/service/policy.h"
+#include "mpcd/service/roll.h"
 #include "proto/ini.h"
 #include "proto/text.h"
 #include "tests/support/test.h"
@@ -108,10 +109,60 @@ START_TEST(a_policy_that_could_be_misread_is_refused)
 }
 END_TEST
 
+/* Every short text of these characters. */
+START_TEST(a_value_that_may_be_written_reads_back_the_same)
+{
+    static const char characters[] = "a #;\"\n";
+    const size_t base = strlen(characters);
+    size_t accepted = 0;
+
+    for (size_t number = 1; number < base * base * base * base * base; number++) {
+        char value[8] = "", text[32], expected[32];
+
+        for (size_t rest = number, at = 0; rest > 0; rest = (rest - 1) / base)
+            value[at++] = characters[(rest - 1) % base];
+        if (ini_check_value(value) != SYMPHONY_OK || !value[strspn(value, " ")])
+            continue;
+        snprintf(text, sizeof text, "[s]\nk = %s\n", value);
+        snprintf(expected, sizeof expected, "s||k|%s;", trim(value));
+        seen[0] = '\0';
+        ck_ok(ini_read(write_test_file("ini", text), NULL, note, NULL));
+        ck_assert_str_eq(seen, expected);
+        accepted++;
+    }
+    ck_assert_uint_gt(accepted, 0);
+}
+END_TEST
+
+static const struct {
+    uint8_t first, second;
+    size_t cut;
+    bool is_roll;
+} PEERS_ROLLS[] = {{1, 2, 0, true}, {2, 1, 0, false}, {1, 1, 0, false}, {1, 2, 1, false}};
+
+START_TEST(a_peers_roll_must_be_whole_and_in_order)
+{
+    const struct roll_entry entries[] = {{{PEERS_ROLLS[_i].first}}, {{PEERS_ROLLS[_i].second}}};
+    struct buffer message = {0};
+    struct roll roll = {0};
+
+    put_blob(&message,
+             (struct span){(const uint8_t *)entries, sizeof entries - PEERS_ROLLS[_i].cut});
+
+    struct reader reader = reader_of(buffer_span(&message));
+    get_roll(&reader, &roll);
+    ck_assert(reader_done(&reader) == PEERS_ROLLS[_i].is_roll);
+    roll_free(&roll);
+    buffer_free(&message);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_file_reads_the_same_however_it_was_typed, 0, COUNT_OF(SPELLINGS));
     tcase_add_test(tests, a_long_line_is_read_whole);
+    tcase_add_test(tests, a_value_that_may_be_written_reads_back_the_same);
+    tcase_add_loop_test(tests, a_peers_roll_must_be_whole_and_in_order, 0, COUNT_OF(PEERS_ROLLS));
     tcase_add_loop_test(tests, a_mistake_is_reported_with_its_line, 0, COUNT_OF(MISTAKES));
     tcase_add_test(tests, hex_may_have_either_case_spaces_and_colons);
     tcase_add_test(tests, a_policy_denies_what_it_does_not_grant);

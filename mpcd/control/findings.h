@@ -1,0 +1,31 @@
+/* What needs the operator's eye although the daemon serves: the last lines of `mpcctl status`. */
+#ifndef MPCD_CONTROL_FINDINGS_H
+#define MPCD_CONTROL_FINDINGS_H
+
+#include <stdio.h>
+
+#include "mpcd/service/daemon.h"
+
+struct findings {
+    FILE *out;
+    unsigned warnings;
+};
+
+void add_warning(struct findings *findings, const char *format, ...) PRINTF_LIKE(2);
+
+/* Talks to the peers, if the links are up. For one thread at a time. Returns whether it did. */
+bool compare_policies(struct daemon *daemon, bool has_news, struct findings *findings);
+
+/* Looks at everything afresh, and prints what it finds unless `out` is NULL. For any thread. */
+void print_findings(struct daemon *daemon, FILE *out);
+
+/* Starts the thread that does so each minute, and logs the warnings when they change. */
+symphony_status findings_start(struct daemon *daemon);
+
+/* Has that thread look within a second, and tell the peers. */
+void findings_policy_changed(void);
+
+/* The number of warnings when they were last sought, for Prometheus. */
+void print_findings_metric(FILE *out);
+
+#endif

@@ -1,0 +1,223 @@
+/*
+ * How this party's policy differs from the peers'. Operators may differ on purpose, so that is only
+ * told. A warning is for a client that is in the policy of the very party that revoked it.
+ */
+#include <string.h>
+
+#include "mpcd/control/findings.h"
+#include "mpcd/service/revocations.h"
+
+/* Of each kind of line that names a client. */
+#define MOST_NAMED 10
+
+struct peer {
+    unsigned party;
+    bool heard;
+    struct policy_summary says;
+    struct roll recalled; /* its revocations, as we have heard them so far */
+};
+
+struct comparison {
+    struct daemon *daemon;
+    struct findings *findings;
+    struct policy_summary ours;
+    struct peer peers[SIDES];
+};
+
+/* Its name here, if it has one, and its key. */
+struct client_text {
+    char text[NAME_BYTES + sizeof(struct key_text) + 1];
+};
+
+static struct client_text client_text(const struct comparison *comparison, const uint8_t *key)
+{
+    struct client_text client;
+    char name[NAME_BYTES];
+
+    policy_name_of(comparison->daemon->party.policy, key, name);
+    snprintf(client.text, sizeof client.text, "%s%s%s", name, name[0] ? " " : "",
+             public_key_text(key).hex);
+    return client;
+}
+
+static void post(struct comparison *comparison, const struct peer *peer)
+{
+    struct policy_summary summary = comparison->ours;
+
+    summary.recalled = peer->recalled;
+    summary_post(&comparison->daemon->summaries, peer->party, &summary);
+}
+
+/* A peer that says nothing of a revocation may have lost it, so only a later entry replaces one.
+ * Only clients that this party knows are recalled, which bounds what a peer can make it store. */
+static symphony_status learn(const struct comparison *comparison, struct peer *peer)
+{
+    const struct policy_summary *ours = &comparison->ours;
+    struct roll merged = {0};
+
+    for (const struct roll_entry *old = NULL; (old = roll_next(&peer->recalled, old));)
+        roll_add(&merged, later_entry(roll_find(&peer->says.revocations, old->public_key), old));
+    for (const struct roll_entry *new = NULL; (new = roll_next(&peer->says.revocations, new));)
+        if (!roll_find(&peer->recalled, new->public_key) &&
+            (roll_find(&ours->enrolled, new->public_key) ||
+             roll_find(&ours->revocations, new->public_key)))
+            roll_add(&merged, new);
+
+    symphony_status status = roll_sort(&merged);
+    if (status != SYMPHONY_OK ||
+        span_equal(buffer_span(&merged.entries), buffer_span(&peer->recalled.entries))) {
+        roll_free(&merged);
+        return status;
+    }
+    roll_free(&peer->recalled);
+    peer->recalled = merged;
+    return revocations_remember(&comparison->daemon->config, peer->party, &merged);
+}
+
+static void tell_differences(const struct comparison *comparison, const struct peer *peer)
+{
+    FILE *out = comparison->findings->out;
+    size_t only_here = 0, only_there = 0, unlike = 0, named = 0;
+
+    for (const struct roll_entry *ours = NULL;
+         (ours = roll_next(&comparison->ours.enrolled, ours));) {
+        const struct roll_entry *theirs = roll_find(&peer->says.enrolled, ours->public_key);
+        const char *how = NULL;
+
+        if (!theirs) {
+            only_here++;
+            how =
+                is_revoked(roll_find(&peer->recalled, ours->public_key)) ? "has revoked" : "lacks";
+        } else if (memcmp(ours->grants, theirs->grants, DIGEST_BYTES) != 0) {
+            unlike++;
+            how = "has other grants for";
+        }
+        if (how && named++ < MOST_NAMED)
+            fprintf(out, "policy       party %u %s client %s\n", peer->party, how,
+                    client_text(comparison, ours->public_key).text);
+    }
+    for (const struct roll_entry *theirs = NULL;
+         (theirs = roll_next(&peer->says.enrolled, theirs));) {
+        bool revoked = is_revoked(roll_find(&comparison->ours.revocations, theirs->public_key));
+
+        if (!roll_find(&comparison->ours.enrolled, theirs->public_key) && only_there++ < MOST_NAMED)
+            fprintf(out, "policy       party %u has client %s, which is %s here\n", peer->party,
+                    public_key_text(theirs->public_key).hex, revoked ? "revoked" : "not enrolled");
+    }
+    if (only_here + only_there + unlike == 0)
+        fprintf(out, "policy       the same clients and grants as party %u's\n", peer->party);
+    else
+        fprintf(out,
+                "policy       differs from party %u's (clients only here: %zu, only there: %zu, "
+                "with other grants: %zu)\n",
+                peer->party, only_here, only_there, unlike);
+}
+
+static void hear(struct comparison *comparison, struct peer *peer, bool has_news)
+{
+    symphony_status status =
+        summary_fetch(&comparison->daemon->config, peer->party, has_news, &peer->says);
+
+    /* The links are up, so the peer knows our key, and can only have refused the role. */
+    peer->heard = status == SYMPHONY_OK;
+    if (!peer->heard) {
+        fprintf(comparison->findings->out, "policy       not compared with party %u's: %s\n",
+                peer->party,
+                status == SYMPHONY_E_DENIED ? "its mpcd is older" : "it sent no summary");
+        return;
+    }
+    if (learn(comparison, peer) != SYMPHONY_OK)
+        add_warning(comparison->findings, "%s", failure_text());
+    post(comparison, peer);
+    tell_differences(comparison, peer);
+}
+
+static void warn_of_returns_there(const struct comparison *comparison, const struct peer *peer)
+{
+    size_t named = 0;
+
+    for (const struct roll_entry *entry = NULL; (entry = roll_next(&peer->recalled, entry));)
+        if (is_revoked(entry) && roll_find(&peer->says.enrolled, entry->public_key) &&
+            named++ < MOST_NAMED)
+            add_warning(
+                comparison->findings,
+                "party %u revoked client %s, which is back in its policy; tell its operator",
+                peer->party, client_text(comparison, entry->public_key).text);
+}
+
+/* By our own file, unless a peer recalls something later. */
+static const char *who_says_revoked(const struct comparison *comparison, const uint8_t *key)
+{
+    static const char *const peers[PARTIES] = {"party 0", "party 1", "party 2"};
+    const struct roll_entry *own = roll_find(&comparison->ours.revocations, key);
+
+    for (const struct peer *peer = comparison->peers; peer < comparison->peers + SIDES; peer++) {
+        const struct roll_entry *recalled =
+            peer->heard ? roll_find(&peer->says.recalled, key) : NULL;
+
+        if (is_revoked(recalled) && later_entry(own, recalled) == recalled)
+            return peers[peer->party];
+    }
+    return is_revoked(own) ? "its own record" : NULL;
+}
+
+static void warn_of_returns_here(const struct comparison *comparison)
+{
+    size_t named = 0;
+
+    for (const struct roll_entry *entry = NULL;
+         (entry = roll_next(&comparison->ours.enrolled, entry));) {
+        const char *witness = who_says_revoked(comparison, entry->public_key);
+
+        if (witness && named++ < MOST_NAMED)
+            add_warning(comparison->findings,
+                        "client %s is back in the policy, though %s says that this party revoked "
+                        "it; run `mpcctl revoke` again",
+                        client_text(comparison, entry->public_key).text, witness);
+    }
+}
+
+static symphony_status gather(struct comparison *comparison)
+{
+    struct daemon *daemon = comparison->daemon;
+
+    TRY(policy_roll(daemon->party.policy, &comparison->ours.enrolled));
+    TRY(revocations_read(revocations_path(&daemon->config).text, &comparison->ours.revocations));
+    for (unsigned side = 0; side < SIDES; side++) {
+        struct peer *peer = &comparison->peers[side];
+
+        peer->party = neighbour(daemon->party.index, side);
+        TRY(revocations_recall(&daemon->config, peer->party, &peer->recalled));
+        post(comparison, peer);
+    }
+    return SYMPHONY_OK;
+}
+
+static void compare(struct comparison *comparison, bool linked, bool has_news)
+{
+    if (!linked)
+        fputs("policy       not compared with the peers'\n", comparison->findings->out);
+    for (unsigned side = 0; side < SIDES && linked; side++)
+        hear(comparison, &comparison->peers[side], has_news);
+    for (unsigned side = 0; side < SIDES; side++)
+        if (comparison->peers[side].heard)
+            warn_of_returns_there(comparison, &comparison->peers[side]);
+    warn_of_returns_here(comparison);
+}
+
+bool compare_policies(struct daemon *daemon, bool has_news, struct findings *findings)
+{
+    struct comparison comparison = {daemon, findings};
+    bool linked = daemon->lanes[LANE_SHORT].links.lacking == SIDES;
+
+    if (gather(&comparison) == SYMPHONY_OK)
+        compare(&comparison, linked, has_news);
+    else
+        add_warning(findings, "the policies are not compared: %s", failure_text());
+    summary_free(&comparison.ours);
+    for (unsigned side = 0; side < SIDES; side++) {
+        summary_free(&comparison.peers[side].says);
+        roll_free(&comparison.peers[side].recalled);
+    }
+    return linked;
+}
