@@ -1,7 +1,11 @@
 /* How the daemon is, in words for its operator and in numbers for Prometheus. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "mpcd/control/control.h"
+#include "mpcd/service/database_care.h"
+#include "mpcd/service/pass.h"
+#include "mpcd/service/tries.h"
 
 symphony_status check_serving(struct daemon *daemon)
 {
@@ -13,6 +17,7 @@ symphony_status check_serving(struct daemon *daemon)
         return fail(SYMPHONY_E_UNAVAILABLE, "one of its threads is stuck; restart it");
     if (audit_totals(daemon->party.audit).failing)
         return fail(SYMPHONY_E_UNAVAILABLE, "it cannot write %s; make room", daemon->config.audit);
+    TRY(database_condition(daemon->party.store.database));
     if (health.complaint[0])
         return fail(SYMPHONY_E_UNAVAILABLE, "%s", health.complaint);
     if (health.lanes_up < health.lanes)
@@ -22,17 +27,48 @@ symphony_status check_serving(struct daemon *daemon)
     return SYMPHONY_OK;
 }
 
+static void print_unmatched(struct daemon *daemon, uint64_t count, FILE *out)
+{
+    struct object_name names[MAX_NAMED];
+
+    fprintf(out, "store        differs from the peers' on %" PRIu64 " objects\n", count);
+    upkeep_unmatched_names(&daemon->upkeep, names);
+    for (size_t i = 0; i < MAX_NAMED && names[i].text[0]; i++)
+        fprintf(out, "differs      %s\n", names[i].text);
+    if (count > MAX_NAMED)
+        fprintf(out, "differs      and %" PRIu64 " more\n", count - MAX_NAMED);
+}
+
+static void print_locked_pin(void *out, const struct record *pin)
+{
+    bool of_user = strcmp(pin->object.name, pin_name(SYMPHONY_USER)) == 0;
+
+    fprintf(out, "locked PIN   the %s's, of token %s\n", of_user ? "user" : "officer",
+            pin->object.token);
+}
+
+static void count_record(void *count, const struct record *record)
+{
+    (void)record;
+    ++*(uint64_t *)count;
+}
+
 static void print_store(struct daemon *daemon, const struct health *health, FILE *out)
 {
-    if (health->lanes_up < health->lanes || !(health->comparing || daemon->upkeep.compared))
+    const struct database *database = daemon->party.store.database;
+
+    if (database_is_damaged(database))
+        fputs("store        damaged\n", out);
+    else if (health->lanes_up < health->lanes || !(health->comparing || daemon->upkeep.compared))
         fputs("store        not compared with the peers'\n", out);
     else if (health->comparing)
         fputs("store        being compared with the peers'\n", out);
     else if (health->unmatched > 0)
-        fprintf(out, "store        differs from the peers' on %" PRIu64 " objects\n",
-                health->unmatched);
+        print_unmatched(daemon, health->unmatched, out);
     else
         fputs("store        in step with the peers'\n", out);
+    if (!database_is_scrubbed(database))
+        fputs("old shares   may be in the store's files, while another process reads them\n", out);
     fprintf(out, "repaired     %" PRIu64 " objects since the start\n",
             (uint64_t)daemon->upkeep.repaired);
 }
@@ -53,9 +89,12 @@ symphony_status print_status(struct daemon *daemon, FILE *out)
     fprintf(out, "audit log    %" PRIu64 " lines, chain %s\n", head.number,
             public_key_text(head.chain).hex);
     print_store(daemon, &health, out);
+    if (database_is_damaged(daemon->party.store.database))
+        return check_serving(daemon);
     TRY(store_census(daemon->party.store.database, &census));
     fprintf(out, "objects      %" PRIu64 ", and %" PRIu64 " deleted\nepoch        %s\n",
             census.objects[OBJECT_LIVE], census.objects[OBJECT_DELETED], census.epoch);
+    TRY(tries_visit_locked(&daemon->party.store, print_locked_pin, out));
     return check_serving(daemon);
 }
 
@@ -63,10 +102,11 @@ void print_metrics(struct daemon *daemon, FILE *out)
 {
     struct audit_totals totals = audit_totals(daemon->party.audit);
     struct health health;
-    uint64_t objects = 0;
+    uint64_t objects = 0, locked_pins = 0;
 
     daemon_health(daemon, &health);
     store_count(&daemon->party.store, &objects);
+    tries_visit_locked(&daemon->party.store, count_record, &locked_pins);
 
     const struct {
         const char *name, *type, *help;
@@ -83,6 +123,7 @@ void print_metrics(struct daemon *daemon, FILE *out)
         {"objects", "gauge", "Stored keys and PINs, deleted ones included.", (double)objects},
         {"unmatched_objects", "gauge", "Objects on which the stores differ beyond repair.",
          (double)health.unmatched},
+        {"locked_pins", "gauge", "PINs that were wrong too often in a row.", (double)locked_pins},
         {"repaired_objects_total", "counter", "Objects that the peers gave this store.",
          (double)daemon->upkeep.repaired},
         {"given_shares_total", "counter", "Shares sent to a peer that lacked them.",

@@ -1,43 +1,26 @@
-/* Making a backup, and putting one in place. */
+/* Making a backup. */
 #include <errno.h>
 #include <inttypes.h>
-#include <sodium.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "command/output_file.h"
 #include "command/setup_files.h"
-#include "mpcd/mpcctl/backup_format.h"
+#include "mpcd/mpcctl/backup.h"
 #include "mpcd/mpcctl/mpcctl.h"
+#include "mpcd/service/database_care.h"
 
-#define MAX_BACKUP_BYTES ((size_t)UINT32_MAX)
-
-/* All that must be wiped, however a command ends. */
-struct secrets {
+/* All that must be wiped or closed, however the command ends. */
+struct source {
     struct config config;
-    struct identity backup_key;
     uint8_t store_key[SECRET_BYTES];
-    struct store store;
-    struct buffer config_text, policy, image, plain, file;
+    struct buffer config_text, policy;
+    struct database *store;
 };
 
-static symphony_status with_secrets(const struct invocation *call,
-                                    symphony_status (*run)(const struct invocation *,
-                                                           struct secrets *))
-{
-    struct secrets secrets = {0};
-    struct buffer *buffers[] = {&secrets.config_text, &secrets.policy, &secrets.image,
-                                &secrets.plain, &secrets.file};
-    symphony_status status = run(call, &secrets);
-
-    store_close(&secrets.store);
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        buffer_free(buffers[i]);
-    sodium_memzero(&secrets, sizeof secrets);
-    return status;
-}
-
-static void describe(const struct backup *backup)
+void backup_describe(const struct backup *backup)
 {
     time_t made = (time_t)backup->time;
     struct tm utc = {0};
@@ -59,138 +42,87 @@ symphony_status run_backup_key(const struct invocation *call)
     return SYMPHONY_OK;
 }
 
-/* In one transaction, so that the epoch is that of the copy. */
-static symphony_status copy_store(struct secrets *secrets, struct census *census)
+symphony_status give_to_owner_of_folder(const struct output_file *file)
 {
-    const struct config *config = &secrets->config;
+    char path[PATH_MAX];
+    struct stat folder;
 
-    if (access(config->store, R_OK) != 0)
-        return fail(SYMPHONY_E_CONFIG, "cannot read the store %s: %s", config->store,
-                    strerror(errno));
-    TRY(store_open(&secrets->store, config->store, secrets->store_key, config->party));
-
-    struct database *database = secrets->store.database;
-    TRY(database_run(database, "BEGIN", NULL, NULL, NULL));
-    TRY(store_census(database, census));
-    TRY(database_copy(database, &secrets->image));
-    return database_run(database, "COMMIT", NULL, NULL, NULL);
+    TRY(path_beside(file->target, ".", path));
+    if (stat(path, &folder) != 0 ||
+        (fchown(file->fd, folder.st_uid, folder.st_gid) != 0 && errno != EPERM && errno != ENOSYS))
+        return output_failure(file);
+    return SYMPHONY_OK;
 }
 
-static symphony_status back_up(const struct invocation *call, struct secrets *secrets)
+/* All that is read from now on is of one moment, while the daemon goes on writing. */
+static symphony_status take_snapshot(struct source *source, struct census *census)
 {
-    struct config *config = &secrets->config;
+    const char *path = source->config.store;
+
+    if (access(path, R_OK) != 0)
+        return fail(SYMPHONY_E_CONFIG, "cannot read the store %s: %s", path, strerror(errno));
+    TRY(database_open_reader(path, &source->store));
+    TRY(database_run(source->store, "BEGIN", NULL, NULL, NULL));
+    TRY(database_check_format(source->store));
+    return store_census(source->store, census);
+}
+
+static symphony_status write_bytes(void *file, struct span bytes)
+{
+    return output_write(file, bytes);
+}
+
+static symphony_status write_file(const char *path, const struct backup *backup,
+                                  struct database *store, const uint8_t to[PUBLIC_KEY_BYTES])
+{
+    struct output_file file;
+
+    symphony_status status = output_open(&file, path, OUTPUT_NEW);
+    if (status == SYMPHONY_OK)
+        status = give_to_owner_of_folder(&file);
+    if (status == SYMPHONY_OK)
+        status = backup_write(backup, store, to, write_bytes, &file);
+    return output_close(&file, status);
+}
+
+static symphony_status back_up(const struct invocation *call, struct source *source)
+{
+    struct config *config = &source->config;
     uint8_t to[PUBLIC_KEY_BYTES];
     struct census census;
 
     TRY(about(OPTION_TO, parse_hex_exactly(call->options[OPTION_TO], to, sizeof to)));
     TRY(config_read(config_path(call), config));
-    TRY(config_read_secrets(config, secrets->store_key));
-    TRY(read_file(config_path(call), MAX_INI_BYTES, &secrets->config_text));
-    TRY(read_file(config->policy, MAX_INI_BYTES, &secrets->policy));
-    TRY(copy_store(secrets, &census));
+    TRY(config_read_secrets(config, source->store_key));
+    TRY(read_file(config_path(call), MAX_INI_BYTES, &source->config_text));
+    TRY(read_file(config->policy, MAX_INI_BYTES, &source->policy));
+    TRY(take_snapshot(source, &census));
 
     struct backup backup = {config->party,
                             (uint64_t)time(NULL),
                             census,
                             config->cluster,
                             {config->identity.secret, SECRET_BYTES},
-                            {secrets->store_key, SECRET_BYTES},
-                            buffer_span(&secrets->config_text),
-                            buffer_span(&secrets->policy),
-                            buffer_span(&secrets->image)};
-    TRY(about(OPTION_TO, backup_seal(&secrets->file, &backup, to)));
-    TRY(create_file(call->options[OPTION_OUT], 0600, buffer_span(&secrets->file)));
-    describe(&backup);
-    return SYMPHONY_OK;
+                            {source->store_key, SECRET_BYTES},
+                            buffer_span(&source->config_text),
+                            buffer_span(&source->policy)};
+    TRY(write_file(call->options[OPTION_OUT], &backup, source->store, to));
+    backup_describe(&backup);
+    return audit_command(config, (struct audit_note){"backup", .detail = census.epoch});
 }
 
 symphony_status run_backup(const struct invocation *call)
 {
-    return with_secrets(call, back_up);
-}
+    struct source source = {0};
+    symphony_status status = back_up(call, &source);
 
-static symphony_status check_secret(const char *path, struct span wanted,
-                                    uint8_t scratch[SECRET_BYTES])
-{
-    if (access(path, F_OK) != 0)
-        return SYMPHONY_OK;
-    TRY(secret_read(path, scratch));
-    if (sodium_memcmp(scratch, wanted.bytes, SECRET_BYTES) != 0)
-        return fail(SYMPHONY_E_EXISTS,
-                    "%s is another secret than the backup's: is this the right host? If so, move "
-                    "its files away",
-                    path);
-    return SYMPHONY_OK;
-}
-
-/* A log that is left of another store would be taken for this one's. */
-static symphony_status check_no_store(const char *store)
-{
-    static const char *const suffixes[] = {"", "-wal"};
-    char path[PATH_MAX + 8];
-
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        snprintf(path, sizeof path, "%s%s", store, suffixes[i]);
-        if (access(path, F_OK) == 0)
-            return fail(SYMPHONY_E_EXISTS, "%s exists: stop mpcd, and move that file away first",
-                        path);
-    }
-    return SYMPHONY_OK;
-}
-
-static bool is_wanted(const char *path, mode_t folder_mode)
-{
-    make_folders_for(path, folder_mode);
-    return access(path, F_OK) != 0;
-}
-
-/* A configuration or a policy that is there may be newer than the backup's, and stays. */
-static symphony_status put_in_place(const char *path, const struct backup *backup,
-                                    struct secrets *secrets)
-{
-    struct config *config = &secrets->config;
-
-    if (is_wanted(path, 0755))
-        TRY(create_file(path, 0644, backup->config));
-    TRY(config_parse(path, config));
-    if (config->party != backup->party)
-        return fail(SYMPHONY_E_CONFIG,
-                    "%s is that of party %u, and the backup that of party %u; two parties' shares "
-                    "must never be on one host",
-                    path, config->party, backup->party);
-    TRY(check_secret(config->identity_file, backup->identity, secrets->store_key));
-    TRY(check_secret(config->store_key, backup->store_key, secrets->store_key));
-    TRY(check_no_store(config->store));
-
-    if (is_wanted(config->identity_file, 0755))
-        TRY(secret_write(config->identity_file, backup->identity.bytes));
-    if (is_wanted(config->store_key, 0755))
-        TRY(secret_write(config->store_key, backup->store_key.bytes));
-    if (is_wanted(config->policy, 0755))
-        TRY(create_file(config->policy, 0644, backup->policy));
-    make_folders_for(config->store, 0700);
-    return create_file(config->store, 0600, backup->store);
-}
-
-static symphony_status restore(const struct invocation *call, struct secrets *secrets)
-{
-    const char *in = call->options[OPTION_IN];
-    uint8_t fingerprint[FINGERPRINT_BYTES];
-    struct backup backup;
-
-    TRY(about(OPTION_FINGERPRINT, parse_hex_exactly(call->options[OPTION_FINGERPRINT], fingerprint,
-                                                    sizeof fingerprint)));
-    TRY(identity_read(call->options[OPTION_KEY], &secrets->backup_key));
-    TRY(in ? read_file(in, MAX_BACKUP_BYTES, &secrets->file)
-           : read_descriptor(STDIN_FILENO, MAX_BACKUP_BYTES, &secrets->file));
-    TRY(backup_open(&backup, &secrets->plain, buffer_span(&secrets->file), &secrets->backup_key,
-                    fingerprint));
-    describe(&backup);
-    return call->options[OPTION_DRY_RUN] ? SYMPHONY_OK
-                                         : put_in_place(config_path(call), &backup, secrets);
-}
-
-symphony_status run_restore(const struct invocation *call)
-{
-    return with_secrets(call, restore);
+    if (status == SYMPHONY_E_VERDICT || (source.store && database_is_damaged(source.store)))
+        status = fail(SYMPHONY_E_VERDICT,
+                      "no backup is made: %s; see 'Damaged store' in the operator's guide",
+                      failure_text());
+    database_close(source.store);
+    buffer_free(&source.config_text);
+    buffer_free(&source.policy);
+    sodium_memzero(&source, sizeof source);
+    return status;
 }

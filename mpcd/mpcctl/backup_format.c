@@ -1,53 +1,187 @@
 #include "mpcd/mpcctl/backup_format.h"
 
-#include <sodium.h>
 #include <string.h>
 
+#include "mpcd/mpcctl/backup_check.h"
+
 #define MAGIC "SYMBACK"
-#define BACKUP_VERSION 1
+#define START MAGIC "\2"
+enum { VERSION_BOX = 1, VERSION_STREAM = 2 };
 
-symphony_status backup_seal(struct buffer *file, const struct backup *backup,
-                            const uint8_t public_key[PUBLIC_KEY_BYTES])
+/* An entry is a type, a version and a blob. The types of the rows are in tables.c. */
+#define ENTRY_START_BYTES 6
+#define MAX_ENTRY_BYTES (2 * MAX_INI_BYTES + 4096)
+enum { HEAD_TYPE = 1, HEAD_VERSION = 1 };
+
+#define MAX_BOX_BYTES ((size_t)UINT32_MAX)
+
+static void put_head(struct buffer *out, const struct backup *backup)
 {
-    struct buffer plain = {0};
-
-    put_u8(&plain, (uint8_t)backup->party);
-    put_u64(&plain, backup->time);
-    put_text(&plain, backup->census.epoch);
-    put_u64(&plain, backup->census.objects[OBJECT_LIVE]);
+    put_u8(out, (uint8_t)backup->party);
+    put_u64(out, backup->time);
+    put_text(out, backup->census.epoch);
+    put_u64(out, backup->census.objects[OBJECT_LIVE]);
     for (unsigned party = 0; party < PARTIES; party++)
-        put_bytes(&plain, backup->cluster.members[party].public_key, PUBLIC_KEY_BYTES);
-    put_bytes(&plain, backup->identity.bytes, SECRET_BYTES);
-    put_bytes(&plain, backup->store_key.bytes, SECRET_BYTES);
-    put_blob(&plain, backup->config);
-    put_blob(&plain, backup->policy);
-    put_blob(&plain, backup->store);
+        put_bytes(out, backup->cluster.members[party].public_key, PUBLIC_KEY_BYTES);
+    put_bytes(out, backup->identity.bytes, SECRET_BYTES);
+    put_bytes(out, backup->store_key.bytes, SECRET_BYTES);
+    put_blob(out, backup->config);
+    put_blob(out, backup->policy);
+}
 
-    put_bytes(file, MAGIC, strlen(MAGIC));
-    put_u8(file, BACKUP_VERSION);
+static void get_head(struct reader *reader, struct backup *backup)
+{
+    *backup = (struct backup){.party = get_u8(reader)};
+    backup->time = get_u64(reader);
+    get_text(reader, backup->census.epoch, sizeof backup->census.epoch);
+    backup->census.objects[OBJECT_LIVE] = get_u64(reader);
+    for (unsigned party = 0; party < PARTIES; party++)
+        get_bytes(reader, backup->cluster.members[party].public_key, PUBLIC_KEY_BYTES);
+    backup->identity = get_span(reader, SECRET_BYTES);
+    backup->store_key = get_span(reader, SECRET_BYTES);
+    backup->config = get_blob(reader);
+    backup->policy = get_blob(reader);
+    reader->failed |= backup->party >= PARTIES;
+}
 
-    uint8_t *box = put_space(file, crypto_box_SEALBYTES + plain.length);
-    symphony_status status = box && !plain.failed ? SYMPHONY_OK : out_of_memory();
-    if (status == SYMPHONY_OK && crypto_box_seal(box, plain.bytes, plain.length, public_key) != 0)
-        status = fail(SYMPHONY_E_USAGE, "that is not a usable public key");
-    buffer_free(&plain);
+static struct row_check row_check_of(const struct backup *backup, table_visitor *visit,
+                                     void *context)
+{
+    return (struct row_check){backup->party, backup->store_key.bytes, visit, context};
+}
+
+struct writer {
+    struct backup_stream stream;
+    struct buffer body, entry;
+};
+
+/* Writes the body that has been put together, and clears it. */
+static symphony_status write_entry(struct writer *writer, uint8_t type, uint8_t version)
+{
+    buffer_clear(&writer->entry);
+    put_u8(&writer->entry, type);
+    put_u8(&writer->entry, version);
+    put_blob(&writer->entry, buffer_span(&writer->body));
+    if (writer->body.failed || writer->entry.failed)
+        return out_of_memory();
+    if (writer->body.length > MAX_ENTRY_BYTES)
+        return fail(SYMPHONY_E_VERDICT, "a row is larger than any that mpcd writes");
+    buffer_clear(&writer->body);
+    return encryption_add(&writer->stream, buffer_span(&writer->entry));
+}
+
+static symphony_status write_row(void *context, const struct table *table,
+                                 const struct span *columns)
+{
+    struct writer *writer = context;
+
+    for (size_t i = 0; i < table->columns; i++)
+        put_blob(&writer->body, columns[i]);
+    return write_entry(writer, table->type, table->version);
+}
+
+static symphony_status write_entries(struct writer *writer, const struct backup *backup,
+                                     struct database *store)
+{
+    put_head(&writer->body, backup);
+    TRY(write_entry(writer, HEAD_TYPE, HEAD_VERSION));
+    TRY(check_store(store, row_check_of(backup, write_row, writer)));
+    return encryption_end(&writer->stream);
+}
+
+symphony_status backup_write(const struct backup *backup, struct database *store,
+                             const uint8_t public_key[PUBLIC_KEY_BYTES], byte_sink *sink,
+                             void *context)
+{
+    struct writer writer = {0};
+
+    TRY(sink(context, span_of_text(START)));
+
+    symphony_status status =
+        encryption_begin(&writer.stream, span_of_text(START), public_key, sink, context);
+    if (status == SYMPHONY_OK)
+        status = write_entries(&writer, backup, store);
+    buffer_free(&writer.body);
+    buffer_free(&writer.entry);
+    sodium_memzero(&writer, sizeof writer);
     return status;
 }
 
-static bool get_backup(struct reader reader, struct backup *backup)
+struct entry_kind {
+    unsigned type, version;
+};
+
+static symphony_status read_entry(struct backup_stream *stream, struct entry_kind *kind,
+                                  struct buffer *body)
 {
-    *backup = (struct backup){.party = get_u8(&reader)};
-    backup->time = get_u64(&reader);
-    get_text(&reader, backup->census.epoch, sizeof backup->census.epoch);
-    backup->census.objects[OBJECT_LIVE] = get_u64(&reader);
-    for (unsigned party = 0; party < PARTIES; party++)
-        get_bytes(&reader, backup->cluster.members[party].public_key, PUBLIC_KEY_BYTES);
-    backup->identity = get_span(&reader, SECRET_BYTES);
-    backup->store_key = get_span(&reader, SECRET_BYTES);
-    backup->config = get_blob(&reader);
-    backup->policy = get_blob(&reader);
-    backup->store = get_blob(&reader);
-    return reader_done(&reader) && backup->party < PARTIES;
+    TRY(decryption_take(stream, ENTRY_START_BYTES, body));
+
+    struct reader start = reader_of(buffer_span(body));
+    kind->type = get_u8(&start);
+    kind->version = get_u8(&start);
+
+    size_t length = get_u32(&start);
+    return length > MAX_ENTRY_BYTES ? unreadable_backup(stream->file)
+                                    : decryption_take(stream, length, body);
+}
+
+/* An entry is never passed over: the store would be restored without it. */
+static symphony_status unknown_entry(struct entry_kind kind)
+{
+    return fail(SYMPHONY_E_VERDICT,
+                "the backup has an entry of type %u and version %u, which this mpcctl cannot read: "
+                "upgrade it",
+                kind.type, kind.version);
+}
+
+static symphony_status open_stream(struct backup_reader *reader, FILE *file,
+                                   const struct identity *key)
+{
+    struct entry_kind kind;
+
+    TRY(decryption_begin(&reader->stream, span_of_text(START), key, file));
+    TRY(read_entry(&reader->stream, &kind, &reader->head));
+    if (kind.type != HEAD_TYPE || kind.version != HEAD_VERSION)
+        return unknown_entry(kind);
+
+    struct reader head = reader_of(buffer_span(&reader->head));
+    get_head(&head, &reader->backup);
+    return reader_done(&head) ? SYMPHONY_OK : unreadable_backup(file);
+}
+
+static symphony_status read_box(FILE *file, struct buffer *box)
+{
+    while (!feof(file)) {
+        uint8_t *space = buffer_reserve(box, CHUNK_BYTES);
+
+        if (!space)
+            return out_of_memory();
+        box->length += fread(space, 1, CHUNK_BYTES, file);
+        if (ferror(file) || box->length > MAX_BOX_BYTES)
+            return unreadable_backup(file);
+    }
+    return box->length < crypto_box_SEALBYTES ? unreadable_backup(file) : SYMPHONY_OK;
+}
+
+/* A sealed box opens only as a whole. */
+static symphony_status open_box(struct backup_reader *reader, FILE *file,
+                                const struct identity *key)
+{
+    struct buffer *box = &reader->entry;
+
+    TRY(read_box(file, box));
+
+    uint8_t *opened = put_space(&reader->head, box->length - crypto_box_SEALBYTES);
+    if (!opened)
+        return out_of_memory();
+    if (crypto_box_seal_open(opened, box->bytes, box->length, key->public_key, key->secret) != 0)
+        return unreadable_backup(file);
+    buffer_free(box);
+
+    struct reader contents = reader_of(buffer_span(&reader->head));
+    get_head(&contents, &reader->backup);
+    reader->image = get_blob(&contents);
+    return reader_done(&contents) ? SYMPHONY_OK : unreadable_backup(file);
 }
 
 static bool is_authentic(const struct backup *backup, const uint8_t fingerprint[FINGERPRINT_BYTES])
@@ -59,31 +193,73 @@ static bool is_authentic(const struct backup *backup, const uint8_t fingerprint[
            memcmp(cluster_fingerprint(&backup->cluster).bytes, fingerprint, FINGERPRINT_BYTES) == 0;
 }
 
-symphony_status backup_open(struct backup *backup, struct buffer *plain, struct span file,
-                            const struct identity *key,
+symphony_status backup_open(struct backup_reader *reader, FILE *file, const struct identity *key,
                             const uint8_t fingerprint[FINGERPRINT_BYTES])
 {
-    struct reader reader = reader_of(file);
-    struct span magic = get_span(&reader, strlen(MAGIC));
-    unsigned version = get_u8(&reader);
-    struct span box = reader.rest;
+    uint8_t start[sizeof START - 1];
 
-    if (!span_equal(magic, span_of_text(MAGIC)) || box.length < crypto_box_SEALBYTES)
-        return fail(SYMPHONY_E_VERDICT, "that is not a backup that `mpcctl backup` wrote");
-    if (version != BACKUP_VERSION)
+    if (fread(start, sizeof start, 1, file) != 1 || memcmp(start, MAGIC, strlen(MAGIC)) != 0)
+        return ferror(file)
+                   ? unreadable_backup(file)
+                   : fail(SYMPHONY_E_VERDICT, "that is not a backup that `mpcctl backup` wrote");
+    reader->version = start[strlen(MAGIC)];
+    if (reader->version != VERSION_BOX && reader->version != VERSION_STREAM)
         return fail(SYMPHONY_E_VERDICT,
-                    "the backup has format %u, and this mpcctl reads %d: upgrade it", version,
-                    BACKUP_VERSION);
-
-    uint8_t *opened = put_space(plain, box.length - crypto_box_SEALBYTES);
-    if (!opened)
-        return out_of_memory();
-    if (crypto_box_seal_open(opened, box.bytes, box.length, key->public_key, key->secret) != 0 ||
-        !get_backup(reader_of(buffer_span(plain)), backup))
-        return fail(SYMPHONY_E_VERDICT, "the backup is damaged, or was made for another key");
-    if (!is_authentic(backup, fingerprint))
+                    "the backup has format %u, and this mpcctl reads up to %d: upgrade it",
+                    reader->version, VERSION_STREAM);
+    TRY((reader->version == VERSION_BOX ? open_box : open_stream)(reader, file, key));
+    if (!is_authentic(&reader->backup, fingerprint))
         return fail(SYMPHONY_E_VERDICT,
                     "no party of the cluster with that fingerprint made this backup: it is forged, "
                     "or from before or after a party was replaced");
     return SYMPHONY_OK;
+}
+
+static symphony_status read_row(struct backup_reader *reader, struct row_check *check)
+{
+    struct span columns[MAX_COLUMNS];
+    struct entry_kind kind;
+
+    TRY(read_entry(&reader->stream, &kind, &reader->entry));
+
+    const struct table *table = table_of_type(kind.type);
+    if (!table || table->version != kind.version)
+        return unknown_entry(kind);
+
+    struct reader row = reader_of(buffer_span(&reader->entry));
+    for (size_t i = 0; i < table->columns; i++)
+        columns[i] = get_blob(&row);
+    return reader_done(&row) ? check_row(check, table, columns)
+                             : unreadable_backup(reader->stream.file);
+}
+
+static symphony_status read_image(struct backup_reader *reader, struct row_check check)
+{
+    struct database *store = NULL;
+
+    /* The image is part of `head`, which may be written to. */
+    TRY(database_open_image("in the backup", (uint8_t *)reader->image.bytes, reader->image.length,
+                            &store));
+
+    symphony_status status = check_store(store, check);
+    database_close(store);
+    return status;
+}
+
+symphony_status backup_read_rows(struct backup_reader *reader, table_visitor *visit, void *context)
+{
+    struct row_check check = row_check_of(&reader->backup, visit, context);
+
+    if (reader->version == VERSION_BOX)
+        return read_image(reader, check);
+    while (!decryption_is_done(&reader->stream))
+        TRY(read_row(reader, &check));
+    return check_complete(&check);
+}
+
+void backup_close(struct backup_reader *reader)
+{
+    buffer_free(&reader->head);
+    buffer_free(&reader->entry);
+    sodium_memzero(reader, sizeof *reader);
 }

@@ -1,28 +1,46 @@
-/* A backup: all that one party has, encrypted to its operator's key.
- * docs/formats.md has the bytes. */
+/* A backup: all that one party has, encrypted to its operator's key. No row goes in or comes out
+ * unverified. docs/formats.md has the bytes. */
 #ifndef MPCD_MPCCTL_BACKUP_FORMAT_H
 #define MPCD_MPCCTL_BACKUP_FORMAT_H
 
-#include "mpcd/service/store.h"
+#include "mpcd/mpcctl/backup_stream.h"
+#include "mpcd/service/tables.h"
 #include "proto/cluster.h"
 
+/* What comes before the store. */
 struct backup {
     unsigned party;
     uint64_t time;
     struct census census;
-    struct cluster cluster;            /* its public keys alone */
-    struct span identity, store_key;   /* SECRET_BYTES each */
-    struct span config, policy, store; /* whole files */
+    struct cluster cluster;          /* its public keys alone */
+    struct span identity, store_key; /* SECRET_BYTES each */
+    struct span config, policy;      /* whole files */
 };
 
-symphony_status backup_seal(struct buffer *file, const struct backup *backup,
-                            const uint8_t public_key[PUBLIC_KEY_BYTES]);
+/* Fails if a page or a row of `store` is damaged. `store` must be in a transaction. */
+symphony_status backup_write(const struct backup *backup, struct database *store,
+                             const uint8_t public_key[PUBLIC_KEY_BYTES], byte_sink *sink,
+                             void *context);
 
-/* The spans of `backup` are then in `plain`. Anybody can encrypt to the key. What shows that the
- * party made a backup is the secret identity in it, which belongs to the cluster of `fingerprint`.
- */
-symphony_status backup_open(struct backup *backup, struct buffer *plain, struct span file,
-                            const struct identity *key,
+struct backup_reader {
+    struct backup backup;
+    struct span image; /* of version 1: the store's whole file */
+    unsigned version;
+    struct buffer head, entry;
+    struct backup_stream stream;
+};
+
+/* Reads as far as `backup`, into a zeroed reader. Anybody can encrypt to the key. What shows that
+ * the party made a backup is the secret identity in it, which belongs to the cluster of
+ * `fingerprint`. */
+symphony_status backup_open(struct backup_reader *reader, FILE *file, const struct identity *key,
                             const uint8_t fingerprint[FINGERPRINT_BYTES]);
+
+/* Reads the rest. Damage gives SYMPHONY_E_VERDICT, and the rows visited so far are then to be
+ * discarded. `visit` may be NULL. */
+symphony_status backup_read_rows(struct backup_reader *reader, table_visitor *visit, void *context);
+
+/* Wipes the reader, however far it came. */
+void backup_close(struct backup_reader *reader);
 
 #endif

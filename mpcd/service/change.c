@@ -2,10 +2,28 @@
 
 #include <string.h>
 
+#include "mpcd/service/database_care.h"
 #include "mpcd/service/log.h"
 #include "mpcd/service/settle.h"
 
 #define UNSURE "`symphony key list` will show whether the change was made"
+
+/* `failed` is what settle() returned. */
+static symphony_status why_not_stored(const struct batch *batch, unsigned failed)
+{
+    unsigned self = batch->party->index;
+
+    if (failed >> self & 1) {
+        TRY(database_condition(batch->party->store.database));
+        return fail(SYMPHONY_E_SYSTEM, "it could not store the change; its log may say why");
+    }
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (failed >> party & 1)
+            return fail(SYMPHONY_E_SYSTEM,
+                        "party %u could not store the change, and `mpcctl status` there says why",
+                        party);
+    return fail(SYMPHONY_E_SYSTEM, "the daemons do not agree on the change yet");
+}
 
 /* Three rounds. */
 static symphony_status commit_change(struct batch *batch, const struct record *record)
@@ -14,20 +32,20 @@ static symphony_status commit_change(struct batch *batch, const struct record *r
     struct store *store = &batch->party->store;
     enum change_state state = CHANGE_RENOUNCED;
     struct open_changes open;
-    char why_not[FAILURE_TEXT_BYTES] = "another daemon could not store the change";
+    unsigned failed = 0;
 
     /* A party that cannot prepare goes on all the same, so that the others renounce. */
     TRY(abb_status(abb));
     if (store_prepare(store, record) != SYMPHONY_OK) {
         log_line("%s", failure_text());
-        snprintf(why_not, sizeof why_not, "%s", failure_text());
+        failed = 1U << abb->party;
     }
 
     /* Nobody can be using an object that is new. */
     bool replaces = record->object.revision > 1;
     if (replaces)
         versions_lock(batch->party, VERSIONS_CHANGE);
-    settle(abb, store);
+    failed |= settle(abb, store);
     if (replaces)
         versions_unlock(batch->party);
 
@@ -37,8 +55,10 @@ static symphony_status commit_change(struct batch *batch, const struct record *r
 
     /* While it is open, one peer's lie and another's lost disk could still undo it. */
     TRY(store_open_changes(store, &open));
-    if (state != CHANGE_COMMITTED || memcmp(open.ids[0], abb->run, ID_BYTES) == 0)
-        return fail(SYMPHONY_E_SYSTEM, "%s; " UNSURE, why_not);
+    if (state != CHANGE_COMMITTED || memcmp(open.ids[0], abb->run, ID_BYTES) == 0) {
+        why_not_stored(batch, failed);
+        return fail(SYMPHONY_E_SYSTEM, "%s; " UNSURE, failure_text());
+    }
     return SYMPHONY_OK;
 }
 
@@ -109,5 +129,12 @@ symphony_status destroy_record(struct batch *batch, struct task *task)
     trace->object.state = OBJECT_GONE;
     trace->object.revision = record->object.revision + 1;
     exchange_commitments(batch->abb, trace);
-    return commit_change(batch, trace);
+    TRY(commit_change(batch, trace));
+    if (store_scrub(&batch->party->store) != SYMPHONY_OK)
+        return fail(
+            SYMPHONY_E_SYSTEM,
+            "'%s' is destroyed, but its shares are still in this party's files: %s; they go "
+            "by themselves when that ends",
+            record->object.name, failure_text());
+    return SYMPHONY_OK;
 }

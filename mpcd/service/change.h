@@ -14,7 +14,7 @@ symphony_status store_record(struct batch *batch, struct task *task);
 /* Likewise, or into the lease if it is temporary. Its object ends the reply. */
 symphony_status keep_record(struct batch *batch, struct task *task);
 
-/* Ends the object beyond recall. */
+/* Ends the object beyond recall. It succeeds only once the store's files lack its shares. */
 symphony_status destroy_record(struct batch *batch, struct task *task);
 
 #endif

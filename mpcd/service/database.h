@@ -5,11 +5,25 @@
 #include "proto/text.h"
 
 #define STORE_FORMAT_VERSION 1
+#define MAX_COLUMNS 11
 
 struct database;
 
 /* Creates the file, for its owner alone, if there is none. */
 symphony_status database_open(const char *path, struct database **database);
+
+/* These two read nothing yet. A reader takes no lock that a writer waits for. An image is the
+ * contents of a file: it must outlast the database, and is marked as having no write-ahead log. */
+symphony_status database_open_reader(const char *path, struct database **database);
+symphony_status database_open_image(const char *name, uint8_t *image, size_t length,
+                                    struct database **database);
+symphony_status database_check_format(struct database *database);
+
+/* Makes an empty store, in an empty file or in memory. It has no journal, so that its file needs no
+ * name, and it is worthless after any failure. */
+#define IN_MEMORY ":memory:"
+symphony_status database_open_scratch(const char *path, struct database **database);
+
 void database_close(struct database *database);
 const char *database_path(const struct database *database);
 
@@ -38,7 +52,11 @@ symphony_status database_number(struct database *database, const char *sql,
 symphony_status database_begin(struct database *database);
 symphony_status database_end(struct database *database, symphony_status status);
 
-/* Appends the contents of a file that holds all that is committed. */
-symphony_status database_copy(struct database *database, struct buffer *image);
+/* Notes that the pages are damaged, and returns that as a failure. */
+symphony_status database_found_damage(struct database *database);
+
+/* Between these two, no other thread uses the database. */
+void database_hold(struct database *database);
+void database_release(struct database *database);
 
 #endif

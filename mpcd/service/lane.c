@@ -1,6 +1,7 @@
 #include <sched.h>
 #include <string.h>
 
+#include "mpcd/service/caretaker.h"
 #include "mpcd/service/daemon.h"
 #include "mpcd/service/log.h"
 #include "mpcd/service/settle.h"
@@ -253,6 +254,8 @@ symphony_status daemon_start_threads(struct daemon *daemon)
     daemon->cores =
         sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : CPU_SETSIZE;
     daemon->cores = max_size(daemon->cores, 2);
+    pthread_mutex_init(&daemon->upkeep.names_lock, NULL);
+    TRY(start_thread(run_caretaker, &daemon->party.store, "mpcd-caretaker"));
     daemon->lane_count = LANE_BULK + daemon->config.bulk_lanes;
     for (unsigned number = 0; number < daemon->lane_count; number++) {
         struct lane *lane = &daemon->lanes[number];

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mpcd/abb/check.h"
+#include "mpcd/service/log.h"
 #include "mpcd/service/store_write.h"
 
 #define PAGE_ENTRIES 256
@@ -95,6 +96,13 @@ static bool plan_object(struct plan *plan, const struct entry *const held[PARTIE
     return false;
 }
 
+static void note_unmatched(struct mending *mending, const uint8_t id[ID_BYTES])
+{
+    if (mending->unmatched < MAX_NAMED)
+        memcpy(mending->unmatched_ids[mending->unmatched], id, ID_BYTES);
+    mending->unmatched++;
+}
+
 /* Merges the pages, as far as all of them reach. */
 static void make_plan(struct plan *plan, const struct page pages[PARTIES], struct mending *mending)
 {
@@ -119,7 +127,8 @@ static void make_plan(struct plan *plan, const struct page pages[PARTIES], struc
                 held[party] = NULL;
         }
         memcpy(mending->after, least->id, ID_BYTES);
-        mending->unmatched += !plan_object(plan, held);
+        if (!plan_object(plan, held))
+            note_unmatched(mending, least->id);
     }
 }
 
@@ -200,6 +209,19 @@ static void exchange_offers(struct abb *abb, struct store *store, const struct p
     buffer_free(&offers[NEXT]);
 }
 
+/* A write that fails does not end the run, since the lane also looks keys up. */
+static void install(struct store *store, const struct record *records, size_t count,
+                    struct mending *mending)
+{
+    if (store_install(store, records, count) == SYMPHONY_OK) {
+        mending->repaired += count;
+        return;
+    }
+    log_line("cannot store a repair: %s", failure_text());
+    for (size_t i = 0; i < count; i++)
+        note_unmatched(mending, records[i].object.id);
+}
+
 void mend(struct abb *abb, struct store *store, struct mending *mending)
 {
     struct page *pages = scratch_zeros(abb, PARTIES * sizeof *pages);
@@ -220,7 +242,5 @@ void mend(struct abb *abb, struct store *store, struct mending *mending)
         if (!take_offers(&records[i], plan->wanted[abb->party][i], offers))
             abb_caught(abb, "a peer offered a share that the other peer's commitment refutes");
     if (count > 0 && abb->status == SYMPHONY_OK)
-        abb_fail(abb, store_install(store, records, count));
-    if (abb->status == SYMPHONY_OK)
-        mending->repaired += count;
+        install(store, records, count, mending);
 }

@@ -13,6 +13,8 @@
 #include "mpcd/abb/abb.h"
 #include "mpcd/service/store.h"
 
+#define MAX_NAMED 10
+
 /* A pass over all objects, in the order of their ids. All zeros is one that has yet to start. */
 struct mending {
     uint8_t after[ID_BYTES];
@@ -20,6 +22,7 @@ struct mending {
     uint64_t repaired;  /* objects that this party was given */
     uint64_t given;     /* shares that it has sent to a peer, even in a step that then failed */
     uint64_t unmatched; /* objects on which the stores differ beyond repair */
+    uint8_t unmatched_ids[MAX_NAMED][ID_BYTES]; /* the first of them */
 };
 
 /* Three rounds, within a run. Deals with the next few hundred objects. */

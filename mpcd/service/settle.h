@@ -17,7 +17,10 @@
 #include "mpcd/service/store_write.h"
 
 /* Three rounds. Takes every open change as far as the peers' answers allow. It runs after each
- * prepared change and whenever the store lane connects, which is all that crash recovery needs. */
-void settle(struct abb *abb, struct store *store);
+ * prepared change and whenever the store lane connects, which is all that crash recovery needs.
+ *
+ * A write that fails leaves its change open and the run intact, since the lane also looks keys up.
+ * Returns the set of parties that could not store their part of this party's newest change. */
+unsigned settle(struct abb *abb, struct store *store);
 
 #endif

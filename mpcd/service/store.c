@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "mpcd/service/database_care.h"
 #include "mpcd/service/log.h"
 #include "proto/digest.h"
 
-#define SELECT_ROW "SELECT id, run, token, name, state, metadata, sealed, label, alias, rowid "
+#define SELECT_ROW "SELECT " SEALED_COLUMNS ", rowid "
 #define SELECT_CURRENT SELECT_ROW "FROM objects WHERE current AND "
 #define SELECT_LIVE SELECT_CURRENT "state = 0 AND "
 
@@ -28,11 +29,11 @@ enum {
 };
 
 /* The searchable columns are copies of the sealed metadata, and must agree with it. */
-static bool read_row(struct record *record, const struct store *store, const struct span *columns)
+static bool read_row(struct record *record, const struct row_key *key, const struct span *columns)
 {
     const struct object *object = &record->object;
 
-    return unseal_record(record, &store->key, columns[COLUMN_METADATA], columns[COLUMN_SEALED]) &&
+    return unseal_record(record, key, columns[COLUMN_METADATA], columns[COLUMN_SEALED]) &&
            span_equal(columns[COLUMN_ID], id_span(object->id)) &&
            span_equal(columns[COLUMN_RUN], id_span(object->run)) &&
            span_equal(columns[COLUMN_TOKEN], span_of_text(object->token)) &&
@@ -40,6 +41,15 @@ static bool read_row(struct record *record, const struct store *store, const str
            span_equal(columns[COLUMN_LABEL], object_term(object, SYMPHONY_TERM_LABEL)) &&
            span_equal(columns[COLUMN_ALIAS], object_term(object, SYMPHONY_TERM_ALIAS)) &&
            column_number(columns[COLUMN_STATE]) == object->state;
+}
+
+bool object_row_is_sound(const struct row_key *key, const struct span *columns)
+{
+    struct record record;
+    bool sound = read_row(&record, key, columns);
+
+    sodium_memzero(&record, sizeof record);
+    return sound;
 }
 
 struct lookup {
@@ -52,7 +62,7 @@ static symphony_status read_record(void *context, const struct span *columns)
 {
     struct lookup *lookup = context;
 
-    lookup->found = read_row(lookup->record, lookup->store, columns);
+    lookup->found = read_row(lookup->record, &lookup->store->key, columns);
     if (lookup->found)
         return SYMPHONY_OK;
     lookup->store->damaged = true;
@@ -71,11 +81,26 @@ static symphony_status look_up(struct store *store, const char *sql, const struc
                                "the key has been deleted, or was temporary and has ended");
 }
 
+/* The peers may have committed a change that our disk refused. The client should hear that cause,
+ * and not that the versions differ. */
+static symphony_status check_not_held_back(struct store *store, const uint8_t id[ID_BYTES])
+{
+    uint64_t undecided = 0;
+
+    if (!database_disk_fails(store->database))
+        return SYMPHONY_OK;
+    TRY(database_number(store->database,
+                        "SELECT count(*) FROM changes WHERE open AND object = ?1 AND state = 1",
+                        VALUES(id_span(id)), &undecided));
+    return undecided ? database_condition(store->database) : SYMPHONY_OK;
+}
+
 symphony_status store_get(struct store *store, const uint8_t id[ID_BYTES], struct record *record)
 {
     uint64_t epoch = cache_epoch(store->cache);
     struct cache_key key = {0};
 
+    TRY(check_not_held_back(store, id));
     memcpy(key.owner, id, ID_BYTES);
     memcpy(key.name, id, ID_BYTES);
     if (cache_get(store->cache, &key, record, sizeof *record))
@@ -96,7 +121,7 @@ symphony_status store_find(struct store *store, const char *token, const char *n
         return fail(status,
                     "there is no key '%s' in token '%s'; `symphony key list` shows the keys", name,
                     token);
-    return status;
+    return status == SYMPHONY_OK ? check_not_held_back(store, record->object.id) : status;
 }
 
 symphony_status store_find_prefix(struct store *store, const uint8_t prefix[ID_PREFIX_BYTES],
@@ -219,10 +244,14 @@ static symphony_status survey_row(void *context, const struct span *columns)
 {
     struct survey *survey = context;
 
-    if (!survey->stopped && !read_row(&survey->record, survey->store, columns)) {
+    if (!survey->stopped && !read_row(&survey->record, &survey->store->key, columns)) {
         survey->stopped = true;
         survey->row = column_number(columns[COLUMN_ROW]);
     }
+
+    /* Only a damaged index does this. To the peers it would look like cheating. */
+    if (!survey->stopped && memcmp(survey->record.object.id, survey->after, ID_BYTES) <= 0)
+        return database_found_damage(survey->store->database);
     if (!survey->stopped) {
         survey->visit(survey->context, &survey->record);
         memcpy(survey->after, survey->record.object.id, ID_BYTES);
@@ -256,7 +285,11 @@ symphony_status store_survey(struct store *store, const uint8_t after[ID_BYTES],
     struct survey survey = {store, visit, context, .wanted = most};
 
     memcpy(survey.after, after, ID_BYTES);
+
+    /* A rebuilding in between would give the rows other numbers. */
+    database_hold(store->database);
     symphony_status status = run_survey(&survey);
+    database_release(store->database);
     sodium_memzero(&survey, sizeof survey);
     return status;
 }
@@ -287,6 +320,15 @@ symphony_status store_census(struct database *database, struct census *census)
     digest_end(&counting.digest, epoch, sizeof epoch);
     sodium_bin2hex(census->epoch, sizeof census->epoch, epoch, sizeof epoch);
     return SYMPHONY_OK;
+}
+
+bool owner_row_is_sound(const struct row_key *key, const struct span *columns)
+{
+    struct buffer secret = {0};
+    bool sound = unseal_row(&secret, key, span_of_text(""), columns[0]);
+
+    buffer_free(&secret);
+    return sound;
 }
 
 struct owner {
@@ -337,7 +379,9 @@ static symphony_status write_secret(struct store *store, const char *sql)
 
 symphony_status store_replace_secret(struct store *store)
 {
-    return write_secret(store, "UPDATE owner SET sealed = ?1");
+    TRY(write_secret(store, "UPDATE owner SET sealed = ?1"));
+    database_dropped(store->database);
+    return SYMPHONY_OK;
 }
 
 symphony_status store_open(struct store *store, const char *path, const uint8_t key[SECRET_BYTES],

@@ -16,13 +16,18 @@ struct store {
     struct database *database;
     struct cache *cache; /* of records, and of what lanes compute from them */
     struct row_key key;
-    atomic_bool damaged; /* a lookup has met a row that is not sound */
+    atomic_bool damaged; /* a row may be unsound or missing, so the stores should be compared */
 };
 
 /* Refuses a store that another party made, or that has another key. */
 symphony_status store_open(struct store *store, const char *path, const uint8_t key[SECRET_BYTES],
                            unsigned party);
 void store_close(struct store *store);
+
+/* The columns of `objects` that the seal vouches for. A row must begin with them. */
+#define SEALED_COLUMNS "id, run, token, name, state, metadata, sealed, label, alias"
+bool object_row_is_sound(const struct row_key *key, const struct span *columns);
+bool owner_row_is_sound(const struct row_key *key, const struct span *columns);
 
 /* A random secret that the store keeps sealed for its party, and that a refresh replaces. */
 symphony_status store_get_secret(struct store *store, uint8_t secret[SECRET_BYTES]);
@@ -61,6 +66,10 @@ symphony_status store_name_is_free(struct store *store, const char *token, const
 
 /* How many versions have a value. */
 symphony_status store_count(struct store *store, uint64_t *count);
+
+/* The rows that a survey has set aside. */
+#define SET_ASIDE                                                                                  \
+    "FROM objects WHERE NOT current AND id NOT IN (SELECT object FROM changes WHERE open)"
 
 /* Visits up to `most` current versions in the order of their ids. A row that is not sound is
  * skipped and set aside: no lookup meets it again. */

@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+#include "mpcd/service/database_care.h"
+
+/* Well within the time that a peer waits for our next round. */
+#define READER_PATIENCE_MS 2000
+
 #define OBJECT_OF_CHANGE "(SELECT object FROM changes WHERE run = ?1)"
 
 /* For the values of write_record(). A deleted object stays deleted since the same time. */
@@ -65,27 +70,32 @@ symphony_status store_decide(struct store *store, const uint8_t change[ID_BYTES]
                         VALUES(id_span(change)), forget_object, store->cache);
 }
 
-/* Until this, the write-ahead log still has what was deleted.
- * Says whether a reader prevented it. */
-static symphony_status empty_log(struct store *store, uint64_t *prevented)
+/* The change is made whatever becomes of this. If it fails, the caretaker tries again. */
+static void scrub_dropped(struct store *store)
 {
-    return database_number(store->database, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, prevented);
+    database_dropped(store->database);
+    database_scrub(store->database, 0);
 }
 
 symphony_status store_close_change(struct store *store, const uint8_t change[ID_BYTES])
 {
     uint64_t dropped = 0;
 
-    /* The row of a committed change stays for good, because a peer may yet ask about it. */
+    /* The row of a committed change stays as long as its version, because a peer may yet ask about
+     * it. A peer that has committed the next version has closed the change before. */
     TRY(database_number(store->database,
                         "BEGIN IMMEDIATE;"
+                        "DELETE FROM changes WHERE NOT open AND run IN (SELECT run FROM objects"
+                        "  WHERE NOT current AND id = " OBJECT_OF_CHANGE ");"
                         "DELETE FROM objects WHERE NOT current AND id = " OBJECT_OF_CHANGE ";"
                         "SELECT changes();"
                         "UPDATE changes SET open = false WHERE run = ?1;"
                         "DELETE FROM changes WHERE run = ?1 AND state = 0;"
                         "COMMIT;",
                         VALUES(id_span(change)), &dropped));
-    return dropped == 0 ? SYMPHONY_OK : empty_log(store, &(uint64_t){0});
+    if (dropped > 0)
+        scrub_dropped(store);
+    return SYMPHONY_OK;
 }
 
 symphony_status store_change_state(struct store *store, const uint8_t change[ID_BYTES],
@@ -131,28 +141,48 @@ symphony_status store_install(struct store *store, const struct record *records,
     status = database_end(store->database, status);
     for (size_t i = 0; i < count; i++)
         cache_forget(store->cache, records[i].object.id);
-    return status == SYMPHONY_OK ? empty_log(store, &(uint64_t){0}) : status;
+    if (status == SYMPHONY_OK)
+        scrub_dropped(store);
+    return status;
 }
 
 symphony_status store_drop_damaged(struct store *store)
 {
-    return database_run(store->database,
-                        "DELETE FROM objects WHERE NOT current AND id NOT IN (SELECT object FROM "
-                        "changes WHERE open)",
-                        NULL, NULL, NULL);
+    uint64_t dropped = 0;
+
+    TRY(database_number(store->database, "DELETE " SET_ASIDE "; SELECT changes()", NULL, &dropped));
+    if (dropped > 0)
+        scrub_dropped(store);
+    return SYMPHONY_OK;
+}
+
+symphony_status store_scrub(struct store *store)
+{
+    return database_scrub(store->database, READER_PATIENCE_MS);
+}
+
+/* Changes whose version a later one has replaced. A repair leaves them, as did version 0.1.0. */
+#define SUPERSEDED                                                                                 \
+    "FROM changes WHERE NOT open AND EXISTS (SELECT * FROM objects WHERE id = object AND current)" \
+    " AND NOT EXISTS (SELECT * FROM objects WHERE id = object AND objects.run = changes.run)"
+
+symphony_status store_forget_superseded(struct store *store)
+{
+    return database_run(store->database, "DELETE " SUPERSEDED, NULL, NULL, NULL);
 }
 
 symphony_status store_compact(struct store *store)
 {
-    uint64_t old = 0, prevented = 0;
+    uint64_t old = 0;
 
     TRY(database_number(store->database, "SELECT count(*) FROM objects WHERE NOT current", NULL,
                         &old));
     if (old > 0)
         return fail(SYMPHONY_E_SYSTEM,
                     "its store keeps an old version until all three stores agree; try again then");
-    TRY(database_run(store->database, "VACUUM", NULL, NULL, NULL));
-    TRY(empty_log(store, &prevented));
-    return prevented ? fail(SYMPHONY_E_SYSTEM, "another process is reading its store; try again")
-                     : SYMPHONY_OK;
+    TRY(database_compact(store->database));
+    if (store_scrub(store) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_SYSTEM, "the old shares are still in its files: %s; try again",
+                    failure_text());
+    return SYMPHONY_OK;
 }

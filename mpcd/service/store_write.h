@@ -18,7 +18,7 @@ symphony_status store_prepare(struct store *store, const struct record *record);
 symphony_status store_decide(struct store *store, const uint8_t change[ID_BYTES],
                              enum change_state decision);
 
-/* Drops the version that the decision made needless, from the disk too. */
+/* Drops the version that the decision made needless. store_scrub() says when the files lack it. */
 symphony_status store_close_change(struct store *store, const uint8_t change[ID_BYTES]);
 
 symphony_status store_change_state(struct store *store, const uint8_t change[ID_BYTES],
@@ -36,6 +36,13 @@ symphony_status store_install(struct store *store, const struct record *records,
 
 /* Drops the rows that were set aside. For when all that they held has been repaired. */
 symphony_status store_drop_damaged(struct store *store);
+
+/* Waits a moment for other processes to stop reading, and succeeds only if the files then hold no
+ * version that was dropped. After a failure, those go by themselves as soon as they can. */
+symphony_status store_scrub(struct store *store);
+
+/* Drops the rows of changes about which no peer will ask again. It reads the whole store. */
+symphony_status store_forget_superseded(struct store *store);
 
 /* Writes the files anew, so that no byte of a version that was dropped stays in them. Fails while a
  * change is open, since that keeps an old version. */

@@ -2,7 +2,7 @@
 #ifndef MPCD_SERVICE_TRIES_H
 #define MPCD_SERVICE_TRIES_H
 
-#include "mpcd/service/database.h"
+#include "mpcd/service/store.h"
 
 symphony_status tries_count(struct database *database, const uint8_t pin[ID_BYTES],
                             uint64_t *count);
@@ -12,5 +12,8 @@ symphony_status tries_add(struct database *database, const uint8_t pin[ID_BYTES]
 
 /* With NULL, those of every PIN. */
 symphony_status tries_forget(struct database *database, const uint8_t *pin);
+
+/* Visits the PINs that this daemon has locked. */
+symphony_status tries_visit_locked(struct store *store, record_visitor *visit, void *context);
 
 #endif

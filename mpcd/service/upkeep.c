@@ -1,8 +1,10 @@
 #include "mpcd/service/upkeep.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "mpcd/service/database_care.h"
 #include "mpcd/service/log.h"
 #include "mpcd/service/settle.h"
 
@@ -29,9 +31,46 @@ static uint8_t pool_wishes(struct upkeep *upkeep, struct party *party, struct ab
     ours |= changes.count > 0 ? WANTS_SETTLING : 0;
     ours |= party->store.damaged || clock_ms() >= upkeep->next_pass ? WANTS_PASS : 0;
     ours |= alarms_count(&party->alarms) >= ALARMS_TO_HALT ? HALTED : 0;
+    ours |= database_is_damaged(party->store.database) ? HALTED : 0; /* a survey would fail */
     abb_begin(abb, (const uint8_t *[]){&ours, &ours},
               (uint8_t *[]){&theirs[PREVIOUS], &theirs[NEXT]}, 1);
     return ours | theirs[PREVIOUS] | theirs[NEXT];
+}
+
+static struct object_name name_of_object(struct abb *abb, struct store *store, const uint8_t *id)
+{
+    struct record *record = scratch(abb, sizeof *record);
+    const struct object *object = &record->object;
+    struct object_name name;
+    char hex[2 * ID_BYTES + 1];
+
+    sodium_bin2hex(hex, sizeof hex, id, ID_BYTES);
+    if (store_get_any(store, id, record) == SYMPHONY_OK && object->state != OBJECT_GONE)
+        snprintf(name.text, sizeof name.text, "%s %s/%s", hex, object->token, object->name);
+    else
+        snprintf(name.text, sizeof name.text, "%s", hex);
+    return name;
+}
+
+static void name_unmatched(struct upkeep *upkeep, struct party *party, struct abb *abb)
+{
+    const struct mending *mending = &upkeep->mending;
+    struct object_name names[MAX_NAMED] = {0};
+
+    for (size_t i = 0; i < min_size(mending->unmatched, MAX_NAMED); i++) {
+        names[i] = name_of_object(abb, &party->store, mending->unmatched_ids[i]);
+        log_line("the stores differ on %s", names[i].text);
+    }
+    pthread_mutex_lock(&upkeep->names_lock);
+    memcpy(upkeep->names, names, sizeof names);
+    pthread_mutex_unlock(&upkeep->names_lock);
+}
+
+void upkeep_unmatched_names(struct upkeep *upkeep, struct object_name names[MAX_NAMED])
+{
+    pthread_mutex_lock(&upkeep->names_lock);
+    memcpy(names, upkeep->names, sizeof upkeep->names);
+    pthread_mutex_unlock(&upkeep->names_lock);
 }
 
 static void end_pass(struct upkeep *upkeep, struct party *party, struct abb *abb)
@@ -48,8 +87,9 @@ static void end_pass(struct upkeep *upkeep, struct party *party, struct abb *abb
         log_line("the three stores differ on %" PRIu64
                  " objects, which cannot be used; see 'Restore' in the operator's guide",
                  mending->unmatched);
-    else
-        abb_fail(abb, store_drop_damaged(&party->store));
+    else if (store_drop_damaged(&party->store) != SYMPHONY_OK)
+        log_line("%s", failure_text());
+    name_unmatched(upkeep, party, abb);
     upkeep->repaired += mending->repaired;
     upkeep->unmatched = mending->unmatched;
     upkeep->next_pass = clock_ms() + PASS_INTERVAL_MS;
@@ -74,12 +114,22 @@ static void compare_some(struct upkeep *upkeep, struct party *party, struct abb 
     }
 }
 
+static void try_disk_again(struct upkeep *upkeep, struct store *store)
+{
+    if (database_try_disk(store->database) != SYMPHONY_OK)
+        return;
+    log_line("the store can be written again");
+    if (upkeep->unmatched > 0)
+        upkeep->next_pass = 0; /* it may have refused a repair */
+}
+
 void upkeep_run(struct upkeep *upkeep, struct party *party, struct abb *abb)
 {
     uint8_t wishes = pool_wishes(upkeep, party, abb);
+    unsigned failed = wishes & WANTS_SETTLING ? settle(abb, &party->store) : 0;
 
-    if (wishes & WANTS_SETTLING)
-        settle(abb, &party->store);
+    if (database_disk_fails(party->store.database) && !(failed >> abb->party & 1))
+        try_disk_again(upkeep, &party->store);
     if ((wishes & WANTS_PASS) && !upkeep->comparing) {
         party->store.damaged = false;
         upkeep_begin(upkeep);

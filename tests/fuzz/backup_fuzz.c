@@ -1,49 +1,121 @@
-/* A backup's file, and what is inside its box, which anybody with the public key can choose. */
+/* A backup's file, and what is inside its encryption, which anybody with the public key can choose.
+ * The identity in the seeds is genuine, so the rows and the pages after it are reached too. */
 #include <sodium.h>
 
 #include "mpcd/mpcctl/backup_format.h"
+#include "mpcd/service/store_write.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/trio.h"
 
-#define HEAD "SYMBACK\1"
+#define START_1 "SYMBACK\1"
+#define START_2 "SYMBACK\2"
+
+enum kind { WHOLE_FILE, IN_BOX, IN_STREAM, KINDS };
 
 static struct identity key = {{1}}, party = {{0, 2}};
 static struct fingerprint fingerprint;
+static struct backup_stream stream;
 
-void set_up(void)
+static symphony_status append(void *buffer, struct span bytes)
+{
+    put_bytes(buffer, bytes.bytes, bytes.length);
+    return SYMPHONY_OK;
+}
+
+static void put_file(struct buffer *file, enum kind kind, struct span contents)
+{
+    if (kind == WHOLE_FILE) {
+        append(file, contents);
+    } else if (kind == IN_BOX) {
+        append(file, span_of_text(START_1));
+        ck_assert_int_eq(crypto_box_seal(put_space(file, crypto_box_SEALBYTES + contents.length),
+                                         contents.bytes, contents.length, key.public_key),
+                         0);
+    } else {
+        append(file, span_of_text(START_2));
+        ck_ok(encryption_begin(&stream, span_of_text(START_2), key.public_key, append, file));
+        ck_ok(encryption_add(&stream, contents));
+        ck_ok(encryption_end(&stream));
+    }
+}
+
+static symphony_status restore_rows(struct backup_reader *reader)
+{
+    struct database *store = NULL;
+
+    ck_assert_uint_eq(reader->backup.party, 0);
+    ck_ok(database_open_scratch(IN_MEMORY, &store));
+
+    symphony_status status = backup_read_rows(reader, tables_insert, store);
+    database_close(store);
+    return status;
+}
+
+static symphony_status restore(enum kind kind, struct span contents)
+{
+    static struct backup_reader reader;
+    struct buffer file = {0};
+
+    ck_assert_ptr_nonnull(buffer_reserve(&file, 0));
+    put_file(&file, kind, contents);
+
+    FILE *in = fmemopen(file.bytes, file.length, "r");
+    symphony_status status = backup_open(&reader, in, &key, fingerprint.bytes);
+    if (status == SYMPHONY_OK)
+        status = restore_rows(&reader);
+    backup_close(&reader);
+    fclose(in);
+    buffer_free(&file);
+    return status;
+}
+
+static void sound_seed(enum kind kind, struct span contents)
+{
+    ck_ok(restore(kind, contents));
+    seed((uint8_t)kind, contents);
+}
+
+static void write_backup(struct buffer *file)
 {
     struct backup backup = {.identity = {party.secret, SECRET_BYTES},
                             {key.secret, SECRET_BYTES},
                             span_of_text("config"),
-                            span_of_text("policy"),
-                            span_of_text("store")};
-    static struct buffer file, plain;
+                            span_of_text("policy")};
+    struct record record = {key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_GENERATED)};
+    struct store store;
+
+    memcpy(backup.cluster.members[0].public_key, party.public_key, PUBLIC_KEY_BYTES);
+    fingerprint = cluster_fingerprint(&backup.cluster);
+    ck_ok(store_open(&store, test_path("store"), key.secret, 0));
+    ck_ok(store_install(&store, &record, 1));
+    ck_ok(backup_write(&backup, store.database, key.public_key, append, file));
+    store_close(&store);
+}
+
+void set_up(void)
+{
+    static struct buffer file, image, box;
+    static struct backup_reader reader;
 
     identity_complete(&key);
     identity_complete(&party);
-    memcpy(backup.cluster.members[0].public_key, party.public_key, PUBLIC_KEY_BYTES);
-    fingerprint = cluster_fingerprint(&backup.cluster);
-    ck_ok(backup_seal(&file, &backup, key.public_key));
-    ck_ok(backup_open(&backup, &plain, buffer_span(&file), &key, fingerprint.bytes));
-    seed(0, buffer_span(&file));
-    seed(1, buffer_span(&plain));
+    write_backup(&file);
+    sound_seed(WHOLE_FILE, buffer_span(&file));
+
+    FILE *in = fmemopen(file.bytes, file.length, "r");
+    ck_ok(backup_open(&reader, in, &key, fingerprint.bytes));
+    fclose(in);
+    sound_seed(IN_STREAM, (struct span){reader.stream.plain, reader.stream.length});
+
+    ck_ok(read_file(test_path("store"), SIZE_MAX / 4, &image));
+    append(&box, buffer_span(&reader.head));
+    put_blob(&box, buffer_span(&image));
+    sound_seed(IN_BOX, buffer_span(&box));
 }
 
 void fuzz(struct reader input)
 {
-    struct buffer file = {0}, plain = {0};
-    struct backup backup;
+    enum kind kind = get_u8(&input) % KINDS;
 
-    if (get_u8(&input) % 2) {
-        put_bytes(&file, HEAD, strlen(HEAD));
-        ck_assert_int_eq(crypto_box_seal(put_space(&file, crypto_box_SEALBYTES + input.rest.length),
-                                         input.rest.bytes, input.rest.length, key.public_key),
-                         0);
-    } else {
-        put_bytes(&file, input.rest.bytes, input.rest.length);
-    }
-    if (backup_open(&backup, &plain, buffer_span(&file), &key, fingerprint.bytes) == SYMPHONY_OK)
-        ck_assert(backup.party == 0 &&
-                  backup.config.length + backup.policy.length + backup.store.length < plain.length);
-    buffer_free(&file);
-    buffer_free(&plain);
+    restore(kind, input.rest);
 }

@@ -9,26 +9,7 @@ import oracle
 import pytest
 from cluster import MPCCTL, MPCD, eventually, run
 from library import Client, Failure, S, call
-
-VALUE = bytes(range(16))
-TAG = oracle.tag("cmac", VALUE, b"")
-
-
-def mac(cluster, name, **options):
-    return bytes.fromhex(cluster("mac", "--key", name, "--alg", "cmac", **options).decode())
-
-
-def sealed_rows(cluster, party):
-    return [row[0] for row in cluster.sql(party, "SELECT sealed FROM objects WHERE state != 2")]
-
-
-def store_files(cluster, party):
-    return b"".join(path.read_bytes() for path in cluster.file(party, "").glob("shares.db*"))
-
-
-def remove_store(cluster, party):
-    for path in cluster.file(party, "").glob("shares.db*"):
-        path.unlink()
+from stores import TAG, VALUE, mac, remove_store, sealed_rows, store_files
 
 
 def test_a_refresh_leaves_no_old_share_and_changes_nothing_else(own_cluster):
@@ -217,10 +198,10 @@ def test_a_backup_opens_only_whole_with_its_key_and_on_its_partys_host(cluster, 
     opening = ["restore", "--dry-run", "--fingerprint", cluster.fingerprint(), "--key"]
     other = ["restore", "--dry-run", "--fingerprint", "0" * 32, "--key", tmp_path / "key0"]
     run(MPCCTL, *other, data=backup, code=1, says="forged")
-    assert name.encode() not in backup and backup.startswith(b"SYMBACK\1")
+    assert name.encode() not in backup and backup.startswith(b"SYMBACK\2")
     assert b"party 0" in run(MPCCTL, *opening, tmp_path / "key0", data=backup)
     run(MPCCTL, *opening, tmp_path / "key1", data=backup, code=1, says="another key")
-    for damaged in backup[:-1], backup[:20], backup[:7] + b"\2" + backup[8:], backup + b"\n":
+    for damaged in backup[:-1], backup[:20], backup[:7] + b"\3" + backup[8:], backup + b"\n":
         run(MPCCTL, *opening, tmp_path / "key0", data=damaged, code=1)
     del opening[1]
     cluster.control(1, *opening, tmp_path / "key0", data=backup, code=2, says="one host")

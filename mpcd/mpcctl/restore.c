@@ -1,0 +1,185 @@
+/* Putting a backup in place. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "command/setup_files.h"
+#include "mpcd/mpcctl/backup.h"
+#include "mpcd/mpcctl/mpcctl.h"
+
+/* All that must be wiped, however the command ends. */
+struct restoring {
+    struct identity key;
+    struct backup_reader reader;
+    struct config config;
+    uint8_t scratch[SECRET_BYTES];
+    bool has_secrets; /* they are in place */
+};
+
+static symphony_status check_secret(const char *path, struct span wanted,
+                                    uint8_t scratch[SECRET_BYTES])
+{
+    if (access(path, F_OK) != 0)
+        return SYMPHONY_OK;
+    TRY(secret_read(path, scratch));
+    if (sodium_memcmp(scratch, wanted.bytes, SECRET_BYTES) != 0)
+        return fail(SYMPHONY_E_EXISTS,
+                    "%s is another secret than the backup's: is this the right host? If so, move "
+                    "its files away",
+                    path);
+    return SYMPHONY_OK;
+}
+
+/* A log that is left of another store would be taken for this one's. */
+static symphony_status check_no_store(const char *store)
+{
+    static const char *const suffixes[] = {"", "-wal"};
+    char path[PATH_MAX + 8];
+
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        snprintf(path, sizeof path, "%s%s", store, suffixes[i]);
+        if (access(path, F_OK) == 0)
+            return fail(SYMPHONY_E_EXISTS, "%s exists: stop mpcd, and move that file away first",
+                        path);
+    }
+    return SYMPHONY_OK;
+}
+
+static bool is_wanted(const char *path, mode_t folder_mode)
+{
+    make_folders_for(path, folder_mode);
+    return access(path, F_OK) != 0;
+}
+
+static symphony_status check_host(const char *path, struct restoring *restoring)
+{
+    const struct backup *backup = &restoring->reader.backup;
+    struct config *config = &restoring->config;
+
+    TRY(config_parse(path, config));
+    if (config->party != backup->party)
+        return fail(SYMPHONY_E_CONFIG,
+                    "%s is that of party %u, and the backup that of party %u; two parties' shares "
+                    "must never be on one host",
+                    path, config->party, backup->party);
+    TRY(check_secret(config->identity_file, backup->identity, restoring->scratch));
+    TRY(check_secret(config->store_key, backup->store_key, restoring->scratch));
+    return check_no_store(config->store);
+}
+
+static symphony_status put_secrets_and_policy(struct restoring *restoring)
+{
+    const struct backup *backup = &restoring->reader.backup;
+    const struct config *config = &restoring->config;
+
+    if (is_wanted(config->identity_file, 0755))
+        TRY(secret_write(config->identity_file, backup->identity.bytes));
+    if (is_wanted(config->store_key, 0755))
+        TRY(secret_write(config->store_key, backup->store_key.bytes));
+    restoring->has_secrets = true;
+    return is_wanted(config->policy, 0755) ? create_file(config->policy, 0644, backup->policy)
+                                           : SYMPHONY_OK;
+}
+
+static symphony_status fill_store(struct output_file *file, struct backup_reader *reader)
+{
+    struct database *store = NULL;
+
+    TRY(give_to_owner_of_folder(file));
+    if (!draft_name(&file->draft, file->fd, file->target))
+        return output_failure(file);
+    TRY(database_open_scratch(file->draft.name, &store));
+
+    symphony_status status = database_begin(store);
+    if (status == SYMPHONY_OK)
+        status = backup_read_rows(reader, tables_insert, store);
+    status = database_end(store, status);
+    database_close(store);
+    return status;
+}
+
+/* Version 1 was made of damaged stores too. Such a backup may be the last copy of its sound rows.
+ */
+static symphony_status offer_damaged_store(struct restoring *restoring)
+{
+    char cause[FAILURE_TEXT_BYTES], path[PATH_MAX + 16];
+
+    snprintf(cause, sizeof cause, "%s", failure_text());
+    snprintf(path, sizeof path, "%s.damaged", restoring->config.store);
+    TRY(put_secrets_and_policy(restoring));
+    TRY(create_file(path, 0600, restoring->reader.image));
+    return fail(SYMPHONY_E_VERDICT,
+                "%s; if you have no better backup, take '.damaged' off the name of %s", cause,
+                path);
+}
+
+/* The store comes last, and nothing comes before the whole backup has been verified. */
+static symphony_status put_in_place(const char *path, struct restoring *restoring)
+{
+    const struct config *config = &restoring->config;
+    struct output_file file;
+
+    TRY(check_host(path, restoring));
+    make_folders_for(config->store, 0700);
+
+    symphony_status status = output_open(&file, config->store, OUTPUT_NEW);
+    if (status == SYMPHONY_OK)
+        status = fill_store(&file, &restoring->reader);
+    if (status == SYMPHONY_OK)
+        status = put_secrets_and_policy(restoring);
+    status = output_close(&file, status);
+    if (status == SYMPHONY_E_VERDICT && restoring->reader.image.length > 0)
+        return offer_damaged_store(restoring);
+    return status;
+}
+
+/* A configuration or a policy that is there may be newer than the backup's, and stays. */
+static symphony_status restore_to(const char *path, struct restoring *restoring)
+{
+    const struct backup *backup = &restoring->reader.backup;
+    bool lacks_config = is_wanted(path, 0755);
+
+    if (lacks_config)
+        TRY(create_file(path, 0644, backup->config));
+
+    symphony_status status = put_in_place(path, restoring);
+    if (status == SYMPHONY_E_VERDICT && lacks_config && !restoring->has_secrets)
+        unlink(path);
+    TRY(status);
+    backup_describe(backup);
+    return audit_command(&restoring->config,
+                         (struct audit_note){"restore", .detail = backup->census.epoch});
+}
+
+static symphony_status restore(const struct invocation *call, FILE *file,
+                               struct restoring *restoring)
+{
+    uint8_t fingerprint[FINGERPRINT_BYTES];
+
+    TRY(about(OPTION_FINGERPRINT, parse_hex_exactly(call->options[OPTION_FINGERPRINT], fingerprint,
+                                                    sizeof fingerprint)));
+    TRY(identity_read(call->options[OPTION_KEY], &restoring->key));
+    TRY(backup_open(&restoring->reader, file, &restoring->key, fingerprint));
+    if (!call->options[OPTION_DRY_RUN])
+        return restore_to(config_path(call), restoring);
+    TRY(backup_read_rows(&restoring->reader, NULL, NULL));
+    backup_describe(&restoring->reader.backup);
+    return SYMPHONY_OK;
+}
+
+symphony_status run_restore(const struct invocation *call)
+{
+    const char *in = call->options[OPTION_IN];
+    FILE *file = in ? fopen(in, "rbe") : stdin;
+    struct restoring restoring = {0};
+
+    if (!file)
+        return fail(SYMPHONY_E_CONFIG, "cannot read %s: %s", in, strerror(errno));
+
+    symphony_status status = restore(call, file, &restoring);
+    backup_close(&restoring.reader);
+    sodium_memzero(&restoring, sizeof restoring);
+    if (in)
+        fclose(file);
+    return status;
+}
