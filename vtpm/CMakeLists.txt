@@ -23,7 +23,7 @@ set(SHIM_HOOKS
   EncryptDecryptShared TPM2_MAC CryptSign CryptValidateSignature
   ObjectCreateHMACSequence TPM2_SequenceUpdate TPM2_SequenceComplete
   PERSISTENT_ALL_Marshal PERSISTENT_ALL_Unmarshal VolatileState_Marshal VolatileState_Unmarshal
-  _plat__RunCommand CACHE INTERNAL "")
+  TPMLIB_GetCallbacks _plat__RunCommand CACHE INTERNAL "")
 
 # Links the stock archive, a shim and libsymphony as `place`/libtpms.so.0, with the hooks that follow.
 function(add_libtpms target shim place)

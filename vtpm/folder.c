@@ -11,9 +11,8 @@
 #include "proto/ini.h"
 #include "proto/text.h"
 
-#define MARK_FILE "symphony.mark"
+#define DRAFT_FILE MARK_FILE ".draft"
 #define MAX_MARK_BYTES 4096
-#define SWTPM_STATE_FILE "tpm2-00.permall"
 
 struct path {
     char text[PATH_MAX + NAME_MAX];
@@ -32,6 +31,16 @@ static bool is_missing(struct path path)
     return access(path.text, F_OK) != 0 && errno == ENOENT;
 }
 
+bool folder_has_mark(const char *folder)
+{
+    return !is_missing(path_in(folder, MARK_FILE));
+}
+
+bool folder_has_state(const char *folder)
+{
+    return !is_missing(path_in(folder, SWTPM_STATE_FILE));
+}
+
 static symphony_status parse_file(const char *path, struct span file, struct mark *mark)
 {
     size_t length = 0;
@@ -45,17 +54,18 @@ static symphony_status parse_file(const char *path, struct span file, struct mar
 
 symphony_status folder_read_mark(const char *folder, struct mark *mark, bool *found)
 {
-    struct path path = path_in(folder, MARK_FILE);
+    bool marked = folder_has_mark(folder);
+    struct path path = path_in(folder, marked ? MARK_FILE : DRAFT_FILE);
     struct buffer file = {0};
 
-    *found = !is_missing(path);
-    if (!*found && !is_missing(path_in(folder, SWTPM_STATE_FILE)))
+    *found = marked || folder_has_state(folder);
+    if (!*found)
+        return SYMPHONY_OK;
+    if (is_missing(path))
         return fail(SYMPHONY_E_CONFIG,
                     "%s has a TPM state and no " MARK_FILE ", as stock swtpm leaves it, and its "
                     "keys would give wrong results here: use an empty folder, or put the mark back",
                     folder);
-    if (!*found)
-        return SYMPHONY_OK;
 
     symphony_status status = read_file(path.text, MAX_MARK_BYTES, &file);
     if (status == SYMPHONY_OK)
@@ -83,18 +93,30 @@ static bool sync_folder(const char *folder)
     return close(fd) == 0 && synced;
 }
 
-symphony_status folder_write_mark(const char *folder, struct span mark)
+static symphony_status write_whole(const char *folder, const char *name, struct span mark)
 {
-    struct path path = path_in(folder, MARK_FILE), draft = path_in(folder, MARK_FILE ".XXXXXX");
+    struct path path = path_in(folder, name), temporary = path_in(folder, MARK_FILE ".XXXXXX");
 
-    int fd = mkostemp(draft.text, O_CLOEXEC);
-    if (fd >= 0 && write_and_close(fd, mark) && rename(draft.text, path.text) == 0 &&
+    int fd = mkostemp(temporary.text, O_CLOEXEC);
+    if (fd >= 0 && write_and_close(fd, mark) && rename(temporary.text, path.text) == 0 &&
         sync_folder(folder))
         return SYMPHONY_OK;
     describe_failure("cannot write %s: %s", path.text, strerror(errno));
     if (fd >= 0)
-        unlink(draft.text);
+        unlink(temporary.text);
     return SYMPHONY_E_SYSTEM;
+}
+
+symphony_status folder_write_draft(const char *folder, struct span mark)
+{
+    return write_whole(folder, DRAFT_FILE, mark);
+}
+
+symphony_status folder_write_mark(const char *folder, struct span mark)
+{
+    TRY(write_whole(folder, MARK_FILE, mark));
+    unlink(path_in(folder, DRAFT_FILE).text);
+    return SYMPHONY_OK;
 }
 
 static symphony_status find_identity(void *identity, const struct ini_line *line)

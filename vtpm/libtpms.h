@@ -215,11 +215,17 @@ tpm_rc PERSISTENT_ALL_Unmarshal(uint8_t **at, int32_t *left);
 uint16_t VolatileState_Marshal(uint8_t **at, int32_t *left);
 tpm_rc VolatileState_Unmarshal(uint8_t **at, int32_t *left);
 
+/* What swtpm has registered. libtpms asks each time that it loads or stores a state. */
+struct libtpms_callbacks *TPMLIB_GetCallbacks(void);
+
+/* Whether a migration has brought a state that the next start of the TPM will take. */
+bool HasCachedState(unsigned kind);
+
 void _plat__RunCommand(uint32_t command_bytes, uint8_t *command, uint32_t *response_bytes,
                        uint8_t **response);
 
-/* Writes to swtpm's log. */
-#define LOG_ALWAYS (~0U)
+/* Writes a line to swtpm's log, whatever its level. */
+#define LOG(format, ...) TPMLIB_LogPrintfA(~0U, "symphony-vtpm: " format "\n", __VA_ARGS__)
 void TPMLIB_LogPrintfA(unsigned indent, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

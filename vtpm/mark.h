@@ -7,7 +7,15 @@
 
 #include "proto/object.h"
 
+/* A TPM keeps the version that it was made with, since nothing shows how a secret was wrapped. */
+enum mark_version {
+    MARK_SEED_AS_TWEAK = 1,
+    MARK_HASHED_TWEAK = 2,
+    MARK_NEWEST = MARK_HASHED_TWEAK,
+};
+
 struct mark {
+    uint8_t version;
     uint8_t root_id[ID_BYTES];
     char root_name[NAME_BYTES];
 };

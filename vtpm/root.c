@@ -55,6 +55,7 @@ static symphony_status open_first(void)
                     "the key %s was not made as a vTPM's root key, and may be known outside the "
                     "cluster: delete it, or give this VM a new credential",
                     mark->root_name);
+    mark->version = MARK_NEWEST;
     memcpy(mark->root_id, info->id, ID_BYTES);
     return SYMPHONY_OK;
 }
@@ -72,7 +73,15 @@ symphony_status root_open(const char *folder)
     mark_put(&root.mark_bytes, &root.mark);
     if (root.mark_bytes.failed)
         return out_of_memory();
-    return marked ? SYMPHONY_OK : folder_write_mark(folder, buffer_span(&root.mark_bytes));
+    return marked ? SYMPHONY_OK : folder_write_draft(folder, buffer_span(&root.mark_bytes));
+}
+
+/* The length stays, so the buffer has room. */
+void root_set_version(uint8_t version)
+{
+    root.mark.version = version;
+    buffer_clear(&root.mark_bytes);
+    mark_put(&root.mark_bytes, &root.mark);
 }
 
 /* A guest's sealed data has another type, so no TPM2_Unseal computes this permutation. */
@@ -90,7 +99,7 @@ tpm_rc guest_result(symphony_status status)
 {
     if (status == SYMPHONY_OK)
         return TPM_RC_SUCCESS;
-    TPMLIB_LogPrintfA(LOG_ALWAYS, "symphony-vtpm: %s\n", symphony_last_error());
+    LOG("%s", symphony_last_error());
     switch (status) {
     case SYMPHONY_E_DENIED:
     case SYMPHONY_E_LOGIN:

@@ -15,8 +15,11 @@ extern struct root {
     struct buffer mark_bytes;
 } root;
 
-/* Finds the key that the folder's mark names. On a first start it makes both. */
+/* Finds the key that the folder's mark names. A first start makes it, and a draft of the mark. */
 symphony_status root_open(const char *folder);
+
+/* Changes the mark in memory. It cannot fail. */
+void root_set_version(uint8_t version);
 
 /* Has the cluster compute a key for swtpm. It is the same at every start, and on every host. */
 symphony_status root_release_key(const char *purpose, uint8_t key[SWTPM_KEY_BYTES]);

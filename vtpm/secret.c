@@ -1,5 +1,6 @@
 #include "vtpm/secret.h"
 
+#include "proto/digest.h"
 #include "vtpm/root.h"
 
 static const struct {
@@ -45,18 +46,33 @@ static symphony_key_type type_of(const struct tpm_public *public)
                                         : SYMPHONY_KEY_AES_256;
 }
 
+/*
+ * Every daemon sees a tweak. With the seed itself, one of them could test guesses of a weak secret
+ * against the public area, which has a hash of the two.
+ */
+static struct tpm_digest tweak_of(const struct tpm_sensitive *sensitive)
+{
+    struct tpm_digest tweak = {DIGEST_BYTES};
+
+    if (root.mark.version == MARK_SEED_AS_TWEAK)
+        return sensitive->seed;
+    digest_of(tweak.bytes, "symphony vtpm tweak", SPAN_OF(sensitive->seed));
+    return tweak;
+}
+
 struct secret secret_of(const struct tpm_object *object)
 {
     return (struct secret){class_of(&object->public), type_of(&object->public),
-                           object->sensitive.seed, object->sensitive.secret};
+                           tweak_of(&object->sensitive), object->sensitive.secret};
 }
 
 symphony_status secret_convert(const struct tpm_public *public, struct tpm_sensitive *sensitive,
                                symphony_usage usage)
 {
     struct tpm_secret *secret = &sensitive->secret;
-    symphony_tweak tweak = {sizeof tweak, class_of(public), type_of(public), sensitive->seed.bytes,
-                            sensitive->seed.size};
+    struct tpm_digest selector = tweak_of(sensitive);
+    symphony_tweak tweak = {sizeof tweak, class_of(public), type_of(public), selector.bytes,
+                            selector.size};
     struct tpm_secret converted = {secret->size};
 
     TRY(symphony_tweaked_wrap(root.client, root.key, &tweak, usage, secret->bytes, secret->size,

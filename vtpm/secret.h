@@ -15,7 +15,7 @@
 struct secret {
     symphony_wrap_class wrap_class;
     symphony_key_type type;
-    struct tpm_digest tweak; /* the object's seed, so equal secrets do not look equal */
+    struct tpm_digest tweak; /* from the object's seed, so equal secrets do not look equal */
     struct tpm_secret value;
 };
 

@@ -12,6 +12,7 @@
 #include "proto/text.h"
 #include "vtpm/root.h"
 #include "vtpm/secret.h"
+#include "vtpm/storage.h"
 
 #define HEADER_BYTES 10
 #define MAX_COMMAND_BYTES 4096
@@ -224,7 +225,7 @@ static symphony_status run_scratch_tpm(void)
         if (status != SYMPHONY_OK)
             return fail(status, "the self-test fails at %s: %s", step->name, failure_text());
     }
-    return migrate();
+    return storage_is_hooked() ? migrate() : wrong("the self-test fails at storing the state");
 }
 
 symphony_status self_test(void)

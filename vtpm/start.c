@@ -10,6 +10,7 @@
 #include "proto/text.h"
 #include "vtpm/root.h"
 #include "vtpm/self_test.h"
+#include "vtpm/storage.h"
 
 /* The archive was compiled for a program, and can reach no variable of another library. */
 extern FILE *__real_stderr;
@@ -41,6 +42,7 @@ static symphony_status start(void)
         return fail(SYMPHONY_E_USAGE, "this libtpms works only under symphony-vtpm: start that");
     TRY(root_open(folder));
     TRY(self_test());
+    storage_guard(folder);
     TRY(hand_key_to_swtpm(STATE_KEY_VARIABLE, "state"));
     return hand_key_to_swtpm(MIGRATION_KEY_VARIABLE, "migration");
 }

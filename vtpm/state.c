@@ -3,6 +3,9 @@
  *
  * The stock libtpms would take wrapped keys for clear ones, and ours clear keys for wrapped ones.
  * swtpm's encryption is not enough to prevent that, since it accepts a migration in the clear.
+ *
+ * The permanent state decides the TPM's version, because a migration or a snapshot may bring a TPM
+ * of any version into any folder.
  */
 #include <string.h>
 
@@ -19,22 +22,22 @@ static uint16_t put_mark(uint8_t **at, int32_t *left)
     return Array_Marshal(root.mark_bytes.bytes, (uint16_t)root.mark_bytes.length, at, left);
 }
 
-static tpm_rc skip_mark(uint8_t **at, int32_t *left)
+static symphony_status take_mark(uint8_t **at, int32_t *left, struct mark *mark)
 {
-    struct mark mark;
     size_t length = 0;
 
-    symphony_status status = mark_parse((struct span){*at, (size_t)*left}, &mark, &length);
-    if (status == SYMPHONY_OK && memcmp(mark.root_id, root.mark.root_id, ID_BYTES) != 0)
-        status = fail(SYMPHONY_E_CONFIG, "it was made under another root key, %s", mark.root_name);
-    if (status != SYMPHONY_OK) {
-        TPMLIB_LogPrintfA(LOG_ALWAYS, "symphony-vtpm: cannot use this TPM state: %s\n",
-                          failure_text());
-        return TPM_RC_INTEGRITY;
-    }
+    TRY(mark_parse((struct span){*at, (size_t)*left}, mark, &length));
+    if (memcmp(mark->root_id, root.mark.root_id, ID_BYTES) != 0)
+        return fail(SYMPHONY_E_CONFIG, "it was made under another root key, %s", mark->root_name);
     *at += length;
     *left -= (int32_t)length;
-    return TPM_RC_SUCCESS;
+    return SYMPHONY_OK;
+}
+
+static tpm_rc refuse(const char *cause)
+{
+    LOG("cannot use this TPM state: %s", cause);
+    return TPM_RC_INTEGRITY;
 }
 
 uint32_t __wrap_PERSISTENT_ALL_Marshal(uint8_t **at, int32_t *left)
@@ -46,9 +49,12 @@ uint32_t __wrap_PERSISTENT_ALL_Marshal(uint8_t **at, int32_t *left)
 
 tpm_rc __wrap_PERSISTENT_ALL_Unmarshal(uint8_t **at, int32_t *left)
 {
-    tpm_rc result = skip_mark(at, left);
+    struct mark mark;
 
-    return result == TPM_RC_SUCCESS ? __real_PERSISTENT_ALL_Unmarshal(at, left) : result;
+    if (take_mark(at, left, &mark) != SYMPHONY_OK)
+        return refuse(failure_text());
+    root_set_version(mark.version);
+    return __real_PERSISTENT_ALL_Unmarshal(at, left);
 }
 
 uint16_t __wrap_VolatileState_Marshal(uint8_t **at, int32_t *left)
@@ -60,7 +66,11 @@ uint16_t __wrap_VolatileState_Marshal(uint8_t **at, int32_t *left)
 
 tpm_rc __wrap_VolatileState_Unmarshal(uint8_t **at, int32_t *left)
 {
-    tpm_rc result = skip_mark(at, left);
+    struct mark mark;
 
-    return result == TPM_RC_SUCCESS ? __real_VolatileState_Unmarshal(at, left) : result;
+    if (take_mark(at, left, &mark) != SYMPHONY_OK)
+        return refuse(failure_text());
+    if (mark.version != root.mark.version)
+        return refuse("its volatile and permanent parts are of two TPMs: give both of one");
+    return __real_VolatileState_Unmarshal(at, left);
 }

@@ -9,7 +9,7 @@ void set_up(void)
 {
     static struct buffer mark, stored;
 
-    mark_put(&mark, &(struct mark){{1}, "vtpm-root"});
+    mark_put(&mark, &(struct mark){MARK_NEWEST, {1}, "vtpm-root"});
     seed(0, buffer_span(&mark));
     attributes_default(&attributes);
     set_number(&attributes, CKA_CLASS, CKO_SECRET_KEY);

@@ -24,6 +24,7 @@ from tpms import (
     cipher_template,
     edit_policies,
     enrol,
+    files_in,
     hmac_template,
     outcome,
 )
@@ -42,10 +43,6 @@ def config(cluster, tmp_path_factory):
 @pytest.fixture
 def tpm(tmp_path, config):
     return Tpm(tmp_path, config)
-
-
-def files_in(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
 
 
 def seal_persistently(tpm):
@@ -113,7 +110,7 @@ def with_library(tpm, library):
 @pytest.mark.parametrize("library", MUTANTS, ids=lambda library: library.parent.name)
 def test_the_self_test_refuses_other_internals(tpm, library):
     with_library(tpm, library).refuses("build Symphony with libtpms 0.9", code=2)
-    assert list(files_in(tpm.state)) == ["symphony.mark"]
+    assert list(files_in(tpm.state)) == ["symphony.mark.draft"]
 
 
 def test_the_stock_library_gets_no_key(tpm):
@@ -176,11 +173,12 @@ def test_the_mark_is_as_documented_and_damage_is_named(tpm):
     with tpm.running():
         path = tpm.state / "symphony.mark"
         mark = path.read_bytes()
-    assert re.fullmatch(b"SYMVTPM\1.{16}\0\0\0\x15vtpm-[0-9a-f]{16}", mark, re.DOTALL)
+    assert re.fullmatch(b"SYMVTPM\2.{16}\0\0\0\x15vtpm-[0-9a-f]{16}", mark, re.DOTALL)
     state = files_in(tpm.state)["tpm2-00.permall"]
     for changed, says in [
         (b"", "not made by symphony-vtpm"),
-        (mark[:7] + b"\2" + mark[8:], "version 2"),
+        (mark[:7] + b"\3" + mark[8:], "version 3"),
+        (mark[:7] + b"\0" + mark[8:], "damaged"),
         (mark[:-1], "damaged"),
         (mark + b"\n", "too long"),
         (mark[:8] + bytes(16) + mark[24:], "is not in the token vm1"),

@@ -1,5 +1,6 @@
 """A running vTPM or stock swtpm, its credential, and two ways to talk to it."""
 
+import hashlib
 import os
 import re
 import socket
@@ -26,7 +27,7 @@ CC = {"CreatePrimary": 0x131, "SequenceComplete": 0x13E, "MAC": 0x155, "MAC_Star
 CC |= {"SequenceUpdate": 0x15C, "Sign": 0x15D, "Unseal": 0x15E, "ContextLoad": 0x161}
 CC |= {"ContextSave": 0x162, "EncryptDecrypt": 0x164, "FlushContext": 0x165, "LoadExternal": 0x167}
 CC |= {"VerifySignature": 0x177, "GetCapability": 0x17A, "EncryptDecrypt2": 0x193}
-CC |= {"CreateLoaded": 0x191}
+CC |= {"CreateLoaded": 0x191, "Import": 0x156, "Load": 0x157, "EvictControl": 0x120}
 FIXED, GENERATED, USABLE, RESTRICTED, DECRYPT, SIGN = 0x12, 0x20, 0x440, 1 << 16, 1 << 17, 1 << 18
 OWNER, NULL, TRANSIENT, SESSION = 0x40000001, 0x40000007, 0x80000000, 0x02000000
 RC_FAILURE, RC_DISABLED, RC_NV_UNAVAILABLE = 0x101, 0x120, 0x923
@@ -62,12 +63,24 @@ def hmac_template(name="sha256"):
 
 
 SEALED_TEMPLATE = "keyedhash", 0, u16("null")
+STORAGE_TEMPLATE = cipher_template(128, "cfb", uses=RESTRICTED | DECRYPT)
 
 
 def public_area(template, attributes, name_hash="sha256"):
     kind, uses, parameters = template
     head = u16(kind, name_hash) + u32(attributes | uses | USABLE)
     return sized(head + sized(b"") + parameters + sized(b""))
+
+
+def keyed_object(template, seed, value, attributes=0):
+    """The public and the sensitive area of an object that was made outside any TPM."""
+    unique = sized(hashlib.sha256(seed + value).digest())
+    public = sized(public_area(template, attributes)[2:-2] + unique)
+    return public, sized(u16(template[0]) + sized(b"") + sized(seed) + sized(value))
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
 
 
 class Refusal(Exception):
@@ -112,6 +125,14 @@ class Commands:
         sensitive = sized(u16(template[0]) + sized(b"") + sized(b"") + sized(value))
         body = sensitive + public_area(template, 0, "null") + u32(NULL)
         return self.call("LoadExternal", body, gives_handle=True)
+
+    def import_plain(self, parent, public, sensitive):
+        """The private blob of an object that comes with no encryption."""
+        body = sized(b"") + public + sized(sensitive) + sized(b"") + u16("null")
+        return self.call("Import", body, parent)
+
+    def load_blob(self, parent, private, public):
+        return self.call("Load", private + public, parent, gives_handle=True)
 
     def cipher(self, key, mode, iv, data, decrypt=False, second=True):
         """The output and the next IV."""

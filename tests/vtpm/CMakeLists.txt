@@ -2,7 +2,7 @@
 
 # As if libtpms no longer called this function from another object file.
 foreach(hook CryptCreateObject ObjectLoad EncryptDecryptShared TPM2_SequenceUpdate
-    VolatileState_Unmarshal)
+    VolatileState_Unmarshal TPMLIB_GetCallbacks)
   set(others ${SHIM_HOOKS})
   list(REMOVE_ITEM others ${hook})
   add_libtpms(libtpms_without_${hook} shim ${CMAKE_CURRENT_BINARY_DIR}/without_${hook} ${others})
