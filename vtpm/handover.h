@@ -18,6 +18,12 @@
 #define STATE_KEY_VARIABLE "SYMPHONY_VTPM_STATE_KEY_FD"
 #define MIGRATION_KEY_VARIABLE "SYMPHONY_VTPM_MIGRATION_KEY_FD"
 
+/* Set if swtpm must stay in the folder that it was started in: see working_folder.c. */
+#define RELATIVE_PATHS_VARIABLE "SYMPHONY_VTPM_RELATIVE_PATHS"
+
+/* The user sets this where SYMPHONY_CONFIG is only a copy of client.conf, to the original. */
+#define PARTIES_VARIABLE "SYMPHONY_VTPM_PARTIES"
+
 #define SWTPM_KEY_BYTES 32
 #define SWTPM_KEY_FORMAT "format=binary,mode=aes-256-cbc"
 

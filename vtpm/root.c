@@ -5,6 +5,7 @@
 
 #include "client/client.h"
 #include "vtpm/folder.h"
+#include "vtpm/parties.h"
 
 #define NAME_DIGITS 16
 
@@ -76,6 +77,12 @@ symphony_status root_open(const char *folder)
     return marked ? SYMPHONY_OK : folder_write_draft(folder, buffer_span(&root.mark_bytes));
 }
 
+symphony_client *root_client(void)
+{
+    parties_follow(&root.client);
+    return root.client;
+}
+
 /* The length stays, so the buffer has room. */
 void root_set_version(uint8_t version)
 {
@@ -91,7 +98,7 @@ symphony_status root_release_key(const char *purpose, uint8_t key[SWTPM_KEY_BYTE
                             strlen(purpose)};
 
     memset(key, 0, SWTPM_KEY_BYTES);
-    return symphony_tweaked_wrap(root.client, root.key, &tweak, SYMPHONY_UNWRAP, key,
+    return symphony_tweaked_wrap(root_client(), root.key, &tweak, SYMPHONY_UNWRAP, key,
                                  SWTPM_KEY_BYTES, key);
 }
 

@@ -7,7 +7,7 @@
 #include "vtpm/libtpms.h"
 #include "vtpm/mark.h"
 
-/* Set by root_open(), for the life of the process. */
+/* Set by root_open(). */
 extern struct root {
     symphony_client *client;
     symphony_key *key;
@@ -17,6 +17,9 @@ extern struct root {
 
 /* Finds the key that the folder's mark names. A first start makes it, and a draft of the mark. */
 symphony_status root_open(const char *folder);
+
+/* The client for the next call or stream, with the parties that client.conf has by then. */
+symphony_client *root_client(void);
 
 /* Changes the mark in memory. It cannot fail. */
 void root_set_version(uint8_t version);

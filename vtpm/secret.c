@@ -75,7 +75,7 @@ symphony_status secret_convert(const struct tpm_public *public, struct tpm_sensi
                             selector.size};
     struct tpm_secret converted = {secret->size};
 
-    TRY(symphony_tweaked_wrap(root.client, root.key, &tweak, usage, secret->bytes, secret->size,
+    TRY(symphony_tweaked_wrap(root_client(), root.key, &tweak, usage, secret->bytes, secret->size,
                               converted.bytes));
     *secret = converted;
     return SYMPHONY_OK;
@@ -99,7 +99,7 @@ symphony_status secret_start(const struct secret *key, tpm_alg algorithm, sympho
             params.mechanism = ALGORITHMS[i].mechanism;
     TRY(symphony_key_open_wrapped(root.key, &tweak, key->value.bytes, key->value.size, &handle));
 
-    symphony_status status = symphony_start(root.client, handle, &params, stream);
+    symphony_status status = symphony_start(root_client(), handle, &params, stream);
     symphony_key_free(handle);
     return status;
 }

@@ -13,6 +13,11 @@ static struct tpm_sequence slot;
 
 struct root root = {&lone_client, &root_key};
 
+symphony_client *root_client(void)
+{
+    return root.client;
+}
+
 /* ---- In place of libtpms, a TPM with one slot ---- */
 
 struct tpm_object *HandleToObject(uint32_t handle)

@@ -9,6 +9,8 @@
 struct command_line {
     bool only_asks; /* for help, capabilities or a list of states: no TPM is run */
     bool has_migration_key;
+    bool has_data_socket;   /* if not, commands come only on one that QEMU hands over */
+    bool has_relative_path; /* among those that are used after the start */
     char folder[PATH_MAX]; /* of the state, absolute. Not set if it only asks. */
 };
 

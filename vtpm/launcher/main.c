@@ -68,6 +68,13 @@ static symphony_status hand_over(const struct command_line *line, struct buffer 
 
     TRY(choose_our_libtpms());
     TRY(set_variable(STATE_FOLDER_VARIABLE, line->folder));
+    unsetenv(RELATIVE_PATHS_VARIABLE);
+    if (line->has_relative_path)
+        TRY(set_variable(RELATIVE_PATHS_VARIABLE, "1"));
+
+    /* A killed QEMU says no goodbye, but its socket closes. A server's clients come and go. */
+    if (!line->has_data_socket)
+        add_word(words, "--terminate");
     TRY(add_key_option(words, "--key", state_key, STATE_KEY_VARIABLE));
 
     /* QEMU asks for the state decrypted, and would put it so into migrations and snapshots. */

@@ -1,0 +1,81 @@
+#include "vtpm/parties.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "client/client.h"
+#include "vtpm/handover.h"
+#include "vtpm/libtpms.h"
+
+/* The file that symphony_open() has read, or its original. */
+static void find_file(char path[PATH_MAX])
+{
+    const char *original = getenv(PARTIES_VARIABLE), *home = getenv("HOME");
+    const char *named = original && *original ? original : getenv("SYMPHONY_CONFIG");
+
+    if (named && *named) {
+        snprintf(path, PATH_MAX, "%s", named);
+        return;
+    }
+    snprintf(path, PATH_MAX, "%s/.config/symphony/client.conf", home ? home : "");
+    if (!home || !*home || access(path, F_OK) != 0)
+        snprintf(path, PATH_MAX, "/etc/symphony/client.conf");
+}
+
+static symphony_status visit(void *cluster, const struct ini_line *line)
+{
+    return ini_section_is(line, "party") ? cluster_visit(cluster, line) : SYMPHONY_OK;
+}
+
+/* The identity is left unread, since the user of --runas may have no right to it. */
+static symphony_status read_parties(const char *path, struct cluster *cluster)
+{
+    struct stat file;
+
+    /* Opening a pipe again would wait for a writer. */
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
+        return fail(SYMPHONY_E_CONFIG, "%s is no file that can be read again", path);
+    TRY(ini_read(path, NULL, visit, cluster));
+    return cluster_complete(cluster, path);
+}
+
+static bool same_parties(const struct cluster *one, const struct cluster *other)
+{
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (strcmp(member_section(one, party).text, member_section(other, party).text) != 0)
+            return false;
+    return true;
+}
+
+static symphony_status follow(const char *path, symphony_client **client)
+{
+    struct cluster cluster = {0};
+    symphony_client *next = NULL;
+
+    TRY(read_parties(path, &cluster));
+    if (same_parties(&cluster, &(*client)->cluster))
+        return SYMPHONY_OK;
+    TRY(symphony_open_token(*client, (*client)->token, &next));
+    next->cluster = cluster;
+    symphony_close(*client);
+    *client = next;
+    LOG("the parties in %s have changed, and are used from here on", path);
+    return SYMPHONY_OK;
+}
+
+/* Reading costs far less than the call that follows, and seccomp forbids watching the file. */
+void parties_follow(symphony_client **client)
+{
+    static char path[PATH_MAX];
+    static bool was_failing;
+
+    if (!path[0])
+        find_file(path);
+
+    bool failing = follow(path, client) != SYMPHONY_OK;
+    if (failing && !was_failing)
+        LOG("the parties stay as they were: %s", failure_text());
+    was_failing = failing;
+}
