@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "proto/descriptors.h"
 #include "proto/text.h"
 #include "vtpm/root.h"
 #include "vtpm/self_test.h"
@@ -40,6 +41,7 @@ static symphony_status start(void)
 
     if (!folder || !getenv(STATE_KEY_VARIABLE))
         return fail(SYMPHONY_E_USAGE, "this libtpms works only under symphony-vtpm: start that");
+    TRY(hold_standard_descriptors());
     TRY(root_open(folder));
     TRY(self_test());
     storage_guard(folder);

@@ -54,13 +54,32 @@ def connect(path):
         return channel.makefile("rw", errors="replace")
 
 
-class Guest(Commands):
+class Monitor:
+    def __init__(self, folder):
+        self.monitor = connect(folder / "monitor")
+        self.ask("qmp_capabilities")
+
+    def ask(self, command, **arguments):
+        print(
+            json.dumps({"execute": command, "arguments": arguments}), file=self.monitor, flush=True
+        )
+        while "return" not in (answer := json.loads(self.monitor.readline())):
+            assert "error" not in answer, answer
+        return answer["return"]
+
+    def migrate(self, address):
+        self.ask("migrate", uri=address)
+        eventually(lambda: self.ask("query-migrate")["status"] in ("completed", "failed"), 120)
+        assert self.ask("query-migrate")["status"] == "completed"
+
+
+class Guest(Commands, Monitor):
     """Calling it runs a shell command. Single commands go past the kernel's resource manager."""
 
     def __init__(self, folder):
-        super().__init__(self.transact)
-        self.console, self.monitor = connect(folder / "console"), connect(folder / "monitor")
-        self.ask("qmp_capabilities")
+        Commands.__init__(self, self.transact)
+        self.console = connect(folder / "console")
+        Monitor.__init__(self, folder)
 
     def until_prompt(self):
         output = ""
@@ -82,18 +101,20 @@ class Guest(Commands):
     def transact(self, command):
         return self.pipe(command, "tpm2 send -T device:/dev/tpm0")
 
-    def ask(self, command, **arguments):
-        print(
-            json.dumps({"execute": command, "arguments": arguments}), file=self.monitor, flush=True
-        )
-        while "return" not in (answer := json.loads(self.monitor.readline())):
-            assert "error" not in answer, answer
-        return answer["return"]
 
-    def migrate(self, address):
-        self.ask("migrate", uri=address)
-        eventually(lambda: self.ask("query-migrate")["status"] in ("completed", "failed"), 120)
-        assert self.ask("query-migrate")["status"] == "completed"
+@contextmanager
+def empty_machine(tpm, *options):
+    """Starts the vTPM and a QEMU that runs nothing. Then kills QEMU, and awaits the vTPM."""
+    words = "qemu-system-x86_64 -accel tcg -M q35 -m 32 -nodefaults -display none -S"
+    words = [*words.split(), *tpm_options(tpm), *options]
+    words += ["-qmp", f"unix:{tpm.folder}/monitor,server=on,wait=off"]
+    with tpm.running(for_qemu=True), subprocess.Popen(words) as qemu:
+        try:
+            yield Monitor(tpm.folder)
+            assert tpm.process.poll() is None
+        finally:
+            qemu.kill()
+        assert tpm.process.wait(30) == 0
 
 
 @contextmanager

@@ -2,13 +2,12 @@
 
 import os
 import signal
-import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 from cluster import eventually, run
-from guest import connect, tpm_options
+from guest import empty_machine
 from tpms import RC_NV_UNAVAILABLE, SEALED_TEMPLATE, VTPM, Tpm, enrol, outcome
 
 SECRET = os.urandom(48)
@@ -35,12 +34,16 @@ def plain(cluster, tmp_path):
     return Tpm(tmp_path, tmp_path / "client.conf")
 
 
+def closing(numbers):
+    return " ".join(f"{number}>&-" for number in numbers)
+
+
 @contextmanager
 def daemon(tpm, options, closed=""):
     """Starts it in its folder, and gives its folder in /proc."""
     words = [VTPM, "socket", "--tpm2", "--daemon", "--flags", "not-need-init,startup-clear"]
     words += ["--log", "file=log", *(word for pair in options.items() for word in pair)]
-    run("sh", "-c", f'exec "$@" {closed}', "sh", *words, env=tpm.env, cwd=tpm.folder)
+    run("sh", "-c", f'exec "$@" {closing(closed)}', "sh", *words, env=tpm.env, cwd=tpm.folder)
     pid = int(tpm.read("pid"))
     try:
         yield Path(f"/proc/{pid}")
@@ -80,6 +83,22 @@ def test_a_daemon_holds_its_working_folder_only_for_a_relative_path(plain, relat
         plain.env[relative] = "client.conf"
     with daemon(plain, options) as process:
         assert (process / "cwd").readlink() == (plain.folder if relative else Path("/"))
+
+
+@pytest.mark.parametrize("closed", ["0", "1", "2", "012"])
+def test_no_socket_or_file_takes_the_place_of_a_closed_stream(plain, closed):
+    plain.program = plain.folder / "closing"
+    plain.program.write_text(f'#!/bin/sh\nexec "{VTPM}" "$@" {closing(closed)}\n')
+    plain.program.chmod(0o755)
+    with plain.running():
+        assert plain.unseal(plain.create(SEALED_TEMPLATE, SECRET)) == SECRET
+        assert all(Path(f"/proc/{plain.process.pid}/fd/{number}").is_dir() for number in closed)
+    with daemon(plain, RELATIVE, closed):
+        assert plain.unseal(plain.create(SEALED_TEMPLATE, SECRET)) == SECRET
+
+
+def test_help_that_cannot_be_written_is_a_failure():
+    run("sh", "-c", '"$0" --help >/dev/full', VTPM, code=2, says="cannot write the output")
 
 
 # ---- Running ----
@@ -122,7 +141,11 @@ def test_it_follows_the_keys_of_the_parties_and_outlasts_a_bad_file(plain, varia
         config.write_text(text)
         assert plain.unseal(item) == SECRET
 
-        for spoil in (lambda: config.write_text("[party"), config.unlink, lambda: os.mkfifo(config)):
+        for spoil in (
+            lambda: config.write_text("[party"),
+            config.unlink,
+            lambda: os.mkfifo(config),
+        ):
             spoil()
             assert plain.unseal(item) == SECRET
         assert plain.log().count("the parties stay as they were") == 1
@@ -132,15 +155,6 @@ def test_it_follows_the_keys_of_the_parties_and_outlasts_a_bad_file(plain, varia
 
 
 def test_it_ends_with_a_killed_qemu(plain):
-    words = "qemu-system-x86_64 -accel tcg -M q35 -m 32 -nodefaults -display none -S".split()
-    words += ["-qmp", f"unix:{plain.folder}/monitor,server=on,wait=off", *tpm_options(plain)]
-    with plain.running(for_qemu=True), subprocess.Popen(words) as qemu:
-        try:
-            with connect(plain.folder / "monitor") as monitor:
-                assert "QMP" in monitor.readline()
-            eventually((plain.state / "tpm2-00.permall").exists)
-            assert plain.process.poll() is None
-        finally:
-            qemu.kill()
-        assert plain.process.wait(30) == 0
+    with empty_machine(plain):
+        assert (plain.state / "tpm2-00.permall").exists()
     assert not plain.control.exists()

@@ -1,4 +1,4 @@
-"""The life of a state folder: the two versions of the mark, first starts, and a state that is lost."""
+"""The life of a state folder: the versions of the mark, first starts, and a state that is lost."""
 
 import hashlib
 import os
@@ -6,6 +6,8 @@ import struct
 
 import oracle
 import pytest
+from cluster import eventually
+from guest import empty_machine
 from library import SANITIZED, Client, S
 from tpms import (
     NULL,
@@ -18,7 +20,6 @@ from tpms import (
     keyed_object,
     u32,
 )
-
 
 KEY, SEED, TEXT = os.urandom(32), os.urandom(32), b"thirty-two bytes of plain text.."
 MARK, DRAFT, STATE = "symphony.mark", "symphony.mark.draft", "tpm2-00.permall"
@@ -63,7 +64,7 @@ def wrapped(tpm, mark, version, wrap_class, kind):
 
 
 def with_mark(blob, mark):
-    """swtpm's blob is a header and two nested fields of type, length and value, around the state."""
+    """swtpm's blob has a header, and two nested fields of type and length around the state."""
     body = mark + blob[22:]
     for tag in (1, 4):
         body = struct.pack(">HI", tag, len(body)) + body
@@ -207,10 +208,14 @@ def test_removing_the_mark_too_gives_a_new_tpm(tpm, mark):
         assert files_in(tpm.state)[MARK] == of_version(mark, 2)
 
 
-def test_a_folder_with_a_copied_mark_takes_a_migration(tpm, mark):
-    origin = Origin(tpm, mark, 1)
+def test_a_folder_with_a_copied_mark_takes_a_migration_from_qemu(tpm, mark):
+    origin, source = Origin(tpm, mark, 1), Tpm(tpm.folder / "source", tpm.config)
+    origin.arrive(source)
     (tpm.state / MARK).write_bytes(of_version(mark, 1))
-    origin.arrive(tpm)
+    address = f"unix:{tpm.folder}/migration"
+    with empty_machine(tpm, "-incoming", address) as target, empty_machine(source) as monitor:
+        monitor.migrate(address)
+        eventually(lambda: target.ask("query-status")["status"] != "inmigrate")
     assert tpm.log().count(LOST) == 1
     with tpm.running():
         assert_both_are_key(tpm, *origin.load(tpm))

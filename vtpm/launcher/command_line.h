@@ -11,7 +11,7 @@ struct command_line {
     bool has_migration_key;
     bool has_data_socket;   /* if not, commands come only on one that QEMU hands over */
     bool has_relative_path; /* among those that are used after the start */
-    char folder[PATH_MAX]; /* of the state, absolute. Not set if it only asks. */
+    char folder[PATH_MAX];  /* of the state, absolute. Not set if it only asks. */
 };
 
 /* `argv` begins with the word "socket". It is read as swtpm reads it, and is not changed. */

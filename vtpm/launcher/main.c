@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "proto/descriptors.h"
 #include "proto/wire.h"
 #include "vtpm/handover.h"
 #include "vtpm/launcher/command_line.h"
@@ -106,17 +107,26 @@ static symphony_status become_swtpm(int argc, char **argv, struct buffer *words)
     return fail(SYMPHONY_E_CONFIG, "cannot run " SWTPM ": %s; install swtpm", strerror(errno));
 }
 
-int main(int argc, char **argv)
+static symphony_status run(int argc, char **argv, struct buffer *words)
 {
     const char *first = argc > 1 ? argv[1] : "";
+
+    /* swtpm inherits the stand-ins. With --daemon it overwrites descriptors 1 and 2. */
+    TRY(hold_standard_descriptors());
+    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0)
+        fputs(USAGE, stdout);
+    else if (strcmp(first, "--version") == 0 || strcmp(first, "-v") == 0)
+        puts("symphony-vtpm " SYMPHONY_VERSION);
+    else
+        return become_swtpm(argc - 1, argv + 1, words);
+    return SYMPHONY_OK;
+}
+
+int main(int argc, char **argv)
+{
     struct buffer words = {0};
 
-    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0)
-        return fputs(USAGE, stdout) == EOF;
-    if (strcmp(first, "--version") == 0 || strcmp(first, "-v") == 0)
-        return puts("symphony-vtpm " SYMPHONY_VERSION) == EOF;
-
-    symphony_status status = become_swtpm(argc - 1, argv + 1, &words);
+    symphony_status status = flush_output(run(argc, argv, &words));
     buffer_free(&words);
-    return report_failure(status);
+    return status == SYMPHONY_OK ? 0 : report_failure(status);
 }
