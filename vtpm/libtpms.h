@@ -52,6 +52,7 @@ enum {
 
 enum {
     TPMA_FIXED_TPM = 1 << 1,
+    TPMA_FIXED_PARENT = 1 << 4,
     TPMA_RESTRICTED = 1 << 16,
     TPMA_DECRYPT = 1 << 17,
     TPMA_SIGN = 1 << 18,

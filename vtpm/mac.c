@@ -46,6 +46,20 @@ tpm_rc __wrap_CryptSign(struct tpm_object *key, struct tpm_scheme *scheme,
                                      signature->bytes, CryptHashGetDigestSize(signature->hash)));
 }
 
+/* TPM2_PolicySigned takes any keyed hash as its key. Sealed data is unwrapped for that moment. */
+static tpm_rc validate_with_sealed_data(uint32_t handle, struct tpm_digest *digest,
+                                        struct tpm_signature *signature)
+{
+    struct tpm_object *key = HandleToObject(handle);
+    struct tpm_secret wrapped = key->sensitive.secret;
+
+    tpm_rc result = guest_result(secret_convert(&key->public, &key->sensitive, SYMPHONY_UNWRAP));
+    if (result == TPM_RC_SUCCESS)
+        result = __real_CryptValidateSignature(handle, digest, signature);
+    key->sensitive.secret = wrapped;
+    return result;
+}
+
 tpm_rc __wrap_CryptValidateSignature(uint32_t handle, struct tpm_digest *digest,
                                      struct tpm_signature *signature)
 {
@@ -55,6 +69,8 @@ tpm_rc __wrap_CryptValidateSignature(uint32_t handle, struct tpm_digest *digest,
         return __real_CryptValidateSignature(handle, digest, signature);
     if (key->public.type != TPM_ALG_KEYEDHASH || signature->algorithm != TPM_ALG_HMAC)
         return signature->algorithm == TPM_ALG_NULL ? TPM_RC_SIGNATURE : TPM_RC_SCHEME;
+    if (is_sealed_data(&key->public))
+        return validate_with_sealed_data(handle, digest, signature);
 
     /* libtpms is shown the MAC that it expects, so that only a wrong scheme can fail there. */
     struct tpm_signature expected;

@@ -160,6 +160,9 @@ static tpm_rc run_unwrapped(tpm_rc (*command)(uint32_t *, void *), uint32_t *in,
 
 tpm_rc __wrap_TPM2_Duplicate(uint32_t *in, void *out)
 {
+    /* libtpms refuses this one, so the cluster is not asked to export it. */
+    if (HandleToObject(in[0])->public.attributes & TPMA_FIXED_PARENT)
+        return __real_TPM2_Duplicate(in, out);
     return run_unwrapped(__real_TPM2_Duplicate, in, out);
 }
 

@@ -28,10 +28,15 @@ bool holds_wrapped(const struct tpm_object *object)
            is_protected(&object->public, &object->sensitive);
 }
 
+bool is_sealed_data(const struct tpm_public *public)
+{
+    return public->type == TPM_ALG_KEYEDHASH && !(public->attributes & (TPMA_SIGN | TPMA_DECRYPT));
+}
+
 /* The public area decides, and the name of an object pins that. */
 static symphony_wrap_class class_of(const struct tpm_public *public)
 {
-    if (public->type == TPM_ALG_KEYEDHASH && !(public->attributes & (TPMA_SIGN | TPMA_DECRYPT)))
+    if (is_sealed_data(public))
         return SYMPHONY_WRAPPED_DATA;
     return public->attributes & TPMA_FIXED_TPM ? SYMPHONY_WRAPPED_FIXED_KEY
                                                : SYMPHONY_WRAPPED_EXPORTABLE_KEY;

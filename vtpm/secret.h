@@ -28,6 +28,9 @@ bool is_protected(const struct tpm_public *public, const struct tpm_sensitive *s
 /* The same for a slot, which may be NULL or hold a sequence or a public area alone. */
 bool holds_wrapped(const struct tpm_object *object);
 
+/* A keyed hash that may neither sign nor decrypt. The cluster unwraps it, and computes nothing. */
+bool is_sealed_data(const struct tpm_public *public);
+
 /* The secret of a protected object, which must be in its wrapped form. */
 struct secret secret_of(const struct tpm_object *object);
 

@@ -65,7 +65,8 @@ static TPM_RESULT load(unsigned char **data, uint32_t *length, uint32_t tpm, con
     return TPM_RETRY;
 }
 
-/* If this fails, the draft or the old mark still opens the state, and the next store tries again. */
+/* If this fails, the draft or the old mark still opens the state, and the next store tries again.
+ */
 static void update_mark(void)
 {
     if (storage.marked_version == root.mark.version)

@@ -27,6 +27,9 @@ from tpms import (
     files_in,
     hmac_template,
     outcome,
+    sized,
+    u16,
+    u32,
 )
 
 KEY, SECRET, TEXT = os.urandom(32), os.urandom(48), b"thirty-two bytes of plain text.."
@@ -227,6 +230,12 @@ def test_without_export_no_key_is_duplicated(cluster, tmp_path):
         assert "needs the right to export" in tpm.log()
         assert tpm.encrypt("aes", tpm.encrypt("aes", TEXT), options="-d") == TEXT
 
+        # A key that may not leave its parent is refused as such, and the cluster is not asked.
+        movable = tpm.allow_duplication() + "|sensitivedataorigin|decrypt"
+        tpm.make("branch", f"-G ecc:null:aes128cfb {movable}|restricted")
+        tpm.make("leaf", f"-G aes128 {movable}|sign|fixedparent", "branch")
+        tpm.duplicate("leaf", tpm, code=None, says="0x182")
+
 
 def test_a_root_key_that_somebody_knows_is_refused(cluster, tmp_path):
     grant = enrol(cluster, tmp_path / "client.conf", "vm4", "all")
@@ -261,11 +270,18 @@ def test_no_dump_or_state_has_a_secret_after_use(tpm):
         each.load("child", "branch")
         each.duplicate("child", each)
 
+    def check_signature_with_sealed_data(each):
+        signed = sized(b"") * 3 + u32(0) + u16("hmac", "sha256") + TEXT
+        wrong_signature = 0x5DB
+        body = u32(0x81000001, each.start_session()) + signed
+        assert outcome(each.call, "PolicySigned", body) == wrong_signature
+
     uses = [
         import_and_persist,
         seal_persistently,
         make_under_movable_parent,
         duplicate,
+        check_signature_with_sealed_data,
         lambda each: each.cipher(0x81000002, "ecb", b"", TEXT),
         lambda each: each.unseal(0x81000001),
         lambda each: each.load_external(hmac_template(), KEY),

@@ -171,6 +171,10 @@ class Commands:
     def unseal(self, item):
         return split_sized(self.call("Unseal", b"", item))[0]
 
+    def start_session(self, salt_key=NULL, salt=b"", bound=NULL, policy=True):
+        body = u32(salt_key, bound) + sized(bytes(32)) + sized(salt) + bytes([policy])
+        return self.call("StartAuthSession", body + u16("null", "sha256"), gives_handle=True)
+
     def flush(self, handle):
         self.call("FlushContext", u32(handle))
 
