@@ -28,6 +28,7 @@ from tpms import (
     hmac_template,
     outcome,
     sized,
+    tweak_of,
     u16,
     u32,
 )
@@ -87,27 +88,25 @@ def test_a_credential_in_the_state_folder_is_refused(tpm, config):
     Tpm(tpm.folder, tpm.state / config.name).refuses("inside the state folder", code=2)
 
 
-def test_it_runs_under_seccomp_from_any_prefix(tpm):
+def with_library(tpm, library):
     prefix = tpm.folder / "a prefix"
-    run("cmake", "--install", BUILD / "vtpm", "--prefix", prefix)
-    tpm.program = prefix / "bin" / "symphony-vtpm"
-    with tpm.running():
+    for folder in ("bin", "lib/symphony"):
+        (prefix / folder).mkdir(parents=True)
+    tpm.program = shutil.copy(VTPM, prefix / "bin")
+    shutil.copy(library, prefix / "lib/symphony/libtpms.so.0")
+    return tpm
+
+
+def test_it_runs_under_seccomp_from_any_prefix(tpm):
+    with with_library(tpm, BUILD / "lib/symphony/libtpms.so.0").running():
         process = Path(f"/proc/{tpm.process.pid}")
         filters = [
             int(re.search(r"Seccomp_filters:\s*(\d+)", (path / "status").read_text())[1])
             for path in (process, Path("/proc/self"))
         ]
         assert filters[0] == filters[1] + 1
-        assert f"{prefix}/lib/symphony/libtpms.so.0" in (process / "maps").read_text()
+        assert "/a prefix/lib/symphony/libtpms.so.0" in (process / "maps").read_text()
         assert tpm.unseal(tpm.create(SEALED_TEMPLATE, SECRET)) == SECRET
-
-
-def with_library(tpm, library):
-    for folder in ("bin", "lib/symphony"):
-        (tpm.folder / folder).mkdir(parents=True)
-    tpm.program = shutil.copy(VTPM, tpm.folder / "bin")
-    shutil.copy(library, tpm.folder / "lib/symphony/libtpms.so.0")
-    return tpm
 
 
 @pytest.mark.parametrize("library", MUTANTS, ids=lambda library: library.parent.name)
@@ -323,7 +322,7 @@ def test_a_generated_key_is_not_in_the_process_and_no_call_reveals_it(tpm, confi
     tpm.config = config
     with Client(tpm) as client:
         root = client.open(files_in(tpm.state)["symphony.mark"][28:].decode())
-        how = {"type": S.KEY_AES_128, "tweak": area[1]}
+        how = {"type": S.KEY_AES_128, "tweak": tweak_of(area[1])}
         key = client.open_wrapped(root, area[2], wrap_class=S.WRAPPED_FIXED_KEY, **how)
         assert client.one(key, "ecb", S.ENCRYPT, bytes(16), flags=S.NO_PADDING) == block
         with pytest.raises(Failure, match="never unwrapped"):

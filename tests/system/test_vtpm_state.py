@@ -1,6 +1,5 @@
 """The life of a state folder: the versions of the mark, first starts, and a state that is lost."""
 
-import hashlib
 import os
 import struct
 
@@ -18,6 +17,7 @@ from tpms import (
     enrol,
     files_in,
     keyed_object,
+    tweak_of,
     u32,
 )
 
@@ -50,16 +50,11 @@ def of_version(mark, version):
     return mark[:7] + bytes([version]) + mark[8:]
 
 
-def tweak_of(version):
-    """As docs/formats.md has it."""
-    fields = [len(field).to_bytes(8, "big") + field for field in (b"symphony vtpm tweak", SEED)]
-    return SEED if version == 1 else hashlib.blake2b(b"".join(fields), digest_size=32).digest()
-
-
 def wrapped(tpm, mark, version, wrap_class, kind):
     with Client(tpm) as client:
         root = client.open(mark[28:].decode())
-        how = {"wrap_class": wrap_class, "type": kind, "tweak": tweak_of(version)}
+        tweak = SEED if version == 1 else tweak_of(SEED)
+        how = {"wrap_class": wrap_class, "type": kind, "tweak": tweak}
         return client.tweaked_wrap(root, S.WRAP, KEY, **how)
 
 
@@ -179,7 +174,7 @@ def test_no_new_tpm_takes_the_place_of_a_lost_one(tpm, mark, version):
     origin = Origin(tpm, mark, version)
     origin.arrive(tpm)
     (tpm.state / STATE).rename(tpm.folder / "copy")
-    tpm.refuses(LOST, "--daemon")
+    tpm.refuses(LOST)
     with tpm.running(powered=False):
         assert LOST in tpm.log()
         tpm.ioctl("-i", code=None)

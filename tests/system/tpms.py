@@ -87,6 +87,12 @@ def keyed_object(template, seed, value, attributes=0):
     return public, sized(u16(template[0]) + sized(b"") + sized(seed) + sized(value))
 
 
+def tweak_of(seed):
+    """In a TPM of version 2, as docs/formats.md has it."""
+    fields = [len(field).to_bytes(8, "big") + field for field in (b"symphony vtpm tweak", seed)]
+    return hashlib.blake2b(b"".join(fields), digest_size=32).digest()
+
+
 def files_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
 
