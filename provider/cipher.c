@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "provider/cipher_mode.h"
+#include "provider/cipher_params.h"
 #include "provider/opaque_key.h"
 
 static const struct mode *mode_of(const struct cipher *cipher)

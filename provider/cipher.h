@@ -1,84 +1,9 @@
-/* The context of a cipher. cipher.c has OpenSSL's side, and each kind of mode a file of its own. */
+/* OpenSSL's side of the ciphers. */
 #ifndef PROVIDER_CIPHER_H
 #define PROVIDER_CIPHER_H
 
-#include "provider/operation.h"
+#include "provider/algorithm.h"
 
-#define MAX_IV_BYTES 128
-
-enum worker { NOBODY, THE_STOCK, THE_CLUSTER };
-
-struct cipher {
-    struct operation operation;
-    bool encrypts, pads;
-    bool for_tls; /* the stock was told that the data is TLS records */
-
-    uint8_t iv[MAX_IV_BYTES];
-    size_t iv_bytes;
-    bool has_iv;
-    enum worker iv_user; /* CTR and GCM: who has begun to use it, or has put another in its place */
-
-    /* OpenSSL's "updated-iv" as of the data so far, whatever has been read ahead, and its "num". */
-    uint8_t feedback[BLOCK_BYTES];
-    size_t used;
-
-    uint8_t tag[BLOCK_BYTES];
-    size_t tag_bytes; /* 0 until there is one */
-    bool iv_spent;    /* GCM: no further message may begin before there is a new IV */
-
-    symphony_status failure; /* lasts until the next init */
-    char cause[FAILURE_TEXT_BYTES];
-};
-
-struct output {
-    uint8_t *bytes; /* NULL for GCM's AAD, and to ask how long a wrapped key may be */
-    size_t capacity, length;
-};
-
-struct mode {
-    symphony_status (*update)(struct cipher *cipher, struct span in, struct output *out);
-    symphony_status (*final)(struct cipher *cipher, struct output *out); /* may be NULL */
-};
-
-extern const struct mode BLOCK_MODE, STREAM_MODE, GCM_MODE, WRAP_MODE;
-
-/* Input that waits for a whole block, or GCM's AAD. */
-static inline struct buffer *cipher_pending(struct cipher *cipher)
-{
-    return &cipher->operation.buffers[0];
-}
-
-static inline symphony_mechanism cipher_id(const struct cipher *cipher)
-{
-    return cipher->operation.algorithm->mechanism->id;
-}
-
-static inline symphony_params cipher_order(const struct cipher *cipher, uint32_t flags)
-{
-    return (symphony_params){sizeof(symphony_params), cipher_id(cipher),
-                             cipher->encrypts ? SYMPHONY_ENCRYPT : SYMPHONY_DECRYPT, flags};
-}
-
-OSSL_FUNC_cipher_set_ctx_params_fn cipher_set_params;
-OSSL_FUNC_cipher_get_ctx_params_fn cipher_get_params;
-
-/* What cipher_set_params() does, but for telling the stock. */
-symphony_status cipher_note_params(struct cipher *cipher, const OSSL_PARAM *params);
-
-/* CFB and OFB: fills in the part of `feedback` that no data has used yet. */
-symphony_status complete_feedback(struct cipher *cipher);
-
-/* GCM: succeeds only if `iv` is the message's. After AAD it has the daemons choose one. */
-symphony_status gcm_settle_iv(struct cipher *cipher);
-
-/* GCM: drops the message, if one has begun, and with it the right to use its IV. */
-void gcm_abandon(struct cipher *cipher);
-
-/*
- * CTR and GCM go on from where they were when the key changes, and the stock and the cluster cannot
- * tell each other where that is. So an IV belongs to the first to claim it, and the other fails.
- */
-symphony_status cipher_check_iv_user(const struct cipher *cipher);
-symphony_status cipher_claim_iv(struct cipher *cipher);
+extern const struct operation_kind CIPHERS;
 
 #endif

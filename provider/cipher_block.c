@@ -1,7 +1,7 @@
 /* ECB and CBC. A caller may turn padding off at any time, so each call is a message of its own. */
 #include <string.h>
 
-#include "provider/cipher.h"
+#include "provider/cipher_mode.h"
 
 static symphony_status run(struct cipher *cipher, size_t length, uint32_t flags, struct output *out)
 {

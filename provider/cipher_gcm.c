@@ -1,7 +1,7 @@
 /* GCM. EVP has no room for output at the end, so decryption gives plaintext before the tag. */
 #include <string.h>
 
-#include "provider/cipher.h"
+#include "provider/cipher_mode.h"
 
 /* Like the stock, encryption that is given no IV makes one, which the caller can then ask for. */
 static symphony_status check_iv(const struct cipher *cipher)

@@ -1,7 +1,8 @@
-/* The parameters of a cipher's context. */
+#include "provider/cipher_params.h"
+
 #include <string.h>
 
-#include "provider/cipher.h"
+#include "provider/cipher_mode.h"
 
 /* What only the stock has: TLS records, and IVs that are made of a fixed part and a counter. */
 static const char *const RECORD_PARAMS[] = {OSSL_CIPHER_PARAM_TLS_VERSION,
@@ -12,35 +13,6 @@ static const char *const COUNTED_IV_PARAMS[] = {OSSL_CIPHER_PARAM_AEAD_TLS1_IV_F
                                                 OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN, NULL};
 
 static const char *const IV_PARAMS[] = {OSSL_CIPHER_PARAM_IV, OSSL_CIPHER_PARAM_UPDATED_IV, NULL};
-
-static bool is_gcm(const struct cipher *cipher)
-{
-    return cipher->operation.algorithm->mechanism && cipher_id(cipher) == SYMPHONY_AES_GCM;
-}
-
-static enum worker worker_of(const struct cipher *cipher)
-{
-    return cipher->operation.ours ? THE_CLUSTER : THE_STOCK;
-}
-
-symphony_status cipher_check_iv_user(const struct cipher *cipher)
-{
-    if (cipher->iv_user == NOBODY || cipher->iv_user == worker_of(cipher))
-        return SYMPHONY_OK;
-    return fail(SYMPHONY_E_USAGE,
-                "%s needs a new IV, given with an init: the last one was used or made for %s",
-                cipher->operation.algorithm->name,
-                cipher->operation.ours ? "an ordinary key" : "a key in the cluster");
-}
-
-symphony_status cipher_claim_iv(struct cipher *cipher)
-{
-    TRY(cipher_check_iv_user(cipher));
-    if (is_gcm(cipher) ||
-        (cipher->operation.algorithm->mechanism && cipher_id(cipher) == SYMPHONY_AES_CTR))
-        cipher->iv_user = worker_of(cipher);
-    return SYMPHONY_OK;
-}
 
 static symphony_status refuse_what_the_cluster_lacks(const struct cipher *cipher,
                                                      const OSSL_PARAM *params)
@@ -99,7 +71,7 @@ symphony_status cipher_note_params(struct cipher *cipher, const OSSL_PARAM *para
     cipher->for_tls |= has_any_param(params, RECORD_PARAMS);
     TRY(param_number(params, OSSL_CIPHER_PARAM_PADDING, &pads));
     cipher->pads = pads != 0;
-    if (is_gcm(cipher)) {
+    if (cipher_is(cipher, SYMPHONY_AES_GCM)) {
         TRY(note_iv_length(cipher, params));
         TRY(note_tag(cipher, params));
         if (has_any_param(params, COUNTED_IV_PARAMS))
@@ -141,8 +113,9 @@ static int get_tag(const struct cipher *cipher, OSSL_PARAM *tag)
 static int ask_stock(struct cipher *cipher, OSSL_PARAM *params)
 {
     struct operation *operation = &cipher->operation;
-    bool chooses_iv = is_gcm(cipher) && (has_any_param(params, COUNTED_IV_PARAMS) ||
-                                         (!cipher->has_iv && has_any_param(params, IV_PARAMS)));
+    bool chooses_iv = cipher_is(cipher, SYMPHONY_AES_GCM) &&
+                      (has_any_param(params, COUNTED_IV_PARAMS) ||
+                       (!cipher->has_iv && has_any_param(params, IV_PARAMS)));
 
     if (!STOCK(operation, CIPHER_GET_CTX_PARAMS, cipher_get_ctx_params)(operation->stock, params))
         return 0;
@@ -162,7 +135,7 @@ static symphony_status prepare_answers(struct cipher *cipher, const OSSL_PARAM *
     if (!cipher->operation.ours || !cipher->operation.algorithm->mechanism)
         return SYMPHONY_OK;
     TRY(refuse_what_the_cluster_lacks(cipher, params));
-    if (is_gcm(cipher))
+    if (cipher_is(cipher, SYMPHONY_AES_GCM))
         return asks_iv ? gcm_settle_iv(cipher) : SYMPHONY_OK;
     return OSSL_PARAM_locate_const(params, OSSL_CIPHER_PARAM_UPDATED_IV) ? complete_feedback(cipher)
                                                                          : SYMPHONY_OK;
@@ -179,7 +152,7 @@ int cipher_get_params(void *context, OSSL_PARAM params[])
     if (operation->stock && !operation->key)
         return ask_stock(cipher, params);
 
-    bool gcm = is_gcm(cipher);
+    bool gcm = cipher_is(cipher, SYMPHONY_AES_GCM);
     return answer_number(params, OSSL_CIPHER_PARAM_KEYLEN, operation->algorithm->key_bytes) &&
            answer_number(params, OSSL_CIPHER_PARAM_IVLEN, cipher->iv_bytes) &&
            answer_number(params, OSSL_CIPHER_PARAM_PADDING, cipher->pads) &&

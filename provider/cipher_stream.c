@@ -2,7 +2,7 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "provider/cipher.h"
+#include "provider/cipher_mode.h"
 
 static symphony_status start(struct cipher *cipher)
 {

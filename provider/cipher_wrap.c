@@ -3,7 +3,7 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "provider/cipher.h"
+#include "provider/cipher_mode.h"
 
 #define SEMIBLOCK 8
 

@@ -3,7 +3,9 @@
 #include <openssl/kdf.h>
 #include <string.h>
 
+#include "provider/kdf_derive.h"
 #include "provider/opaque_key.h"
+#include "provider/stock.h"
 
 /* OpenSSL 3.0 has no name for it. */
 #define PARAM_COUNTER_BITS "r"

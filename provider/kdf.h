@@ -1,26 +1,9 @@
-/* The context of a KDF. kdf.c has OpenSSL's side, and kdf_derive.c the cluster's. */
+/* OpenSSL's side of the KDFs. */
 #ifndef PROVIDER_KDF_H
 #define PROVIDER_KDF_H
 
-#include "provider/operation.h"
+#include "provider/algorithm.h"
 
-/* The operation's buffers. KBKDF's label and context go by these names too. */
-enum { SALT, INFO };
-
-struct kdf {
-    struct operation operation;
-    char digest[MAX_NAME_BYTES];
-    size_t stages;    /* HKDF: an EVP_KDF_HKDF_MODE */
-    bool key_is_used; /* it has derived, so what is set now may be meant for another key */
-
-    /* KBKDF */
-    char mode[MAX_NAME_BYTES], mac[MAX_NAME_BYTES], cipher[MAX_NAME_BYTES];
-    size_t with_length, with_separator, counter_bits;
-};
-
-/* For a context with a key: refuses what is set and unsupported, but not what is still missing. */
-symphony_status kdf_check(const struct kdf *kdf);
-
-symphony_status kdf_derive(const struct kdf *kdf, uint8_t *out, size_t length);
+extern const struct operation_kind KDFS;
 
 #endif

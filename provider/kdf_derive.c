@@ -2,6 +2,8 @@
  * HKDF and KBKDF from a key in the cluster. A key that derives makes a child, which is exported. An
  * ordinary key allows the MAC, on which KBKDF and HKDF's expansion are run as any caller could.
  */
+#include "provider/kdf_derive.h"
+
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
 #include <sodium.h>
@@ -9,7 +11,7 @@
 #include <strings.h>
 
 #include "proto/key_source.h"
-#include "provider/kdf.h"
+#include "provider/stock.h"
 
 #define MAX_HKDF_BLOCKS 255
 

@@ -1,143 +1,7 @@
-/* HMAC, CMAC, GMAC and KMAC. */
-#include <string.h>
-#include <strings.h>
+#include "provider/mac.h"
 
+#include "provider/mac_context.h"
 #include "provider/opaque_key.h"
-#include "provider/operation.h"
-
-enum { CUSTOM, IV };
-
-struct mac {
-    struct operation operation;
-    char digest[MAX_NAME_BYTES], cipher[MAX_NAME_BYTES];
-    size_t size, xof; /* of KMAC */
-    size_t tls_bytes; /* of HMAC */
-    bool has_size;
-    bool under_way;      /* from an init to its final step */
-    bool stock_lacks_iv; /* GMAC's last IV came while the key was not ordinary */
-};
-
-static enum family family_of(const struct mac *mac)
-{
-    return mac->operation.algorithm->mechanism->family;
-}
-
-static symphony_status mechanism_of(const struct mac *mac, const struct mechanism **mechanism)
-{
-    symphony_mechanism id = mac->operation.algorithm->mechanism->id;
-
-    if (family_of(mac) == FAMILY_HMAC)
-        TRY(hmac_of_digest(mac->digest, &id));
-    *mechanism = mechanism_find(id);
-    return SYMPHONY_OK;
-}
-
-static size_t size_of(const struct mac *mac, const struct mechanism *mechanism)
-{
-    return mechanism->family == FAMILY_KMAC && mac->has_size ? mac->size : mechanism->tag_bytes;
-}
-
-static symphony_status start(const struct mac *mac, const struct mechanism *mechanism,
-                             size_t tag_bytes, symphony_stream **stream)
-{
-    const struct operation *operation = &mac->operation;
-    const struct buffer *iv = &operation->buffers[IV], *custom = &operation->buffers[CUSTOM];
-    symphony_params params = {sizeof params, mechanism->id,          SYMPHONY_MAC,  .iv = iv->bytes,
-                              iv->length,    .tag_bytes = tag_bytes, custom->bytes, custom->length};
-
-    return symphony_start(operation->key->client, operation->key->handle, &params, stream);
-}
-
-/* What the library cannot judge, because it is not told. */
-static symphony_status check_own_params(const struct mac *mac)
-{
-    TRY(operation_needs_key(&mac->operation));
-    if (mac->tls_bytes > 0)
-        return fail(SYMPHONY_E_USAGE, "a key in the cluster does not protect TLS records");
-    if (family_of(mac) == FAMILY_KMAC && mac->has_size)
-        return mechanism_check_tag(mac->operation.algorithm->mechanism, SYMPHONY_MAC, mac->size);
-    if (family_of(mac) == FAMILY_KMAC || family_of(mac) == FAMILY_HMAC)
-        return SYMPHONY_OK;
-    return check_cipher_name(mac->cipher, family_of(mac) == FAMILY_GCM ? "GCM" : "CBC",
-                             mac->operation.key->info);
-}
-
-/*
- * Refuses now what the first data would, by starting a stream, which is local. A digest, IV or size
- * that is missing is no fault yet: it may be set after the init.
- */
-static symphony_status check_params(const struct mac *mac)
-{
-    const struct mechanism *mechanism = NULL;
-    symphony_stream *trial = NULL;
-
-    TRY(check_own_params(mac));
-    if ((family_of(mac) == FAMILY_HMAC && !mac->digest[0]) ||
-        (family_of(mac) == FAMILY_GCM && mac->operation.buffers[IV].length == 0))
-        return SYMPHONY_OK;
-    TRY(mechanism_of(mac, &mechanism));
-
-    size_t tag_bytes = size_of(mac, mechanism);
-    if (family_of(mac) == FAMILY_KMAC && !mac->has_size)
-        tag_bytes = max_size(tag_bytes, mac->operation.key->info->min_tag_bytes);
-    TRY(start(mac, mechanism, tag_bytes, &trial));
-    symphony_stream_free(trial);
-    return SYMPHONY_OK;
-}
-
-/* A message that has data is bound to these, so its tag would not be the one asked for. */
-static symphony_status refuse_late_change(const struct mac *mac, const OSSL_PARAM *params)
-{
-    struct span old_custom = buffer_span(&mac->operation.buffers[CUSTOM]), custom = old_custom;
-    char digest[MAX_NAME_BYTES];
-
-    if (!mac->under_way || !mac->operation.stream)
-        return SYMPHONY_OK;
-    memcpy(digest, mac->digest, sizeof digest);
-    if (family_of(mac) == FAMILY_HMAC)
-        TRY(param_name(params, OSSL_MAC_PARAM_DIGEST, digest));
-    if (family_of(mac) == FAMILY_KMAC)
-        param_bytes(params, OSSL_MAC_PARAM_CUSTOM, &custom);
-    if (strcasecmp(digest, mac->digest) == 0 && span_equal(custom, old_custom))
-        return SYMPHONY_OK;
-    return fail(SYMPHONY_E_USAGE, "a digest or customisation cannot change in the middle of a "
-                                  "message: give it with the init");
-}
-
-/* As in the stock, an IV begins a new message. */
-static symphony_status note_iv(struct mac *mac, const OSSL_PARAM *params)
-{
-    struct operation *operation = &mac->operation;
-
-    if (!OSSL_PARAM_locate_const(params, OSSL_MAC_PARAM_IV))
-        return SYMPHONY_OK;
-    TRY(param_buffer(params, OSSL_MAC_PARAM_IV, &operation->buffers[IV]));
-    operation_end_stream(operation);
-    mac->stock_lacks_iv = operation->ours;
-    return operation->ours
-               ? mechanism_check_iv(operation->algorithm->mechanism, operation->buffers[IV].length)
-               : SYMPHONY_OK;
-}
-
-static symphony_status note_params(struct mac *mac, const OSSL_PARAM *params)
-{
-    struct operation *operation = &mac->operation;
-
-    if (!operation->algorithm->mechanism)
-        return SYMPHONY_OK;
-    if (operation->ours)
-        TRY(param_check_bytes(params, OSSL_MAC_PARAM_KEY));
-    TRY(refuse_late_change(mac, params));
-    TRY(param_number(params, OSSL_MAC_PARAM_TLS_DATA_SIZE, &mac->tls_bytes));
-    TRY(param_name(params, OSSL_MAC_PARAM_DIGEST, mac->digest));
-    TRY(param_name(params, OSSL_MAC_PARAM_CIPHER, mac->cipher));
-    TRY(param_number(params, OSSL_MAC_PARAM_SIZE, &mac->size));
-    mac->has_size |= OSSL_PARAM_locate_const(params, OSSL_MAC_PARAM_SIZE) != NULL;
-    TRY(param_number(params, OSSL_MAC_PARAM_XOF, &mac->xof));
-    if (family_of(mac) == FAMILY_KMAC)
-        TRY(param_buffer(params, OSSL_MAC_PARAM_CUSTOM, &operation->buffers[CUSTOM]));
-    return family_of(mac) == FAMILY_GCM ? note_iv(mac, params) : SYMPHONY_OK;
-}
 
 /* The stock gets all but the key, whose length as a reference or a name it might refuse. */
 static int tell_stock_all_but_the_key(const struct operation *operation, const OSSL_PARAM *params)
@@ -164,7 +28,7 @@ static int take(struct mac *mac, struct span key, const OSSL_PARAM *params)
     if ((key.bytes || param_bytes(params, OSSL_MAC_PARAM_KEY, &key)) &&
         !report(operation->provider, operation_set_key(operation, key)))
         return 0;
-    return report(operation->provider, note_params(mac, params)) &&
+    return report(operation->provider, mac_note_params(mac, params)) &&
            (!operation->ours || tell_stock_all_but_the_key(operation, params));
 }
 
@@ -178,7 +42,7 @@ static int set_ctx_params(void *context, const OSSL_PARAM params[])
         return 0;
     if (!operation->ours)
         return STOCK(operation, MAC_SET_CTX_PARAMS, mac_set_ctx_params)(operation->stock, params);
-    return !mac->under_way || report(operation->provider, check_params(mac));
+    return !mac->under_way || report(operation->provider, mac_check_params(mac));
 }
 
 static int get_ctx_params(void *context, OSSL_PARAM params[])
@@ -192,10 +56,10 @@ static int get_ctx_params(void *context, OSSL_PARAM params[])
     if (operation->stock && !operation->key)
         return stock ? stock(operation->stock, params) : !constants || constants(params);
 
-    symphony_status status = mechanism_of(context, &mechanism);
+    symphony_status status = mac_mechanism(context, &mechanism);
     if (status != SYMPHONY_OK)
         return report(operation->provider, status);
-    return answer_number(params, OSSL_MAC_PARAM_SIZE, size_of(context, mechanism)) &&
+    return answer_number(params, OSSL_MAC_PARAM_SIZE, mac_size(context, mechanism)) &&
            answer_number(params, OSSL_MAC_PARAM_BLOCK_SIZE, mechanism_block(mechanism));
 }
 
@@ -211,7 +75,7 @@ static int init(void *context, const unsigned char *key, size_t key_bytes,
         return 0;
     if (!operation->ours)
         return STOCK(operation, MAC_INIT, mac_init)(operation->stock, key, key_bytes, params);
-    mac->under_way = report(operation->provider, check_params(mac));
+    mac->under_way = report(operation->provider, mac_check_params(mac));
     return mac->under_way;
 }
 
@@ -221,22 +85,6 @@ static int opaque_init(void *context, void *key, const OSSL_PARAM params[])
     return init(context, opaque_bytes(key).bytes, opaque_bytes(key).length, params);
 }
 #endif
-
-static symphony_status have_stream(struct mac *mac)
-{
-    struct operation *operation = &mac->operation;
-    const struct mechanism *mechanism = NULL;
-
-    if (operation->stream)
-        return SYMPHONY_OK;
-    TRY(check_own_params(mac));
-    TRY(mechanism_of(mac, &mechanism));
-    TRY(start(mac, mechanism, size_of(mac, mechanism), &operation->stream));
-
-    /* Two tags with one IV would give GHASH's key away, so each message needs its own. */
-    buffer_clear(&operation->buffers[IV]);
-    return SYMPHONY_OK;
-}
 
 static int stock_is_ready(const struct mac *mac)
 {
@@ -253,7 +101,7 @@ static int update(void *context, const unsigned char *in, size_t in_bytes)
     if (!operation->ours)
         return stock_is_ready(context) &&
                STOCK(operation, MAC_UPDATE, mac_update)(operation->stock, in, in_bytes);
-    return report(operation->provider, have_stream(context)) &&
+    return report(operation->provider, mac_have_stream(context)) &&
            report(operation->provider,
                   symphony_update(operation->stream, in, in_bytes, NULL, 0, &(size_t){0}));
 }
@@ -262,10 +110,10 @@ static int update(void *context, const unsigned char *in, size_t in_bytes)
 static symphony_status finish(struct mac *mac, uint8_t *out, size_t capacity, size_t *length)
 {
     mac->under_way = false;
-    TRY(have_stream(mac));
-    if (family_of(mac) == FAMILY_KMAC) {
+    TRY(mac_have_stream(mac));
+    if (mac_family(mac) == FAMILY_KMAC) {
         TRY(symphony_set_tag(mac->operation.stream, NULL,
-                             size_of(mac, mac->operation.algorithm->mechanism)));
+                             mac_size(mac, mac->operation.algorithm->mechanism)));
         TRY(symphony_set_xof(mac->operation.stream, mac->xof != 0));
     }
     return symphony_finish(mac->operation.stream, out, capacity, length);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "provider/algorithms.h"
+#include "provider/algorithm.h"
 #include "provider/key.h"
 #include "provider/params.h"
 

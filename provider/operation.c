@@ -101,7 +101,7 @@ symphony_status operation_set_key(struct operation *operation, struct span bytes
         return fail(SYMPHONY_E_USAGE,
                     "%s takes no raw key: give it the hex of `symphony key ref NAME`",
                     algorithm->name);
-    if (form == FORM_NAME && (!algorithm->own_name || algorithm->kind == &CIPHERS))
+    if (form == FORM_NAME && (!algorithm->own_name || algorithm->kind->id == OSSL_OP_CIPHER))
         return fail(SYMPHONY_E_USAGE,
                     "%s does not take symphony:NAME, which could be guessed if it were ever taken "
                     "for a real key: give it the hex of `symphony key ref NAME`",

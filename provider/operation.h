@@ -2,7 +2,7 @@
 #ifndef PROVIDER_OPERATION_H
 #define PROVIDER_OPERATION_H
 
-#include "provider/algorithms.h"
+#include "provider/algorithm.h"
 #include "provider/key.h"
 #include "provider/params.h"
 
