@@ -7,6 +7,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "proto/printable.h"
+
 static _Thread_local char latest_failure[FAILURE_TEXT_BYTES];
 
 const char *failure_text(void)
@@ -22,6 +24,7 @@ void describe_failure(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    make_printable(text);
     memcpy(latest_failure, text, strlen(text) + 1);
 }
 

@@ -59,7 +59,8 @@ static inline void xor_bytes(uint8_t *restrict out, const uint8_t *restrict in, 
 /* The cause of this thread's latest failure, as a sentence for a person. */
 const char *failure_text(void);
 
-/* Sets failure_text(), which may be among the arguments. */
+/* Sets failure_text(), which may be among the arguments. It is made printable, whatever it quotes.
+ */
 void describe_failure(const char *format, ...) PRINTF_LIKE(1);
 
 /* Describes a failure and yields its status: `return fail(SYMPHONY_E_USAGE, "...")`. */

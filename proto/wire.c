@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "proto/printable.h"
+
 #define FIRST_CAPACITY 256
 
 struct span span_of_text(const char *text)
@@ -235,4 +237,5 @@ void get_text(struct reader *reader, char *text, size_t capacity)
         blob.length = 0;
     memcpy(text, blob.bytes, blob.length);
     text[blob.length] = '\0';
+    make_printable(text);
 }

@@ -80,6 +80,8 @@ struct span get_blob(struct reader *reader);
 
 /* Copies a blob of at most `capacity` bytes, and returns its length. */
 size_t get_blob_into(struct reader *reader, void *bytes, size_t capacity);
+
+/* Fails on an ASCII control character. Whatever else is not printable is replaced. */
 void get_text(struct reader *reader, char *text, size_t capacity);
 
 #endif

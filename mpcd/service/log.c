@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "proto/printable.h"
+
 #define LINES_PER_SECOND 5
 
 void log_line(const char *format, ...)
@@ -16,6 +18,7 @@ void log_line(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    make_printable(text);
     strftime(stamp, sizeof stamp, "%FT%TZ", gmtime_r(&now, &utc));
     fprintf(stderr, "%s %s\n", stamp, text);
 }

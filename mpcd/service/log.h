@@ -4,6 +4,7 @@
 
 #include "proto/base.h"
 
+/* Always one line of printable text, whatever it quotes. */
 void log_line(const char *format, ...) PRINTF_LIKE(1);
 
 /* For what strangers can cause: at most a few lines a second. For the server thread alone. */

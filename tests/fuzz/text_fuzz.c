@@ -7,6 +7,7 @@
 #include "mpcd/service/audit_line.h"
 #include "mpcd/service/config.h"
 #include "mpcd/service/policy.h"
+#include "proto/printable.h"
 #include "tests/fuzz/fuzz.h"
 
 #define KEY(digit) "000000000000000000000000000000000000000000000000000000000000000" #digit
@@ -91,5 +92,8 @@ void fuzz(struct reader input)
         identity_read(path, &config.identity);
     if (kind == AUDIT_LINE)
         use_audit_line(input.rest, (const char *)text.bytes);
+    ck_assert(is_printable(failure_text()));
+    make_printable((char *)text.bytes);
+    ck_assert(is_printable((const char *)text.bytes));
     buffer_free(&text);
 }

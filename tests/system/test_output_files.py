@@ -1,4 +1,4 @@
-"""What -o does with links, descriptors and lesser file systems, and what a killed program leaves."""
+"""-o with links, descriptors and lesser file systems, and what a killed program leaves."""
 
 import hashlib
 import os
