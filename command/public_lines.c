@@ -70,7 +70,7 @@ symphony_status read_public_lines(const char *path, struct cluster *cluster, uns
 symphony_status confirm_fingerprint(const struct cluster *cluster, const char *given)
 {
     struct fingerprint ours = cluster_fingerprint(cluster);
-    uint8_t theirs[FINGERPRINT_BYTES];
+    struct fingerprint theirs;
 
     if (!given) {
         puts(ours.text);
@@ -78,9 +78,9 @@ symphony_status confirm_fingerprint(const struct cluster *cluster, const char *g
                     "nothing is changed yet: hear that fingerprint from each of the operators in "
                     "person, and then give it with --fingerprint");
     }
-    if (parse_hex_exactly(given, theirs, sizeof theirs) != SYMPHONY_OK)
+    if (fingerprint_parse(given, &theirs) != SYMPHONY_OK)
         return fail(SYMPHONY_E_USAGE, "--fingerprint: %s", failure_text());
-    if (memcmp(theirs, ours.bytes, sizeof theirs) != 0)
+    if (!cluster_has_fingerprint(cluster, &theirs))
         return fail(SYMPHONY_E_VERDICT,
                     "these lines have the fingerprint %s, so one is not what its operator made; "
                     "get them again",

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "proto/digest.h"
+#include "proto/printable.h"
 #include "proto/text.h"
 
 symphony_status address_parse(const char *text, struct address *address)
@@ -15,6 +16,9 @@ symphony_status address_parse(const char *text, struct address *address)
     bool bracketed = length >= 2 && host[0] == '[' && host[length - 1] == ']';
     uint64_t port = 0;
 
+    if (!is_printable(text))
+        return fail(SYMPHONY_E_CONFIG, "the address '%s' has a control character, or is not UTF-8",
+                    text);
     if (bracketed) {
         host++;
         length -= 2;
@@ -96,7 +100,7 @@ struct member_text member_section(const struct cluster *cluster, unsigned party)
 
 struct fingerprint cluster_fingerprint(const struct cluster *cluster)
 {
-    struct fingerprint print;
+    struct fingerprint print = {.length = FINGERPRINT_BYTES};
     struct digest digest;
 
     digest_begin(&digest, "symphony cluster");
@@ -111,4 +115,21 @@ struct fingerprint cluster_fingerprint(const struct cluster *cluster)
             text[-1] = ':';
     }
     return print;
+}
+
+symphony_status fingerprint_parse(const char *text, struct fingerprint *print)
+{
+    *print = (struct fingerprint){0};
+    TRY(parse_hex(text, print->bytes, sizeof print->bytes, &print->length));
+    if (print->length != FINGERPRINT_BYTES && print->length != SHORT_FINGERPRINT_BYTES)
+        return fail(SYMPHONY_E_USAGE,
+                    "a fingerprint has %d hex digits (%d if version 0.1.0 printed it), not %zu",
+                    2 * FINGERPRINT_BYTES, 2 * SHORT_FINGERPRINT_BYTES, 2 * print->length);
+    return SYMPHONY_OK;
+}
+
+bool cluster_has_fingerprint(const struct cluster *cluster, const struct fingerprint *print)
+{
+    return print->length >= SHORT_FINGERPRINT_BYTES &&
+           memcmp(cluster_fingerprint(cluster).bytes, print->bytes, print->length) == 0;
 }

@@ -41,12 +41,22 @@ struct member_text {
 };
 struct member_text member_section(const struct cluster *cluster, unsigned party);
 
-/* What the operators read out to each other: a digest of the three public keys, in their order. */
-#define FINGERPRINT_BYTES 16
+/*
+ * What the operators read out to each other: a digest of the three public keys, in their order.
+ * One of them chooses a key, and could look for two clusters with one digest, hence 256 bits.
+ * Version 0.1.0 printed the first half, and operators keep that beside their backups.
+ */
+#define FINGERPRINT_BYTES 32
+#define SHORT_FINGERPRINT_BYTES 16
 struct fingerprint {
     uint8_t bytes[FINGERPRINT_BYTES];
+    size_t length;
     char text[FINGERPRINT_BYTES / 2 * sizeof "0000"];
 };
 struct fingerprint cluster_fingerprint(const struct cluster *cluster);
+
+/* Reads one of either length, and leaves its `text` empty. */
+symphony_status fingerprint_parse(const char *text, struct fingerprint *print);
+bool cluster_has_fingerprint(const struct cluster *cluster, const struct fingerprint *print);
 
 #endif
