@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <getopt.h>
 #include <malloc.h>
-#include <netdb.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,10 +17,13 @@
 #include "mpcd/control/socket.h"
 #include "mpcd/service/log.h"
 #include "proto/descriptors.h"
+#include "proto/resolve.h"
 
 #define TICK_SECONDS 1
 #define TRIM_MS 5000
 #define EXIT_USAGE 2
+#define EXIT_UNAVAILABLE 4
+#define RESOLVE_PATIENCE_MS 10000
 #define BIND_PATIENCE_MS 2000
 #define BIND_RETRY_MS 10
 
@@ -70,11 +72,11 @@ static symphony_status hold_pid_file(const char *path)
 
 /* The kernel takes a moment to tear down the io_uring of a daemon that has ended, and its port with
  * it. */
-static bool bind_patiently(int fd, const struct addrinfo *at)
+static bool bind_patiently(int fd, const struct endpoint *at)
 {
     int64_t deadline = clock_ms() + BIND_PATIENCE_MS;
 
-    while (bind(fd, at->ai_addr, at->ai_addrlen) != 0) {
+    while (bind(fd, &at->any, at->length) != 0) {
         if (errno != EADDRINUSE || clock_ms() > deadline)
             return false;
         sleep_ms(BIND_RETRY_MS);
@@ -82,24 +84,37 @@ static bool bind_patiently(int fd, const struct addrinfo *at)
     return true;
 }
 
+/* Returns 0, or the error's number. */
+static int listen_at(const struct endpoint *at, int *listener)
+{
+    int fd = socket(at->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+    if (fd < 0)
+        return errno;
+    if (at->any.sa_family == AF_INET6)
+        setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        !bind_patiently(fd, at) || listen(fd, SOMAXCONN) != 0) {
+        int error = errno;
+        close(fd);
+        return error;
+    }
+    *listener = fd;
+    return 0;
+}
+
+/* On the first of the name's addresses that this host has. One that is in use ends the search,
+ * since a second daemon must not start beside the first. */
 static symphony_status listen_on(const struct address *address, int *listener)
 {
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *at = NULL;
+    struct endpoints endpoints;
+    int error = EADDRNOTAVAIL;
 
-    int error = getaddrinfo(address->host, address->port, &hints, &at);
-    if (error != 0)
-        return fail(SYMPHONY_E_CONFIG, "cannot listen on %s: %s", address->text,
-                    gai_strerror(error));
-
-    *listener = socket(at->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (*listener >= 0 && at->ai_family == AF_INET6)
-        setsockopt(*listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
-    if (*listener < 0 ||
-        setsockopt(*listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        !bind_patiently(*listener, at) || listen(*listener, SOMAXCONN) != 0)
-        error = errno;
-    freeaddrinfo(at);
+    symphony_status status = resolve(address, clock_ms() + RESOLVE_PATIENCE_MS, &endpoints);
+    if (status != SYMPHONY_OK)
+        return fail(status, "cannot listen on %s: %s", address->text, failure_text());
+    for (size_t i = 0; i < endpoints.count && error != 0 && error != EADDRINUSE; i++)
+        error = listen_at(&endpoints.each[i], listener);
     if (error != 0)
         return fail(SYMPHONY_E_SYSTEM, "cannot listen on %s: %s", address->text, strerror(error));
     return SYMPHONY_OK;
@@ -207,9 +222,10 @@ static _Noreturn void end(symphony_status status)
     status = flush_output(status);
     if (status != SYMPHONY_OK)
         fprintf(stderr, "mpcd: %s\n", failure_text());
-    _exit(status == SYMPHONY_OK         ? EXIT_SUCCESS
-          : status == SYMPHONY_E_CONFIG ? EXIT_USAGE
-                                        : EXIT_FAILURE);
+    _exit(status == SYMPHONY_OK              ? EXIT_SUCCESS
+          : status == SYMPHONY_E_CONFIG      ? EXIT_USAGE
+          : status == SYMPHONY_E_UNAVAILABLE ? EXIT_UNAVAILABLE
+                                             : EXIT_FAILURE);
 }
 
 int main(int argc, char **argv)

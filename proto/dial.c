@@ -2,15 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "proto/descriptors.h"
+#include "proto/resolve.h"
 
 #define KEEPALIVE_IDLE_SECONDS 60
 #define KEEPALIVE_INTERVAL_SECONDS 10
@@ -100,12 +101,12 @@ symphony_status channel_await(struct channel *channel, int64_t deadline, struct 
     }
 }
 
-static symphony_status connect_socket(int fd, const struct addrinfo *to, int64_t deadline)
+static symphony_status connect_socket(int fd, const struct endpoint *to, int64_t deadline)
 {
     int error = 0;
     socklen_t length = sizeof error;
 
-    if (connect(fd, to->ai_addr, to->ai_addrlen) != 0 && errno != EINPROGRESS)
+    if (connect(fd, &to->any, to->length) != 0 && errno != EINPROGRESS)
         return fail(SYMPHONY_E_UNAVAILABLE, "%s", strerror(errno));
     TRY(wait_for(fd, POLLOUT, deadline));
     if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &length) != 0)
@@ -118,47 +119,91 @@ static symphony_status connect_socket(int fd, const struct addrinfo *to, int64_t
     return SYMPHONY_OK;
 }
 
-static symphony_status connect_channel(const struct address *address, int64_t deadline,
+static symphony_status connect_channel(const struct endpoint *to, int64_t deadline,
                                        struct channel **channel)
 {
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *found = NULL;
-    symphony_status status = SYMPHONY_E_UNAVAILABLE;
+    int fd =
+        above_standard(socket(to->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (fd < 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot open a socket: %s", strerror(errno));
 
-    int error = getaddrinfo(address->host, address->port, &hints, &found);
-    if (error != 0)
-        return fail(SYMPHONY_E_UNAVAILABLE, "%s", gai_strerror(error));
-    for (const struct addrinfo *to = found; to && status != SYMPHONY_OK; to = to->ai_next) {
-        int fd =
-            above_standard(socket(to->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-        if (fd < 0) {
-            status = fail(SYMPHONY_E_SYSTEM, "cannot open a socket: %s", strerror(errno));
-            continue;
-        }
-        status = connect_socket(fd, to, deadline);
-        if (status != SYMPHONY_OK)
-            close(fd);
-        else if (!(*channel = channel_new(fd)))
-            status = out_of_memory();
+    symphony_status status = connect_socket(fd, to, deadline);
+    if (status != SYMPHONY_OK) {
+        close(fd);
+        return status;
     }
-    freeaddrinfo(found);
-    return status;
+    *channel = channel_new(fd);
+    return *channel ? SYMPHONY_OK : out_of_memory();
 }
 
-static symphony_status shake_hands(const struct member *member, const struct identity *local,
-                                   enum noise_suite *suite, int64_t deadline,
-                                   struct channel **channel)
+/* A try at one of a member's addresses. */
+struct attempt {
+    const struct member *member;
+    const struct identity *local;
+    struct endpoint endpoint;
+    int64_t deadline;
+    struct channel *channel; /* NULL until it is connected */
+};
+
+static symphony_status shake_hands(struct attempt *attempt, enum noise_suite *suite)
 {
-    TRY(connect_channel(&member->address, deadline, channel));
-    TRY(channel_initiate(*channel, *suite, local, member->public_key));
-    while (!(*channel)->established) {
-        symphony_status status = make_progress(*channel, deadline);
-        if (status != SYMPHONY_OK && channel_hung_up(*channel))
+    channel_free(attempt->channel);
+    attempt->channel = NULL;
+    TRY(connect_channel(&attempt->endpoint, attempt->deadline, &attempt->channel));
+
+    struct channel *channel = attempt->channel;
+    TRY(channel_initiate(channel, *suite, attempt->local, attempt->member->public_key));
+    while (!channel->established) {
+        symphony_status status = make_progress(channel, attempt->deadline);
+        if (status != SYMPHONY_OK && channel_hung_up(channel))
             return fail(status, "it hung up during the handshake; is its public_key right?");
         TRY(status);
-        TRY(channel_confirm(*channel, suite));
+        TRY(channel_confirm(channel, suite));
     }
     return SYMPHONY_OK;
+}
+
+static symphony_status try_endpoint(struct attempt *attempt)
+{
+    enum noise_suite best = noise_suite_available(NOISE_AESGCM) ? NOISE_AESGCM : NOISE_CHACHAPOLY;
+    enum noise_suite suite = best;
+
+    symphony_status status = shake_hands(attempt, &suite);
+    return suite == best ? status : shake_hands(attempt, &suite);
+}
+
+/* How far a failed attempt came. The failure of the one that came furthest says the most. */
+static int progress_of(const struct attempt *attempt, symphony_status status)
+{
+    return attempt->channel ? 2 : status == SYMPHONY_E_SYSTEM ? 0 : 1;
+}
+
+/* Tries each address until the member proves itself at one. Each gets an equal part of the time
+ * that is left, so that a silent one does not use up the others'. */
+static symphony_status reach(struct attempt *attempt, int64_t deadline)
+{
+    struct endpoints endpoints;
+    symphony_status outcome = SYMPHONY_E_UNAVAILABLE;
+    char cause[FAILURE_TEXT_BYTES] = "";
+    int furthest = -1;
+
+    /* Even a name that does not exist may be that of a host which is being started. */
+    if (resolve(&attempt->member->address, deadline, &endpoints) != SYMPHONY_OK)
+        return SYMPHONY_E_UNAVAILABLE;
+    for (size_t i = 0; i < endpoints.count; i++) {
+        attempt->endpoint = endpoints.each[i];
+        attempt->deadline = clock_ms() + ms_until(deadline) / (int)(endpoints.count - i);
+
+        symphony_status status = try_endpoint(attempt);
+        if (status == SYMPHONY_OK)
+            return SYMPHONY_OK;
+        if (progress_of(attempt, status) > furthest) {
+            furthest = progress_of(attempt, status);
+            outcome = status;
+            snprintf(cause, sizeof cause, "%s", failure_text());
+        }
+    }
+    return fail(outcome, "%s", cause);
 }
 
 static symphony_status greet(struct channel *channel, struct greeting greeting, int64_t deadline)
@@ -173,23 +218,16 @@ static symphony_status greet(struct channel *channel, struct greeting greeting, 
 symphony_status dial(const struct member *member, const struct identity *local,
                      struct greeting greeting, int64_t deadline, struct channel **channel)
 {
-    enum noise_suite best = noise_suite_available(NOISE_AESGCM) ? NOISE_AESGCM : NOISE_CHACHAPOLY;
-    enum noise_suite suite = best;
-    struct channel *opened = NULL;
+    struct attempt attempt = {member, local};
 
-    symphony_status status = shake_hands(member, local, &suite, deadline, &opened);
-    if (suite != best) {
-        channel_free(opened);
-        opened = NULL;
-        status = shake_hands(member, local, &suite, deadline, &opened);
-    }
+    symphony_status status = reach(&attempt, deadline);
     if (status == SYMPHONY_OK)
-        status = greet(opened, greeting, deadline);
+        status = greet(attempt.channel, greeting, deadline);
     if (status == SYMPHONY_OK) {
-        *channel = opened;
+        *channel = attempt.channel;
         return SYMPHONY_OK;
     }
-    channel_free(opened);
+    channel_free(attempt.channel);
     return fail(status, "%s %s: %s", member->name,
                 status == SYMPHONY_E_DENIED ? "refuses" : "is unreachable", failure_text());
 }

@@ -6,7 +6,8 @@
 #include "proto/cluster.h"
 #include "proto/message.h"
 
-/* Connects, authenticates `member`, greets it and waits for its welcome. The error names it. */
+/* Finds `member` at one of its name's addresses, authenticates it, greets it and waits for its
+ * welcome. The error names it. */
 symphony_status dial(const struct member *member, const struct identity *local,
                      struct greeting greeting, int64_t deadline, struct channel **channel);
 
