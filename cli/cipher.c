@@ -3,12 +3,29 @@
 
 #include "cli/transform.h"
 
+/* The library finds a message too long only when it gets there. A file's size says so at once. */
+static symphony_status check_size(const struct transform *transform)
+{
+    const struct files *files = &transform->files;
+    const symphony_params *params = &transform->params;
+    size_t tag_bytes = params->tag_bytes ? params->tag_bytes : transform->mechanism->tag_bytes;
+    uint64_t most = SYMPHONY_MAX_GCM_BYTES + (params->usage == SYMPHONY_DECRYPT ? tag_bytes : 0);
+
+    if (params->mechanism == SYMPHONY_AES_GCM && files->total > files->done + most)
+        return fail(
+            SYMPHONY_E_USAGE,
+            "%s is too long: a gcm message has 1 GiB at most; `symphony seal` takes any size",
+            files->in_name);
+    return SYMPHONY_OK;
+}
+
 /* With no --iv, a fresh one goes before the ciphertext. */
 static symphony_status encrypt(struct transform *transform)
 {
     size_t length = transform->mechanism->iv_bytes;
     bool makes_iv = !transform->call->options[OPTION_IV];
 
+    TRY(check_size(transform));
     if (makes_iv && (symphony_key_get_info(transform->key)->flags & SYMPHONY_KEY_CLUSTER_IV) &&
         (transform->mechanism->id == SYMPHONY_AES_GCM ||
          transform->mechanism->id == SYMPHONY_AES_CTR)) {
@@ -37,6 +54,7 @@ static symphony_status decrypt(struct transform *transform)
                     "the input is too short to begin with an IV of %zu bytes; if it was encrypted "
                     "with --iv, give that again",
                     wanted);
+    TRY(check_size(transform));
     TRY(transform_start(transform));
     return transform_to_end(transform);
 }

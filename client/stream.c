@@ -159,6 +159,9 @@ symphony_status symphony_update(symphony_stream *stream, const void *in, size_t 
     NEEDS(stream && !stream->over);
     NEEDS(in || in_bytes == 0);
     TRY(check_room(symphony_update_bound(stream, in_bytes), out, capacity));
+    stream->over = true;
+    if (stream->kind->admit)
+        TRY(stream->kind->admit(stream, in_bytes));
     put_bytes(&stream->pending, in, in_bytes);
     TRY(take_step(stream, stream->kind->update, out, out_bytes));
     stream->over = false;

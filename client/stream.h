@@ -41,6 +41,9 @@ struct stream_kind {
 
     stream_step *update; /* deals with what it can of `pending`, and drops that */
     stream_step *finish;
+
+    /* If there is a limit: whether so many more bytes are within it, before they are copied. */
+    symphony_status (*admit)(const symphony_stream *stream, size_t more);
 };
 
 extern const struct stream_kind BLOCK_STREAM, CFB_STREAM, KEYSTREAM_STREAM, GCM_STREAM, MAC_STREAM;

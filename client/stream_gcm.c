@@ -57,15 +57,21 @@ static size_t finish_bound(const symphony_stream *stream, size_t pending)
                                    : pending - min_size(pending, trailer(stream));
 }
 
-static symphony_status update(symphony_stream *stream, uint8_t *out, size_t *length)
+static symphony_status admit(const symphony_stream *stream, size_t more)
 {
     uint64_t done = stream->position - (stream->keystream.length - stream->used);
-    struct part last;
 
     if (!(stream->order.flags & SYMPHONY_EARLY_PLAINTEXT) &&
-        done + stream->pending.length > SYMPHONY_MAX_GCM_BYTES + trailer(stream))
+        done + stream->pending.length + more > SYMPHONY_MAX_GCM_BYTES + trailer(stream))
         return fail(SYMPHONY_E_USAGE, "a gcm message has 1 GiB at most, because none of it is "
                                       "released before its tag has passed; seal larger files");
+    return SYMPHONY_OK;
+}
+
+static symphony_status update(symphony_stream *stream, uint8_t *out, size_t *length)
+{
+    struct part last;
+
     if (holds_back(stream))
         return SYMPHONY_OK;
 
@@ -127,4 +133,4 @@ static symphony_status finish(symphony_stream *stream, uint8_t *out, size_t *len
     return release(stream, ciphertext, out);
 }
 
-const struct stream_kind GCM_STREAM = {start, update_bound, finish_bound, update, finish};
+const struct stream_kind GCM_STREAM = {start, update_bound, finish_bound, update, finish, admit};
