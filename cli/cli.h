@@ -44,6 +44,7 @@ enum option_id {
     OPTION_XOF,
     OPTION_VERIFY,
     OPTION_LINES,
+    OPTION_RAW_LINES,
     OPTION_NO_PAD,
     OPTION_SBOX,
     OPTION_DELETED,
@@ -64,7 +65,10 @@ symphony_status installed_file(const char *relative, char path[PATH_MAX]);
 /* Appends all that a program prints, and a NUL. If it fails, that is also the cause. */
 symphony_status run_program(const char *const *argv, struct buffer *printed);
 
-void print_json_string(const char *text);
+static inline bool pin_is_locked(uint32_t tries)
+{
+    return tries >= SYMPHONY_MAX_PIN_TRIES;
+}
 
 command_function run_dev_up, run_dev_down, run_status, run_doctor, run_bench;
 command_function run_client_create, run_client_update, run_key_undelete, run_key_purge,

@@ -140,9 +140,18 @@ static void compare_grants(struct examination *exam, unsigned party)
     }
 }
 
-static int count_token(void *context, const symphony_token_info *info)
+static int examine_token(void *exam, const symphony_token_info *token)
 {
-    (void)context, (void)info;
+    if (token->has_user_pin && pin_is_locked(token->user_tries))
+        find(exam, SYMPHONY_OK,
+             "the user's PIN of token '%s' is locked\n         The token's officer unlocks it by "
+             "setting a new one, as with `pkcs11-tool --init-pin`.",
+             token->name);
+    if (pin_is_locked(token->officer_tries))
+        find(exam, SYMPHONY_OK,
+             "the officer's PIN of token '%s' is locked\n         Each operator must run `mpcctl "
+             "unlock-pins`.",
+             token->name);
     return 0;
 }
 
@@ -162,7 +171,7 @@ symphony_status run_doctor(const struct invocation *call)
         buffer_free(&exam.checkups[party].answer);
     if (exam.worst != SYMPHONY_OK)
         return fail(exam.worst, "see the problems above");
-    TRY(symphony_token_list(call->client, count_token, NULL, &(uint32_t){0}));
+    TRY(symphony_token_list(call->client, examine_token, &exam, &(uint32_t){0}));
     puts("ok       the three daemons serve a request together");
     return SYMPHONY_OK;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/json.h"
 #include "proto/object.h"
 
 #define LIST_BYTES 512
@@ -67,39 +68,38 @@ static struct key key_of(const symphony_key_info *info)
     return key;
 }
 
-static void print_json_list(const char *member, const char *list)
+static json_t *list_json(const char *list)
 {
     char item[LIST_ITEM_BYTES];
+    json_t *array = json_array();
 
-    printf(", \"%s\": [", member);
-    for (const char *separator = ""; next_item(&list, item); separator = ", ")
-        printf("%s\"%s\"", separator, item);
-    putchar(']');
+    while (next_item(&list, item)) {
+        if (json_array_append_new(array, json_string(item)) != 0) {
+            json_decref(array);
+            return NULL;
+        }
+    }
+    return array;
 }
 
-static void print_json_rules(const symphony_key_spec *rules)
+static json_t *rules_json(const symphony_key_spec *rules)
 {
     struct description words = describe(rules);
 
-    printf("\"type\": \"%s\", \"bytes\": %zu, \"min_tag_bytes\": %zu", words.type, rules->bytes,
-           rules->min_tag_bytes);
-    print_json_list("usages", words.usages);
-    print_json_list("mechanisms", words.mechanisms);
-    print_json_list("flags", words.flags);
+    return json_pack("{ss sI sI so so so}", "type", words.type, "bytes", (json_int_t)rules->bytes,
+                     "min_tag_bytes", (json_int_t)rules->min_tag_bytes, "usages",
+                     list_json(words.usages), "mechanisms", list_json(words.mechanisms), "flags",
+                     list_json(words.flags));
 }
 
-/* Names have no character that JSON would have to escape. */
-static void print_json(const struct key *key)
+static json_t *key_json(const struct key *key)
 {
-    printf("{\"name\": \"%s\", \"id\": \"%s\", \"token\": \"%s\", \"origin\": \"%s\", ", key->name,
-           key->id, key->token, key->origin);
-    print_json_rules(&key->rules);
-    if (key->child.type) {
-        fputs(", \"child\": {", stdout);
-        print_json_rules(&key->child);
-        putchar('}');
-    }
-    putchar('}');
+    json_t *item = json_pack("{so ss so ss}", "name", json_text(key->name), "id", key->id, "token",
+                             json_text(key->token), "origin", key->origin);
+
+    item = json_joined(item, rules_json(&key->rules));
+    return key->child.type ? json_joined(item, json_pack("{so}", "child", rules_json(&key->child)))
+                           : item;
 }
 
 static void print_rules(const symphony_key_spec *rules)
@@ -121,11 +121,8 @@ symphony_status run_key_show(const struct invocation *call)
     TRY(symphony_key_open(call->client, call->operand, &handle));
     struct key key = key_of(symphony_key_get_info(handle));
     symphony_key_free(handle);
-    if (call->options[OPTION_JSON]) {
-        print_json(&key);
-        putchar('\n');
-        return SYMPHONY_OK;
-    }
+    if (call->options[OPTION_JSON])
+        return print_json(key_json(&key));
     printf("name        %s\nid          %s\ntoken       %s\norigin      %s\n", key.name, key.id,
            key.token, key.origin);
     print_rules(&key.rules);
@@ -162,32 +159,36 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct key *)a)->name, ((const struct key *)b)->name);
 }
 
-static void print_list(struct key *keys, size_t count, const struct invocation *call)
+static void print_rows(const struct key *keys, size_t count, bool with_ids)
 {
-    bool json = call->options[OPTION_JSON] != NULL;
     size_t width = 0;
 
-    if (count > 0)
-        qsort(keys, count, sizeof *keys, by_name);
     for (size_t i = 0; i < count; i++)
         width = max_size(width, strlen(keys[i].name));
-    fputs(json ? "[" : "", stdout);
     for (size_t i = 0; i < count; i++) {
         struct description words = describe(&keys[i].rules);
         bool narrowed = keys[i].rules.mechanisms != 0;
 
-        if (json) {
-            fputs(i > 0 ? ",\n " : "", stdout);
-            print_json(&keys[i]);
-        } else {
-            if (call->options[OPTION_DELETED])
-                printf("%s  ", keys[i].id);
-            printf("%-*s  %-7s  %-9s  %s%s%s\n", (int)width, keys[i].name, words.type,
-                   keys[i].origin, words.usages, narrowed ? " with " : "",
-                   narrowed ? words.mechanisms : "");
-        }
+        if (with_ids)
+            printf("%s  ", keys[i].id);
+        printf("%-*s  %-7s  %-9s  %s%s%s\n", (int)width, keys[i].name, words.type, keys[i].origin,
+               words.usages, narrowed ? " with " : "", narrowed ? words.mechanisms : "");
     }
-    fputs(json ? "]\n" : "", stdout);
+}
+
+static symphony_status print_list(struct key *keys, size_t count, const struct invocation *call)
+{
+    struct json_list list = {0};
+
+    if (count > 0)
+        qsort(keys, count, sizeof *keys, by_name);
+    if (!call->options[OPTION_JSON]) {
+        print_rows(keys, count, call->options[OPTION_DELETED] != NULL);
+        return SYMPHONY_OK;
+    }
+    for (size_t i = 0; i < count; i++)
+        print_json_item(&list, key_json(&keys[i]));
+    return print_json_end(&list);
 }
 
 symphony_status run_key_list(const struct invocation *call)
@@ -200,7 +201,7 @@ symphony_status run_key_list(const struct invocation *call)
     if (status == SYMPHONY_OK && keys.failed)
         status = out_of_memory();
     if (status == SYMPHONY_OK)
-        print_list((struct key *)keys.bytes, keys.length / sizeof(struct key), call);
+        status = print_list((struct key *)keys.bytes, keys.length / sizeof(struct key), call);
     buffer_free(&keys);
     return status;
 }

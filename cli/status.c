@@ -3,18 +3,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-
-void print_json_string(const char *text)
-{
-    putchar('"');
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c == '"' || *c == '\\' || *c < ' ' || *c > '~')
-            printf("\\u%04x", *c);
-        else
-            putchar(*c);
-    }
-    putchar('"');
-}
+#include "cli/json.h"
 
 /* Asks one party. A failure says why it cannot serve, and `state` says it in a word. */
 static symphony_status examine(symphony_client *client, unsigned party,
@@ -38,27 +27,20 @@ static symphony_status examine(symphony_client *client, unsigned party,
     return SYMPHONY_OK;
 }
 
-static void print_json(unsigned party, const symphony_party_status *status, const char *state,
-                       const char *error)
+static json_t *party_json(unsigned party, const symphony_party_status *status, const char *state,
+                          const char *error)
 {
-    printf("%s{\"party\": %u, \"address\": ", party == 0 ? "[" : ",\n ", party);
-    print_json_string(status->address);
-    printf(", \"state\": \"%s\"", state);
-    if (status->lanes > 0) {
-        printf(", \"lanes\": %" PRIu32 ", \"lanes_up\": %" PRIu32 ", \"alarms\": %" PRIu32
-               ", \"batches\": %" PRIu64 ", \"version\": ",
-               status->lanes, status->lanes_up, status->alarms, status->batches);
-        print_json_string(status->version);
-        fputs(", \"kernel\": ", stdout);
-        print_json_string(status->kernel);
-        fputs(", \"io\": ", stdout);
-        print_json_string(status->io);
-    }
-    if (error) {
-        fputs(", \"error\": ", stdout);
-        print_json_string(error);
-    }
-    fputs(party + 1 < PARTIES ? "}" : "}]\n", stdout);
+    json_t *item = json_pack("{si so ss}", "party", (int)party, "address",
+                             json_text(status->address), "state", state);
+
+    if (status->lanes > 0)
+        item = json_joined(
+            item,
+            json_pack("{sI sI sI sI so so so}", "lanes", (json_int_t)status->lanes, "lanes_up",
+                      (json_int_t)status->lanes_up, "alarms", (json_int_t)status->alarms, "batches",
+                      (json_int_t)status->batches, "version", json_text(status->version), "kernel",
+                      json_text(status->kernel), "io", json_text(status->io)));
+    return error ? json_joined(item, json_pack("{so}", "error", json_text(error))) : item;
 }
 
 static void print_row(unsigned party, const symphony_party_status *status, const char *state)
@@ -76,6 +58,7 @@ symphony_status run_status(const struct invocation *call)
     symphony_status worst = SYMPHONY_OK;
     char cause[FAILURE_TEXT_BYTES] = "";
     bool only_waiting = true;
+    struct json_list list = {0};
 
     for (unsigned party = 0; party < PARTIES; party++) {
         symphony_party_status status = {.size = sizeof status};
@@ -83,7 +66,8 @@ symphony_status run_status(const struct invocation *call)
         symphony_status outcome = examine(call->client, party, &status, &state);
 
         if (call->options[OPTION_JSON])
-            print_json(party, &status, state, outcome == SYMPHONY_OK ? NULL : failure_text());
+            print_json_item(&list, party_json(party, &status, state,
+                                              outcome == SYMPHONY_OK ? NULL : failure_text()));
         else
             print_row(party, &status, state);
 
@@ -94,5 +78,7 @@ symphony_status run_status(const struct invocation *call)
             only_waiting = status.lanes > 0 && !status.halted;
         }
     }
+    if (call->options[OPTION_JSON])
+        TRY(print_json_end(&list));
     return fail(worst, "%s", cause);
 }

@@ -30,35 +30,51 @@ static void print_row(const struct workload *work, const struct figures *figures
     putchar('\n');
 }
 
-static void print_json(const struct workload *work, const struct figures *figures,
-                       struct published slides, double bare_round)
+static json_t *row_json(const struct workload *work, const struct figures *figures,
+                        struct published slides, double bare_round)
 {
-    printf("\n {\"op\": \"%s\", \"sbox\": \"%s\", \"unit\": \"%s\", \"per_second\": %.0f, "
-           "\"bytes_sent\": %.1f, "
-           "\"median_ms\": %.3f, \"p99_ms\": %.3f, \"bare_rounds\": %.1f, \"rounds\": %.0f",
-           work->mechanism->name, name_of(SBOX_NAMES, work->sbox), workload_unit(work),
-           figures->rate, figures->bytes, figures->median * 1e3, figures->worst * 1e3,
-           figures->median / bare_round, figures->rounds);
+    json_t *row = json_pack(
+        "{ss ss ss so so so so so so}", "op", work->mechanism->name, "sbox",
+        name_of(SBOX_NAMES, work->sbox), "unit", workload_unit(work), "per_second",
+        json_rounded(figures->rate, 0), "bytes_sent", json_rounded(figures->bytes, 1), "median_ms",
+        json_rounded(figures->median * 1e3, 3), "p99_ms", json_rounded(figures->worst * 1e3, 3),
+        "bare_rounds", json_rounded(figures->median / bare_round, 1), "rounds",
+        json_rounded(figures->rounds, 0));
+
     if (workload_chains(work))
-        printf(", \"rounds_per_block\": %.0f", figures->block_rounds);
+        row = json_joined(
+            row, json_pack("{so}", "rounds_per_block", json_rounded(figures->block_rounds, 0)));
     if (slides.bytes > 0)
-        printf(", \"slides_bytes\": %u, \"slides_rounds\": %u", slides.bytes, slides.rounds);
+        row = json_joined(row, json_pack("{si si}", "slides_bytes", (int)slides.bytes,
+                                         "slides_rounds", (int)slides.rounds));
     if (figures->slowdown > 0)
-        printf(", \"slowdown_of_a_lone_block\": %.2f", figures->slowdown);
-    putchar('}');
+        row = json_joined(
+            row, json_pack("{so}", "slowdown_of_a_lone_block", json_rounded(figures->slowdown, 2)));
+    return row;
+}
+
+symphony_status report_append(const struct report *report, const char *array, json_t *row)
+{
+    if (!json_object_get(report->json, array))
+        json_object_set_new(report->json, array, json_array());
+    return json_array_append_new(json_object_get(report->json, array), row) == 0 ? SYMPHONY_OK
+                                                                                 : out_of_memory();
+}
+
+static json_t *yardsticks_json(const struct report *report, bool estimated)
+{
+    return json_pack("{so so sb}", "bare_round_us", json_rounded(report->bare_round * 1e6, 1),
+                     "baseline", json_rounded(report->baseline, 0), "baseline_estimated",
+                     estimated);
 }
 
 static void print_yardsticks(const struct report *report, bool estimated)
 {
-    if (report->json)
-        printf("{\"bare_round_us\": %.1f, \"baseline\": %.0f, \"baseline_estimated\": %s",
-               report->bare_round * 1e6, report->baseline, estimated ? "true" : "false");
-    else
-        printf("A bare round takes %.1f us here. The baseline, MAESTRO's AES, is %.0f blocks a "
-               "second%s.\n"
-               "AES keys have 128 bits, and messages 16 or 32 bytes.\n",
-               report->bare_round * 1e6, report->baseline,
-               estimated ? ",\nas estimated from `openssl speed`" : "");
+    printf("A bare round takes %.1f us here. The baseline, MAESTRO's AES, is %.0f blocks a "
+           "second%s.\n"
+           "AES keys have 128 bits, and messages 16 or 32 bytes.\n",
+           report->bare_round * 1e6, report->baseline,
+           estimated ? ",\nas estimated from `openssl speed`" : "");
 }
 
 static const char HEADING[] =
@@ -73,18 +89,18 @@ static symphony_status add_row(struct report *report, symphony_client *client,
     struct workload work = {client, mechanism, sbox};
     struct published slides =
         mechanism->hash ? SLIDES[mechanism->hash->core] : (struct published){0};
-    bool json = report->json;
     struct figures figures = {0};
 
     symphony_status status = workload_open(&work);
     if (status == SYMPHONY_OK)
         status = measure(&work, &figures);
-    if (status == SYMPHONY_OK) {
+    if (status == SYMPHONY_OK && report->json) {
+        status =
+            report_append(report, "results", row_json(&work, &figures, slides, report->bare_round));
+    } else if (status == SYMPHONY_OK) {
         if (report->rows++ == 0)
-            fputs(json ? ", \"results\": [" : HEADING, stdout);
-        else if (json)
-            putchar(',');
-        (json ? print_json : print_row)(&work, &figures, slides, report->bare_round);
+            fputs(HEADING, stdout);
+        print_row(&work, &figures, slides, report->bare_round);
         fflush(stdout);
     }
     workload_close(&work, status == SYMPHONY_OK);
@@ -102,7 +118,6 @@ static symphony_status add_rows(struct report *report, symphony_client *client,
              sbox++)
             TRY(add_row(report, client, mechanism, sbox));
     }
-    fputs(report->json ? "]" : "", stdout);
     return SYMPHONY_OK;
 }
 
@@ -114,20 +129,19 @@ static symphony_status print_report(struct report *report, symphony_client *clie
     if (estimated)
         TRY(estimate_baseline(&report->baseline));
     TRY(measure_bare_round(&report->bare_round));
-    print_yardsticks(report, estimated);
+    if (!report->json)
+        print_yardsticks(report, estimated);
+    else if (json_object_update_new(report->json, yardsticks_json(report, estimated)) != 0)
+        return out_of_memory();
     if (client)
         TRY(add_rows(report, client, only));
     if (!only) {
-        fputs(report->json
-                  ? ", \"headline\": ["
-                  : "\nWith a cluster of its own on this host, in blocks, lines or requests:\n\n",
-              stdout);
+        if (!report->json)
+            puts("\nWith a cluster of its own on this host, in blocks, lines or requests:\n");
         fflush(stdout);
         TRY(measure_headline(report));
-        fputs(report->json ? "]" : "", stdout);
     }
-    fputs(report->json ? "}\n" : "", stdout);
-    return SYMPHONY_OK;
+    return report->json ? print_json(json_incref(report->json)) : SYMPHONY_OK;
 }
 
 /* The headline alone needs no configured cluster. */
@@ -136,7 +150,7 @@ symphony_status run_bench(const struct invocation *call)
     const char *op = call->options[OPTION_OP];
     bool only_headline = op && strcasecmp(op, "headline") == 0;
     const struct mechanism *only = NULL;
-    struct report report = {call->options[OPTION_JSON] != NULL};
+    struct report report = {0};
     symphony_client *client = NULL;
     size_t given = 0;
 
@@ -147,7 +161,11 @@ symphony_status run_bench(const struct invocation *call)
     if (!only_headline)
         TRY(symphony_open(NULL, &client));
 
-    symphony_status status = print_report(&report, client, only);
+    report.json = call->options[OPTION_JSON] ? json_object() : NULL;
+    symphony_status status = call->options[OPTION_JSON] && !report.json
+                                 ? out_of_memory()
+                                 : print_report(&report, client, only);
+    json_decref(report.json);
     symphony_close(client);
     return status;
 }

@@ -69,17 +69,18 @@ struct bench {
 };
 
 /* `relative` is `value` in the yardstick of its kind. */
-static void print_figure(const struct bench *bench, const char *name, double value,
-                         const char *unit, double relative, const char *yardstick)
+static symphony_status print_figure(const struct bench *bench, const char *name, double value,
+                                    const char *unit, double relative, const char *yardstick)
 {
     if (bench->report->json)
-        printf("%s\n {\"row\": \"%s\", \"value\": %.3f, \"unit\": \"%s\", \"relative\": %.2f, "
-               "\"relative_to\": \"%s\"}",
-               name == ROWS->name ? "" : ",", name, value, unit, relative, yardstick);
-    else
-        printf("%-24s %9.*f %-9s %8.*f %s\n", name, value < 100 ? 2 : 0, value, unit,
-               relative < 10 ? 2 : 1, relative, yardstick);
+        return report_append(bench->report, "headline",
+                             json_pack("{ss so ss so ss}", "row", name, "value",
+                                       json_rounded(value, 3), "unit", unit, "relative",
+                                       json_rounded(relative, 2), "relative_to", yardstick));
+    printf("%-24s %9.*f %-9s %8.*f %s\n", name, value < 100 ? 2 : 0, value, unit,
+           relative < 10 ? 2 : 1, relative, yardstick);
     fflush(stdout);
+    return SYMPHONY_OK;
 }
 
 /* The input serves both as blocks and as short lines. */
@@ -133,11 +134,11 @@ static symphony_status time_alone(const struct bench *bench, const struct row *r
         status = time_lone(&work, &figures);
     workload_close(&work, status == SYMPHONY_OK);
     TRY(status);
-    print_figure(bench, row->name, figures.median * 1e3, "ms", figures.median / bare_round,
-                 "bare rounds");
+    TRY(print_figure(bench, row->name, figures.median * 1e3, "ms", figures.median / bare_round,
+                     "bare rounds"));
     if (row->count == SYMPHONY_AES_ECB)
-        print_figure(bench, "lone ecb, 99th percentile", figures.worst * 1e3, "ms",
-                     figures.worst / bare_round, "bare rounds");
+        TRY(print_figure(bench, "lone ecb, 99th percentile", figures.worst * 1e3, "ms",
+                         figures.worst / bare_round, "bare rounds"));
     return SYMPHONY_OK;
 }
 
@@ -157,7 +158,7 @@ static symphony_status time_idle(const struct bench *bench, const struct row *ro
     double ms = ((double)(after.tv_sec - before.tv_sec) * 1e3 +
                  (double)(after.tv_nsec - before.tv_nsec) / 1e6) /
                 (IDLE_MS / 1e3);
-    print_figure(bench, row->name, ms, "ms/s", ms / 10, "% of a core");
+    TRY(print_figure(bench, row->name, ms, "ms/s", ms / 10, "% of a core"));
     return SYMPHONY_OK;
 }
 
@@ -196,11 +197,11 @@ static symphony_status measure_row(struct bench *bench, const struct row *row)
                                  : time_command(bench, row, &rate));
     bench->loopback_rate = row == ROWS ? rate : bench->loopback_rate;
     if (row->method == DISTANT)
-        print_figure(bench, row->name, rate, "a second", rate / bench->loopback_rate,
-                     "times bulk ctr");
+        TRY(print_figure(bench, row->name, rate, "a second", rate / bench->loopback_rate,
+                         "times bulk ctr"));
     else
-        print_figure(bench, row->name, rate, "a second", rate / bench->report->baseline,
-                     "times the baseline");
+        TRY(print_figure(bench, row->name, rate, "a second", rate / bench->report->baseline,
+                         "times the baseline"));
     return SYMPHONY_OK;
 }
 

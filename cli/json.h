@@ -1,0 +1,29 @@
+/* Printing JSON. A value that is passed in is taken over, and NULL stands for a lack of memory. */
+#ifndef CLI_JSON_H
+#define CLI_JSON_H
+
+#include <jansson.h>
+
+#include "proto/base.h"
+
+/* A string from any bytes: each that is no part of a UTF-8 character becomes U+FFFD. */
+json_t *json_text(const char *text);
+
+/* A number with so many decimals at most; an integer with none; null if it is not finite. */
+json_t *json_rounded(double number, int decimals);
+
+/* Adds the members of `more` to `object`, and returns that. */
+json_t *json_joined(json_t *object, json_t *more);
+
+/* Prints one line, of printable ASCII. */
+symphony_status print_json(json_t *value);
+
+/* An array is printed as its items come, each on a line of its own. It starts zeroed. */
+struct json_list {
+    size_t count;
+    bool failed;
+};
+void print_json_item(struct json_list *list, json_t *item);
+symphony_status print_json_end(const struct json_list *list);
+
+#endif
