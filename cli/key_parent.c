@@ -85,6 +85,17 @@ static symphony_status wrap(struct parent_work *work)
     return files_write(&work->files, wrapped, length);
 }
 
+/* Every second byte is a NUL, but for a byte order mark. No ciphertext is so by chance. */
+static bool is_utf16(const char *text, size_t length)
+{
+    size_t zeros[2] = {0};
+
+    for (size_t i = 0; i < length; i++)
+        zeros[i % 2] += text[i] == '\0';
+    return length >= 2 * (size_t)BLOCK_BYTES && max_size(zeros[0], zeros[1]) + 1 >= length / 2 &&
+           min_size(zeros[0], zeros[1]) == 0;
+}
+
 /* As hex if it is that. The chance that 16 bytes of ciphertext are hex is below 2^-50. */
 static symphony_status read_wrapped(struct files *files, uint8_t wrapped[MAX_WRAPPED_BYTES],
                                     size_t *length)
@@ -96,6 +107,8 @@ static symphony_status read_wrapped(struct files *files, uint8_t wrapped[MAX_WRA
     if (strlen(text) == got &&
         parse_hex(skip_byte_order_mark(text), wrapped, MAX_WRAPPED_BYTES, length) == SYMPHONY_OK)
         return SYMPHONY_OK;
+    if (is_utf16(text, got))
+        return fail(SYMPHONY_E_USAGE, "%s is UTF-16: save the hex as UTF-8", files->in_name);
     if (got > MAX_WRAPPED_BYTES)
         return fail(SYMPHONY_E_USAGE, "%s is too long to be a wrapped key", files->in_name);
     memcpy(wrapped, text, *length = got);

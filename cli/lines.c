@@ -2,12 +2,13 @@
  * They go to the cluster thousands at a time, in constant memory. */
 #include <string.h>
 
+#include "cli/line_checks.h"
 #include "cli/transform.h"
 
 #define WINDOW_BYTES ((size_t)512 << 10)
 #define MAX_LINES 32768
 #define MAX_TAGS_BYTES ((size_t)1 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MARK_BYTES (sizeof BYTE_ORDER_MARK - 1)
 
 /* Tops the window up. It is not full only at the end of the input. */
 static symphony_status fill(struct transform *transform)
@@ -21,17 +22,41 @@ static symphony_status fill(struct transform *transform)
     return SYMPHONY_OK;
 }
 
+static bool is_raw(const struct transform *transform)
+{
+    return transform->call->options[OPTION_RAW_LINES] != NULL;
+}
+
+static bool begins_with_mark(struct span text)
+{
+    return text.length >= MARK_BYTES && memcmp(text.bytes, BYTE_ORDER_MARK, MARK_BYTES) == 0;
+}
+
+/* Where files were joined, any line may begin with a byte order mark. */
+static void skip_marks(const struct transform *transform, struct reader *text)
+{
+    while (!is_raw(transform) && begins_with_mark(text->rest))
+        get_span(text, MARK_BYTES);
+}
+
+static symphony_status check(const struct transform *transform, struct line_part *line)
+{
+    line->number = transform->lines + 1;
+    return is_raw(transform) ? SYMPHONY_OK : check_line(line);
+}
+
 /* Takes the next line, without its ending. At the end of the input a line needs none. */
-static bool next_line(struct reader *text, bool at_end, struct span *line)
+static bool next_line(struct reader *text, bool at_end, struct line_part *line)
 {
     const uint8_t *end = memchr(text->rest.bytes, '\n', text->rest.length);
 
+    line->ends = end != NULL;
     if (!end) {
-        *line = get_span(text, at_end ? text->rest.length : 0);
-        return line->length > 0;
+        line->text = get_span(text, at_end ? text->rest.length : 0);
+        return line->text.length > 0;
     }
-    *line = get_span(text, (size_t)(end - text->rest.bytes));
-    line->length -= line->length > 0 && end[-1] == '\r';
+    line->text = get_span(text, (size_t)(end - text->rest.bytes));
+    line->text.length -= line->text.length > 0 && end[-1] == '\r';
     get_u8(text);
     return true;
 }
@@ -41,18 +66,22 @@ static symphony_status tag_long_line(struct transform *transform)
 {
     struct buffer *in = &transform->in;
     struct reader text = reader_of(buffer_span(in));
-    struct span line;
+    struct line_part line = {.begins = true};
 
     TRY(transform_start(transform));
-    while (!next_line(&text, in->length < WINDOW_BYTES, &line)) {
-        /* The last byte stays, as it may be the start of a CRLF. */
-        TRY(transform_update(transform, (struct span){in->bytes, in->length - 1}));
-        buffer_drop(in, in->length - 1);
+    for (; !next_line(&text, in->length < WINDOW_BYTES, &line); line.begins = false) {
+        /* The last bytes stay, as they may be the start of a CRLF or of a byte order mark. */
+        line.text = (struct span){in->bytes, in->length - 1};
+        TRY(check(transform, &line));
+        TRY(transform_update(transform, (struct span){in->bytes, in->length - MARK_BYTES}));
+        buffer_drop(in, in->length - MARK_BYTES);
         TRY(fill(transform));
         text = reader_of(buffer_span(in));
     }
-    TRY(transform_update(transform, line));
+    TRY(check(transform, &line));
+    TRY(transform_update(transform, line.text));
     buffer_drop(in, in->length - text.rest.length);
+    transform->lines++;
     TRY(transform_finish(transform));
     return files_write_hex(&transform->files, buffer_span(&transform->out), transform->out.length);
 }
@@ -63,19 +92,25 @@ static symphony_status tag_some_lines(struct transform *transform, size_t tag_by
     struct buffer *in = &transform->in, *out = &transform->out;
     struct reader text = reader_of(buffer_span(in));
     size_t most = min_size(MAX_LINES, divide_up(MAX_TAGS_BYTES, tag_bytes)), count = 0;
-    struct span line;
+    struct line_part line = {.begins = true};
 
     buffer_clear(out);
     if (!buffer_reserve(out, most * tag_bytes))
         return out_of_memory();
-    for (; count < most && next_line(&text, in->length < WINDOW_BYTES, &line); count++)
+    for (; count < most; count++, transform->lines++) {
+        skip_marks(transform, &text);
+        if (!next_line(&text, in->length < WINDOW_BYTES, &line))
+            break;
+        TRY(check(transform, &line));
         messages[count] =
-            (symphony_message){sizeof *messages, line.bytes, line.length,
+            (symphony_message){sizeof *messages, line.text.bytes, line.text.length,
                                .out = put_space(out, tag_bytes), .capacity = tag_bytes};
-    if (count == 0)
+    }
+    if (text.rest.length == in->length)
         return tag_long_line(transform);
-    TRY(symphony_many(transform->call->client, transform->key, &transform->params, messages,
-                      count));
+    if (count > 0)
+        TRY(symphony_many(transform->call->client, transform->key, &transform->params, messages,
+                          count));
     buffer_drop(in, in->length - text.rest.length);
     return files_write_hex(&transform->files, buffer_span(out), tag_bytes);
 }
@@ -83,7 +118,6 @@ static symphony_status tag_some_lines(struct transform *transform, size_t tag_by
 symphony_status tag_lines(struct transform *transform)
 {
     struct buffer *in = &transform->in;
-    size_t mark = strlen(BYTE_ORDER_MARK);
 
     if (transform->mechanism->iv_bytes > 0)
         return fail(
@@ -93,14 +127,8 @@ symphony_status tag_lines(struct transform *transform)
 
     size_t tag_bytes = symphony_finish_bound(transform->stream, 0);
     TRY(fill(transform));
-    if (in->length >= mark && memcmp(in->bytes, BYTE_ORDER_MARK, mark) == 0)
-        buffer_drop(in, mark);
-    else if (in->length >= 2 &&
-             (memcmp(in->bytes, "\xff\xfe", 2) == 0 || memcmp(in->bytes, "\xfe\xff", 2) == 0) &&
-             memchr(in->bytes, 0, in->length))
-        return fail(SYMPHONY_E_USAGE, "the input is UTF-16, whose lines would match nobody else's: "
-                                      "convert it with `iconv -f utf-16 -t utf-8`");
-
+    if (begins_with_mark(buffer_span(in)))
+        buffer_drop(in, MARK_BYTES);
     for (;;) {
         TRY(fill(transform));
         if (in->length == 0)

@@ -46,6 +46,8 @@ static const struct option_form FORMS[OPTIONS] = {
     [OPTION_VERIFY] = {"--verify", NULL, "HEX",
                        "check this tag, print nothing, and exit with 1 if it is wrong"},
     [OPTION_LINES] = {"--lines", NULL, NULL, "each line is a message"},
+    [OPTION_RAW_LINES] = {"--raw", NULL, NULL,
+                          "with --lines: a lone CR, a NUL or a later byte order mark is data"},
     [OPTION_NO_PAD] = {"--no-pad", NULL, NULL, "whole blocks only, and no PKCS#7 padding"},
     [OPTION_SBOX] = {"--sbox", NULL, "MODE", "auto (the default), circuit, lut16 or lut256"},
     [OPTION_DELETED] = {"--deleted", NULL, NULL,
@@ -65,6 +67,7 @@ static const struct option_form FORMS[OPTIONS] = {
 };
 
 #define FILES (TAKES(IN) | TAKES(OUT))
+#define LINES (TAKES(LINES) | TAKES(RAW_LINES))
 #define CIPHER (FILES | TAKES(IV) | TAKES(AAD) | TAKES(TAG_BYTES) | TAKES(NO_PAD) | TAKES(SBOX))
 #define CHILD                                                                                      \
     (TAKES(CHILD_TYPE) | TAKES(CHILD_BYTES) | TAKES(CHILD_ALLOW) | TAKES(CHILD_EXTRACTABLE))
@@ -115,11 +118,10 @@ static const struct command COMMANDS[] = {
     {"encrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_encrypt, "Encrypt with AES."},
     {"decrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_decrypt, "Decrypt with AES."},
     {"mac", NULL, TAKES(KEY) | TAKES(ALG),
-     FILES | TAKES(IV) | TAKES(TAG_BYTES) | TAKES(CUSTOM) | TAKES(XOF) | TAKES(VERIFY) |
-         TAKES(LINES) | TAKES(SBOX),
+     FILES | TAKES(IV) | TAKES(TAG_BYTES) | TAKES(CUSTOM) | TAKES(XOF) | TAKES(VERIFY) | LINES |
+         TAKES(SBOX),
      run_mac, "Print or verify a MAC."},
-    {"hash", NULL, TAKES(HASH_ALG), FILES | TAKES(LINES), run_hash,
-     "Print a hash that no daemon learns."},
+    {"hash", NULL, TAKES(HASH_ALG), FILES | LINES, run_hash, "Print a hash that no daemon learns."},
     {"seal", NULL, TAKES(KEY), FILES, run_seal,
      "Encrypt and authenticate a file of any size, fast."},
     {"unseal", NULL, TAKES(KEY), FILES, run_unseal, "Open a sealed file."},

@@ -16,6 +16,8 @@ static symphony_status read_options(struct transform *transform)
     const char *custom = call->options[OPTION_CUSTOM];
     uint32_t sbox = SYMPHONY_SBOX_AUTO;
 
+    if (call->options[OPTION_RAW_LINES] && !call->options[OPTION_LINES])
+        return fail(SYMPHONY_E_USAGE, "--raw goes with --lines");
     TRY(option_name(call, OPTION_SBOX, SBOX_NAMES, "S-box protocol", &sbox));
     TRY(option_hex(call, OPTION_IV, &transform->iv));
     TRY(option_hex(call, OPTION_AAD, &transform->aad));

@@ -12,6 +12,7 @@ struct transform {
     symphony_stream *stream;
     struct files files;
     struct buffer iv, aad, tag, in, out;
+    uint64_t lines; /* that --lines has taken so far */
 };
 
 typedef symphony_status transform_body(struct transform *transform);

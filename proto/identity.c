@@ -36,6 +36,9 @@ symphony_status secret_read(const char *path, uint8_t secret[SECRET_BYTES])
     struct buffer file = {0};
 
     symphony_status status = read_file(path, MAX_FILE_BYTES, &file);
+    if (status == SYMPHONY_OK && memchr(file.bytes, '\0', file.length))
+        status = fail(SYMPHONY_E_CONFIG, "%s is not a secret file, or not UTF-8: save it as UTF-8",
+                      path);
     if (status == SYMPHONY_OK) {
         const char *line = trim(skip_byte_order_mark((char *)file.bytes));
         if (strncmp(line, MAGIC, MAGIC_BYTES) != 0 ||

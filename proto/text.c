@@ -60,13 +60,17 @@ symphony_status read_standard_input(size_t limit, struct buffer *out)
 
 char *skip_byte_order_mark(char *text)
 {
-    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+    while (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        text += strlen(BYTE_ORDER_MARK);
+    return text;
 }
 
 char *cut_line(char *text)
 {
     char *end = text + strcspn(text, "\r\n");
     char *next = *end == '\0' ? NULL : end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+
+    memset(text, ' ', (size_t)(skip_byte_order_mark(text) - text));
 
     /* A line that is pasted from a web page may have no-break spaces, which look like any other. */
     *end = '\0';

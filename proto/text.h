@@ -12,10 +12,13 @@ symphony_status read_file(const char *path, size_t limit, struct buffer *out);
 symphony_status read_descriptor(int fd, size_t limit, struct buffer *out);
 symphony_status read_standard_input(size_t limit, struct buffer *out);
 
-/* Where the text starts, after a UTF-8 byte order mark if it has one. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Where the text starts, after any UTF-8 byte order marks. */
 char *skip_byte_order_mark(char *text);
 
-/* Ends the line that starts at `text` in place, and returns the next one or NULL. */
+/* Ends the line that starts at `text` in place, and returns the next one or NULL. No-break spaces
+ * become spaces, and so do byte order marks at its start, where files were joined. */
 char *cut_line(char *text);
 
 /* Cuts white space from both ends, in place. */

@@ -68,8 +68,8 @@ def test_mac_prints_and_verifies(cluster, name):
 @pytest.mark.parametrize("name", ["sha3-256", "cmac", "hmac-sha256", "kmac-128"])
 def test_lines_leave_out_endings_and_a_byte_order_mark(cluster, name):
     key = [] if name in oracle.HASHES else ["--key", "secret" if "kmac" in name else "aes"]
-    text = b"\xef\xbb\xbfa\r\n\n b \nc\rd\n\xc3\xa9\0"
-    lines = [b"a", b"", b" b ", b"c\rd", b"\xc3\xa9\0"]
+    text = b"\xef\xbb\xbfa\r\n\n b \nc\0d\n\xc3\xa9\0"
+    lines = [b"a", b"", b" b ", b"c\0d", b"\xc3\xa9\0"]
     command = ["mac" if key else "hash", *key, "--alg", name, "--lines"]
     expected = [oracle.tag(name, VALUE, line).hex() for line in lines]
     for ending in b"", b"\n":
