@@ -10,18 +10,24 @@ static bool holds(struct span text, const char *bytes, size_t length)
     return memmem(text.bytes, text.length, bytes, length) != NULL;
 }
 
-/* A line ending in UTF-16 has a NUL on one side, and an input with no ending is judged by any NUL.
- * Elsewhere a NUL is data: it may part the fields of a message. */
+static bool begins_with(struct span text, const char *bytes, size_t length)
+{
+    return text.length >= length && memcmp(text.bytes, bytes, length) == 0;
+}
+
+/* A NUL may be data, such as what parts the fields of a message. It tells of UTF-16 where a line
+ * ending would put it: after a CR or LF, or before the first LF. An input that has no ending is
+ * judged by any NUL. */
 static bool is_utf16(const struct line_part *part)
 {
     struct span text = part->text;
 
-    return (part->begins && text.bytes[0] == 0) ||
-           (part->ends && text.bytes[text.length - 1] == 0) ||
-           (part->number == 1 && !part->ends && holds(text, "", 1)) ||
-           (part->begins && text.length >= 2 &&
-            (memcmp(text.bytes, "\xff\xfe", 2) == 0 || memcmp(text.bytes, "\xfe\xff", 2) == 0)) ||
-           holds(text, "\r", 2);
+    if (part->begins && (begins_with(text, "\xff\xfe", 2) || begins_with(text, "\xfe\xff", 2) ||
+                         text.bytes[0] == 0))
+        return true;
+    if (part->number == 1 && (part->ends ? text.bytes[text.length - 1] == 0 : holds(text, "\0", 1)))
+        return true;
+    return holds(text, "\r\0", 2);
 }
 
 static const char *fault_of(const struct line_part *part)
