@@ -33,29 +33,31 @@ static void find(struct examination *exam, symphony_status status, const char *f
     exam->worst = exam->worst == SYMPHONY_OK ? status : exam->worst;
 }
 
-/* What to do about a failed dial, by a client or by a daemon, whose cause has these words in it. */
-static const char *remedy(const char *cause)
+/* What to do about a failed dial, by a client or by a daemon. */
+static const char *remedy(enum link_cause cause)
 {
-    static const char *const remedies[][2] = {
-        {"protocol version", "Upgrade the older side: see 'Upgrade' in the operator's guide."},
-        {"does not speak",
-         "Another program has that address. Compare it with `mpcctl line` on that host."},
-        {"of such a peer", "That party pins another key for its caller. Compare the fingerprints "
-                           "in `mpcctl status` on both hosts."},
-        {"public_key", "The pinned key is wrong, or the party was replaced. Compare it with "
-                       "`mpcctl line` on that host."},
-        {"mpcctl enrol", "All three operators must enrol this client."},
-        {"bulk_lanes", "Set bulk_lanes alike in the three mpcd.conf, and restart."},
-        {"in time",
-         "A firewall drops the packets, the address is wrong, or that daemon is frozen."},
-        {"", "The address is wrong, or mpcd is not running. Compare it with `mpcctl line` on that "
-             "host, and see `mpcctl status`."},
-    };
-    size_t i = 0;
-
-    while (!strstr(cause, remedies[i][0]))
-        i++;
-    return remedies[i][1];
+    switch (cause) {
+    case CAUSE_OTHER_VERSION:
+        return "Upgrade the older side: see 'Upgrade' in the operator's guide.";
+    case CAUSE_OTHER_PROGRAM:
+        return "Another program has that address. Compare it with `mpcctl line` on that host.";
+    case CAUSE_UNKNOWN_PEER:
+        return "That party pins another key for its caller. Compare the fingerprints in `mpcctl "
+               "status` on both hosts.";
+    case CAUSE_WRONG_KEY:
+        return "The pinned key is wrong, or the party was replaced. Compare it with `mpcctl line` "
+               "on that host.";
+    case CAUSE_NOT_ENROLLED:
+        return "All three operators must enrol this client.";
+    case CAUSE_OTHER_LANES:
+        return "Set bulk_lanes alike in the three mpcd.conf, and restart.";
+    case CAUSE_SILENCE:
+        return "A firewall drops the packets, the address is wrong, or that daemon is frozen.";
+    case CAUSE_NO_DAEMON:
+        break;
+    }
+    return "The address is wrong, or mpcd is not running. Compare it with `mpcctl line` on that "
+           "host, and see `mpcctl status`.";
 }
 
 static void examine_party(struct examination *exam, unsigned party)
@@ -67,14 +69,14 @@ static void examine_party(struct examination *exam, unsigned party)
 
     exam->answered[party] = status == SYMPHONY_OK;
     if (status != SYMPHONY_OK) {
-        find(exam, status, "%s\n         %s", failure_text(), remedy(failure_text()));
+        find(exam, status, "%s\n         %s", failure_text(), remedy(checkup->cause));
         return;
     }
     printf("ok       %s answers in %.1f ms: mpcd %s, %.1f ms to the next party and back\n", name,
            (double)checkup->round_trip_us / 1e3, health->version, health->round_trip_us / 1e3);
     if (health->complaint[0])
         find(exam, SYMPHONY_E_UNAVAILABLE, "party %u says: %s\n         %s", party,
-             health->complaint, remedy(health->complaint));
+             health->complaint, remedy(checkup->cause));
     if (health->alarms > 0)
         find(exam, SYMPHONY_E_CHEATED,
              "party %u has %" PRIu32 " alarms%s\n         See 'Alarm' in the operator's guide.",

@@ -4,8 +4,25 @@
 
 #include "client/session.h"
 #include "proto/dial.h"
+#include "proto/text.h"
 
 #define STATUS_TIMEOUT_MS 3000
+
+/* A daemon's trouble with its next party travels as a sentence, with no code. So these words are
+ * part of the protocol, and a daemon must keep them. The first that match count. */
+static enum link_cause cause_of_complaint(const char *complaint)
+{
+    static const struct name words[] = {
+        {"protocol version", CAUSE_OTHER_VERSION}, {"does not speak", CAUSE_OTHER_PROGRAM},
+        {"of such a peer", CAUSE_UNKNOWN_PEER},    {"public_key", CAUSE_WRONG_KEY},
+        {"bulk_lanes", CAUSE_OTHER_LANES},         {"in time", CAUSE_SILENCE},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strstr(complaint, words[i].name))
+            return words[i].value;
+    return CAUSE_NO_DAEMON;
+}
 
 static symphony_status ask_health(struct channel *channel, int64_t deadline,
                                   struct checkup *checkup)
@@ -35,8 +52,10 @@ symphony_status check_up(symphony_client *client, unsigned party, struct checkup
         clock_ms() + (int64_t)min_size(STATUS_TIMEOUT_MS, (size_t)client->timeout_ms);
     struct channel *channel = NULL;
 
-    TRY(dial_party(client, party, deadline, &channel));
+    TRY(dial_party_with_cause(client, party, deadline, &channel, &checkup->cause));
     symphony_status status = ask_health(channel, deadline, checkup);
+    checkup->cause =
+        status == SYMPHONY_OK ? cause_of_complaint(checkup->health.complaint) : channel->cause;
     channel_free(channel);
     if (status != SYMPHONY_OK)
         return fail(status, "%s is unreachable: %s", client->cluster.members[party].name,

@@ -3,12 +3,14 @@
 #define CLIENT_CHECKUP_H
 
 #include "client/client.h"
+#include "proto/link_cause.h"
 #include "proto/request.h"
 
 struct checkup {
     struct health health;
     int64_t round_trip_us;
-    struct buffer answer; /* holds the health's grants, and is the caller's to free */
+    enum link_cause cause; /* of a failure to ask it, or else of the health's complaint */
+    struct buffer answer;  /* holds the health's grants, and is the caller's to free */
 };
 
 symphony_status check_up(symphony_client *client, unsigned party, struct checkup *checkup);

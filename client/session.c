@@ -30,17 +30,27 @@ void session_free(struct session *session)
     free(session);
 }
 
-symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
-                           struct channel **channel)
+symphony_status dial_party_with_cause(const symphony_client *client, unsigned party,
+                                      int64_t deadline, struct channel **channel,
+                                      enum link_cause *cause)
 {
     struct greeting greeting = {.role = ROLE_CLIENT};
     pid_t process = getpid();
 
     memcpy(greeting.lease, client->nonce, ID_BYTES);
     xor_bytes(greeting.lease, (const uint8_t *)&process, sizeof process);
-    TRY(dial(&client->cluster.members[party], &client->identity, greeting, deadline, channel));
+    TRY(dial_with_cause(&client->cluster.members[party], &client->identity, greeting, deadline,
+                        channel, cause));
     (*channel)->max_message = MAX_REPLY_BYTES;
     return SYMPHONY_OK;
+}
+
+symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
+                           struct channel **channel)
+{
+    enum link_cause unused;
+
+    return dial_party_with_cause(client, party, deadline, channel, &unused);
 }
 
 static symphony_status connect_all(struct session *session)

@@ -35,5 +35,8 @@ void session_free(struct session *session);
 /* One channel, in no session. */
 symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
                            struct channel **channel);
+symphony_status dial_party_with_cause(const symphony_client *client, unsigned party,
+                                      int64_t deadline, struct channel **channel,
+                                      enum link_cause *cause);
 
 #endif

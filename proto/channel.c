@@ -50,18 +50,20 @@ static void put_preamble(struct buffer *out, enum noise_suite suite)
     put_u8(out, (uint8_t)suite);
 }
 
-static symphony_status get_preamble(struct reader *reader, unsigned *suite)
+static symphony_status get_preamble(struct channel *channel, struct reader *reader, unsigned *suite)
 {
     struct span magic = get_span(reader, MAGIC_BYTES);
     unsigned version = get_u8(reader);
 
     *suite = get_u8(reader);
     if (!span_equal(magic, (struct span){(const uint8_t *)MAGIC, MAGIC_BYTES}))
-        return fail(SYMPHONY_E_UNAVAILABLE, "it does not speak Symphony's protocol");
+        return because(channel, CAUSE_OTHER_PROGRAM,
+                       fail(SYMPHONY_E_UNAVAILABLE, "it does not speak Symphony's protocol"));
     if (version != PROTOCOL_VERSION)
-        return fail(SYMPHONY_E_UNAVAILABLE,
-                    "it speaks protocol version %u and we speak %u: upgrade the older side",
-                    version, PROTOCOL_VERSION);
+        return because(channel, CAUSE_OTHER_VERSION,
+                       fail(SYMPHONY_E_UNAVAILABLE,
+                            "it speaks protocol version %u and we speak %u: upgrade the older side",
+                            version, PROTOCOL_VERSION));
     if (!noise_suite_available(*suite))
         return fail(SYMPHONY_E_UNAVAILABLE, "it asks for a cipher suite that this host lacks");
     return SYMPHONY_OK;
@@ -94,7 +96,8 @@ symphony_status channel_initiate(struct channel *channel, enum noise_suite suite
 {
     begin_handshake(channel, suite, local, remote);
     if (!noise_write_first(&channel->handshake, EMPTY, &channel->outgoing))
-        return fail(SYMPHONY_E_CONFIG, "its public_key is not a usable X25519 key");
+        return because(channel, CAUSE_WRONG_KEY,
+                       fail(SYMPHONY_E_CONFIG, "its public_key is not a usable X25519 key"));
     return SYMPHONY_OK;
 }
 
@@ -105,7 +108,7 @@ symphony_status channel_respond(struct channel *channel, const struct identity *
 
     if (channel->incoming.length < PREAMBLE_BYTES)
         return SYMPHONY_OK;
-    if (get_preamble(&reader, &suite) != SYMPHONY_OK) {
+    if (get_preamble(channel, &reader, &suite) != SYMPHONY_OK) {
         put_preamble(&channel->outgoing, NOISE_CHACHAPOLY);
         return SYMPHONY_E_UNAVAILABLE;
     }
@@ -130,7 +133,7 @@ symphony_status channel_confirm(struct channel *channel, enum noise_suite *suite
 
     if (channel->incoming.length < PREAMBLE_BYTES)
         return SYMPHONY_OK;
-    TRY(get_preamble(&reader, &answered));
+    TRY(get_preamble(channel, &reader, &answered));
     if (answered != *suite) {
         *suite = answered;
         return fail(SYMPHONY_E_UNAVAILABLE, "it refuses our cipher suite");
@@ -140,7 +143,9 @@ symphony_status channel_confirm(struct channel *channel, enum noise_suite *suite
         return SYMPHONY_OK;
 
     if (!noise_read_second(&channel->handshake, second, &channel->message))
-        return fail(SYMPHONY_E_UNAVAILABLE, "it does not own the public_key that we have for it");
+        return because(
+            channel, CAUSE_WRONG_KEY,
+            fail(SYMPHONY_E_UNAVAILABLE, "it does not own the public_key that we have for it"));
     establish(channel, &reader);
     return SYMPHONY_OK;
 }

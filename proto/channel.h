@@ -10,6 +10,7 @@
 #ifndef PROTO_CHANNEL_H
 #define PROTO_CHANNEL_H
 
+#include "proto/link_cause.h"
 #include "proto/noise.h"
 
 #define PROTOCOL_VERSION 1
@@ -25,6 +26,7 @@ struct channel {
     uint8_t remote[PUBLIC_KEY_BYTES]; /* who is at the other end, once established */
     size_t max_message;               /* a longer body is refused; the owner may change this */
     struct buffer incoming, outgoing;
+    enum link_cause cause; /* of the failure, after one */
 
     /* The rest is private. */
     struct noise_handshake handshake;
@@ -33,6 +35,14 @@ struct channel {
     bool message_whole;
     size_t parsed; /* of `incoming` */
 };
+
+/* Notes the cause of a failure, and yields its status: `return because(..., fail(...))`. */
+static inline symphony_status because(struct channel *channel, enum link_cause cause,
+                                      symphony_status status)
+{
+    channel->cause = cause;
+    return status;
+}
 
 /* Takes over `fd`, even if it returns NULL. */
 struct channel *channel_new(int fd);

@@ -72,20 +72,21 @@ bool channel_hung_up(const struct channel *channel)
     return poll(&watch, 1, 0) > 0;
 }
 
-static symphony_status wait_for(int fd, short events, int64_t deadline)
+static symphony_status wait_for(struct channel *channel, short events, int64_t deadline)
 {
-    struct pollfd watch = {.fd = fd, .events = events};
+    struct pollfd watch = {.fd = channel->fd, .events = events};
 
     while (clock_ms() < deadline)
         if (poll(&watch, 1, ms_until(deadline)) > 0)
             return SYMPHONY_OK;
-    return fail(SYMPHONY_E_UNAVAILABLE, "it did not answer in time");
+    return because(channel, CAUSE_SILENCE,
+                   fail(SYMPHONY_E_UNAVAILABLE, "it did not answer in time"));
 }
 
 static symphony_status make_progress(struct channel *channel, int64_t deadline)
 {
     TRY(channel_write(channel));
-    TRY(wait_for(channel->fd, channel->outgoing.length > 0 ? POLLIN | POLLOUT : POLLIN, deadline));
+    TRY(wait_for(channel, channel->outgoing.length > 0 ? POLLIN | POLLOUT : POLLIN, deadline));
     return channel_read(channel);
 }
 
@@ -101,14 +102,15 @@ symphony_status channel_await(struct channel *channel, int64_t deadline, struct 
     }
 }
 
-static symphony_status connect_socket(int fd, const struct endpoint *to, int64_t deadline)
+static symphony_status connect_socket(struct channel *channel, const struct endpoint *to,
+                                      int64_t deadline)
 {
-    int error = 0;
+    int fd = channel->fd, error = 0;
     socklen_t length = sizeof error;
 
     if (connect(fd, &to->any, to->length) != 0 && errno != EINPROGRESS)
         return fail(SYMPHONY_E_UNAVAILABLE, "%s", strerror(errno));
-    TRY(wait_for(fd, POLLOUT, deadline));
+    TRY(wait_for(channel, POLLOUT, deadline));
     if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &length) != 0)
         error = errno;
     if (error != 0)
@@ -127,13 +129,8 @@ static symphony_status connect_channel(const struct endpoint *to, int64_t deadli
     if (fd < 0)
         return fail(SYMPHONY_E_SYSTEM, "cannot open a socket: %s", strerror(errno));
 
-    symphony_status status = connect_socket(fd, to, deadline);
-    if (status != SYMPHONY_OK) {
-        close(fd);
-        return status;
-    }
     *channel = channel_new(fd);
-    return *channel ? SYMPHONY_OK : out_of_memory();
+    return *channel ? connect_socket(*channel, to, deadline) : out_of_memory();
 }
 
 /* A try at one of a member's addresses. */
@@ -142,21 +139,26 @@ struct attempt {
     const struct identity *local;
     struct endpoint endpoint;
     int64_t deadline;
-    struct channel *channel; /* NULL until it is connected */
+    struct channel *channel; /* NULL if there is no socket */
+    bool connected;
 };
 
 static symphony_status shake_hands(struct attempt *attempt, enum noise_suite *suite)
 {
     channel_free(attempt->channel);
     attempt->channel = NULL;
+    attempt->connected = false;
     TRY(connect_channel(&attempt->endpoint, attempt->deadline, &attempt->channel));
+    attempt->connected = true;
 
     struct channel *channel = attempt->channel;
     TRY(channel_initiate(channel, *suite, attempt->local, attempt->member->public_key));
     while (!channel->established) {
         symphony_status status = make_progress(channel, attempt->deadline);
         if (status != SYMPHONY_OK && channel_hung_up(channel))
-            return fail(status, "it hung up during the handshake; is its public_key right?");
+            return because(
+                channel, CAUSE_WRONG_KEY,
+                fail(status, "it hung up during the handshake; is its public_key right?"));
         TRY(status);
         TRY(channel_confirm(channel, suite));
     }
@@ -173,18 +175,18 @@ static symphony_status try_endpoint(struct attempt *attempt)
 }
 
 /* How far a failed attempt came. The failure of the one that came furthest says the most. */
-static int progress_of(const struct attempt *attempt, symphony_status status)
+static int progress_of(const struct attempt *attempt)
 {
-    return attempt->channel ? 2 : status == SYMPHONY_E_SYSTEM ? 0 : 1;
+    return (attempt->channel != NULL) + attempt->connected;
 }
 
 /* Tries each address until the member proves itself at one. Each gets an equal part of the time
  * that is left, so that a silent one does not use up the others'. */
-static symphony_status reach(struct attempt *attempt, int64_t deadline)
+static symphony_status reach(struct attempt *attempt, int64_t deadline, enum link_cause *cause)
 {
     struct endpoints endpoints;
     symphony_status outcome = SYMPHONY_E_UNAVAILABLE;
-    char cause[FAILURE_TEXT_BYTES] = "";
+    char text[FAILURE_TEXT_BYTES] = "";
     int furthest = -1;
 
     /* Even a name that does not exist may be that of a host which is being started. */
@@ -197,13 +199,14 @@ static symphony_status reach(struct attempt *attempt, int64_t deadline)
         symphony_status status = try_endpoint(attempt);
         if (status == SYMPHONY_OK)
             return SYMPHONY_OK;
-        if (progress_of(attempt, status) > furthest) {
-            furthest = progress_of(attempt, status);
+        if (progress_of(attempt) > furthest) {
+            furthest = progress_of(attempt);
             outcome = status;
-            snprintf(cause, sizeof cause, "%s", failure_text());
+            *cause = attempt->channel ? attempt->channel->cause : CAUSE_NO_DAEMON;
+            snprintf(text, sizeof text, "%s", failure_text());
         }
     }
-    return fail(outcome, "%s", cause);
+    return fail(outcome, "%s", text);
 }
 
 static symphony_status greet(struct channel *channel, struct greeting greeting, int64_t deadline)
@@ -212,17 +215,25 @@ static symphony_status greet(struct channel *channel, struct greeting greeting, 
 
     TRY(greeting_send(channel, greeting));
     TRY(channel_await(channel, deadline, &welcome));
-    return welcome_read(welcome);
+
+    symphony_status status = welcome_read(welcome);
+    if (status == SYMPHONY_E_DENIED && greeting.role == ROLE_CLIENT)
+        return because(channel, CAUSE_NOT_ENROLLED, status);
+    return status;
 }
 
-symphony_status dial(const struct member *member, const struct identity *local,
-                     struct greeting greeting, int64_t deadline, struct channel **channel)
+symphony_status dial_with_cause(const struct member *member, const struct identity *local,
+                                struct greeting greeting, int64_t deadline,
+                                struct channel **channel, enum link_cause *cause)
 {
     struct attempt attempt = {member, local};
 
-    symphony_status status = reach(&attempt, deadline);
-    if (status == SYMPHONY_OK)
+    *cause = CAUSE_NO_DAEMON;
+    symphony_status status = reach(&attempt, deadline, cause);
+    if (status == SYMPHONY_OK) {
         status = greet(attempt.channel, greeting, deadline);
+        *cause = attempt.channel->cause;
+    }
     if (status == SYMPHONY_OK) {
         *channel = attempt.channel;
         return SYMPHONY_OK;
@@ -230,4 +241,12 @@ symphony_status dial(const struct member *member, const struct identity *local,
     channel_free(attempt.channel);
     return fail(status, "%s %s: %s", member->name,
                 status == SYMPHONY_E_DENIED ? "refuses" : "is unreachable", failure_text());
+}
+
+symphony_status dial(const struct member *member, const struct identity *local,
+                     struct greeting greeting, int64_t deadline, struct channel **channel)
+{
+    enum link_cause unused;
+
+    return dial_with_cause(member, local, greeting, deadline, channel, &unused);
 }
