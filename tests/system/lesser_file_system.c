@@ -14,6 +14,7 @@ static int refuse(int error)
     return -1;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved. */
 int open(const char *path, int flags, ...)
 {
     va_list arguments;
@@ -37,3 +38,4 @@ int link(const char *from, const char *to)
     return refuse(EPERM);
 }
 #endif
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
