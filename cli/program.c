@@ -108,7 +108,9 @@ static const struct command COMMANDS[] = {
      run_key_unwrap, "Make a key from a wrapped one, read as bytes or hex."},
     {"key list", NULL, 0, TAKES(JSON) | TAKES(DELETED), run_key_list, "List the keys."},
     {"key show", "NAME", 0, TAKES(JSON), run_key_show, "Describe a key."},
-    {"key ref", "NAME", 0, 0, run_key_ref, "Print the hex to give openssl in place of the key."},
+    {"key ref", "NAME", 0, 0, run_key_ref,
+     "Print the hex to give openssl in place of the key. A program that bypasses the provider uses "
+     "it as the key: see docs/openssl.md."},
     {"key delete", "NAME", 0, 0, run_key_delete,
      "Delete a key. The daemons keep it for a grace period."},
     {"key undelete", "NAME", 0, TAKES(ID), run_key_undelete, "Bring a deleted key back."},

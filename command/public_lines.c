@@ -36,6 +36,7 @@ static symphony_status parse_line(char *line, struct cluster *cluster, unsigned 
         return fail(SYMPHONY_E_USAGE, "party %s stands twice: remove one", words[1]);
     *named |= 1U << party;
     TRY(address_parse(words[2], &cluster->members[party].address));
+    TRY(ini_check_value(words[2]));
     return parse_hex_exactly(words[3], cluster->members[party].public_key, PUBLIC_KEY_BYTES);
 }
 

@@ -19,7 +19,9 @@ void make_folders_for(const char *file, mode_t mode)
     snprintf(path, sizeof path, "%s", file);
     for (char *slash = path; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
-        mkdir(path, mode);
+        /* Whatever the umask is, the daemon's own user must reach what root sets up. */
+        if (mkdir(path, mode) == 0)
+            chmod(path, mode);
     }
 }
 

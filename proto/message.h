@@ -14,13 +14,14 @@ enum message_type {
     MESSAGE_FIRST_STEP = 32, /* from here up, the steps of a run (mpcd/abb/exchange.h) */
 };
 
-enum role { ROLE_CLIENT = 1, ROLE_LANE = 2, ROLE_NOTICES = 3 };
+enum role { ROLE_CLIENT = 1, ROLE_LANE = 2, ROLE_NOTICES = 3, ROLE_POLICY = 4 };
 
 /* The first message says what the channel is for. It also proves that the handshake's first
  * message was no replay, so a responder trusts nothing before it. */
 struct greeting {
     enum role role;
-    uint8_t lane, lanes;     /* ROLE_LANE: which lane, and how many the caller runs */
+    uint8_t lane, lanes; /* ROLE_LANE: which lane, and how many the caller runs */
+    /* With ROLE_POLICY, a `lane` other than 0 says that the caller's own summary has changed. */
     uint8_t lease[ID_BYTES]; /* ROLE_CLIENT: the same for all connections of one process */
 };
 

@@ -8,7 +8,7 @@ BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config libsodium-dev libur
     swtpm)
 TEST_PACKAGES=(check openssl python3-pytest python3-cryptography python3-cffi opensc gnutls-bin
     p11-kit softhsm2 default-jdk-headless swtpm-tools tpm2-tools libtss2-tcti-swtpm0
-    libtss2-tcti-device0 qemu-system-x86 busybox-static cpio gdb)
+    libtss2-tcti-device0 qemu-system-x86 busybox-static cpio gdb python3-jwt)
 SANITIZER_PACKAGES=(clang libclang-rt-dev valgrind)
 PACKAGING_PACKAGES=(dpkg-dev file)
 DEPLOYMENT_PACKAGES=(git iproute2 man-db systemd)
@@ -119,6 +119,8 @@ build_with_tests() {
     install_barbican
     install_from_conda build/openssl-3.5 openssl=3.5
     install_from_conda build/openssl-4.0 openssl=4.0
+    install_from_conda build/p11-kit-0.25 p11-kit=0.25.3 # it lacks the same names as Debian 13's
+    install_from_conda build/p11-kit-0.26 p11-kit=0.26
     install_pkcs11_check
     fetch_guest_kernel
     build all

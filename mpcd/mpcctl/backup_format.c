@@ -184,17 +184,17 @@ static symphony_status open_box(struct backup_reader *reader, FILE *file,
     return reader_done(&contents) ? SYMPHONY_OK : unreadable_backup(file);
 }
 
-static bool is_authentic(const struct backup *backup, const uint8_t fingerprint[FINGERPRINT_BYTES])
+static bool is_authentic(const struct backup *backup, const struct fingerprint *fingerprint)
 {
     uint8_t public_key[PUBLIC_KEY_BYTES];
 
     crypto_scalarmult_base(public_key, backup->identity.bytes);
     return cluster_find(&backup->cluster, public_key) == backup->party &&
-           memcmp(cluster_fingerprint(&backup->cluster).bytes, fingerprint, FINGERPRINT_BYTES) == 0;
+           cluster_has_fingerprint(&backup->cluster, fingerprint);
 }
 
 symphony_status backup_open(struct backup_reader *reader, FILE *file, const struct identity *key,
-                            const uint8_t fingerprint[FINGERPRINT_BYTES])
+                            const struct fingerprint *fingerprint)
 {
     uint8_t start[sizeof START - 1];
 

@@ -34,7 +34,7 @@ struct backup_reader {
  * the party made a backup is the secret identity in it, which belongs to the cluster of
  * `fingerprint`. */
 symphony_status backup_open(struct backup_reader *reader, FILE *file, const struct identity *key,
-                            const uint8_t fingerprint[FINGERPRINT_BYTES]);
+                            const struct fingerprint *fingerprint);
 
 /* Reads the rest. Damage gives SYMPHONY_E_VERDICT, and the rows visited so far are then to be
  * discarded. `visit` may be NULL. */

@@ -21,7 +21,7 @@ static const struct option_form FORMS[OPTIONS] = {
                        "the most data, such as 10MB/hour, or none"},
     [OPTION_TO] = {"--to", NULL, "HEX", "the public key that `mpcctl backup-key` printed"},
     [OPTION_KEY] = {"--key", NULL, "FILE", "the secret that `mpcctl backup-key` wrote"},
-    [OPTION_DRY_RUN] = {"--dry-run", NULL, NULL, "only open the backup, and describe it"},
+    [OPTION_DRY_RUN] = {"--dry-run", NULL, NULL, "only verify the backup, and describe it"},
     [OPTION_SINCE] = {"--since", NULL, "TIME",
                       "leave out what was served before this, such as 2026-01-31T12:00 (UTC)"},
     [OPTION_UNTIL] = {"--until", NULL, "TIME", "leave out what was served from this on"},

@@ -154,12 +154,12 @@ static symphony_status restore_to(const char *path, struct restoring *restoring)
 static symphony_status restore(const struct invocation *call, FILE *file,
                                struct restoring *restoring)
 {
-    uint8_t fingerprint[FINGERPRINT_BYTES];
+    struct fingerprint fingerprint;
 
-    TRY(about(OPTION_FINGERPRINT, parse_hex_exactly(call->options[OPTION_FINGERPRINT], fingerprint,
-                                                    sizeof fingerprint)));
+    TRY(about(OPTION_FINGERPRINT,
+              fingerprint_parse(call->options[OPTION_FINGERPRINT], &fingerprint)));
     TRY(identity_read(call->options[OPTION_KEY], &restoring->key));
-    TRY(backup_open(&restoring->reader, file, &restoring->key, fingerprint));
+    TRY(backup_open(&restoring->reader, file, &restoring->key, &fingerprint));
     if (!call->options[OPTION_DRY_RUN])
         return restore_to(config_path(call), restoring);
     TRY(backup_read_rows(&restoring->reader, NULL, NULL));

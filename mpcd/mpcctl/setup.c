@@ -94,7 +94,6 @@ static symphony_status read_lines(const struct invocation *call, struct cluster 
             *changed |= 1U << party;
         if (sodium_is_zero(cluster->members[party].public_key, PUBLIC_KEY_BYTES))
             return fail(SYMPHONY_E_USAGE, "the public line of party %u is missing", party);
-        TRY(ini_check_value(cluster->members[party].address.text));
     }
     if (*changed >> config.party & 1)
         return fail(SYMPHONY_E_USAGE,

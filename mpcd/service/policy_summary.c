@@ -25,7 +25,8 @@ static int by_scope(const void *left, const void *right)
     return order != 0 ? order : a->after_login - b->after_login;
 }
 
-static void digest_grants(struct grant *grants, size_t count, uint8_t out[DIGEST_BYTES])
+static void digest_grants(struct grant *grants, size_t count, uint8_t min_tag_bytes,
+                          uint8_t out[DIGEST_BYTES])
 {
     struct digest digest;
     uint32_t rights = 0;
@@ -33,6 +34,7 @@ static void digest_grants(struct grant *grants, size_t count, uint8_t out[DIGEST
     if (count > 0)
         qsort(grants, count, sizeof *grants, by_scope);
     digest_begin(&digest, "symphony grants");
+    digest_add(&digest, &min_tag_bytes, sizeof min_tag_bytes);
     for (size_t i = 0; i < count; i++) {
         rights |= grants[i].rights;
         if (i + 1 < count && by_scope(&grants[i], &grants[i + 1]) == 0)
@@ -55,7 +57,8 @@ static void add_client(void *context, const struct client *client)
     for (const struct grant *grant = client->grants; grant; grant = grant->next)
         put_bytes(&grants, grant, sizeof *grant);
     memcpy(entry.public_key, client->public_key, PUBLIC_KEY_BYTES);
-    digest_grants((struct grant *)grants.bytes, grants.length / sizeof(struct grant), entry.grants);
+    digest_grants((struct grant *)grants.bytes, grants.length / sizeof(struct grant),
+                  (uint8_t)client->min_tag_bytes, entry.grants);
     enrolled->entries.failed |= grants.failed;
     roll_add(enrolled, &entry);
     buffer_free(&grants);

@@ -16,9 +16,6 @@
 #include "mpcd/service/roll.h"
 #include "proto/message.h"
 
-/* Its greeting has a `lane` other than 0 if the caller's own summary has changed. */
-#define ROLE_POLICY ((enum role)4)
-
 struct policy_summary {
     struct roll enrolled, revocations;
     struct roll recalled; /* the listener's own revocations, as the teller has heard them before */

@@ -60,7 +60,7 @@ static symphony_status restore(enum kind kind, struct span contents)
     put_file(&file, kind, contents);
 
     FILE *in = fmemopen(file.bytes, file.length, "r");
-    symphony_status status = backup_open(&reader, in, &key, fingerprint.bytes);
+    symphony_status status = backup_open(&reader, in, &key, &fingerprint);
     if (status == SYMPHONY_OK)
         status = restore_rows(&reader);
     backup_close(&reader);
@@ -103,7 +103,7 @@ void set_up(void)
     sound_seed(WHOLE_FILE, buffer_span(&file));
 
     FILE *in = fmemopen(file.bytes, file.length, "r");
-    ck_ok(backup_open(&reader, in, &key, fingerprint.bytes));
+    ck_ok(backup_open(&reader, in, &key, &fingerprint));
     fclose(in);
     sound_seed(IN_STREAM, (struct span){reader.stream.plain, reader.stream.length});
 

@@ -38,6 +38,7 @@ void set_up(void)
     for (size_t i = 0; i < COUNT_OF(bodies); i++)
         seed_visit(CLIENT, ROLE_CLIENT, MESSAGE_REQUEST, buffer_span(bodies[i]));
     seed_visit(1, ROLE_NOTICES, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
+    seed_visit(1, ROLE_POLICY, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
     seed_visit(2, ROLE_LANE, MESSAGE_PROPOSAL, (struct span){zeros, 1 + ID_BYTES});
 }
 

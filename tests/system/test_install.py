@@ -64,6 +64,13 @@ def test_the_umask_does_not_reach_an_installation(prefix):
     assert modes == {"drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--"}
 
 
+def test_the_umask_does_not_shut_the_daemons_user_out_of_its_configuration(prefix, tmp_path):
+    config = tmp_path / "symphony/mpcd.conf"
+    init = "init", "-c", config, "--party", "0", "--address", "localhost:7400"
+    run(*STRICT_UMASK, prefix / "bin/mpcctl", *init)
+    assert stat.filemode(config.parent.stat().st_mode) == "drwxr-xr-x"
+
+
 @pytest.mark.parametrize("part", ["--fsys-tarfile", "--ctrl-tarfile"])
 def test_the_umask_does_not_reach_the_package(package, part):
     with tarfile.open(fileobj=io.BytesIO(run("dpkg-deb", part, package))) as archive:

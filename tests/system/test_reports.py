@@ -7,7 +7,7 @@ import struct
 from ctypes import c_char_p
 
 import pytest
-from cluster import MPCD, run
+from cluster import MPCCTL, MPCD, run
 from library import Failure, S, call, call_for_handle
 
 CONTROLS = [b"\x1b[2J", b"\x7f", b"\xc2\x9b", b"\x9b", b"\xc0\x9b", b"\xed\xa0\x80", b"\xe9"]
@@ -98,3 +98,13 @@ def test_a_daemons_failure_reaches_terminal_and_log_printable(own_cluster):
     run(MPCD, "--check", "-c", own_cluster.file(0, "mpcd.conf"), code=2, says="'a?[2J")
     log = own_cluster.file(0, "mpcd.log").read_bytes()
     assert b"a?[2J" in log and is_printable(log)
+
+
+def test_a_backup_opens_with_the_released_half_of_the_fingerprint(cluster, tmp_path):
+    key, backup = tmp_path / "key", tmp_path / "backup"
+    public_key = run(MPCCTL, "backup-key", "-o", key).decode().strip()
+    cluster.control(0, "backup", "--to", public_key, "-o", backup)
+    whole = cluster.fingerprint().replace(":", "")
+    for given, code in (whole, 0), (whole[:32], 0), (whole[32:], 1), (whole[:32] * 2, 1):
+        files = ["--key", key, "-i", backup]
+        run(MPCCTL, "restore", "--dry-run", *files, "--fingerprint", given, code=code)
