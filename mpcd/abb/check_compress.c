@@ -43,7 +43,7 @@ static void stack_tape(struct stack *stack, struct tape *tape)
 {
     const struct shape *shape = tape->shape;
     size_t results = shape_results(shape), tile_cells = shape->left + shape->right + results;
-    size_t tiles = divide_up(tape->width, VECTOR_BYTES);
+    size_t tiles = divide_up(tape->width, CELL_BYTES);
     size_t gates = min_size(tiles, PLANES_PER_LANE / max_size(shape->left, shape->right));
     struct rows *rows = &stack->rows;
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 /* From this width on, a claim starts on a cell of its own,
- * so that it is copied in whole vectors. */
-#define ALIGNED_WIDTH (8 * (size_t)VECTOR_BYTES)
+ * so that it is copied in whole cells. */
+#define ALIGNED_WIDTH (8 * (size_t)CELL_BYTES)
 #define TILES_AT_ONCE ((size_t)4)
 
 size_t shape_results(const struct shape *shape)
@@ -74,8 +74,8 @@ static void fill_tiles(struct cell *cell, size_t tile_cells, const struct shared
 
             for (size_t tile = 0; tile < TILES_AT_ONCE; tile++) {
                 __builtin_prefetch(cell + (tile + TILES_AT_ONCE) * tile_cells, 1);
-                memcpy(cell[tile * tile_cells].share[0], own + tile * VECTOR_BYTES, VECTOR_BYTES);
-                memcpy(cell[tile * tile_cells].share[1], other + tile * VECTOR_BYTES, VECTOR_BYTES);
+                memcpy(cell[tile * tile_cells].share[0], own + tile * CELL_BYTES, CELL_BYTES);
+                memcpy(cell[tile * tile_cells].share[1], other + tile * CELL_BYTES, CELL_BYTES);
             }
         }
     }
@@ -110,21 +110,20 @@ void claim(struct abb *abb, const struct shape *shape, const struct shared *plan
     require(tile_cells == shape->left + shape->right + shape_results(shape));
 
     if (width >= ALIGNED_WIDTH)
-        tape->width = round_up(tape->width, VECTOR_BYTES);
-    size_t tiles = divide_up(tape->width + width, VECTOR_BYTES);
+        tape->width = round_up(tape->width, CELL_BYTES);
+    size_t tiles = divide_up(tape->width + width, CELL_BYTES);
     arena_take(&tape->cells, tiles * tile_cells * sizeof(struct cell) - tape->cells.used);
 
     for (size_t done = 0; done < width;) {
-        struct cell *tile =
-            (struct cell *)tape->cells.base + tape->width / VECTOR_BYTES * tile_cells;
-        size_t to = tape->width % VECTOR_BYTES;
-        size_t length = min_size(VECTOR_BYTES - to, width - done);
+        struct cell *tile = (struct cell *)tape->cells.base + tape->width / CELL_BYTES * tile_cells;
+        size_t to = tape->width % CELL_BYTES;
+        size_t length = min_size(CELL_BYTES - to, width - done);
 
-        if (to == 0 && width - done >= TILES_AT_ONCE * VECTOR_BYTES) {
-            length = TILES_AT_ONCE * VECTOR_BYTES;
+        if (to == 0 && width - done >= TILES_AT_ONCE * CELL_BYTES) {
+            length = TILES_AT_ONCE * CELL_BYTES;
             fill_tiles(tile, tile_cells, planes, done);
-        } else if (length == VECTOR_BYTES) {
-            fill_cells(tile, 0, planes, done, VECTOR_BYTES);
+        } else if (length == CELL_BYTES) {
+            fill_cells(tile, 0, planes, done, CELL_BYTES);
         } else {
             fill_cells(tile, to, planes, done, length);
         }

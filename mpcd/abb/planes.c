@@ -30,12 +30,15 @@ struct shared shared_zeros(struct abb *abb, size_t planes, size_t width)
     return x;
 }
 
+/* Each plane takes whole cells of the stream, whatever this host's stride is. */
 struct shared shared_random(struct abb *abb, size_t planes, size_t width)
 {
     struct shared x = shared_zeros(abb, planes, width);
 
     for (unsigned side = 0; side < SIDES; side++)
-        abb->kernel->prg_xor(&abb->prg[side], x.share[side], extent(planes, width));
+        for (size_t j = 0; j < planes; j++)
+            abb->kernel->prg_xor(&abb->prg[side], part(x, j, 1).share[side],
+                                 round_up(width, CELL_BYTES));
     return x;
 }
 

@@ -29,6 +29,8 @@ struct clear {
 /* A list of values for shared_join() and claim(). */
 #define PLANES(...) ((const struct shared[]){__VA_ARGS__, {.planes = 0}})
 
+_Static_assert(VECTOR_BYTES % CELL_BYTES == 0, "a stride has whole cells");
+
 /* The distance between planes. What lies beyond a plane's width means nothing and is never sent. */
 static inline size_t stride_of(size_t width)
 {

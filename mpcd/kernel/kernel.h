@@ -14,7 +14,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The widest register of any set. It decides where values lie in this host's memory, and nothing
+ * that is sent or drawn: a party with wider registers works with one that has narrower. */
+#ifndef VECTOR_BYTES
 #define VECTOR_BYTES 32
+#endif
 
 /* A small field in the polynomial basis. The value is its degree, the planes of one element. */
 enum field { GF2 = 1, GF4 = 2, GF16 = 4, GF256 = 8 };
@@ -54,11 +58,13 @@ struct prg {
     uint64_t counter;
 };
 
-/* Both shares of one plane of four rows of the check: 256 lanes. */
+/* Both shares of one plane of four rows of the check. Its size is a constant of the protocol: it
+ * decides which gate gets which challenge. */
 #define CELL_ROWS 4
 #define CELL_LANES 256
+#define CELL_BYTES (CELL_LANES / 8)
 struct cell {
-    _Alignas(VECTOR_BYTES) uint64_t share[2][CELL_ROWS];
+    _Alignas(CELL_BYTES) uint64_t share[2][CELL_ROWS];
 };
 
 /* Which cells of a group are its left, right or result planes. */
