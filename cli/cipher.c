@@ -27,8 +27,7 @@ static symphony_status encrypt(struct transform *transform)
 
     TRY(check_size(transform));
     if (makes_iv && (symphony_key_get_info(transform->key)->flags & SYMPHONY_KEY_CLUSTER_IV) &&
-        (transform->mechanism->id == SYMPHONY_AES_GCM ||
-         transform->mechanism->id == SYMPHONY_AES_CTR)) {
+        transform->mechanism->counts) {
         transform->params.flags |= SYMPHONY_CLUSTER_IV;
     } else if (makes_iv) {
         if (!put_space(&transform->iv, length))

@@ -37,7 +37,9 @@ static struct description describe(const symphony_key_spec *rules)
                                         {NULL, 0}};
     struct description words = {key_type_name(rules->type)};
 
-    list_names(words.usages, USAGE_NAMES, rules->usages);
+    for (const struct usage *usage = USAGES; usage->name; usage++)
+        if (rules->usages & usage->id)
+            append_item(words.usages, LIST_BYTES, usage->name);
     list_names(words.flags, flags, rules->flags);
     for (const struct mechanism *mechanism = MECHANISMS; mechanism->name; mechanism++)
         if (mechanism_takes(mechanism, rules->type) && (mechanism->usages & rules->usages) &&

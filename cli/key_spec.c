@@ -11,10 +11,10 @@ static symphony_status parse_allow(const char *list, symphony_key_spec *spec)
 
     while (next_item(&list, item)) {
         const struct mechanism *mechanism = NULL;
-        uint32_t usage = 0;
+        const struct usage *usage = usage_named(item);
 
-        if (parse_name(USAGE_NAMES, "usage", item, &usage) == SYMPHONY_OK && (usage & KEY_USAGES)) {
-            spec->usages |= usage == SYMPHONY_WRAP ? WRAP_USAGES : usage;
+        if (usage && (usage->id & KEY_USAGES)) {
+            spec->usages |= usage->id == SYMPHONY_WRAP ? WRAP_USAGES : usage->id;
         } else if (mechanism_parse(item, KEY_USAGES, &mechanism) == SYMPHONY_OK) {
             spec->mechanisms |= SYMPHONY_MECHANISM_BIT(mechanism->id);
             of_mechanisms |= mechanism->usages;
@@ -43,12 +43,11 @@ static symphony_status read_rules(const struct invocation *call, enum option_id 
                                   enum option_id bytes_option, enum option_id allow_option,
                                   symphony_key_spec *spec)
 {
-    const char *allow = call->options[allow_option];
-    uint32_t type = spec->type;
+    const char *type = call->options[type_option], *allow = call->options[allow_option];
 
-    TRY(option_name(call, type_option, KEY_TYPE_NAMES, "key type", &type));
+    if (type)
+        TRY(about(type_option, key_type_parse(type, &spec->type)));
     spec->size = sizeof *spec;
-    spec->type = type;
     TRY(option_number(call, bytes_option, 1, SYMPHONY_MAX_KEY_BYTES, &spec->bytes));
     return allow ? about(allow_option, parse_allow(allow, spec)) : SYMPHONY_OK;
 }

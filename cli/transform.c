@@ -114,8 +114,8 @@ static symphony_status write_output(struct transform *transform)
 
 static size_t first_chunk(const struct transform *transform)
 {
-    symphony_mechanism id = transform->mechanism->id;
-    bool parallel = id == SYMPHONY_AES_ECB || id == SYMPHONY_AES_CTR || id == SYMPHONY_AES_GCM;
+    const struct mechanism *mechanism = transform->mechanism;
+    bool parallel = mechanism->counts || (mechanism_pads(mechanism) && mechanism->iv_bytes == 0);
 
     return parallel ? MAX_CHUNK_BYTES : FIRST_CHUNK_BYTES;
 }
@@ -161,7 +161,7 @@ static symphony_status transform_at_once(struct transform *transform)
 symphony_status transform_to_end(struct transform *transform)
 {
     bool by_blocks =
-        transform->mechanism->whole_blocks || transform->mechanism->id == SYMPHONY_AES_CFB;
+        mechanism_pads(transform->mechanism) || transform->mechanism->flow == FLOW_FEEDBACK;
 
     TRY(read_chunk(transform, first_chunk(transform)));
     if (by_blocks && transform->in.length < FIRST_CHUNK_BYTES) {

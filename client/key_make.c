@@ -3,8 +3,6 @@
 
 #include "client/key.h"
 
-#define DEFAULT_SECRET_BYTES 32
-
 struct new_key {
     symphony_key_spec spec;
     struct object object;
@@ -17,18 +15,22 @@ static uint16_t clamp(size_t bytes)
     return (uint16_t)min_size(bytes, UINT16_MAX);
 }
 
+/* A type that has no row gets nothing here, and is refused by object_check(). */
 static struct key_rules rules_of(const symphony_key_spec *spec)
 {
-    size_t usual = key_type_bytes(spec->type) ? key_type_bytes(spec->type) : DEFAULT_SECRET_BYTES;
-
-    return (struct key_rules){spec->type,
-                              clamp(spec->bytes ? spec->bytes : usual),
+    const struct key_type *type = key_type_find(spec->type);
+    struct key_rules rules = {spec->type,
+                              clamp(spec->bytes),
                               clamp(spec->min_tag_bytes),
-                              spec->usages ? spec->usages & ~(uint32_t)SYMPHONY_NO_USAGE
-                              : spec->type == SYMPHONY_KEY_DATA ? 0
-                                                                : ORDINARY_USAGES,
+                              spec->usages & ~(uint32_t)SYMPHONY_NO_USAGE,
                               spec->mechanisms,
                               spec->flags};
+
+    if (type && spec->bytes == 0)
+        rules.bytes = type->usual_bytes;
+    if (type && spec->usages == 0)
+        rules.usages = type->usual_usages;
+    return rules;
 }
 
 symphony_status apply_spec(struct object *object, const symphony_key_spec *spec)
@@ -229,9 +231,8 @@ symphony_status symphony_key_derive(symphony_client *client, const char *name,
     NEEDS((how.label || how.label_bytes == 0) && (how.context || how.context_bytes == 0));
 
     bool counts = how.mechanism == SYMPHONY_KBKDF;
-    symphony_mechanism usual = counts && parent->info.type != SYMPHONY_KEY_SECRET
-                                   ? SYMPHONY_AES_CMAC
-                                   : SYMPHONY_HMAC_SHA256;
+    const struct key_type *type = object_type(&parent->object);
+    symphony_mechanism usual = counts && type && type->prf ? type->prf : SYMPHONY_HMAC_SHA256;
     source->mechanism = mechanism_find(how.mechanism);
     source->prf = mechanism_find(how.prf ? how.prf : usual);
     source->counter_bytes = (uint8_t)min_size(how.counter_bytes, UINT8_MAX);
@@ -272,7 +273,7 @@ static symphony_status settle_length(struct new_key *made, const symphony_key_sp
     bool fits = made->spec.bytes > 0 &&
                 wrapped_length(source, made->spec.bytes, &wrapped) == SYMPHONY_OK &&
                 wrapped == source->wrapped.length;
-    if (asked->type == SYMPHONY_KEY_SECRET && asked->bytes == 0 && !fits) {
+    if (key_type_bytes(asked->type) == 0 && asked->bytes == 0 && !fits) {
         made->object.rules.bytes = (uint16_t)most;
         source->any_length =
             source->mechanism->id == SYMPHONY_AES_KWP ||

@@ -14,7 +14,7 @@
 size_t symphony_key_get_reference(const symphony_key *key,
                                   uint8_t reference[SYMPHONY_MAX_REFERENCE_BYTES])
 {
-    size_t aes_bytes = key_type_bytes(key->info.type);
+    size_t key_bytes = key_type_bytes(key->info.type);
 
     if (key->reference.wrapped_bytes > 0 || (key->info.flags & SYMPHONY_KEY_TEMPORARY))
         return 0;
@@ -22,7 +22,7 @@ size_t symphony_key_get_reference(const symphony_key *key,
     for (size_t i = 0; i < MARK_BYTES; i++)
         reference[i] = (uint8_t)(MARK >> 8 * (MARK_BYTES - 1 - i));
     memcpy(reference + MARK_BYTES, key->info.id, ID_BYTES);
-    return aes_bytes > 0 ? aes_bytes : SYMPHONY_MAX_REFERENCE_BYTES;
+    return key_bytes > 0 ? key_bytes : SYMPHONY_MAX_REFERENCE_BYTES;
 }
 
 /* Hex digits count from the end. */

@@ -16,7 +16,7 @@ static bool whole_part(const struct order *order, struct item *item, struct part
 {
     const struct compute_header *header = &order->header;
     const symphony_message *message = &item->message;
-    symphony_mechanism id = header->mechanism->id;
+    const struct mechanism *mechanism = header->mechanism;
     struct layout layout;
 
     *part = (struct part){{PIECE_LAST, message->in_bytes, message->aad_bytes},
@@ -27,9 +27,9 @@ static bool whole_part(const struct order *order, struct item *item, struct part
                           .out = message->out,
                           .fresh_iv = message->chosen_iv,
                           .verdict = &item->verdict};
-    if (header->mechanism->family != FAMILY_MODE || id == SYMPHONY_AES_CTR)
+    if (mechanism->family != FAMILY_MODE || mechanism->counts)
         part->piece.iv = (struct span){message->iv, message->iv_bytes};
-    if (id == SYMPHONY_AES_CTR || id == SYMPHONY_AES_OFB)
+    if (mechanism->flow == FLOW_KEYSTREAM)
         part->addend = message->in;
 
     if (order_pads(order) && header->usage == SYMPHONY_DECRYPT) {
@@ -37,13 +37,14 @@ static bool whole_part(const struct order *order, struct item *item, struct part
     } else if (order_pads(order)) {
         part->padding = (uint8_t)(BLOCK_BYTES - message->in_bytes % BLOCK_BYTES);
         part->piece.length += part->padding;
-    } else if (id == SYMPHONY_AES_GCM && header->usage == SYMPHONY_DECRYPT && !message->tag) {
+    } else if (mechanism->flow == FLOW_GCM && header->usage == SYMPHONY_DECRYPT && !message->tag) {
         if (message->in_bytes < header->tag_bytes)
             return false;
         part->piece.length -= header->tag_bytes;
         part->tag = part->data + part->piece.length;
     }
-    if (id == SYMPHONY_SEALED_FILE || !piece_fits(header, &part->piece, &layout) || layout.vouched)
+    if (mechanism->flow == FLOW_SEAL || !piece_fits(header, &part->piece, &layout) ||
+        layout.vouched)
         return false;
     item->message.out_bytes = layout.output;
     return true;

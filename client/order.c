@@ -12,7 +12,7 @@ symphony_status order_init(struct order *order, symphony_client *client, const s
 
     TRY(read_sized(params, sizeof *params, theirs, "symphony_params"));
     const struct mechanism *mechanism = mechanism_find(params->mechanism);
-    if (!mechanism || mechanism->family > FAMILY_SEAL || (params->flags & ~KNOWN_FLAGS))
+    if (!mechanism || mechanism->flow == FLOW_NONE || (params->flags & ~KNOWN_FLAGS))
         return fail(SYMPHONY_E_USAGE, "mechanism %u with flags %#x is not one for messages",
                     params->mechanism, params->flags);
     if ((key != NULL) != (mechanism->key_types != 0))
@@ -47,7 +47,7 @@ symphony_status order_check_message(const struct order *order, struct span iv, s
 
     if ((iv.length > 0 && !iv.bytes) || (aad.length > 0 && !aad.bytes))
         return fail(SYMPHONY_E_USAGE, "an IV or AAD has a length and no bytes");
-    if (aad.length > 0 && mechanism->id != SYMPHONY_AES_GCM)
+    if (aad.length > 0 && mechanism->flow != FLOW_GCM)
         return fail(SYMPHONY_E_USAGE, "%s takes no AAD: only gcm does", mechanism->name);
     if (!order->header.fresh_iv && mechanism->family != FAMILY_SEAL)
         return mechanism_check_iv(mechanism, iv.length);
@@ -60,14 +60,14 @@ symphony_status order_bad_verdict(const struct order *order)
     return fail(
         SYMPHONY_E_VERDICT,
         "the %s is wrong: the data is damaged, or was made with another key, IV or mechanism",
-        order->header.mechanism->whole_blocks ? "padding" : "tag");
+        mechanism_pads(order->header.mechanism) ? "padding" : "tag");
 }
 
 symphony_status order_check_blocks(const struct order *order, uint64_t length)
 {
     const struct mechanism *mechanism = order->header.mechanism;
 
-    if (!order_pads(order) && mechanism->whole_blocks && length % BLOCK_BYTES != 0)
+    if (!order_pads(order) && mechanism_pads(mechanism) && length % BLOCK_BYTES != 0)
         return fail(SYMPHONY_E_USAGE,
                     "%s without padding takes whole blocks of 16 bytes, and %" PRIu64
                     " are left over",

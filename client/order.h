@@ -23,7 +23,7 @@ symphony_status order_bad_verdict(const struct order *order);
 
 static inline bool order_pads(const struct order *order)
 {
-    return order->header.mechanism->whole_blocks && !(order->flags & SYMPHONY_NO_PADDING);
+    return mechanism_pads(order->header.mechanism) && !(order->flags & SYMPHONY_NO_PADDING);
 }
 
 /* Says why a block mode cannot end after `length` bytes, if it cannot. */

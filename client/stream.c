@@ -3,26 +3,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* order_init() has refused a mechanism that takes no messages. */
 static const struct stream_kind *kind_of(const struct order *order)
 {
-    const struct mechanism *mechanism = order->header.mechanism;
-
-    switch (mechanism->id) {
-    case SYMPHONY_AES_ECB:
-    case SYMPHONY_AES_CBC:
+    switch (order->header.mechanism->flow) {
+    case FLOW_BLOCKS:
         return &BLOCK_STREAM;
-    case SYMPHONY_AES_CFB:
+    case FLOW_FEEDBACK:
         return &CFB_STREAM;
-    case SYMPHONY_AES_CTR:
-    case SYMPHONY_AES_OFB:
+    case FLOW_KEYSTREAM:
         return &KEYSTREAM_STREAM;
-    case SYMPHONY_AES_GCM:
+    case FLOW_GCM:
         return &GCM_STREAM;
-    case SYMPHONY_SEALED_FILE:
-        return order->flags & SYMPHONY_UNSEAL ? &UNSEALING_STREAM : &SEALING_STREAM;
-    default:
+    case FLOW_ABSORB:
         return &MAC_STREAM;
+    case FLOW_SEAL:
+        return order->flags & SYMPHONY_UNSEAL ? &UNSEALING_STREAM : &SEALING_STREAM;
+    case FLOW_NONE:
+        break;
     }
+    abort();
 }
 
 static symphony_status memory_held(const symphony_stream *stream)

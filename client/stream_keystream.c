@@ -7,7 +7,7 @@
 
 static bool counts(const symphony_stream *stream)
 {
-    return stream->order.header.mechanism->id != SYMPHONY_AES_OFB;
+    return stream->order.header.mechanism->counts;
 }
 
 static struct part keystream_part(const symphony_stream *stream, const uint8_t *chain,

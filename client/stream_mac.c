@@ -21,7 +21,7 @@ static size_t step_bytes(const symphony_stream *stream)
     const struct hash *hash = mechanism_of(stream)->hash;
 
     if (hash)
-        return SERIAL_ROUNDS / hash->rounds * hash->block_bytes;
+        return SERIAL_ROUNDS / mechanism_of(stream)->cost.rounds * hash->block_bytes;
     return mechanism_of(stream)->family == FAMILY_GCM ? GHASH_BYTES : SERIAL_AES_BYTES;
 }
 

@@ -165,7 +165,7 @@ static bool length_fits(const struct operation *operation, struct step step)
 
     if (step.in.length > MAX_CALL_BYTES || length > operation->most)
         return false;
-    if (step.last && mechanism_find(params->mechanism)->whole_blocks)
+    if (step.last && mechanism_pads(mechanism_find(params->mechanism)))
         return params->flags & SYMPHONY_NO_PADDING
                    ? length % BLOCK_BYTES == 0
                    : !decrypts || (length > 0 && length % BLOCK_BYTES == 0);

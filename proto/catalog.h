@@ -1,26 +1,11 @@
-/* The tables of key types, mechanisms, usages and S-box protocols. All else maps onto these. */
+/* One row for each mechanism. Every front end maps its own names onto these. */
 #ifndef PROTO_CATALOG_H
 #define PROTO_CATALOG_H
 
-#include "proto/text.h"
+#include "proto/key_types.h"
 
-/* What a key may do unless it is narrowed, and the purposes that it must be given by name. */
-#define ORDINARY_USAGES                                                                            \
-    ((uint32_t)(SYMPHONY_ENCRYPT | SYMPHONY_DECRYPT | SYMPHONY_MAC | SYMPHONY_VERIFY |             \
-                SYMPHONY_SEAL))
-#define WRAP_USAGES ((uint32_t)(SYMPHONY_WRAP | SYMPHONY_UNWRAP))
-#define PURPOSES (SYMPHONY_DERIVE | WRAP_USAGES)
-
-extern const struct name KEY_TYPE_NAMES[];
-extern const struct name USAGE_NAMES[];
 extern const struct name ORIGIN_NAMES[];
 extern const struct name SBOX_NAMES[];
-
-/* Also for data, which is no key and so not in the table. */
-const char *key_type_name(symphony_key_type type);
-
-/* The length of every key of this type, or 0 if they vary. */
-size_t key_type_bytes(symphony_key_type type);
 
 enum hash_core { CORE_SHA1, CORE_SHA256, CORE_SHA512, CORE_KECCAK };
 
@@ -29,13 +14,12 @@ enum hash_core { CORE_SHA1, CORE_SHA256, CORE_SHA512, CORE_KECCAK };
 struct hash {
     enum hash_core core;
     size_t block_bytes, digest_bytes, state_bytes;
-    uint8_t suffix;      /* the byte that begins the padding */
-    size_t cost, rounds; /* of one block; see struct layout */
+    uint8_t suffix; /* the byte that begins the padding */
 };
 
 /* Mechanisms of one family are evaluated by the same code. */
 enum family {
-    FAMILY_MODE,
+    FAMILY_MODE = 1,
     FAMILY_GCM,
     FAMILY_CMAC,
     FAMILY_HASH,
@@ -46,6 +30,23 @@ enum family {
     FAMILY_SAVED_STATE, /* has no mechanism: it saves and restores the state of any MAC */
     FAMILY_KDF,
     FAMILY_KEY_WRAP,
+    FAMILY_LIMIT
+};
+
+/* How a client takes a message through the cluster. */
+enum flow {
+    FLOW_NONE,      /* it takes no messages */
+    FLOW_BLOCKS,    /* whole blocks go through, so a message may need padding */
+    FLOW_FEEDBACK,  /* whole blocks go through, and keystream serves for the rest */
+    FLOW_KEYSTREAM, /* the data stays with the client */
+    FLOW_GCM,       /* keystream, and a tag over the ciphertext */
+    FLOW_ABSORB,    /* all goes in, and a tag comes out */
+    FLOW_SEAL,      /* the cluster gives the key of a file */
+};
+
+/* Of one block. See struct layout. */
+struct cost {
+    size_t work, rounds;
 };
 
 struct mechanism {
@@ -54,10 +55,12 @@ struct mechanism {
     enum family family;
     uint32_t key_types; /* bit t is set if it takes keys of type t */
     uint32_t usages;
+    enum flow flow;
+    struct cost cost;
     const struct hash *hash;
     size_t iv_bytes; /* GCM and GMAC take other lengths too */
     size_t tag_bytes, least_tag_bytes, most_tag_bytes;
-    bool whole_blocks; /* it works on whole blocks, so a message may need padding */
+    bool counts; /* its keystream comes from a public counter, so the cluster can choose its IV */
 };
 
 /* Ends with a NULL name. */
@@ -78,6 +81,11 @@ symphony_status mechanism_check_type(const struct mechanism *mechanism, const ch
 symphony_status mechanism_check_iv(const struct mechanism *mechanism, size_t bytes);
 symphony_status mechanism_check_tag(const struct mechanism *mechanism, symphony_usage usage,
                                     uint64_t bytes);
+
+static inline bool mechanism_pads(const struct mechanism *mechanism)
+{
+    return mechanism->flow == FLOW_BLOCKS;
+}
 
 /* The size of the blocks that a hash or MAC absorbs. */
 static inline size_t mechanism_block(const struct mechanism *mechanism)

@@ -1,8 +1,6 @@
 #include "proto/compute.h"
 
-#define AES_ROUNDS_ALONE 11
 #define GHASH_BLOCKS_PER_COST 16
-#define PRF_COST 32
 #define MAX_GCM_BYTES (((uint64_t)1 << 36) - 32)
 #define MAX_POSITION ((uint64_t)1 << 60)
 #define KIND(name) (1U << PIECE_##name)
@@ -16,8 +14,8 @@ static bool mode_layout(const struct compute_header *header, const struct piece 
                         struct layout *layout)
 {
     const struct mechanism *mode = header->mechanism;
-    bool counts = mode->id == SYMPHONY_AES_CTR, keystream = counts || mode->id == SYMPHONY_AES_OFB;
-    bool feeds_back = !counts && mode->id != SYMPHONY_AES_ECB;
+    bool keystream = mode->flow == FLOW_KEYSTREAM;
+    bool feeds_back = mode->iv_bytes > 0 && !mode->counts;
     bool serial = feeds_back && (keystream || header->usage == SYMPHONY_ENCRYPT);
 
     /* The chaining value of OFB is keystream, so no IV but a counter's travels in the clear. */
@@ -25,13 +23,13 @@ static bool mode_layout(const struct compute_header *header, const struct piece 
     layout->data = keystream ? 0 : piece->length;
     layout->output = piece->length;
     layout->verdict = piece->kind == PIECE_UNPAD;
-    layout->cost = blocks_of(piece->length) + layout->verdict;
-    layout->rounds = AES_ROUNDS_ALONE * (serial ? blocks_of(piece->length) : 1);
+    layout->cost = mode->cost.work * blocks_of(piece->length) + layout->verdict;
+    layout->rounds = mode->cost.rounds * (serial ? blocks_of(piece->length) : 1);
     if (piece->kind == PIECE_UNPAD &&
-        (!mode->whole_blocks || header->usage != SYMPHONY_DECRYPT || piece->length == 0))
+        (!mechanism_pads(mode) || header->usage != SYMPHONY_DECRYPT || piece->length == 0))
         return false;
-    return (counts || piece->kind != PIECE_KEYSTREAM) &&
-           !(mode->whole_blocks && piece->length % BLOCK_BYTES != 0);
+    return (mode->counts || piece->kind != PIECE_KEYSTREAM) &&
+           !(mechanism_pads(mode) && piece->length % BLOCK_BYTES != 0);
 }
 
 /* A tag is either the end of the output, or the end of the input and the subject of a verdict. */
@@ -45,7 +43,7 @@ static void add_tag(const struct compute_header *header, size_t bytes, struct la
 static bool gcm_layout(const struct compute_header *header, const struct piece *piece,
                        struct layout *layout)
 {
-    bool gmac = header->mechanism->id == SYMPHONY_AES_GMAC;
+    bool gmac = header->mechanism->flow == FLOW_ABSORB;
     bool ciphers = !gmac && (piece->kind == PIECE_LAST || piece->kind == PIECE_KEYSTREAM);
 
     layout->aad = piece->aad_length;
@@ -56,7 +54,7 @@ static bool gcm_layout(const struct compute_header *header, const struct piece *
     layout->vouched = piece->kind == PIECE_MORE || (piece->kind == PIECE_TAG && layout->verdict);
     layout->cost = (ciphers ? blocks_of(piece->length) : 0) + (layout->made_tag > 0) +
                    blocks_of(layout->aad + layout->data + piece->iv.length) / GHASH_BLOCKS_PER_COST;
-    layout->rounds = 2 * AES_ROUNDS_ALONE;
+    layout->rounds = 2 * header->mechanism->cost.rounds;
     if (gmac)
         return piece->kind != PIECE_KEYSTREAM && piece->kind != PIECE_TAG && piece->aad_length == 0;
     return piece->kind != PIECE_KEYSTREAM ||
@@ -85,17 +83,22 @@ static bool absorbing_layout(const struct compute_header *header, const struct p
         layout->vouched = layout->made_tag < header->tag_bytes;
         blocks += (layout->made_tag - 1) / block + (mechanism->family == FAMILY_HMAC);
     }
-    layout->cost = blocks * (hash ? hash->cost : 1);
-    layout->rounds = blocks * (hash ? hash->rounds : AES_ROUNDS_ALONE);
+    layout->cost = blocks * mechanism->cost.work;
+    layout->rounds = blocks * mechanism->cost.rounds;
     if (piece->kind == PIECE_SQUEEZE)
         return header->usage == SYMPHONY_MAC && piece->length <= most_squeezed;
     return piece->position % block == 0 &&
            (piece->kind != PIECE_MORE || piece->length % block == 0);
 }
 
+static struct cost prf_cost(void)
+{
+    return mechanism_find(SYMPHONY_TWEAKED_WRAP)->cost;
+}
+
 static size_t tweaked_wrap_cost(size_t bytes)
 {
-    return PRF_COST * (1 + bytes / 32);
+    return prf_cost().work * (1 + bytes / 32);
 }
 
 /* All that comes from the keyed sponge of prf.h. */
@@ -104,8 +107,8 @@ static bool prf_layout(const struct compute_header *header, const struct piece *
 {
     size_t saved_bytes = SAVED_TAG_BYTES + mechanism_state(header->mechanism);
 
-    layout->cost = PRF_COST;
-    layout->rounds = 100;
+    layout->cost = prf_cost().work;
+    layout->rounds = prf_cost().rounds;
     if (header->mechanism->family == FAMILY_TWEAKED_WRAP) {
         layout->data = layout->output = piece->length;
         layout->cost = tweaked_wrap_cost(piece->length);
@@ -125,7 +128,7 @@ static bool prf_layout(const struct compute_header *header, const struct piece *
 static bool iv_fits(const struct compute_header *header, const struct piece *piece)
 {
     const struct mechanism *mechanism = header->mechanism;
-    bool public_iv = mechanism->family != FAMILY_MODE || mechanism->id == SYMPHONY_AES_CTR;
+    bool public_iv = mechanism->family != FAMILY_MODE || mechanism->counts;
 
     if (header->fresh_iv && piece->kind != PIECE_LAST &&
         (piece->kind != PIECE_KEYSTREAM || piece->length > 0))
@@ -135,34 +138,37 @@ static bool iv_fits(const struct compute_header *header, const struct piece *pie
     return mechanism_check_iv(mechanism, piece->iv.length) == SYMPHONY_OK;
 }
 
+#define MAC_KINDS (KIND(LAST) | KIND(MORE) | KIND(SAVE) | KIND(RESTORE))
+
+/* A family that is not here has no pieces, and so cannot be computed with. */
+static const struct {
+    unsigned kinds;
+    bool (*lay_out)(const struct compute_header *, const struct piece *, struct layout *);
+} PIECES[FAMILY_LIMIT] = {
+    [FAMILY_MODE] = {KIND(LAST) | KIND(UNPAD) | KIND(KEYSTREAM), mode_layout},
+    [FAMILY_GCM] = {MAC_KINDS | KIND(KEYSTREAM) | KIND(TAG), gcm_layout},
+    [FAMILY_CMAC] = {MAC_KINDS, absorbing_layout},
+    [FAMILY_HASH] = {KIND(LAST) | KIND(MORE), absorbing_layout},
+    [FAMILY_HMAC] = {MAC_KINDS, absorbing_layout},
+    [FAMILY_KMAC] = {MAC_KINDS | KIND(SQUEEZE), absorbing_layout},
+    [FAMILY_SEAL] = {KIND(LAST), prf_layout},
+    [FAMILY_TWEAKED_WRAP] = {KIND(LAST), prf_layout},
+};
+
 bool layout_of(const struct compute_header *header, const struct piece *piece,
                struct layout *layout)
 {
-    enum { MAC_KINDS = KIND(LAST) | KIND(MORE) | KIND(SAVE) | KIND(RESTORE) };
-    static const struct {
-        unsigned kinds;
-        bool (*lay_out)(const struct compute_header *, const struct piece *, struct layout *);
-    } families[FAMILY_KEY_WRAP + 1] = {
-        [FAMILY_MODE] = {KIND(LAST) | KIND(UNPAD) | KIND(KEYSTREAM), mode_layout},
-        [FAMILY_GCM] = {MAC_KINDS | KIND(KEYSTREAM) | KIND(TAG), gcm_layout},
-        [FAMILY_CMAC] = {MAC_KINDS, absorbing_layout},
-        [FAMILY_HASH] = {KIND(LAST) | KIND(MORE), absorbing_layout},
-        [FAMILY_HMAC] = {MAC_KINDS, absorbing_layout},
-        [FAMILY_KMAC] = {MAC_KINDS | KIND(SQUEEZE), absorbing_layout},
-        [FAMILY_SEAL] = {KIND(LAST), prf_layout},
-        [FAMILY_TWEAKED_WRAP] = {KIND(LAST), prf_layout},
-    };
     enum family family = header->mechanism->family;
     bool saves = piece->kind == PIECE_SAVE || piece->kind == PIECE_RESTORE;
     bool has_position =
         piece->kind == PIECE_KEYSTREAM || piece->kind == PIECE_RESTORE || family == FAMILY_HASH;
 
     *layout = (struct layout){0};
-    if (piece->kind > PIECE_RESTORE || !(families[family].kinds >> piece->kind & 1) ||
+    if (piece->kind > PIECE_RESTORE || !(PIECES[family].kinds >> piece->kind & 1) ||
         (saves && !(header->mechanism->usages & SYMPHONY_MAC)) || !iv_fits(header, piece) ||
         piece->position > (has_position ? MAX_POSITION : 0) ||
         (piece->kind == PIECE_KEYSTREAM && piece->position % BLOCK_BYTES != 0) ||
-        !(saves ? prf_layout : families[family].lay_out)(header, piece, layout))
+        !(saves ? prf_layout : PIECES[family].lay_out)(header, piece, layout))
         return false;
     /* A state that came back on the same shares could be carried across every refresh. */
     if ((piece->kind == PIECE_MORE || piece->kind == PIECE_SQUEEZE) &&
@@ -174,11 +180,12 @@ bool layout_of(const struct compute_header *header, const struct piece *piece,
 
 size_t preparation_cost(const struct compute_header *header)
 {
-    const struct hash *hash = header->mechanism->hash;
+    const struct mechanism *mechanism = header->mechanism;
     size_t cost = header->key.wrapped_bytes > 0 ? tweaked_wrap_cost(header->key.wrapped_bytes) : 0;
 
     if (header->custom_bytes > 0)
-        cost += (1 + divide_up(header->custom_bytes, hash->block_bytes)) * hash->cost;
+        cost += (1 + divide_up(header->custom_bytes, mechanism_block(mechanism))) *
+                mechanism->cost.work;
     return cost;
 }
 
@@ -192,7 +199,7 @@ static symphony_status tweak_check(const struct compute_header *header)
         return key->tweak.wrap_class == 0 ? SYMPHONY_OK
                                           : fail(SYMPHONY_E_USAGE, "the wrapped key is empty");
     if (key->tweak.wrap_class < SYMPHONY_WRAPPED_FIXED_KEY ||
-        key->tweak.wrap_class > SYMPHONY_WRAPPED_DATA || !name_of(KEY_TYPE_NAMES, key->tweak.type))
+        key->tweak.wrap_class > SYMPHONY_WRAPPED_DATA || !is_key_type(key->tweak.type))
         return fail(SYMPHONY_E_USAGE, "the class or type of a wrapped value is unknown");
     if (wraps && header->usage == SYMPHONY_UNWRAP &&
         key->tweak.wrap_class == SYMPHONY_WRAPPED_FIXED_KEY)
@@ -210,14 +217,13 @@ static symphony_status tweak_check(const struct compute_header *header)
 symphony_status compute_header_check(const struct compute_header *header)
 {
     const struct mechanism *mechanism = header->mechanism;
-    const char *usage = name_of(USAGE_NAMES, header->usage);
-    bool draws_ivs = header->usage == SYMPHONY_SEAL ||
-                     (header->usage == SYMPHONY_ENCRYPT &&
-                      (mechanism->id == SYMPHONY_AES_GCM || mechanism->id == SYMPHONY_AES_CTR));
+    const struct usage *usage = usage_find(header->usage);
+    bool draws_ivs =
+        header->usage == SYMPHONY_SEAL || (header->usage == SYMPHONY_ENCRYPT && mechanism->counts);
 
-    if (!usage || !(mechanism->usages & header->usage) || mechanism->family >= FAMILY_KDF)
+    if (!usage || !(mechanism->usages & header->usage) || !PIECES[mechanism->family].kinds)
         return fail(SYMPHONY_E_USAGE, "%s cannot be used here with the usage %s", mechanism->name,
-                    usage ? usage : "given");
+                    usage ? usage->name : "given");
     if (!name_of(SBOX_NAMES, header->sbox))
         return fail(SYMPHONY_E_USAGE, "unknown S-box protocol %u", header->sbox);
     if (header->fresh_iv && !draws_ivs)

@@ -146,14 +146,14 @@ symphony_status key_source_check(const struct key_source *source, const struct o
 
     if (source->check.length != 0 &&
         (source->check.length != SYMPHONY_CHECK_BYTES ||
-         !(combined || origin == SYMPHONY_IMPORTED) || object->rules.type == SYMPHONY_KEY_DATA))
+         !(combined || origin == SYMPHONY_IMPORTED) || !object_type(object)->check))
         return fail(SYMPHONY_E_USAGE,
                     "a check value has %d bytes, and goes with the import of a key",
                     SYMPHONY_CHECK_BYTES);
     if (source->parents.length % ID_BYTES != 0 ||
         (combined ? parents < 2 || parents > SYMPHONY_MAX_COMPONENTS : parents != has_parent) ||
         (source->any_length &&
-         (origin != SYMPHONY_UNWRAPPED || object->rules.type != SYMPHONY_KEY_SECRET)))
+         (origin != SYMPHONY_UNWRAPPED || key_type_bytes(object->rules.type) != 0)))
         return fail(SYMPHONY_E_USAGE, "the source of the key does not fit its origin");
     if (origin == SYMPHONY_DERIVED)
         return derivation_check(source, object);

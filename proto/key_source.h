@@ -29,7 +29,8 @@ struct key_source {
 void put_key_source(struct buffer *buffer, const struct key_source *source);
 void get_key_source(struct reader *reader, struct key_source *source);
 
-/* Says why `object` cannot come from this source, if it cannot. */
+/* Says why `object`, which has passed object_check(), cannot come from this source, if it cannot.
+ */
 symphony_status key_source_check(const struct key_source *source, const struct object *object);
 
 /* The length of a key of `bytes` when it is wrapped, or why it cannot be. */

@@ -67,6 +67,19 @@ void get_object(struct reader *reader, struct object *object)
     object->attribute_bytes = get_blob_into(reader, object->attributes, MAX_ATTRIBUTE_BYTES);
 }
 
+const struct key_type *object_type(const struct object *object)
+{
+    return object->object_class == OBJECT_PIN ? &PIN_TYPE : key_type_find(object->rules.type);
+}
+
+symphony_status object_is_known(const struct object *object)
+{
+    if (!object_type(object))
+        return fail(SYMPHONY_E_USAGE, "'%s' is of a type that this release does not know; upgrade",
+                    object->name);
+    return SYMPHONY_OK;
+}
+
 struct span object_term(const struct object *object, symphony_term term)
 {
     enum { LABEL_FIELD = 0x003, ALIAS_FIELD = 0x102 }; /* CKA_LABEL and CKA_ID */
@@ -118,6 +131,14 @@ static symphony_status type_check(const char *name, symphony_key_type type,
     return mechanism_check_type(mechanism, key, type);
 }
 
+static bool is_one_that_counts(uint64_t mechanisms)
+{
+    for (const struct mechanism *mechanism = MECHANISMS; mechanism->name; mechanism++)
+        if (mechanisms == SYMPHONY_MECHANISM_BIT(mechanism->id))
+            return mechanism->counts;
+    return false;
+}
+
 static symphony_status mechanisms_check(const char *name, const struct key_rules *rules)
 {
     for (unsigned id = 0; id < 64; id++) {
@@ -133,9 +154,7 @@ static symphony_status mechanisms_check(const char *name, const struct key_rules
     }
 
     /* With any second mechanism a caller could get the keystream of an IV of its choice, or H. */
-    if ((rules->flags & SYMPHONY_KEY_CLUSTER_IV) &&
-        rules->mechanisms != SYMPHONY_MECHANISM_BIT(SYMPHONY_AES_GCM) &&
-        rules->mechanisms != SYMPHONY_MECHANISM_BIT(SYMPHONY_AES_CTR))
+    if ((rules->flags & SYMPHONY_KEY_CLUSTER_IV) && !is_one_that_counts(rules->mechanisms))
         return fail(SYMPHONY_E_USAGE,
                     "a key whose IVs the cluster chooses must allow gcm alone, or ctr alone");
     return SYMPHONY_OK;
@@ -143,16 +162,17 @@ static symphony_status mechanisms_check(const char *name, const struct key_rules
 
 static symphony_status rules_check(const char *name, const struct key_rules *rules, uint32_t usages)
 {
-    const char *type = name_of(KEY_TYPE_NAMES, rules->type);
-    size_t bytes = key_type_bytes(rules->type);
+    const struct key_type *type = key_type_find(rules->type);
 
-    if (!type)
+    if (!is_key_type(rules->type))
         return fail(SYMPHONY_E_USAGE, "unknown key type %u", rules->type);
-    if (bytes != 0 && rules->bytes != bytes)
-        return fail(SYMPHONY_E_USAGE, "an %s key has %zu bytes, not %u", type, bytes, rules->bytes);
-    if (rules->bytes == 0 || rules->bytes > SYMPHONY_MAX_KEY_BYTES)
-        return fail(SYMPHONY_E_USAGE, "a key has 1 to %d bytes", SYMPHONY_MAX_KEY_BYTES);
-    if ((rules->usages & ~usages) || (rules->flags & ~KEY_FLAGS))
+    if (type->least_bytes == type->most_bytes && rules->bytes != type->most_bytes)
+        return fail(SYMPHONY_E_USAGE, "an %s key has %u bytes, not %u", type->name,
+                    type->most_bytes, rules->bytes);
+    if (rules->bytes < type->least_bytes || rules->bytes > type->most_bytes)
+        return fail(SYMPHONY_E_USAGE, "a key has %u to %u bytes", type->least_bytes,
+                    type->most_bytes);
+    if ((rules->usages & ~(usages & type->usages)) || (rules->flags & ~KEY_FLAGS))
         return fail(SYMPHONY_E_USAGE, "a key has a flag or a usage that it cannot have");
     return mechanisms_check(name, rules);
 }
@@ -161,9 +181,10 @@ static symphony_status rules_check(const char *name, const struct key_rules *rul
 static symphony_status data_check(const struct object *object)
 {
     const struct key_rules *rules = &object->rules;
+    unsigned most = key_type_find(SYMPHONY_KEY_DATA)->most_bytes;
 
-    if (rules->bytes > SYMPHONY_MAX_KEY_BYTES)
-        return fail(SYMPHONY_E_USAGE, "a data object has %d bytes at most", SYMPHONY_MAX_KEY_BYTES);
+    if (rules->bytes > most)
+        return fail(SYMPHONY_E_USAGE, "a data object has %u bytes at most", most);
     if (object->object_class != OBJECT_KEY || object->origin != SYMPHONY_IMPORTED ||
         rules->usages != 0 || rules->mechanisms != 0 ||
         (rules->flags & ~(uint32_t)SYMPHONY_KEY_TEMPORARY) || object->child.type != 0)
@@ -213,7 +234,7 @@ symphony_status object_permits(const struct object *object, const struct mechani
     TRY(type_check(object->name, rules->type, mechanism));
     if (!(rules->usages & usage))
         return fail(SYMPHONY_E_DENIED, "key '%s' does not allow the usage %s", object->name,
-                    name_of(USAGE_NAMES, usage));
+                    usage_find(usage)->name);
     if (rules->mechanisms != 0 && !(rules->mechanisms & SYMPHONY_MECHANISM_BIT(mechanism->id)))
         return fail(SYMPHONY_E_DENIED, "key '%s' does not allow the mechanism %s", object->name,
                     mechanism->name);

@@ -58,6 +58,10 @@ void get_rules(struct reader *reader, struct key_rules *rules);
 void put_object(struct buffer *buffer, const struct object *object);
 void get_object(struct reader *reader, struct object *object);
 
+/* NULL for one that a later release has made. */
+const struct key_type *object_type(const struct object *object);
+symphony_status object_is_known(const struct object *object);
+
 /* Attributes that begin with this byte go on with fields: each a 32-bit type and a blob. */
 #define ATTRIBUTE_FIELDS_VERSION 1
 

@@ -4,9 +4,6 @@
 
 #include "proto/object.h"
 
-/* A PIN is shared as its length, its bytes and zeros, so no daemon learns how long it is. */
-#define PADDED_PIN_BYTES (1 + SYMPHONY_MAX_PIN_BYTES)
-
 #define MAX_TOKENS 1000
 
 struct token_state {

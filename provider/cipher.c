@@ -14,7 +14,7 @@ static const struct mode *mode_of(const struct cipher *cipher)
 
     if (mechanism->family != FAMILY_MODE)
         return mechanism->family == FAMILY_GCM ? &GCM_MODE : &WRAP_MODE;
-    return mechanism->whole_blocks ? &BLOCK_MODE : &STREAM_MODE;
+    return mechanism_pads(mechanism) ? &BLOCK_MODE : &STREAM_MODE;
 }
 
 static void set_defaults(void *context)

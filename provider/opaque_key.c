@@ -79,15 +79,13 @@ static symphony_status fill_generated(struct opaque_key *key, const OSSL_PARAM *
     symphony_key_spec spec = {.size = sizeof spec};
     char type[MAX_NAME_BYTES] = "";
     struct span name;
-    uint32_t value = 0;
 
     if (!param_bytes(params, PARAM_NAME, &name))
         return fail(SYMPHONY_E_USAGE, "a new key needs a name: give name:NAME");
     TRY(param_number(params, OSSL_SKEY_PARAM_KEY_LENGTH, &spec.bytes));
     snprintf(type, sizeof type, "aes-%zu", 8 * (spec.bytes ? spec.bytes : DEFAULT_AES_BYTES));
     TRY(param_name(params, PARAM_TYPE, type));
-    TRY(parse_name(KEY_TYPE_NAMES, "key type", type, &value));
-    spec.type = value;
+    TRY(key_type_parse(type, &spec.type));
     return by_name(key, name, &spec);
 }
 

@@ -189,7 +189,7 @@ add_mutant(recovery_metadata_agrees key_rules_test
 add_mutant(recovery_no_rollback key_rules_test a_cheater_and_a_stale_party_cannot_roll_a_key_back
   ${service}/mend.c "revision >= theirs->revision" "revision == theirs->revision")
 add_mutant(recovery_refresh_renews key_rules_test a_refresh_gives_new_shares_and_drops_the_cached_ones
-  ${service}/change.c "secret_renew(batch->abb, record_value(record));" "")
+  ${service}/change.c "secret_renew(abb, record_value(record));" "")
 add_mutant(recovery_refresh_keeps_values rules_test a_refresh_that_would_change_a_key_is_caught
   ${abb}/secret.c "!sodium_is_zero(sum, x.length)" "false")
 add_mutant(recovery_refresh_drops_caches key_rules_test a_refresh_gives_new_shares_and_drops_the_cached_ones

@@ -1,4 +1,4 @@
-/* What each family of mechanisms provides to job.c. All of these take rounds. */
+/* What each family of mechanisms provides to evaluate.c. All of these take rounds. */
 #ifndef MPCD_PRIMITIVE_FAMILIES_H
 #define MPCD_PRIMITIVE_FAMILIES_H
 

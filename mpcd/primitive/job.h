@@ -1,4 +1,4 @@
-/* The work of a batch, as the service hands it to the mechanisms. */
+/* The work of a batch, as the daemon hands it to the mechanisms. */
 #ifndef MPCD_PRIMITIVE_JOB_H
 #define MPCD_PRIMITIVE_JOB_H
 
@@ -23,9 +23,9 @@ struct key_use {
     struct secret extra; /* CMAC's subkeys, the powers of H, HMAC's pad states or a keyed sponge */
 };
 
-/* Local. An unprepared use for a request whose longest message has `longest` bytes. */
-struct key_use key_use_of(struct abb *abb, enum family family, const struct compute_header *header,
-                          struct secret value, size_t longest);
+/* Local. An unprepared use, with room for `extra` bytes. */
+struct key_use key_use_new(struct abb *abb, enum family family, const struct compute_header *header,
+                           struct secret value, size_t extra);
 
 enum phase { PHASE_FRESH, PHASE_ABSORBING, PHASE_SQUEEZING, PHASE_VERIFIED };
 
@@ -58,12 +58,5 @@ void job_init(struct abb *abb, struct job *job, const struct layout *layout, str
               struct secret output, struct secret verdict);
 
 enum family job_family(const struct job *job);
-
-/* Rounds. Fills in `prepared` for each key. */
-void prepare_keys(struct abb *abb, struct key_use *const *keys, size_t count);
-
-/* Rounds. Computes each job's output, verdict and chain.
- * The jobs of a family share their rounds. */
-void evaluate_jobs(struct abb *abb, struct job *const *jobs, size_t count);
 
 #endif

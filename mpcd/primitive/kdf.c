@@ -74,14 +74,14 @@ void derive_key(struct abb *abb, const struct key_source *source, struct secret 
     secret_copy(child, secret_part(all, 0, child.length));
 }
 
-void judge_check_value(struct abb *abb, symphony_key_type type, struct secret key,
+void judge_check_value(struct abb *abb, const struct key_type *type, struct secret key,
                        struct span check, struct secret verdict)
 {
-    bool aes = type != SYMPHONY_KEY_SECRET;
+    const struct mechanism *mechanism = mechanism_find(type->check);
+    bool encrypts = mechanism->usages & SYMPHONY_ENCRYPT;
     const struct keyed *keyed =
-        with_key(abb, mechanism_find(aes ? SYMPHONY_AES_ECB : SYMPHONY_HMAC_SHA256),
-                 aes ? SYMPHONY_ENCRYPT : SYMPHONY_MAC, key);
-    struct secret message = secret_zeros(abb, aes ? BLOCK_BYTES : 0);
+        with_key(abb, mechanism, encrypts ? SYMPHONY_ENCRYPT : SYMPHONY_MAC, key);
+    struct secret message = secret_zeros(abb, encrypts ? BLOCK_BYTES : 0);
     struct secret difference = secret_part(apply(abb, keyed, &message, 1), 0, check.length);
 
     secret_add_public(abb, difference, check.bytes, check.length);

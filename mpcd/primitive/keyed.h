@@ -2,7 +2,7 @@
 #ifndef MPCD_PRIMITIVE_KEYED_H
 #define MPCD_PRIMITIVE_KEYED_H
 
-#include "mpcd/primitive/job.h"
+#include "mpcd/primitive/evaluate.h"
 
 struct keyed {
     struct compute_header header;

@@ -9,9 +9,9 @@
 void derive_key(struct abb *abb, const struct key_source *source, struct secret parent,
                 struct secret child);
 
-/* Sets the one byte of `verdict` to whether the key has this check value: the start of the
- * encryption of a zero block for an AES key, and of HMAC-SHA-256 of nothing for a secret. */
-void judge_check_value(struct abb *abb, symphony_key_type type, struct secret key,
+/* Sets the one byte of `verdict` to whether the key has this check value: the start of what its
+ * type's mechanism makes of a zero block, if that is a cipher, and of nothing if it is a MAC. */
+void judge_check_value(struct abb *abb, const struct key_type *type, struct secret key,
                        struct span check, struct secret verdict);
 
 /* `wrapped` has the length that wrapped_length() gives. */

@@ -94,7 +94,8 @@ void unwrap_callers_keys(struct abb *abb, struct key_use *const *keys, size_t co
             continue;
 
         struct key_use *root = scratch(abb, sizeof *root);
-        *root = key_use_of(abb, FAMILY_TWEAKED_WRAP, keys[i]->header, keys[i]->value, 0);
+        *root =
+            key_use_new(abb, FAMILY_TWEAKED_WRAP, keys[i]->header, keys[i]->value, MAX_STATE_BYTES);
         keys[i]->value = secret_of_public(abb, reference->wrapped, reference->wrapped_bytes);
         permutations[wrapped] =
             (struct permutation){root, &reference->tweak, BACKWARD, keys[i]->value};

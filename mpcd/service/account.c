@@ -19,7 +19,7 @@ static uint64_t bytes_of(const struct task *task)
 static void discount(const struct task *task, struct charge *charge)
 {
     const struct piece *piece = &task->jobs->piece;
-    bool gcm = task->header.mechanism->id == SYMPHONY_AES_GCM;
+    bool gcm = task->header.mechanism->flow == FLOW_GCM;
 
     switch (piece->kind) {
     case PIECE_LAST:
@@ -60,14 +60,13 @@ static struct audit_record record_of(struct batch *batch, const struct task *tas
     const struct request *request = task->request;
     const struct mechanism *mechanism =
         task->header.mechanism ? task->header.mechanism : task->source.mechanism;
+    const struct usage *usage = usage_find(task->header.usage);
     char *client = scratch(batch->abb, NAME_BYTES);
     const char *operation = task->handler ? task->handler->name : NULL;
 
     policy_name_of(batch->party->policy, request->client, client);
-    if (task->header.usage == SYMPHONY_SEAL && !task->header.fresh_iv)
-        operation = "unseal";
-    else if (name_of(USAGE_NAMES, task->header.usage))
-        operation = name_of(USAGE_NAMES, task->header.usage);
+    if (usage)
+        operation = name_of(RIGHT_NAMES, usage_right(usage, task->header.fresh_iv));
     else if (task->handler == &CREATE_HANDLER && name_of(ORIGIN_NAMES, task->record.object.origin))
         operation = name_of(ORIGIN_NAMES, task->record.object.origin);
 

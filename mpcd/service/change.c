@@ -88,6 +88,17 @@ void give_new_id(const struct abb *abb, struct object *object)
     object->revision = object->value_revision = 0;
 }
 
+static symphony_status renew(struct abb *abb, struct record *record)
+{
+    TRY(object_is_known(&record->object));
+    switch (object_type(&record->object)->renewal) {
+    case RENEW_BY_XOR:
+        secret_renew(abb, record_value(record));
+        return SYMPHONY_OK;
+    }
+    return fail(SYMPHONY_E_USAGE, "'%s' has no way to get new shares", record->object.name);
+}
+
 /* Every version has shares of its own, so a copy does not keep alive those that a refresh ends. */
 symphony_status store_record(struct batch *batch, struct task *task)
 {
@@ -95,7 +106,7 @@ symphony_status store_record(struct batch *batch, struct task *task)
 
     memcpy(record->object.run, batch->abb->run, ID_BYTES);
     record->object.revision++;
-    secret_renew(batch->abb, record_value(record));
+    TRY(renew(batch->abb, record));
     exchange_commitments(batch->abb, record);
     return commit_change(batch, record);
 }

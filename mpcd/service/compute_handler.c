@@ -1,32 +1,10 @@
 /* OPERATION_COMPUTE: turns the pieces of a request into jobs, and their results into its reply. */
 #include <string.h>
 
+#include "mpcd/primitive/evaluate.h"
 #include "mpcd/service/chain.h"
 #include "mpcd/service/export.h"
 #include "mpcd/service/short_tags.h"
-
-static enum right right_for(const struct compute_header *header)
-{
-    switch (header->usage) {
-    case SYMPHONY_ENCRYPT:
-        return RIGHT_ENCRYPT;
-    case SYMPHONY_DECRYPT:
-        return RIGHT_DECRYPT;
-    case SYMPHONY_MAC:
-        return RIGHT_MAC;
-    case SYMPHONY_VERIFY:
-        return RIGHT_VERIFY;
-    case SYMPHONY_WRAP:
-        return RIGHT_WRAP;
-    case SYMPHONY_UNWRAP:
-        return RIGHT_UNWRAP;
-    case SYMPHONY_SEAL:
-        /* Whoever names the nonce gets the key of an existing file. */
-        return header->fresh_iv ? RIGHT_SEAL : RIGHT_UNSEAL;
-    default:
-        return RIGHT_HASH;
-    }
-}
 
 /* Everything that the prepared form of a key depends on. */
 static symphony_status name_prepared(struct cache_key *name, const struct task *task,
@@ -113,11 +91,13 @@ static symphony_status parse_compute(struct batch *batch, struct task *task, str
 
 static symphony_status admit_compute(struct batch *batch, struct task *task, struct reader *header)
 {
+    enum right right = usage_right(usage_find(task->header.usage), task->header.fresh_iv);
+
     (void)header;
-    if (task->header.usage == SYMPHONY_HASH) {
-        TRY(task_may_in(batch, task, RIGHT_HASH, NULL, NULL));
+    if (task->header.mechanism->key_types == 0) {
+        TRY(task_may_in(batch, task, right, NULL, NULL));
     } else {
-        TRY(task_load(batch, task, task->header.key.id, right_for(&task->header), &task->record));
+        TRY(task_load(batch, task, task->header.key.id, right, &task->record));
         TRY(key_permits(&task->record.object, &task->header));
         TRY(task_may_use_tag(batch, task, &task->record.object, task->header.usage,
                              task->header.tag_bytes));

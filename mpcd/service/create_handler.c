@@ -40,11 +40,10 @@ static symphony_status load_parent(struct batch *batch, struct task *task)
     const struct object *child = &task->record.object;
     struct record *parent = scratch(batch->abb, sizeof *parent);
     bool derives = child->origin == SYMPHONY_DERIVED;
+    const struct usage *usage = usage_find(derives ? SYMPHONY_DERIVE : SYMPHONY_UNWRAP);
 
-    TRY(task_load(batch, task, source->parents.bytes, derives ? RIGHT_DERIVE : RIGHT_UNWRAP,
-                  parent));
-    TRY(object_permits(&parent->object, source->mechanism,
-                       derives ? SYMPHONY_DERIVE : SYMPHONY_UNWRAP));
+    TRY(task_load(batch, task, source->parents.bytes, usage->right, parent));
+    TRY(object_permits(&parent->object, source->mechanism, usage->id));
     if (derives)
         TRY(mechanism_check_type(source->prf, "the parent key", parent->object.rules.type));
     else
@@ -100,7 +99,7 @@ static void evaluate_create(struct batch *batch, struct task *task)
     else if (object->origin == SYMPHONY_UNWRAPPED)
         unwrap_key(abb, &task->source, task->parent, value, task->verdicts);
     else if (task->source.check.length > 0)
-        judge_check_value(abb, object->rules.type, value, task->source.check, task->verdicts);
+        judge_check_value(abb, object_type(object), value, task->source.check, task->verdicts);
 }
 
 static symphony_status finish_create(struct batch *batch, struct task *task,

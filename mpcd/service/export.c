@@ -2,15 +2,10 @@
 
 #include <string.h>
 
-enum right right_to_see(const struct object *object)
-{
-    return object->rules.type == SYMPHONY_KEY_DATA ? RIGHT_READ : RIGHT_EXPORT;
-}
-
 /* Clients may work together, so it does not matter which of them could do the exporting. */
 static bool exposes(const struct batch *batch, const struct object *from, const struct object *to)
 {
-    return policy_exposes(batch->party->policy, right_to_see(from), from, to);
+    return policy_exposes(batch->party->policy, object_type(from)->right_to_see, from, to);
 }
 
 static bool has_had_other_usages(const struct object *key, uint32_t purpose)
@@ -23,7 +18,7 @@ const char *why_copying_exports(const struct batch *batch, const struct object *
 {
     if (!exposes(batch, original, copy))
         return NULL;
-    if (right_to_see(copy) == RIGHT_READ)
+    if (object_type(copy)->right_to_see == RIGHT_READ)
         return "a client could then read the copy";
     if ((copy->rules.flags & SYMPHONY_KEY_EXTRACTABLE) || (copy->rules.usages & PURPOSES))
         return "a client could then export with the copy";
@@ -100,10 +95,7 @@ const char *why_child_exports(const struct batch *batch, const struct task *task
 symphony_status task_may_export(const struct batch *batch, const struct task *task,
                                 const struct object *object, const char *why)
 {
-    enum right right = right_to_see(object);
+    enum right right = object_type(object)->right_to_see;
 
-    if (!why)
-        return SYMPHONY_OK;
-    return needed_because(task_may(batch, task, right, object),
-                          right == RIGHT_READ ? "read" : "export", why);
+    return why ? task_needs(batch, task, right, object, why) : SYMPHONY_OK;
 }

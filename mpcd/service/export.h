@@ -9,9 +9,6 @@
 
 #include "mpcd/service/task.h"
 
-/* The right that gives an object's value in the clear. For data, it takes the place of export. */
-enum right right_to_see(const struct object *object);
-
 const char *why_computing_exports(const struct compute_header *header);
 
 /* The first needs the right on the original, and the second on the copy. */

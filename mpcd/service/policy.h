@@ -5,34 +5,6 @@
 #include "proto/identity.h"
 #include "proto/request.h"
 
-enum right {
-    RIGHT_CREATE = 1 << 0,
-    RIGHT_IMPORT = 1 << 1,
-    RIGHT_DELETE = 1 << 2,
-    RIGHT_LIST = 1 << 3,
-    RIGHT_ENCRYPT = 1 << 4,
-    RIGHT_DECRYPT = 1 << 5,
-    RIGHT_MAC = 1 << 6,
-    RIGHT_VERIFY = 1 << 7,
-    RIGHT_HASH = 1 << 8,
-    RIGHT_SEAL = 1 << 9,
-    RIGHT_UNSEAL = 1 << 10,
-    RIGHT_DERIVE = 1 << 11,
-    RIGHT_WRAP = 1 << 12,
-    RIGHT_UNWRAP = 1 << 13,
-    RIGHT_COPY = 1 << 14,
-    RIGHT_UPDATE = 1 << 15,
-    RIGHT_READ = 1 << 16,
-    RIGHT_INIT = 1 << 17,
-    RIGHT_UNDELETE = 1 << 18,
-
-    /* From here on, a right is not part of "all". */
-    RIGHT_EXPORT = 1 << 19,
-    RIGHT_PURGE = 1 << 20,
-    RIGHT_REFRESH = 1 << 21,
-    RIGHT_ANY = 2 * RIGHT_REFRESH - 1,
-};
-
 /* Safe for all threads. */
 struct policy;
 

@@ -12,17 +12,6 @@
 #define REQUESTS_PER_OPERATION 10
 #define SPARE_REQUESTS 1000
 
-const struct name RIGHT_NAMES[] = {
-    {"create", RIGHT_CREATE},     {"import", RIGHT_IMPORT},   {"delete", RIGHT_DELETE},
-    {"list", RIGHT_LIST},         {"encrypt", RIGHT_ENCRYPT}, {"decrypt", RIGHT_DECRYPT},
-    {"mac", RIGHT_MAC},           {"verify", RIGHT_VERIFY},   {"hash", RIGHT_HASH},
-    {"seal", RIGHT_SEAL},         {"unseal", RIGHT_UNSEAL},   {"derive", RIGHT_DERIVE},
-    {"wrap", RIGHT_WRAP},         {"unwrap", RIGHT_UNWRAP},   {"copy", RIGHT_COPY},
-    {"update", RIGHT_UPDATE},     {"read", RIGHT_READ},       {"init", RIGHT_INIT},
-    {"undelete", RIGHT_UNDELETE}, {"export", RIGHT_EXPORT},   {"purge", RIGHT_PURGE},
-    {"refresh", RIGHT_REFRESH},   {"all", RIGHT_EXPORT - 1},  {NULL, 0},
-};
-
 /* The trees hold pointers to a member of each client, so that a search needs only that member. */
 static int by_key(const void *a, const void *b)
 {

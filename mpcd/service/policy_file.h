@@ -5,8 +5,6 @@
 #include "mpcd/service/policy.h"
 #include "mpcd/service/rate.h"
 
-extern const struct name RIGHT_NAMES[];
-
 struct grant {
     struct grant *next;
     uint32_t rights;

@@ -1,14 +1,5 @@
 #include "mpcd/service/short_tags.h"
 
-static const struct {
-    symphony_usage checks, makes;
-    enum right right_to_make;
-} PAIRS[] = {
-    {SYMPHONY_VERIFY, SYMPHONY_MAC, RIGHT_MAC},
-    {SYMPHONY_DECRYPT, SYMPHONY_ENCRYPT, RIGHT_ENCRYPT},
-    {SYMPHONY_UNWRAP, SYMPHONY_WRAP, RIGHT_WRAP},
-};
-
 /* Whether the client may make every tag that it can check with these usages. A key that the caller
  * keeps wrapped has no rules of its own. */
 static bool may_make_tags(const struct batch *batch, const struct task *task,
@@ -16,10 +7,10 @@ static bool may_make_tags(const struct batch *batch, const struct task *task,
 {
     uint32_t allowed = task->header.key.wrapped_bytes > 0 ? ORDINARY_USAGES : key->rules.usages;
 
-    for (size_t i = 0; i < COUNT_OF(PAIRS); i++)
-        if ((usages & PAIRS[i].checks) &&
-            (!(allowed & PAIRS[i].makes) ||
-             task_may(batch, task, PAIRS[i].right_to_make, key) != SYMPHONY_OK))
+    for (const struct usage *usage = USAGES; usage->name; usage++)
+        if ((usages & usage->id) && usage->checks &&
+            (!(allowed & usage->checks) ||
+             task_may(batch, task, usage_find(usage->checks)->right, key) != SYMPHONY_OK))
             return false;
     return true;
 }

@@ -45,12 +45,15 @@ symphony_status task_may(const struct batch *batch, const struct task *task, enu
     return task_may_in(batch, task, rights, object->token, object->name);
 }
 
-symphony_status needed_because(symphony_status status, const char *right, const char *why)
+symphony_status task_needs(const struct batch *batch, const struct task *task, enum right right,
+                           const struct object *object, const char *why)
 {
+    symphony_status status = task_may(batch, task, right, object);
+
     if (status == SYMPHONY_OK)
         return status;
-    return fail(status, "this needs the right to %s, because %s, and %s", right, why,
-                failure_text());
+    return fail(status, "this needs the right to %s, because %s, and %s",
+                name_of(RIGHT_NAMES, right), why, failure_text());
 }
 
 symphony_status task_concerns(struct task *task, const struct object *object)
@@ -74,6 +77,7 @@ symphony_status task_load(struct batch *batch, struct task *task, const uint8_t 
     if (record != &task->record)
         task->other_key = record->object.name;
     TRY(task_may(batch, task, rights, &record->object));
+    TRY(object_is_known(&record->object));
     return task_concerns(task, &record->object);
 }
 

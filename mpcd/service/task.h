@@ -102,9 +102,9 @@ symphony_status task_may(const struct batch *batch, const struct task *task, enu
 symphony_status task_may_in(const struct batch *batch, const struct task *task, enum right rights,
                             const char *token, const char *name);
 
-/* Passes on what task_may() said, and adds to a refusal why a right that is not obvious is needed.
- */
-symphony_status needed_because(symphony_status status, const char *right, const char *why);
+/* Like task_may(), for a right that is not the obvious one. A refusal says `why` it is needed. */
+symphony_status task_needs(const struct batch *batch, const struct task *task, enum right right,
+                           const struct object *object, const char *why);
 
 /* Loads a stored or temporary object if the client may use it, and adds it to the subject. */
 symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],

@@ -52,8 +52,8 @@ static symphony_status may_bring_in(const struct batch *batch, const struct task
     if (!imported || policy_allows(batch->party->policy, task->request->client, RIGHT_IMPORT,
                                    original->token, original->name) == SYMPHONY_E_DENIED)
         return SYMPHONY_OK;
-    return needed_because(task_may(batch, task, RIGHT_IMPORT, copy), "import",
-                          "this client could have imported the original");
+    return task_needs(batch, task, RIGHT_IMPORT, copy,
+                      "this client could have imported the original");
 }
 
 static symphony_status admit_copy(struct batch *batch, struct task *task, struct reader *header)
@@ -97,8 +97,8 @@ static symphony_status may_leave(const struct batch *batch, const struct task *t
     if (is_temporary(key) || rules_leave_a_use(&key->rules) ||
         !(rules_leave_a_use(before) || loses_export))
         return SYMPHONY_OK;
-    return needed_because(task_may(batch, task, RIGHT_PURGE, key), "purge",
-                          "it leaves the key no use, for good (delete the key instead)");
+    return task_needs(batch, task, RIGHT_PURGE, key,
+                      "it leaves the key no use, for good (delete the key instead)");
 }
 
 static symphony_status admit_update(struct batch *batch, struct task *task, struct reader *header)

@@ -51,7 +51,7 @@ static symphony_status admit_export(struct batch *batch, struct task *task, stru
     TRY(header_done(header));
     TRY(task_load(batch, task, id.bytes, RIGHT_ANY, &task->record));
 
-    enum right right = right_to_see(&task->record.object);
+    enum right right = object_type(&task->record.object)->right_to_see;
     TRY(task_may(batch, task, right, &task->record.object));
     if (right == RIGHT_EXPORT)
         TRY(check_extractable(&task->record.object));

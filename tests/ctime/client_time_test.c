@@ -48,7 +48,7 @@ START_TEST(in_an_import_and_in_every_mechanism)
     ck_assert_msg(RUNNING_ON_VALGRIND, "this means nothing without valgrind");
     ck_ok(symphony_open(NULL, &client));
     SECRET(data, sizeof data);
-    for (const struct mechanism *m = MECHANISMS; m->family < FAMILY_SEAL; m++) {
+    for (const struct mechanism *m = MECHANISMS; m->flow != FLOW_SEAL; m++) {
         symphony_key_spec spec = {
             sizeof spec, m->family == FAMILY_KMAC ? SYMPHONY_KEY_SECRET : SYMPHONY_KEY_AES_128,
             .flags = SYMPHONY_KEY_TEMPORARY};

@@ -1,0 +1,50 @@
+/* One row for each type of key. Code that treats types differently reads the row. */
+#ifndef PROTO_KEY_TYPES_H
+#define PROTO_KEY_TYPES_H
+
+#include "proto/usages.h"
+
+/* How a value is split among the parties. Each kind has its engine. */
+enum sharing { SHARING_BINARY = 1, SHARING_LIMIT };
+
+/* How a refresh gives a value new shares. */
+enum renewal { RENEW_BY_XOR = 1 };
+
+/* No enum in a row has a member that is zero, so a column that is left out allows nothing. */
+struct key_type {
+    symphony_key_type id;
+    const char *name;
+    enum sharing sharing;
+    enum renewal renewal;
+    uint16_t least_bytes, most_bytes, usual_bytes;
+    uint32_t usages, usual_usages; /* the most that it can have, and what it gets unasked */
+    enum right right_to_see;       /* which gives the value in the clear */
+    symphony_mechanism check;      /* makes its check value: see docs/keys.md */
+    symphony_mechanism prf;        /* for KBKDF, unless the caller names another */
+};
+
+/* Ends with a NULL name. */
+extern const struct key_type KEY_TYPES[];
+
+/* A PIN is shared as its length, its bytes and zeros, so no daemon learns how long it is. */
+#define PADDED_PIN_BYTES (1 + SYMPHONY_MAX_PIN_BYTES)
+
+/* A PIN is kept as a key is, and has no number among the types. */
+extern const struct key_type PIN_TYPE;
+
+/* NULL if there is none. */
+const struct key_type *key_type_find(uint32_t id);
+
+/* Finds the name of a key's type, in any letter case. The error lists those that there are. */
+symphony_status key_type_parse(const char *name, symphony_key_type *id);
+
+/* For messages and listings: "unknown" if it has no row. */
+const char *key_type_name(symphony_key_type id);
+
+/* Whether the type has a row, and is one to compute with. Data is not. */
+bool is_key_type(symphony_key_type id);
+
+/* The length of every key of this type, or 0 if they vary. */
+size_t key_type_bytes(symphony_key_type id);
+
+#endif
