@@ -55,15 +55,11 @@ find_package(nng 1.5 CONFIG REQUIRED)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
 
-# Sets `variable` to the C files of a folder. Each folder is one layer, and one library.
-function(sources_of variable folder)
-  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
-  set(${variable} ${files} PARENT_SCOPE)
-endfunction()
+include(cmake/layers.cmake)
 
-sources_of(proto_sources proto)
-add_library(proto STATIC ${proto_sources})
-target_link_libraries(proto PUBLIC PkgConfig::SODIUM)
+add_layer(proto LIBRARIES PkgConfig::SODIUM)
+add_layer(command BELOW proto)
+add_layer(mpcd/base BELOW proto LIBRARIES Threads::Threads)
 
 # Only these two objects may hold instructions that some x86-64 lacks.
 set(avx2_options -mavx2 -maes -mpclmul)
@@ -75,39 +71,35 @@ if(SYMPHONY_SANITIZER STREQUAL "thread") # They touch only their own lane's memo
   target_compile_options(kernel_avx2 PRIVATE -O2 -fno-sanitize=thread)
   target_compile_options(kernel_vaes PRIVATE -O2 -fno-sanitize=thread)
 endif()
-add_library(kernel STATIC mpcd/kernel/kernel.c mpcd/kernel/portable/portable.c
+fence(kernel_avx2 mpcd/kernel)
+fence(kernel_vaes mpcd/kernel)
+add_layer(mpcd/kernel)
+target_sources(kernel PRIVATE mpcd/kernel/portable/portable.c
   $<TARGET_OBJECTS:kernel_avx2> $<TARGET_OBJECTS:kernel_vaes>)
 
-sources_of(abb_sources mpcd/abb)
-add_library(abb STATIC ${abb_sources})
-target_link_libraries(abb PUBLIC kernel proto)
-
-sources_of(primitive_sources mpcd/primitive)
-add_library(primitive STATIC ${primitive_sources})
-target_link_libraries(primitive PUBLIC abb)
-
-sources_of(service_sources mpcd/service)
-add_library(service STATIC ${service_sources})
-target_link_libraries(service PUBLIC primitive PkgConfig::URING PkgConfig::SQLITE Threads::Threads)
-
-sources_of(control_sources mpcd/control)
-add_library(control STATIC ${control_sources})
-target_link_libraries(control PUBLIC service nng::nng)
+add_layer(mpcd/run BELOW kernel base)
+add_layer(mpcd/binary BELOW run)
+add_layer(mpcd/primitive BELOW binary)
+add_layer(mpcd/net BELOW run LIBRARIES PkgConfig::URING)
+add_layer(mpcd/store BELOW binary LIBRARIES PkgConfig::SQLITE)
+add_layer(mpcd/access BELOW store)
+add_layer(mpcd/ledger BELOW access)
+add_layer(mpcd/batch BELOW access primitive)
+add_layer(mpcd/ops BELOW batch ledger)
+add_layer(mpcd/daemon BELOW ops net)
+add_layer(mpcd/control BELOW daemon LIBRARIES nng::nng)
 
 add_executable(mpcd mpcd/main.c)
-target_link_libraries(mpcd PRIVATE control PkgConfig::SYSTEMD)
-
-sources_of(command_sources command)
-add_library(command STATIC ${command_sources})
-target_link_libraries(command PUBLIC proto)
+fence(mpcd mpcd control)
+target_link_libraries(mpcd PRIVATE PkgConfig::SYSTEMD)
 
 sources_of(mpcctl_sources mpcd/mpcctl)
 add_executable(mpcctl ${mpcctl_sources})
-target_link_libraries(mpcctl PRIVATE command control)
+fence(mpcctl mpcd/mpcctl command control)
 
 sources_of(client_sources client)
 add_library(client OBJECT ${client_sources})
-target_link_libraries(client PUBLIC proto)
+fence(client client proto)
 
 add_library(libsymphony SHARED)
 target_link_libraries(libsymphony PRIVATE client)
@@ -122,13 +114,14 @@ sources_of(cli_sources cli)
 sources_of(bench_sources cli/bench)
 add_executable(symphony ${cli_sources} ${bench_sources})
 target_include_directories(symphony SYSTEM PRIVATE ${P11_INCLUDE_DIRS})
-target_link_libraries(symphony PRIVATE command client PkgConfig::JANSSON Threads::Threads)
+fence(symphony cli command client)
+target_link_libraries(symphony PRIVATE PkgConfig::JANSSON Threads::Threads)
 
 # A front end that another program loads. It has its own copy of libsymphony, and hides it.
 function(add_module target folder place name)
   sources_of(module_sources ${folder})
   add_library(${target} SHARED ${module_sources})
-  target_link_libraries(${target} PRIVATE client)
+  fence(${target} ${folder} client)
   target_link_options(${target} PRIVATE
     -Wl,--no-undefined,-z,nodelete,--version-script=${PROJECT_SOURCE_DIR}/${folder}/exports.map)
   set_target_properties(${target} PROPERTIES

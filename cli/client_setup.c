@@ -13,7 +13,7 @@ static symphony_status read_cluster(const struct invocation *call, struct cluste
 
     *cluster = (struct cluster){0};
     TRY(read_public_lines(call->options[OPTION_IN], cluster, &named));
-    if (named != ALL_PARTIES)
+    if (named != ALL_HOSTS)
         return fail(SYMPHONY_E_USAGE, "the public line of party %d is missing",
                     __builtin_ctz(~named));
     TRY(cluster_complete(cluster, "the public lines"));
@@ -45,7 +45,7 @@ symphony_status run_client_create(const struct invocation *call)
     make_folders_for(config, 0755);
     TRY(create_secret_file(identity, public_key));
     TRY(create_text_file(config, 0644, "[client]\nidentity = client.key\ntoken = %s\n", token));
-    TRY(write_members(config, &cluster, ALL_PARTIES));
+    TRY(write_members(config, &cluster, ALL_HOSTS));
     puts(public_key_text(public_key).hex);
     return SYMPHONY_OK;
 }
@@ -57,5 +57,5 @@ symphony_status run_client_update(const struct invocation *call)
 
     TRY(file_in(call->operand, "client.conf", config));
     TRY(read_cluster(call, &cluster));
-    return write_members(config, &cluster, ALL_PARTIES);
+    return write_members(config, &cluster, ALL_HOSTS);
 }

@@ -26,10 +26,10 @@ void dev_stay_attached(void)
     detaches = false;
 }
 
-pid_t dev_daemon(const char *folder, unsigned party)
+pid_t dev_daemon(const char *folder, unsigned host)
 {
     struct flock lock = {.l_type = F_WRLCK};
-    int fd = open(party_file(folder, party, "mpcd.pid").text, O_RDONLY | O_CLOEXEC);
+    int fd = open(host_file(folder, host, "mpcd.pid").text, O_RDONLY | O_CLOEXEC);
 
     if (fd < 0)
         return 0;
@@ -47,9 +47,9 @@ static struct path find_mpcd(void)
 }
 
 /* The daemon keeps none of our descriptors, so that `$(symphony dev up)` returns. */
-static symphony_status start(const char *folder, unsigned party, pid_t *pid)
+static symphony_status start(const char *folder, unsigned host, pid_t *pid)
 {
-    struct path program = find_mpcd(), config = party_file(folder, party, "mpcd.conf");
+    struct path program = find_mpcd(), config = host_file(folder, host, "mpcd.conf");
     char flag[] = "--config";
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
@@ -59,7 +59,7 @@ static symphony_status start(const char *folder, unsigned party, pid_t *pid)
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO,
-                                     party_file(folder, party, "mpcd.log").text,
+                                     host_file(folder, host, "mpcd.log").text,
                                      O_WRONLY | O_CREAT | O_APPEND, 0600);
     posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
     posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
@@ -74,9 +74,9 @@ static symphony_status start(const char *folder, unsigned party, pid_t *pid)
     return SYMPHONY_OK;
 }
 
-static symphony_status exited_early(const char *folder, unsigned party, int how)
+static symphony_status exited_early(const char *folder, unsigned host, int how)
 {
-    struct path log = party_file(folder, party, "mpcd.log");
+    struct path log = host_file(folder, host, "mpcd.log");
     char line[FAILURE_TEXT_BYTES] = "", last[FAILURE_TEXT_BYTES] = "";
     FILE *file = fopen(log.text, "re");
 
@@ -86,35 +86,35 @@ static symphony_status exited_early(const char *folder, unsigned party, int how)
         fclose(file);
     return fail(WIFEXITED(how) && WEXITSTATUS(how) == 2 ? SYMPHONY_E_CONFIG
                                                         : SYMPHONY_E_UNAVAILABLE,
-                "party %u did not start: %s (from %s)", party, trim(last), log.text);
+                "party %u did not start: %s (from %s)", host, trim(last), log.text);
 }
 
-static symphony_status linked(symphony_client *client, unsigned party)
+static symphony_status linked(symphony_client *client, unsigned host)
 {
     symphony_party_status status = {.size = sizeof status};
 
-    TRY(symphony_get_party_status(client, party, &status));
+    TRY(symphony_get_party_status(client, host, &status));
     if (status.lanes_up < status.lanes)
         return fail(SYMPHONY_E_UNAVAILABLE, "party %u is not linked to its peers; see its mpcd.log",
-                    party);
+                    host);
     return SYMPHONY_OK;
 }
 
 static symphony_status await_service(const char *folder, symphony_client *client,
-                                     const pid_t started[PARTIES])
+                                     const pid_t started[HOSTS])
 {
     int64_t deadline = clock_ms() + START_TIMEOUT_MS;
 
     for (;; sleep_ms(POLL_MS)) {
         symphony_status status = SYMPHONY_OK;
 
-        for (unsigned party = 0; party < PARTIES; party++) {
+        for (unsigned host = 0; host < HOSTS; host++) {
             int how = 0;
-            if (started[party] > 0 && waitpid(started[party], &how, WNOHANG) > 0)
-                return exited_early(folder, party, how);
+            if (started[host] > 0 && waitpid(started[host], &how, WNOHANG) > 0)
+                return exited_early(folder, host, how);
         }
-        for (unsigned party = 0; party < PARTIES && status == SYMPHONY_OK; party++)
-            status = linked(client, party);
+        for (unsigned host = 0; host < HOSTS && status == SYMPHONY_OK; host++)
+            status = linked(client, host);
         if (status != SYMPHONY_E_UNAVAILABLE || clock_ms() > deadline)
             return status;
     }
@@ -139,14 +139,14 @@ static void print_export(const char *path)
 symphony_status dev_up(const char *folder)
 {
     struct path config = cluster_file(folder, "client.conf");
-    pid_t started[PARTIES] = {0};
+    pid_t started[HOSTS] = {0};
     symphony_client *client = NULL;
 
     if (access(config.text, F_OK) != 0)
         TRY(dev_create(folder));
-    for (unsigned party = 0; party < PARTIES; party++)
-        if (!dev_daemon(folder, party))
-            TRY(start(folder, party, &started[party]));
+    for (unsigned host = 0; host < HOSTS; host++)
+        if (!dev_daemon(folder, host))
+            TRY(start(folder, host, &started[host]));
 
     TRY(symphony_open(config.text, &client));
     symphony_status status = await_service(folder, client, started);
@@ -159,19 +159,19 @@ symphony_status dev_up(const char *folder)
 
 symphony_status dev_down(const char *folder)
 {
-    if (access(party_file(folder, 0, "mpcd.conf").text, F_OK) != 0 &&
+    if (access(host_file(folder, 0, "mpcd.conf").text, F_OK) != 0 &&
         access(cluster_file(folder, "client.conf").text, F_OK) != 0)
         return fail(SYMPHONY_E_USAGE, "%s holds no cluster", folder);
 
-    for (unsigned party = 0; party < PARTIES; party++) {
+    for (unsigned host = 0; host < HOSTS; host++) {
         int64_t patience = clock_ms() + STOP_TIMEOUT_MS;
 
-        for (pid_t pid = 0; (pid = dev_daemon(folder, party)) != 0; sleep_ms(1)) {
+        for (pid_t pid = 0; (pid = dev_daemon(folder, host)) != 0; sleep_ms(1)) {
             if (kill(pid, clock_ms() < patience ? SIGTERM : SIGKILL) != 0 && errno != ESRCH)
-                return fail(SYMPHONY_E_SYSTEM, "cannot stop party %u: %s", party, strerror(errno));
+                return fail(SYMPHONY_E_SYSTEM, "cannot stop party %u: %s", host, strerror(errno));
             kill(pid, SIGCONT);
         }
-        unlink(party_file(folder, party, "mpcd.pid").text);
+        unlink(host_file(folder, host, "mpcd.pid").text);
     }
     return SYMPHONY_OK;
 }

@@ -16,7 +16,7 @@ struct path {
 };
 
 struct path cluster_file(const char *folder, const char *name);
-struct path party_file(const char *folder, unsigned party, const char *name);
+struct path host_file(const char *folder, unsigned host, const char *name);
 
 /* Writes the identities, keys and configuration of a new cluster. client.conf comes last. */
 symphony_status dev_create(const char *folder);
@@ -32,6 +32,6 @@ symphony_status dev_down(const char *folder);
 void dev_stay_attached(void);
 
 /* The process that holds the lock on the party's pid file, or 0. */
-pid_t dev_daemon(const char *folder, unsigned party);
+pid_t dev_daemon(const char *folder, unsigned host);
 
 #endif

@@ -15,7 +15,7 @@
  * port of a daemon while that is stopped. */
 #define FIRST_PORT 20000
 #define PORT_BLOCKS 2000
-#define PORTS_NEEDED (2 * PARTIES) /* for requests, and then for metrics */
+#define PORTS_NEEDED (2 * HOSTS) /* for requests, and then for metrics */
 #define PORT_ATTEMPTS 1000
 
 #define PIN_DIGITS 8
@@ -28,11 +28,11 @@ struct path cluster_file(const char *folder, const char *name)
     return path;
 }
 
-struct path party_file(const char *folder, unsigned party, const char *name)
+struct path host_file(const char *folder, unsigned host, const char *name)
 {
     struct path path;
 
-    snprintf(path.text, sizeof path.text, "%s/party%u/%s", folder, party, name);
+    snprintf(path.text, sizeof path.text, "%s/party%u/%s", folder, host, name);
     return path;
 }
 
@@ -65,48 +65,48 @@ static symphony_status find_ports(unsigned *first)
     return fail(SYMPHONY_E_SYSTEM, "cannot find free ports on 127.0.0.1: %s", strerror(errno));
 }
 
-static symphony_status write_party(const char *folder, unsigned party, unsigned metrics_port,
-                                   const char *members, const uint8_t *client_key)
+static symphony_status write_host(const char *folder, unsigned host, unsigned metrics_port,
+                                  const char *members, const uint8_t *client_key)
 {
-    TRY(create_secret_file(party_file(folder, party, "store.key").text, NULL));
+    TRY(create_secret_file(host_file(folder, host, "store.key").text, NULL));
     TRY(create_text_file(
-        party_file(folder, party, "policy.conf").text, 0600,
+        host_file(folder, host, "policy.conf").text, 0600,
         "[client dev]\npublic_key = %s\nallow = all, export, purge, refresh on */*\n",
         public_key_text(client_key).hex));
-    return create_text_file(party_file(folder, party, "mpcd.conf").text, 0600,
+    return create_text_file(host_file(folder, host, "mpcd.conf").text, 0600,
                             "[daemon]\nparty = %u\nidentity = identity.key\nstore = shares.db\n"
                             "store_key = store.key\npolicy = policy.conf\npid_file = "
                             "mpcd.pid\nmetrics = 127.0.0.1:%u\n%s",
-                            party, metrics_port, members);
+                            host, metrics_port, members);
 }
 
 symphony_status dev_create(const char *folder)
 {
-    char members[PARTIES * sizeof(struct member_text)] = "";
+    char members[HOSTS * sizeof(struct member_text)] = "";
     uint8_t client_key[PUBLIC_KEY_BYTES];
     struct cluster cluster = {0};
     unsigned port = 0;
 
-    for (unsigned party = 0; party < PARTIES; party++)
-        if (access(party_file(folder, party, "").text, F_OK) == 0)
+    for (unsigned host = 0; host < HOSTS; host++)
+        if (access(host_file(folder, host, "").text, F_OK) == 0)
             return fail(SYMPHONY_E_CONFIG,
                         "%s has a party%u but no client.conf: put that back, or use another folder",
-                        folder, party);
+                        folder, host);
     TRY(find_ports(&port));
-    for (unsigned party = 0; party < PARTIES; party++) {
-        struct member *member = &cluster.members[party];
+    for (unsigned host = 0; host < HOSTS; host++) {
+        struct member *member = &cluster.members[host];
         size_t used = strlen(members);
 
-        if (mkdir(party_file(folder, party, "").text, 0700) != 0)
+        if (mkdir(host_file(folder, host, "").text, 0700) != 0)
             return fail(SYMPHONY_E_SYSTEM, "cannot write in %s: %s", folder, strerror(errno));
-        TRY(create_secret_file(party_file(folder, party, "identity.key").text, member->public_key));
-        snprintf(member->address.text, sizeof member->address.text, "127.0.0.1:%u", port + party);
+        TRY(create_secret_file(host_file(folder, host, "identity.key").text, member->public_key));
+        snprintf(member->address.text, sizeof member->address.text, "127.0.0.1:%u", port + host);
         snprintf(members + used, sizeof members - used, "\n%s",
-                 member_section(&cluster, party).text);
+                 member_section(&cluster, host).text);
     }
     TRY(create_secret_file(cluster_file(folder, "client.key").text, client_key));
-    for (unsigned party = 0; party < PARTIES; party++)
-        TRY(write_party(folder, party, port + PARTIES + party, members, client_key));
+    for (unsigned host = 0; host < HOSTS; host++)
+        TRY(write_host(folder, host, port + HOSTS + host, members, client_key));
     return create_text_file(cluster_file(folder, "client.conf").text, 0600,
                             "[client]\nidentity = client.key\n%s", members);
 }

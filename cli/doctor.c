@@ -14,8 +14,8 @@
 
 struct examination {
     symphony_client *client;
-    struct checkup checkups[PARTIES];
-    bool answered[PARTIES];
+    struct checkup checkups[HOSTS];
+    bool answered[HOSTS];
     symphony_status worst;
 };
 
@@ -60,14 +60,14 @@ static const char *remedy(enum link_cause cause)
            "host, and see `mpcctl status`.";
 }
 
-static void examine_party(struct examination *exam, unsigned party)
+static void examine_host(struct examination *exam, unsigned host)
 {
-    const char *name = exam->client->cluster.members[party].name;
-    const struct checkup *checkup = &exam->checkups[party];
+    const char *name = exam->client->cluster.members[host].name;
+    const struct checkup *checkup = &exam->checkups[host];
     const struct health *health = &checkup->health;
-    symphony_status status = check_up(exam->client, party, &exam->checkups[party]);
+    symphony_status status = check_up(exam->client, host, &exam->checkups[host]);
 
-    exam->answered[party] = status == SYMPHONY_OK;
+    exam->answered[host] = status == SYMPHONY_OK;
     if (status != SYMPHONY_OK) {
         find(exam, status, "%s\n         %s", failure_text(), remedy(checkup->cause));
         return;
@@ -75,34 +75,34 @@ static void examine_party(struct examination *exam, unsigned party)
     printf("ok       %s answers in %.1f ms: mpcd %s, %.1f ms to the next party and back\n", name,
            (double)checkup->round_trip_us / 1e3, health->version, health->round_trip_us / 1e3);
     if (health->complaint[0])
-        find(exam, SYMPHONY_E_UNAVAILABLE, "party %u says: %s\n         %s", party,
+        find(exam, SYMPHONY_E_UNAVAILABLE, "party %u says: %s\n         %s", host,
              health->complaint, remedy(checkup->cause));
     if (health->alarms > 0)
         find(exam, SYMPHONY_E_CHEATED,
              "party %u has %" PRIu32 " alarms%s\n         See 'Alarm' in the operator's guide.",
-             party, health->alarms, health->halted ? ", and has halted" : "");
+             host, health->alarms, health->halted ? ", and has halted" : "");
     if (health->unmatched > 0)
         find(exam, SYMPHONY_E_MISMATCH,
              "party %u finds that the stores differ on %" PRIu64
              " objects\n         See 'Restore' in the operator's guide.",
-             party, health->unmatched);
+             host, health->unmatched);
     if (strcmp(health->version, SYMPHONY_VERSION) != 0)
         find(exam, SYMPHONY_OK,
              "party %u runs version %s, and this is " SYMPHONY_VERSION
              "\n         They work together. Finish the upgrade when you can.",
-             party, health->version);
+             host, health->version);
     if (health->round_trip_us > SLOW_LINK_US)
         find(exam, SYMPHONY_OK,
              "the link from party %u to party %u is slow\n         On such links a lone AES block "
              "takes %.0f ms and HMAC-SHA-256 %.1f s. Move the hosts closer, or work in batches and "
              "raise timeout in client.conf.",
-             party, neighbour(party, NEXT), TRIPS_OF_A_BLOCK * (health->round_trip_us / 1e3),
+             host, neighbour(host, NEXT), TRIPS_OF_A_BLOCK * (health->round_trip_us / 1e3),
              TRIPS_OF_AN_HMAC * (health->round_trip_us / 1e6));
     if (checkup->round_trip_us > SLOW_CLIENT_US)
         find(exam, SYMPHONY_OK,
              "the link from here to party %u is slow, or that host is overloaded\n         Each "
              "call waits that long. Send many messages in one, as with --lines.",
-             party);
+             host);
 }
 
 static bool has_grant(const struct checkup *checkup, struct span grant)
@@ -115,16 +115,16 @@ static bool has_grant(const struct checkup *checkup, struct span grant)
 }
 
 /* Policies may differ on purpose, but a right counts only if all three give it. */
-static void compare_grants(struct examination *exam, unsigned party)
+static void compare_grants(struct examination *exam, unsigned host)
 {
-    unsigned next = neighbour(party, NEXT), previous = neighbour(party, PREVIOUS);
+    unsigned next = neighbour(host, NEXT), previous = neighbour(host, PREVIOUS);
     const struct checkup *checkups = exam->checkups;
 
-    if (checkups[party].health.grants.length == 0)
+    if (checkups[host].health.grants.length == 0)
         find(exam, SYMPHONY_E_DENIED,
              "party %u allows this client nothing\n         Its operator must give it a grant with "
              "`mpcctl enrol`.",
-             party);
+             host);
     for (unsigned side = 0; side < SIDES; side++) {
         struct reader grants = reader_of(checkups[side == NEXT ? next : previous].health.grants);
 
@@ -132,12 +132,12 @@ static void compare_grants(struct examination *exam, unsigned party)
             char grant[MAX_GRANT_BYTES];
 
             get_text(&grants, grant, sizeof grant);
-            if (!has_grant(&checkups[party], span_of_text(grant)) &&
+            if (!has_grant(&checkups[host], span_of_text(grant)) &&
                 (side == PREVIOUS || !has_grant(&checkups[previous], span_of_text(grant))))
                 find(exam, SYMPHONY_E_DENIED,
                      "party %u has no line 'allow = %s' for this client, and another party has\n   "
                      "      Its operator adds one with `mpcctl enrol`.",
-                     party, grant);
+                     host, grant);
         }
     }
 }
@@ -164,13 +164,13 @@ symphony_status run_doctor(const struct invocation *call)
     printf("         This client is %s\n         Its cluster is %s\n",
            public_key_text(call->client->identity.public_key).hex,
            cluster_fingerprint(&call->client->cluster).text);
-    for (unsigned party = 0; party < PARTIES; party++)
-        examine_party(&exam, party);
-    for (unsigned party = 0; party < PARTIES; party++)
-        if (exam.answered[party])
-            compare_grants(&exam, party);
-    for (unsigned party = 0; party < PARTIES; party++)
-        buffer_free(&exam.checkups[party].answer);
+    for (unsigned host = 0; host < HOSTS; host++)
+        examine_host(&exam, host);
+    for (unsigned host = 0; host < HOSTS; host++)
+        if (exam.answered[host])
+            compare_grants(&exam, host);
+    for (unsigned host = 0; host < HOSTS; host++)
+        buffer_free(&exam.checkups[host].answer);
     if (exam.worst != SYMPHONY_OK)
         return fail(exam.worst, "see the problems above");
     TRY(symphony_token_list(call->client, examine_token, &exam, &(uint32_t){0}));

@@ -4,33 +4,34 @@
 
 #include "cli/cli.h"
 #include "cli/json.h"
+#include "proto/trio.h"
 
 /* Asks one party. A failure says why it cannot serve, and `state` says it in a word. */
-static symphony_status examine(symphony_client *client, unsigned party,
+static symphony_status examine(symphony_client *client, unsigned host,
                                symphony_party_status *status, const char **state)
 {
-    symphony_status reached = symphony_get_party_status(client, party, status);
+    symphony_status reached = symphony_get_party_status(client, host, status);
 
     *state = reached == SYMPHONY_E_DENIED ? "refusing" : "down";
     TRY(reached);
     *state = "halted";
     if (status->halted)
         return fail(SYMPHONY_E_CHEATED,
-                    "party %u (%s) has halted after failed checks; see `mpcctl alarms` there",
-                    party, status->address);
+                    "party %u (%s) has halted after failed checks; see `mpcctl alarms` there", host,
+                    status->address);
     *state = "waiting";
     if (status->lanes_up < status->lanes)
         return fail(SYMPHONY_E_UNAVAILABLE,
-                    "party %u (%s) is not linked to both peers; see its log", party,
+                    "party %u (%s) is not linked to both peers; see its log", host,
                     status->address);
     *state = "up";
     return SYMPHONY_OK;
 }
 
-static json_t *party_json(unsigned party, const symphony_party_status *status, const char *state,
+static json_t *party_json(unsigned host, const symphony_party_status *status, const char *state,
                           const char *error)
 {
-    json_t *item = json_pack("{si so ss}", "party", (int)party, "address",
+    json_t *item = json_pack("{si so ss}", "party", (int)host, "address",
                              json_text(status->address), "state", state);
 
     if (status->lanes > 0)
@@ -43,9 +44,9 @@ static json_t *party_json(unsigned party, const symphony_party_status *status, c
     return error ? json_joined(item, json_pack("{so}", "error", json_text(error))) : item;
 }
 
-static void print_row(unsigned party, const symphony_party_status *status, const char *state)
+static void print_row(unsigned host, const symphony_party_status *status, const char *state)
 {
-    printf("party %u  %-21s  %-8s", party, status->address, state);
+    printf("party %u  %-21s  %-8s", host, status->address, state);
     if (status->lanes > 0)
         printf("  %" PRIu32 "/%" PRIu32 " lanes  %" PRIu32 " alarms  mpcd %s  %s  %s",
                status->lanes_up, status->lanes, status->alarms, status->version, status->kernel,
@@ -60,16 +61,16 @@ symphony_status run_status(const struct invocation *call)
     bool only_waiting = true;
     struct json_list list = {0};
 
-    for (unsigned party = 0; party < PARTIES; party++) {
+    for (unsigned host = 0; host < HOSTS; host++) {
         symphony_party_status status = {.size = sizeof status};
         const char *state = NULL;
-        symphony_status outcome = examine(call->client, party, &status, &state);
+        symphony_status outcome = examine(call->client, host, &status, &state);
 
         if (call->options[OPTION_JSON])
-            print_json_item(&list, party_json(party, &status, state,
+            print_json_item(&list, party_json(host, &status, state,
                                               outcome == SYMPHONY_OK ? NULL : failure_text()));
         else
-            print_row(party, &status, state);
+            print_row(host, &status, state);
 
         /* A party that waits for another is not the cause. */
         if (outcome != SYMPHONY_OK && only_waiting) {

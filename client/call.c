@@ -31,7 +31,7 @@ static void note_trouble(struct hearing *hearing, enum gravity gravity, symphony
 
 static const char *name_of_party(const struct session *session, unsigned party)
 {
-    return session->client->cluster.members[party].name;
+    return session->client->cluster.members[session->trio.hosts[party]].name;
 }
 
 static symphony_status quote(const struct session *session, unsigned party, symphony_status status)

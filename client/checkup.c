@@ -46,37 +46,37 @@ static symphony_status ask_health(struct channel *channel, int64_t deadline,
     return fail(SYMPHONY_E_UNAVAILABLE, "its answer is malformed");
 }
 
-symphony_status check_up(symphony_client *client, unsigned party, struct checkup *checkup)
+symphony_status check_up(symphony_client *client, unsigned host, struct checkup *checkup)
 {
     int64_t deadline =
         clock_ms() + (int64_t)min_size(STATUS_TIMEOUT_MS, (size_t)client->timeout_ms);
     struct channel *channel = NULL;
 
-    TRY(dial_party_with_cause(client, party, deadline, &channel, &checkup->cause));
+    TRY(dial_host_with_cause(client, host, deadline, &channel, &checkup->cause));
     symphony_status status = ask_health(channel, deadline, checkup);
     checkup->cause =
         status == SYMPHONY_OK ? cause_of_complaint(checkup->health.complaint) : channel->cause;
     channel_free(channel);
     if (status != SYMPHONY_OK)
-        return fail(status, "%s is unreachable: %s", client->cluster.members[party].name,
+        return fail(status, "%s is unreachable: %s", client->cluster.members[host].name,
                     failure_text());
     return SYMPHONY_OK;
 }
 
-symphony_status symphony_get_party_status(symphony_client *client, unsigned party,
+symphony_status symphony_get_party_status(symphony_client *client, unsigned host,
                                           symphony_party_status *status)
 {
     struct checkup checkup = {0};
 
     NEEDS(client);
-    NEEDS(party < SYMPHONY_PARTIES);
+    NEEDS(host < SYMPHONY_PARTIES);
     NEEDS(status && status->size > sizeof status->size);
 
-    symphony_status outcome = check_up(client, party, &checkup);
+    symphony_status outcome = check_up(client, host, &checkup);
     struct health health = checkup.health;
     symphony_party_status ours = {
         .size = status->size,
-        .address = client->cluster.members[party].address.text,
+        .address = client->cluster.members[host].address.text,
         .lanes = health.lanes,
         .lanes_up = health.lanes_up,
         .alarms = health.alarms,

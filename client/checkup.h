@@ -13,6 +13,6 @@ struct checkup {
     struct buffer answer;  /* holds the health's grants, and is the caller's to free */
 };
 
-symphony_status check_up(symphony_client *client, unsigned party, struct checkup *checkup);
+symphony_status check_up(symphony_client *client, unsigned host, struct checkup *checkup);
 
 #endif

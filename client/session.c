@@ -30,27 +30,26 @@ void session_free(struct session *session)
     free(session);
 }
 
-symphony_status dial_party_with_cause(const symphony_client *client, unsigned party,
-                                      int64_t deadline, struct channel **channel,
-                                      enum link_cause *cause)
+symphony_status dial_host_with_cause(const symphony_client *client, unsigned host, int64_t deadline,
+                                     struct channel **channel, enum link_cause *cause)
 {
     struct greeting greeting = {.role = ROLE_CLIENT};
     pid_t process = getpid();
 
     memcpy(greeting.lease, client->nonce, ID_BYTES);
     xor_bytes(greeting.lease, (const uint8_t *)&process, sizeof process);
-    TRY(dial_with_cause(&client->cluster.members[party], &client->identity, greeting, deadline,
+    TRY(dial_with_cause(&client->cluster.members[host], &client->identity, greeting, deadline,
                         channel, cause));
     (*channel)->max_message = MAX_REPLY_BYTES;
     return SYMPHONY_OK;
 }
 
-symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
-                           struct channel **channel)
+symphony_status dial_host(const symphony_client *client, unsigned host, int64_t deadline,
+                          struct channel **channel)
 {
     enum link_cause unused;
 
-    return dial_party_with_cause(client, party, deadline, channel, &unused);
+    return dial_host_with_cause(client, host, deadline, channel, &unused);
 }
 
 static symphony_status connect_all(struct session *session)
@@ -69,7 +68,8 @@ static symphony_status connect_all(struct session *session)
 
     randombytes_buf(&session->id, sizeof session->id);
     for (unsigned party = 0; party < PARTIES; party++) {
-        TRY(dial_party(session->client, party, deadline, &session->channels[party]));
+        TRY(dial_host(session->client, session->trio.hosts[party], deadline,
+                      &session->channels[party]));
         fstat(session->channels[party]->fd, &session->sockets[party]);
     }
     return SYMPHONY_OK;
@@ -100,6 +100,7 @@ symphony_status session_take(symphony_client *client, struct session **session)
     if (!*session)
         return out_of_memory();
     (*session)->client = client;
+    (*session)->trio = FIRST_TRIO;
     (*session)->window = 1;
 
     symphony_status status = connect_all(*session);

@@ -13,6 +13,7 @@
 
 struct session {
     symphony_client *client;
+    struct trio trio;
     struct channel *channels[PARTIES];
     struct stat
         sockets[PARTIES]; /* to tell ours from what a child has since opened as that number */
@@ -33,10 +34,9 @@ void session_give_back(struct session *session);
 void session_free(struct session *session);
 
 /* One channel, in no session. */
-symphony_status dial_party(const symphony_client *client, unsigned party, int64_t deadline,
-                           struct channel **channel);
-symphony_status dial_party_with_cause(const symphony_client *client, unsigned party,
-                                      int64_t deadline, struct channel **channel,
-                                      enum link_cause *cause);
+symphony_status dial_host(const symphony_client *client, unsigned host, int64_t deadline,
+                          struct channel **channel);
+symphony_status dial_host_with_cause(const symphony_client *client, unsigned host, int64_t deadline,
+                                     struct channel **channel, enum link_cause *cause);
 
 #endif

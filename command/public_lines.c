@@ -10,11 +10,11 @@
 #define BLANKS " \t"
 #define MAX_TEXT_BYTES 65536
 
-void print_public_line(const struct cluster *cluster, unsigned party)
+void print_public_line(const struct cluster *cluster, unsigned host)
 {
-    const struct member *member = &cluster->members[party];
+    const struct member *member = &cluster->members[host];
 
-    printf(MAGIC " %u %s %s\n", party, member->address.text,
+    printf(MAGIC " %u %s %s\n", host, member->address.text,
            public_key_text(member->public_key).hex);
 }
 
@@ -22,7 +22,7 @@ static symphony_status parse_line(char *line, struct cluster *cluster, unsigned 
 {
     const char *words[5];
     char *rest = NULL;
-    uint64_t party = 0;
+    uint64_t host = 0;
 
     for (size_t i = 0; i < COUNT_OF(words); i++)
         words[i] = strtok_r(i == 0 ? line : NULL, BLANKS, &rest);
@@ -31,13 +31,13 @@ static symphony_status parse_line(char *line, struct cluster *cluster, unsigned 
     if (!words[3] || (words[4] && words[4][0] != '#') || strcasecmp(words[0], MAGIC) != 0)
         return fail(SYMPHONY_E_USAGE,
                     "expected '" MAGIC " PARTY HOST:PORT KEY', as `mpcctl init` printed it");
-    TRY(parse_number(words[1], 0, PARTIES - 1, &party));
-    if (*named >> party & 1)
+    TRY(parse_number(words[1], 0, HOSTS - 1, &host));
+    if (*named >> host & 1)
         return fail(SYMPHONY_E_USAGE, "party %s stands twice: remove one", words[1]);
-    *named |= 1U << party;
-    TRY(address_parse(words[2], &cluster->members[party].address));
+    *named |= 1U << host;
+    TRY(address_parse(words[2], &cluster->members[host].address));
     TRY(ini_check_value(words[2]));
-    return parse_hex_exactly(words[3], cluster->members[party].public_key, PUBLIC_KEY_BYTES);
+    return parse_hex_exactly(words[3], cluster->members[host].public_key, PUBLIC_KEY_BYTES);
 }
 
 symphony_status parse_public_lines(char *text, struct cluster *cluster, unsigned *named)
@@ -91,10 +91,10 @@ symphony_status confirm_fingerprint(const struct cluster *cluster, const char *g
 
 symphony_status write_members(const char *path, const struct cluster *cluster, unsigned named)
 {
-    for (unsigned party = 0; party < PARTIES; party++)
-        if (named >> party & 1)
+    for (unsigned host = 0; host < HOSTS; host++)
+        if (named >> host & 1)
             TRY(change_ini_file(path,
-                                (struct ini_change){"party", decimal(party).digits,
-                                                    member_section(cluster, party).text, true}));
+                                (struct ini_change){"party", decimal(host).digits,
+                                                    member_section(cluster, host).text, true}));
     return SYMPHONY_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "proto/cluster.h"
 
-void print_public_line(const struct cluster *cluster, unsigned party);
+void print_public_line(const struct cluster *cluster, unsigned host);
 
 /* Puts each party that the text has a line for into `cluster`, and sets its bit in `named`. */
 symphony_status parse_public_lines(char *text, struct cluster *cluster, unsigned *named);

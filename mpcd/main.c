@@ -13,9 +13,9 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "mpcd/base/log.h"
 #include "mpcd/control/control.h"
 #include "mpcd/control/socket.h"
-#include "mpcd/service/log.h"
 #include "proto/descriptors.h"
 #include "proto/resolve.h"
 
@@ -132,7 +132,7 @@ static void give_back_free_memory(int64_t *due)
 /* What this thread does from now on. Returns when the daemon is told to stop. */
 static void keep_house(struct daemon *daemon)
 {
-    struct party *party = &daemon->party;
+    struct host *host = &daemon->host;
     int64_t next_trim = 0;
     sigset_t signals;
 
@@ -141,9 +141,9 @@ static void keep_house(struct daemon *daemon)
         signal = sigtimedwait(&signals, NULL, &(struct timespec){TICK_SECONDS});
         if (signal == SIGHUP)
             reload_policy(daemon);
-        audit_flush(party->audit);
-        leases_expire(party->leases, clock_ms());
-        voucher_keys_expire(&party->voucher_keys, clock_ms());
+        audit_flush(host->audit);
+        leases_expire(host->leases, clock_ms());
+        voucher_keys_expire(&host->voucher_keys, clock_ms());
         give_back_free_memory(&next_trim);
         if (!daemon_is_stuck(daemon))
             sd_notify(0, "WATCHDOG=1");
@@ -173,9 +173,11 @@ static symphony_status start(struct daemon *daemon, const uint8_t store_key[SECR
         TRY(hold_pid_file(config->pid_file));
     TRY(listen_on(&config->listen, &listener));
     umask(0077);
-    TRY(party_open(&daemon->party, config, store_key));
-    audit_event(daemon->party.audit, "start", 1);
-    TRY(queue_init(&daemon->queue, config->party));
+    TRY(host_open(&daemon->host, config, store_key));
+    audit_event(daemon->host.audit, "start", 1);
+    daemon->trio = FIRST_TRIO;
+    daemon->party = trio_party(daemon->trio, config->host);
+    TRY(queue_init(&daemon->queue, daemon->party));
     TRY(daemon_start_threads(daemon));
     TRY(server_start(daemon, listener));
     TRY(control_start(daemon));
@@ -188,7 +190,7 @@ static symphony_status check(const struct config *config)
 
     TRY(policy_read(config->policy, &policy));
     policy_free(policy);
-    printf("party %u: the configuration is in order\n", config->party);
+    printf("party %u: the configuration is in order\n", config->host);
     return SYMPHONY_OK;
 }
 

@@ -146,9 +146,11 @@ CK_RV C_UnwrapKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism,
     /* A size that does not fit the length costs no round. With CBC two may fit, and the padding
      * tells. */
     CK_RV outcome = CKR_WRAPPED_KEY_LEN_RANGE;
-    for (symphony_key_type type = SYMPHONY_KEY_AES_128; type <= SYMPHONY_KEY_AES_256; type++) {
-        CK_RV rv = unwrap_as(session, &attributes, &how, key_type_bytes(type), key);
+    for (const struct key_type *type = KEY_TYPES; type->name; type++) {
+        if (!is_of_kind(type, CKK_AES))
+            continue;
 
+        CK_RV rv = unwrap_as(session, &attributes, &how, type->most_bytes, key);
         if (rv == CKR_WRAPPED_KEY_INVALID)
             outcome = rv;
         else if (rv != CKR_WRAPPED_KEY_LEN_RANGE)

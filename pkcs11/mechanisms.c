@@ -183,6 +183,18 @@ CK_RV C_GetMechanismList(CK_SLOT_ID slotID, CK_MECHANISM_TYPE *list, CK_ULONG *c
     return rv;
 }
 
+/* The range of the keys that a mechanism takes, or with NULL of all keys. */
+static void add_key_sizes(CK_MECHANISM_INFO *info, const struct mechanism *mechanism)
+{
+    info->ulMinKeySize = SYMPHONY_MAX_KEY_BYTES;
+    for (const struct key_type *type = KEY_TYPES; type->name; type++) {
+        if (mechanism ? !mechanism_takes(mechanism, type->id) : !is_key_type(type->id))
+            continue;
+        info->ulMinKeySize = min_size(info->ulMinKeySize, type->least_bytes);
+        info->ulMaxKeySize = max_size(info->ulMaxKeySize, type->most_bytes);
+    }
+}
+
 CK_RV C_GetMechanismInfo(CK_SLOT_ID slotID, CK_MECHANISM_TYPE type, CK_MECHANISM_INFO *info)
 {
     IN_MODULE();
@@ -193,13 +205,10 @@ CK_RV C_GetMechanismInfo(CK_SLOT_ID slotID, CK_MECHANISM_TYPE type, CK_MECHANISM
     REQUIRE(offer, CKR_MECHANISM_INVALID);
 
     const struct mechanism *mechanism = mechanism_find(offer->id ? offer->id : offer->wrap_id);
-    *info = (CK_MECHANISM_INFO){1, SYMPHONY_MAX_KEY_BYTES, offer->flags};
+    *info = (CK_MECHANISM_INFO){0, 0, offer->flags};
     if (type == CKM_GENERIC_SECRET_KEY_GEN) /* the one that counts in bits */
         *info = (CK_MECHANISM_INFO){8, 8 * SYMPHONY_MAX_KEY_BYTES, offer->flags};
-    else if (offer->flags & CKF_DIGEST)
-        *info = (CK_MECHANISM_INFO){0, 0, offer->flags};
-    else if (mechanism ? !mechanism_takes(mechanism, SYMPHONY_KEY_SECRET) : type == CKM_AES_KEY_GEN)
-        *info = (CK_MECHANISM_INFO){key_type_bytes(SYMPHONY_KEY_AES_128),
-                                    key_type_bytes(SYMPHONY_KEY_AES_256), offer->flags};
+    else if (!(offer->flags & CKF_DIGEST))
+        add_key_sizes(info, type == CKM_AES_KEY_GEN ? mechanism_find(SYMPHONY_AES_ECB) : mechanism);
     return CKR_OK;
 }

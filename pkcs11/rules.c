@@ -8,7 +8,7 @@
 static const struct {
     CK_ATTRIBUTE_TYPE flag;
     symphony_usage usage;
-} USAGES[] = {
+} USAGE_FLAGS[] = {
     {CKA_ENCRYPT, SYMPHONY_ENCRYPT}, {CKA_DECRYPT, SYMPHONY_DECRYPT}, {CKA_SIGN, SYMPHONY_MAC},
     {CKA_VERIFY, SYMPHONY_VERIFY},   {CKA_WRAP, SYMPHONY_WRAP},       {CKA_UNWRAP, SYMPHONY_UNWRAP},
     {CKA_DERIVE, SYMPHONY_DERIVE},
@@ -67,8 +67,8 @@ CK_RV attributes_of_key(struct attributes *attributes, const symphony_key_info *
     set_number(attributes, CKA_NEVER_EXTRACTABLE, generated && !extractable);
     if (generated)
         set_number(attributes, CKA_KEY_GEN_MECHANISM, kind.generator);
-    for (size_t i = 0; i < COUNT_OF(USAGES); i++)
-        set_number(attributes, USAGES[i].flag, (key->usages & USAGES[i].usage) != 0);
+    for (size_t i = 0; i < COUNT_OF(USAGE_FLAGS); i++)
+        set_number(attributes, USAGE_FLAGS[i].flag, (key->usages & USAGE_FLAGS[i].usage) != 0);
     set_bytes(attributes, CKA_LABEL, span_of_text(key->name));
     set_bytes(attributes, CKA_ID, (struct span){key->id, ID_BYTES});
     set_bytes(attributes, CKA_UNIQUE_ID,
@@ -78,12 +78,21 @@ CK_RV attributes_of_key(struct attributes *attributes, const symphony_key_info *
     return CKR_OK;
 }
 
+bool is_of_kind(const struct key_type *type, CK_KEY_TYPE key_type)
+{
+    struct kind kind;
+
+    return is_key_type(type->id) && kind_of(type->id, &kind) && kind.key_type == key_type;
+}
+
 static CK_RV choose_type(symphony_key_spec *spec, CK_KEY_TYPE type)
 {
     if (type == CKK_AES) {
-        for (spec->type = SYMPHONY_KEY_AES_128; spec->type <= SYMPHONY_KEY_AES_256; spec->type++)
-            if (key_type_bytes(spec->type) == spec->bytes)
+        for (const struct key_type *row = KEY_TYPES; row->name; row++) {
+            spec->type = row->id;
+            if (is_of_kind(row, type) && key_type_bytes(row->id) == spec->bytes)
                 return CKR_OK;
+        }
         return CKR_ATTRIBUTE_VALUE_INVALID;
     }
     spec->type = SYMPHONY_KEY_SECRET;
@@ -108,8 +117,8 @@ static void choose_rules(symphony_key_spec *spec, const struct attributes *attri
 {
     struct span list = bytes_of(attributes, CKA_ALLOWED_MECHANISMS);
 
-    for (size_t i = 0; i < COUNT_OF(USAGES); i++)
-        spec->usages |= number_of(attributes, USAGES[i].flag) ? USAGES[i].usage : 0;
+    for (size_t i = 0; i < COUNT_OF(USAGE_FLAGS); i++)
+        spec->usages |= number_of(attributes, USAGE_FLAGS[i].flag) ? USAGE_FLAGS[i].usage : 0;
     if (earlier) {
         spec->usages |= earlier->usages & SYMPHONY_SEAL;
         spec->min_tag_bytes = earlier->min_tag_bytes;

@@ -23,4 +23,7 @@ void spec_free(struct spec *spec);
 CK_RV spec_of_attributes(struct spec *spec, const struct attributes *attributes, size_t bytes,
                          const symphony_key_info *earlier);
 
+/* Whether PKCS#11 knows keys of this type by that CKK_ constant. */
+bool is_of_kind(const struct key_type *type, CK_KEY_TYPE key_type);
+
 #endif

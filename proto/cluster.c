@@ -41,12 +41,12 @@ static bool has_key(const struct member *member)
 
 symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *line)
 {
-    uint64_t party = 0;
+    uint64_t host = 0;
 
-    if (parse_number(line->label, 0, PARTIES - 1, &party) != SYMPHONY_OK)
+    if (parse_number(line->label, 0, HOSTS - 1, &host) != SYMPHONY_OK)
         return fail(SYMPHONY_E_CONFIG, "the parties are [party 0], [party 1] and [party 2]");
 
-    struct member *member = &cluster->members[party];
+    struct member *member = &cluster->members[host];
     if (!line->key && (member->address.text[0] || has_key(member)))
         return fail(SYMPHONY_E_CONFIG, "[party %s] stands twice: remove one", line->label);
     if (!line->key)
@@ -60,41 +60,41 @@ symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *li
 
 symphony_status cluster_complete(struct cluster *cluster, const char *path)
 {
-    for (unsigned party = 0; party < PARTIES; party++) {
-        struct member *member = &cluster->members[party];
+    for (unsigned host = 0; host < HOSTS; host++) {
+        struct member *member = &cluster->members[host];
         unsigned first = cluster_find(cluster, member->public_key);
         struct address address = member->address;
 
         if (!address.text[0] || !has_key(member))
             return fail(SYMPHONY_E_CONFIG, "%s: [party %u] needs an address and a public_key", path,
-                        party);
+                        host);
         /* Whoever held both identities would hold all three shares. */
-        if (first != party)
+        if (first != host)
             return fail(SYMPHONY_E_CONFIG,
                         "%s: parties %u and %u have the same public_key: each needs its own", path,
-                        first, party);
-        snprintf(member->name, sizeof member->name, "party %u (%s)", party, address.text);
+                        first, host);
+        snprintf(member->name, sizeof member->name, "party %u (%s)", host, address.text);
     }
     return SYMPHONY_OK;
 }
 
 unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PUBLIC_KEY_BYTES])
 {
-    unsigned party = 0;
+    unsigned host = 0;
 
-    while (party < PARTIES &&
-           memcmp(cluster->members[party].public_key, public_key, PUBLIC_KEY_BYTES) != 0)
-        party++;
-    return party;
+    while (host < HOSTS &&
+           memcmp(cluster->members[host].public_key, public_key, PUBLIC_KEY_BYTES) != 0)
+        host++;
+    return host;
 }
 
-struct member_text member_section(const struct cluster *cluster, unsigned party)
+struct member_text member_section(const struct cluster *cluster, unsigned host)
 {
-    const struct member *member = &cluster->members[party];
+    const struct member *member = &cluster->members[host];
     struct member_text section;
 
-    snprintf(section.text, sizeof section.text, "[party %u]\naddress = %s\npublic_key = %s\n",
-             party, member->address.text, public_key_text(member->public_key).hex);
+    snprintf(section.text, sizeof section.text, "[party %u]\naddress = %s\npublic_key = %s\n", host,
+             member->address.text, public_key_text(member->public_key).hex);
     return section;
 }
 
@@ -104,8 +104,8 @@ struct fingerprint cluster_fingerprint(const struct cluster *cluster)
     struct digest digest;
 
     digest_begin(&digest, "symphony cluster");
-    for (unsigned party = 0; party < PARTIES; party++)
-        digest_add(&digest, cluster->members[party].public_key, PUBLIC_KEY_BYTES);
+    for (unsigned host = 0; host < HOSTS; host++)
+        digest_add(&digest, cluster->members[host].public_key, PUBLIC_KEY_BYTES);
     digest_end(&digest, print.bytes, FINGERPRINT_BYTES);
     for (size_t group = 0; group < FINGERPRINT_BYTES / 2; group++) {
         char *text = print.text + group * sizeof "0000";

@@ -4,6 +4,7 @@
 
 #include "proto/identity.h"
 #include "proto/ini.h"
+#include "proto/trio.h"
 
 #define MAX_HOST_BYTES 256
 #define MAX_ADDRESS_BYTES (MAX_HOST_BYTES + 8)
@@ -19,27 +20,27 @@ symphony_status address_parse(const char *text, struct address *address);
 struct member {
     struct address address;
     uint8_t public_key[PUBLIC_KEY_BYTES];
-    char name[MAX_ADDRESS_BYTES + 16]; /* for messages: "party 1 (host:port)" */
+    char name[MAX_ADDRESS_BYTES + 16]; /* for messages: "host 1 (host:port)" */
 };
 
 struct cluster {
-    struct member members[PARTIES];
+    struct member members[HOSTS];
 };
 
 /* Takes one line of a [party N] section. */
 symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *line);
 
-/* After the last line of `path`: checks that there are three whole, distinct parties. */
+/* After the last line of `path`: checks that there are three whole, distinct hosts. */
 symphony_status cluster_complete(struct cluster *cluster, const char *path);
 
-/* The party with this public key, or PARTIES. */
+/* The host with this public key, or PARTIES. */
 unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PUBLIC_KEY_BYTES]);
 
-/* A party's section, as it stands in a file. */
+/* A host's section, as it stands in a file. */
 struct member_text {
     char text[MAX_ADDRESS_BYTES + 128];
 };
-struct member_text member_section(const struct cluster *cluster, unsigned party);
+struct member_text member_section(const struct cluster *cluster, unsigned host);
 
 /*
  * What the operators read out to each other: a digest of the three public keys, in their order.

@@ -9,9 +9,9 @@ enum message_type {
     MESSAGE_WELCOME = 2,
     MESSAGE_REQUEST = 3,
     MESSAGE_REPLY = 4,
-    MESSAGE_NOTICE = 5,      /* to party 0: this request is here too */
-    MESSAGE_PROPOSAL = 6,    /* from party 0: this lane's next batch */
-    MESSAGE_FIRST_STEP = 32, /* from here up, the steps of a run (mpcd/abb/exchange.h) */
+    MESSAGE_NOTICE = 5,      /* to the leader: this request is here too */
+    MESSAGE_PROPOSAL = 6,    /* from the leader: this lane's next batch */
+    MESSAGE_FIRST_STEP = 32, /* from here up, the steps of a run (mpcd/run/exchange.h) */
 };
 
 enum role { ROLE_CLIENT = 1, ROLE_LANE = 2, ROLE_NOTICES = 3, ROLE_POLICY = 4 };

@@ -53,6 +53,11 @@ struct object {
     size_t attribute_bytes;
 };
 
+static inline bool is_temporary(const struct object *object)
+{
+    return (object->rules.flags & SYMPHONY_KEY_TEMPORARY) != 0;
+}
+
 void put_rules(struct buffer *buffer, const struct key_rules *rules);
 void get_rules(struct reader *reader, struct key_rules *rules);
 void put_object(struct buffer *buffer, const struct object *object);

@@ -48,6 +48,7 @@ enum operation {
     OPERATION_PURGE = 16,    /* id */
     OPERATION_REFRESH =
         17, /* id to start after, whether only to look -> next id, or zeros at the end */
+    OPERATION_LIMIT
 };
 
 struct request_id {

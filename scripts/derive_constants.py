@@ -243,7 +243,7 @@ def main() -> int:
     for stem, parts in [
         ("mpcd/primitive/sbox_constants", sbox_constants()),
         ("mpcd/primitive/sha_constants", sha_constants()),
-        ("mpcd/abb/quadratic_constants", quadratic_constants()),
+        ("mpcd/binary/quadratic_constants", quadratic_constants()),
     ]:
         path = ROOT / f"{stem}.c"
         head = (

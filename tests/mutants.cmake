@@ -31,14 +31,12 @@ function(add_mutant name program test source)
   endif()
 endfunction()
 
-set(abb mpcd/abb)
-set(service mpcd/service)
-set(ones "memset(scratch(abb, 1 << 20), 1, 1 << 20)")
+set(ones "memset(scratch(run, 1 << 20), 1, 1 << 20)")
 
 # ---- The security rules ----
 
-add_mutant(rule_1_the_check alter_aes_test in_each_sbox_protocol_and_direction ${abb}/check.c
-  "check_triple(abb, shorten(abb, compress(abb)));" ";")
+add_mutant(rule_1_the_check alter_aes_test in_each_sbox_protocol_and_direction mpcd/binary/check.c
+  "check_triple(run, shorten(run, compress(run)));" ";")
 
 add_mutant(rule_2_inner_products rules_test an_error_inside_an_sbox_is_caught_though_it_vanishes
   mpcd/primitive/sbox.c "{GF4, LEFT_C, RIGHT_D}," "" "ab, cd, mv, wx" "ab, mv, wx")
@@ -46,81 +44,81 @@ add_mutant(rule_2_first_equation rules_test a_lookup_is_held_to_both_equations m
   "{GF256, .square_left = true}," "" "PLANES(u, v, u, v)" "PLANES(u, v, v)")
 add_mutant(rule_2_second_equation rules_test a_lookup_is_held_to_both_equations mpcd/primitive/sbox.c
   ", {GF256, .square_right = true}" "" "PLANES(u, v, u, v)" "PLANES(u, v, u)")
-add_mutant(rule_2_one_hot_products rules_test an_error_in_a_one_hot_vector_is_caught ${abb}/one_hot.c
-  "claim(abb, &ONE_HOT_SHAPE," "abb->unclaimed -= 11 * width; (")
-add_mutant(rule_2_no_product_unclaimed abb_test a_product_that_is_not_claimed_stops_the_process
-  ${abb}/check.c "require(abb->unclaimed == 0);" "")
+add_mutant(rule_2_one_hot_products rules_test an_error_in_a_one_hot_vector_is_caught mpcd/binary/one_hot.c
+  "claim(run, &ONE_HOT_SHAPE," "binary_of(run)->unclaimed -= 11 * width; (")
+add_mutant(rule_2_no_product_unclaimed binary_test a_product_that_is_not_claimed_stops_the_process
+  mpcd/binary/check.c "require(binary_of(run)->unclaimed == 0);" "")
 
-add_mutant(rule_3_no_early_output abb_test an_output_before_the_check_stops_the_process
-  ${abb}/secret.c "require(abb->verified ||" "require(true ||")
+add_mutant(rule_3_no_early_output binary_test an_output_before_the_check_stops_the_process
+  mpcd/binary/secret.c "require(run->verified ||" "require(true ||")
 add_mutant(rule_3_masked_openings rules_test each_value_that_is_opened_has_a_mask_of_its_own
-  ${abb}/one_hot.c "even = shared_random" "even = shared_zeros" "odd = shared_random" "odd = shared_zeros")
+  mpcd/binary/one_hot.c "even = shared_random" "even = shared_zeros" "odd = shared_random" "odd = shared_zeros")
 add_mutant(rule_3_digests attacks_test no_party_is_sent_the_digest_of_a_share_that_it_lacks
-  ${service}/agreement.c "task->request->view.shares[side]);" "task->request->view.shares[!side]);")
+  mpcd/batch/agreement.c "task->request->view.shares[side]);" "task->request->view.shares[!side]);")
 
-add_mutant(rule_4_coins_come_last rules_test a_party_that_owes_a_reshare_gets_no_coin ${abb}/abb.c
+add_mutant(rule_4_coins_come_last rules_test a_party_that_owes_a_reshare_gets_no_coin mpcd/run/run.c
   "STEP_COIN, NEXT, shares[PREVIOUS]" "STEP_COIN, PREVIOUS, shares[NEXT]")
-add_mutant(rule_4_fresh_coins rules_test every_coin_is_fresh ${abb}/abb.c
-  "abb->kernel->prg_xor(&abb->prg[side], shares[side], PRG_KEY_BYTES);" ";")
+add_mutant(rule_4_fresh_coins rules_test every_coin_is_fresh mpcd/run/run.c
+  "run->kernel->prg_xor(&run->prg[side], shares[side], PRG_KEY_BYTES);" ";")
 
-add_mutant(rule_5_weights_of_rows rules_test one_error_in_two_rows_is_caught ${abb}/check_compress.c
-  "draw_elements(abb, &weights, stack->rows.groups * CELL_ROWS)" "${ones}")
+add_mutant(rule_5_weights_of_rows rules_test one_error_in_two_rows_is_caught mpcd/binary/check_compress.c
+  "draw_elements(run, &weights, stack->rows.groups * CELL_ROWS)" "${ones}")
 add_mutant(rule_5_weights_of_results rules_test one_error_in_two_results_of_a_row_is_caught
-  ${abb}/check_compress.c "draw_elements(abb, challenges, rows->results.count)" "${ones}")
+  mpcd/binary/check_compress.c "draw_elements(run, challenges, rows->results.count)" "${ones}")
 add_mutant(rule_5_weights_of_claims rules_test one_error_in_two_inner_products_is_caught
-  ${abb}/check_compress.c "draw_elements(abb, challenges, count)" "${ones}")
+  mpcd/binary/check_compress.c "draw_elements(run, challenges, count)" "${ones}")
 
 add_mutant(rule_6_agree_first rules_test nothing_is_opened_while_the_parties_see_different_challenges
-  ${abb}/check.c "verify_openings(abb);" "")
-add_mutant(rule_6_no_zero rules_test a_challenge_of_zero_is_refused ${abb}/check.c "(t == 0)" "(false)")
+  mpcd/binary/check.c "verify_openings(run);" "")
+add_mutant(rule_6_no_zero rules_test a_challenge_of_zero_is_refused mpcd/binary/check.c "(t == 0)" "(false)")
 
 add_mutant(rule_7_barrier attacks_test a_party_that_holds_back_its_last_reshare_cannot_pass_a_cheat
-  ${abb}/check.c "barrier(abb);" "")
+  mpcd/binary/check.c "barrier(run);" "")
 
-add_mutant(rule_8_both_holders rules_test a_verdict_cannot_be_forged_by_one_holder ${abb}/abb.c
+add_mutant(rule_8_both_holders rules_test a_verdict_cannot_be_forged_by_one_holder mpcd/binary/xor.c
   "sodium_memcmp(value, copy, length) != 0" "false")
 add_mutant(rule_8_nothing_after_a_bad_verdict rogue_client_test
-  a_bad_verdict_releases_no_plaintext_and_no_voucher ${service}/compute_handler.c "if (good)" "if (true)")
+  a_bad_verdict_releases_no_plaintext_and_no_voucher mpcd/ops/compute_handler.c "if (good)" "if (true)")
 
 add_mutant(rule_9_sharings attacks_test honest_parties_on_different_sharings_give_no_result
-  ${service}/task.c "digest_add(&task->subject, encoded.bytes, encoded.length);" "")
-add_mutant(rule_9_client key_rules_test a_header_from_two_clients_is_not_one_request ${service}/batch.c
+  mpcd/batch/task.c "digest_add(&task->subject, encoded.bytes, encoded.length);" "")
+add_mutant(rule_9_client key_rules_test a_header_from_two_clients_is_not_one_request mpcd/batch/batch.c
   "digest_add(&task->subject, request->client, PUBLIC_KEY_BYTES);" "")
 add_mutant(rule_9_input_shares rogue_client_test mismatched_shares_refuse_one_request_and_spare_its_batch
-  ${service}/agreement.c "return DIFFERENT_SHARES;" ";")
+  mpcd/batch/agreement.c "return DIFFERENT_SHARES;" ";")
 add_mutant(rule_9_chaining_states rogue_client_test vouchers_of_different_states_cannot_be_mixed
-  ${service}/chain.c "offsetof(struct chain, shares)" "0")
+  mpcd/ops/chain.c "offsetof(struct chain, shares)" "0")
 add_mutant(rule_9_caches key_rules_test round_keys_from_different_runs_are_made_anew
-  ${service}/agreement.c "return REBUILD;" ";")
-add_mutant(rule_9_pools key_rules_test pools_from_different_runs_are_never_used ${service}/agreement.c
-  "view_add(abb, abb->pool.run, ID_BYTES);" "")
+  mpcd/batch/agreement.c "return REBUILD;" ";")
+add_mutant(rule_9_pools key_rules_test pools_from_different_runs_are_never_used mpcd/binary/engine.c
+  "view_add(run, pool->run, ID_BYTES);" "")
 
 add_mutant(rule_10_masks attacks_test all_that_a_party_receives_is_masked_afresh_in_every_run
-  ${abb}/abb.c "add_zero_share(abb, shares[0], length);" "")
+  mpcd/binary/xor.c "add_zero_share(run, shares[0], length);" "")
 add_mutant(rule_10_fresh_keys attacks_test all_that_a_party_receives_is_masked_afresh_in_every_run
-  ${abb}/abb.c "randombytes_buf(fresh," "memset(fresh, abb->party,")
+  mpcd/run/run.c "randombytes_buf(fresh," "memset(fresh, run->party,")
 add_mutant(rule_10_vectors_once rules_test each_value_that_is_opened_has_a_mask_of_its_own
-  ${abb}/one_hot.c "secret_wipe(taken);" "abb->pool.width += entry == ENTRIES - 1 ? width : 0;")
+  mpcd/binary/one_hot.c "secret_wipe(taken);" "binary_of(run)->pool.width += entry == ENTRIES - 1 ? width : 0;")
 
-add_mutant(rule_11_order links_test a_message_of_another_step_or_length_is_a_cheat ${service}/links.c
+add_mutant(rule_11_order links_test a_message_of_another_step_or_length_is_a_cheat mpcd/net/links.c
   "messages[side].type != type ||" "")
-add_mutant(rule_11_lengths links_test a_message_of_another_step_or_length_is_a_cheat ${service}/links.c
+add_mutant(rule_11_lengths links_test a_message_of_another_step_or_length_is_a_cheat mpcd/net/links.c
   "|| !reader_done(&reader)" "")
-add_mutant(rule_11_identity links_test only_the_previous_party_may_bring_a_lane ${service}/connection.c
-  "&& caller == neighbour(self, PREVIOUS)" "")
-add_mutant(rule_11_deadlines links_test a_wait_for_a_silent_peer_ends ${service}/links.c
+add_mutant(rule_11_identity links_test only_the_previous_party_may_bring_a_lane mpcd/daemon/connection.c
+  "&& seat == neighbour(daemon->party, PREVIOUS)" "")
+add_mutant(rule_11_deadlines links_test a_wait_for_a_silent_peer_ends mpcd/net/links.c
   "pending, deadline)" "pending, INT64_MAX)")
 
-add_mutant(rule_12_alarms key_rules_test three_failed_checks_halt_a_party ${service}/batch.c
-  "alarms_raise(&party->alarms);" ";")
-add_mutant(rule_12_halt key_rules_test three_failed_checks_halt_a_party ${service}/batch.c
-  "TRY(alarms_allow_work(&batch->party->alarms));" "")
-add_mutant(rule_12_pool rules_test a_failed_run_leaves_no_one_hot_vector ${abb}/abb.c
-  "abb->pool = (struct pool){.planes = abb->pool.planes};" "")
+add_mutant(rule_12_alarms key_rules_test three_failed_checks_halt_a_party mpcd/batch/batch.c
+  "alarms_raise(&host->alarms);" ";")
+add_mutant(rule_12_halt key_rules_test three_failed_checks_halt_a_party mpcd/batch/batch.c
+  "TRY(alarms_allow_work(&batch->host->alarms));" "")
+add_mutant(rule_12_pool rules_test a_failed_run_leaves_no_one_hot_vector mpcd/binary/engine.c
+  "binary->pool = (struct pool){.planes = binary->pool.planes};" "")
 
-add_mutant(rule_13_wipes rules_test shares_are_wiped_after_a_run_and_left_out_of_dumps ${abb}/arena.c
+add_mutant(rule_13_wipes rules_test shares_are_wiped_after_a_run_and_left_out_of_dumps mpcd/run/arena.c
   "explicit_bzero(arena->base, arena->touched);" ";")
-add_mutant(rule_13_dumps rules_test shares_are_wiped_after_a_run_and_left_out_of_dumps ${abb}/arena.c
+add_mutant(rule_13_dumps rules_test shares_are_wiped_after_a_run_and_left_out_of_dumps mpcd/run/arena.c
   "madvise(base, ADDRESS_SPACE, MADV_DONTDUMP);" "")
 if(valgrind)
   add_mutant(rule_13_constant_time daemon_time_test "uninitialised value.*double_block"
@@ -133,66 +131,66 @@ endif()
 # ---- The rules about keys ----
 
 add_mutant(objects_generated_as_shares key_rules_test a_generated_key_needs_all_three_shares
-  ${service}/create_handler.c "secret_random(abb, value.length)" "secret_of_public(abb, abb->run, ID_BYTES)")
-add_mutant(objects_unique_names key_rules_test a_name_is_given_once ${service}/task.c
+  mpcd/ops/create_handler.c "secret_random(run, value.length)" "secret_of_public(run, run->id, ID_BYTES)")
+add_mutant(objects_unique_names key_rules_test a_name_is_given_once mpcd/batch/task.c
   "return store_name_is_free(" "return 0 && store_name_is_free(")
-add_mutant(objects_only_narrow key_rules_test rules_only_narrow ${service}/update_handlers.c
+add_mutant(objects_only_narrow key_rules_test rules_only_narrow mpcd/ops/update_handlers.c
   "!rules_within(&asked->rules, &old)" "false")
 add_mutant(objects_rules_hold rogue_client_test the_daemons_enforce_a_keys_usages_mechanisms_and_shortest_tag
-  ${service}/compute_handler.c "TRY(key_permits(&task->record.object, &task->header));" "")
+  mpcd/ops/compute_handler.c "TRY(key_permits(&task->record.object, &task->header));" "")
 add_mutant(objects_leases store_test a_lease_outlasts_a_reconnection_and_ends_after_its_grace
-  ${service}/leases.c "memcmp(&holding->lease->id, &id, sizeof id) == 0" "true")
+  mpcd/access/leases.c "memcmp(&holding->lease->id, &id, sizeof id) == 0" "true")
 
 add_mutant(policy_denies key_rules_test what_is_not_granted_is_denied_and_a_login_can_be_demanded
-  ${service}/policy.c "(grant->rights & rights) &&" "")
+  mpcd/access/policy.c "(grant->rights & rights) &&" "")
 add_mutant(policy_login key_rules_test what_is_not_granted_is_denied_and_a_login_can_be_demanded
-  ${service}/policy.c "status = grant->after_login ?" "status = false ?")
+  mpcd/access/policy.c "status = grant->after_login ?" "status = false ?")
 add_mutant(policy_tries key_rules_test a_try_of_a_pin_is_stored_before_its_verdict
-  ${service}/token_handlers.c "tries_add(" "0 && tries_add(")
+  mpcd/ops/token_handlers.c "tries_add(" "0 && tries_add(")
 
-set(wrapping key_rules_test a_wrap_that_shows_the_key_needs_the_right_to_export ${service}/export.c)
-set(deriving key_rules_test a_child_that_shows_a_key_needs_the_right_to_export ${service}/export.c)
+set(wrapping key_rules_test a_wrap_that_shows_the_key_needs_the_right_to_export mpcd/access/export.c)
+set(deriving key_rules_test a_child_that_shows_a_key_needs_the_right_to_export mpcd/access/export.c)
 add_mutant(export_imported_wrapping_key ${wrapping} "kek->origin != SYMPHONY_GENERATED ||" "")
 add_mutant(export_wrapping_key_with_other_uses ${wrapping} "has_had_other_usages(kek, WRAP_USAGES)" "false")
-add_mutant(export_callers_iv ${wrapping} "task->source.iv.length > 0" "false")
+add_mutant(export_callers_iv ${wrapping} "source->iv.length > 0" "false")
 add_mutant(export_parent_with_other_uses ${deriving} "has_had_other_usages(parent, purpose)" "false")
 add_mutant(export_children_are_fixed ${deriving} "!rules_within(&child->rules, &parent->child) ||" "")
 
 add_mutant(ivs_one_mechanism key_rules_test a_key_with_the_clusters_ivs_allows_one_mechanism
   proto/object.c "if ((rules->flags & SYMPHONY_KEY_CLUSTER_IV) &&" "if (false &&")
 add_mutant(ivs_are_coins key_rules_test the_clusters_iv_and_the_nonce_of_a_sealed_file_are_coins
-  ${service}/compute_handler.c "draw(batch->abb, &ivs, length)" "scratch_zeros(batch->abb, length)")
+  mpcd/ops/compute_handler.c "draw(batch->run, &ivs, length)" "scratch_zeros(batch->run, length)")
 add_mutant(ivs_used_once rogue_client_test a_clusters_iv_gives_each_byte_of_keystream_once_and_one_tag
-  ${service}/chain.c "TRY(take_position(batch, task, job));" "")
+  mpcd/ops/chain.c "TRY(take_position(batch, task, job));" "")
 add_mutant(ivs_not_empty key_rules_test an_empty_iv_is_refused proto/catalog.c "(bytes == 0 ||" "(")
 add_mutant(ivs_seal_is_apart key_rules_test no_mac_gives_the_key_of_a_sealed_file mpcd/primitive/kmac.c
   "\"Symphony\"" "\"KMAC\"")
 
-add_mutant(store_seals_metadata store_test an_altered_row_is_reported_and_never_used ${service}/record.c
+add_mutant(store_seals_metadata store_test an_altered_row_is_reported_and_never_used mpcd/store/record.c
   "put_blob(&associated, metadata);" "")
-add_mutant(store_is_durable key_rules_test a_change_waits_for_the_disk ${service}/database.c
+add_mutant(store_is_durable key_rules_test a_change_waits_for_the_disk mpcd/store/database.c
   "synchronous = FULL" "synchronous = OFF")
 add_mutant(store_commits_with_both store_test after_a_crash_a_key_is_at_all_three_or_at_none
-  ${service}/settle.c "CHANGE_RENOUNCED || next" "CHANGE_RENOUNCED && next")
+  mpcd/ledger/settle.c "CHANGE_RENOUNCED || next" "CHANGE_RENOUNCED && next")
 add_mutant(store_drops_with_both store_test no_version_is_dropped_on_the_word_of_one_peer
-  ${service}/settle.c "previous != next ||" "" "next == own ?" "next == own || previous == own ?")
+  mpcd/ledger/settle.c "previous != next ||" "" "next == own ?" "next == own || previous == own ?")
 add_mutant(store_acknowledges_when_closed key_rules_test a_change_that_is_still_open_is_not_acknowledged
-  ${service}/change.c "|| memcmp(open.ids[0], abb->run, ID_BYTES) == 0" "")
+  mpcd/ledger/change.c "|| memcmp(open.ids[0], run->id, ID_BYTES) == 0" "")
 
-add_mutant(recovery_both_commit key_rules_test a_commitment_needs_both_holders ${service}/change.c
+add_mutant(recovery_both_commit key_rules_test a_commitment_needs_both_holders mpcd/ledger/change.c
   "memcmp(record->commitment, confirmation, DIGEST_BYTES) != 0" "false")
 add_mutant(recovery_shares_match key_rules_test a_survivor_that_offers_a_wrong_share_is_caught
-  ${service}/mend.c "sodium_memcmp(found, vouched, sizeof found) == 0" "true")
+  mpcd/ledger/mend.c "sodium_memcmp(found, vouched, sizeof found) == 0" "true")
 add_mutant(recovery_metadata_agrees key_rules_test
-  a_version_that_the_survivors_describe_differently_is_not_taken ${service}/mend.c
+  a_version_that_the_survivors_describe_differently_is_not_taken mpcd/ledger/mend.c
   "a && b && memcmp(a, b, sizeof *a) == 0" "a && b")
 add_mutant(recovery_no_rollback key_rules_test a_cheater_and_a_stale_party_cannot_roll_a_key_back
-  ${service}/mend.c "revision >= theirs->revision" "revision == theirs->revision")
+  mpcd/ledger/mend.c "revision >= theirs->revision" "revision == theirs->revision")
 add_mutant(recovery_refresh_renews key_rules_test a_refresh_gives_new_shares_and_drops_the_cached_ones
-  ${service}/change.c "secret_renew(abb, record_value(record));" "")
+  mpcd/ledger/change.c "secret_renew(run, record_value(record));" "")
 add_mutant(recovery_refresh_keeps_values rules_test a_refresh_that_would_change_a_key_is_caught
-  ${abb}/secret.c "!sodium_is_zero(sum, x.length)" "false")
+  mpcd/binary/secret.c "!sodium_is_zero(sum, x.length)" "false")
 add_mutant(recovery_refresh_drops_caches key_rules_test a_refresh_gives_new_shares_and_drops_the_cached_ones
-  ${service}/store_write.c "cache_forget(context, columns->bytes);" ";")
+  mpcd/store/store_write.c "cache_forget(context, columns->bytes);" ";")
 add_mutant(recovery_refresh_reaches_states key_rules_test a_state_never_comes_back_on_the_same_shares
   proto/compute.c "piece->length + piece->aad_length == 0" "false")

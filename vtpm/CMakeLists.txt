@@ -10,11 +10,11 @@ set(SYMPHONY_SWTPM /usr/bin/swtpm CACHE FILEPATH "The swtpm that symphony-vtpm r
 sources_of(launcher_sources vtpm/launcher)
 add_executable(symphony-vtpm ${launcher_sources})
 target_compile_definitions(symphony-vtpm PRIVATE SWTPM="${SYMPHONY_SWTPM}")
-target_link_libraries(symphony-vtpm PRIVATE proto)
+fence(symphony-vtpm vtpm proto)
 
 sources_of(shim_sources vtpm)
 add_library(shim OBJECT ${shim_sources})
-target_link_libraries(shim PUBLIC proto)
+fence(shim vtpm client)
 
 # What has a HOOK() line in the shim.
 set(SHIM_HOOKS

@@ -43,8 +43,8 @@ static symphony_status read_parties(const char *path, struct cluster *cluster)
 
 static bool same_parties(const struct cluster *one, const struct cluster *other)
 {
-    for (unsigned party = 0; party < PARTIES; party++)
-        if (strcmp(member_section(one, party).text, member_section(other, party).text) != 0)
+    for (unsigned host = 0; host < HOSTS; host++)
+        if (strcmp(member_section(one, host).text, member_section(other, host).text) != 0)
             return false;
     return true;
 }

@@ -168,20 +168,20 @@ static symphony_status move_apart(struct bench *bench)
     struct relay relay = {DISTANT_ROUND_TRIP_US / 2};
     struct cluster detour = bench->client->cluster;
 
-    for (unsigned party = 0; party < PARTIES; party++)
-        relay.targets[party] = (uint16_t)strtoul(detour.members[party].address.port, NULL, 10);
+    for (unsigned host = 0; host < HOSTS; host++)
+        relay.targets[host] = (uint16_t)strtoul(detour.members[host].address.port, NULL, 10);
     TRY(dev_down(bench->folder));
     TRY(relay_listen(&relay));
     if ((bench->relay = fork()) == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         relay_run(&relay);
     }
-    for (unsigned party = 0; party < PARTIES; party++)
-        snprintf(detour.members[party].address.text, MAX_ADDRESS_BYTES, "127.0.0.1:%u",
-                 relay.ports[party]);
-    for (unsigned party = 0; party < PARTIES; party++)
-        TRY(write_members(party_file(bench->folder, party, "mpcd.conf").text, &detour,
-                          ALL_PARTIES & ~(1U << party)));
+    for (unsigned host = 0; host < HOSTS; host++)
+        snprintf(detour.members[host].address.text, MAX_ADDRESS_BYTES, "127.0.0.1:%u",
+                 relay.ports[host]);
+    for (unsigned host = 0; host < HOSTS; host++)
+        TRY(write_members(host_file(bench->folder, host, "mpcd.conf").text, &detour,
+                          ALL_HOSTS & ~(1U << host)));
     return dev_up(bench->folder);
 }
 

@@ -83,10 +83,10 @@ static struct sockaddr_in loopback(uint16_t port)
     return (struct sockaddr_in){AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
 }
 
-static void pass_on(const struct relay *relay, unsigned party)
+static void pass_on(const struct relay *relay, unsigned host)
 {
-    struct sockaddr_in target = loopback(relay->targets[party]);
-    int caller = accept(relay->listeners[party], NULL, NULL),
+    struct sockaddr_in target = loopback(relay->targets[host]);
+    int caller = accept(relay->listeners[host], NULL, NULL),
         callee = socket(AF_INET, SOCK_STREAM, 0);
 
     if (caller >= 0 && callee >= 0 &&
@@ -102,32 +102,32 @@ static void pass_on(const struct relay *relay, unsigned party)
 
 symphony_status relay_listen(struct relay *relay)
 {
-    for (unsigned party = 0; party < PARTIES; party++) {
-        struct sockaddr_in address = loopback(relay->ports[party]);
-        int fd = relay->listeners[party] = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    for (unsigned host = 0; host < HOSTS; host++) {
+        struct sockaddr_in address = loopback(relay->ports[host]);
+        int fd = relay->listeners[host] = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
         if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
             bind(fd, (struct sockaddr *)&address, sizeof address) != 0 ||
             listen(fd, SOMAXCONN) != 0 ||
             getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
             return fail(SYMPHONY_E_SYSTEM, "the relay cannot listen: %s", strerror(errno));
-        relay->ports[party] = ntohs(address.sin_port);
+        relay->ports[host] = ntohs(address.sin_port);
     }
     return SYMPHONY_OK;
 }
 
 void relay_run(const struct relay *relay)
 {
-    struct pollfd watches[PARTIES];
+    struct pollfd watches[HOSTS];
 
     signal(SIGPIPE, SIG_IGN);
     prctl(PR_SET_TIMERSLACK, 1);
-    for (unsigned party = 0; party < PARTIES; party++)
-        watches[party] = (struct pollfd){relay->listeners[party], POLLIN, 0};
+    for (unsigned host = 0; host < HOSTS; host++)
+        watches[host] = (struct pollfd){relay->listeners[host], POLLIN, 0};
     for (;;) {
-        poll(watches, PARTIES, -1);
-        for (unsigned party = 0; party < PARTIES; party++)
-            if (watches[party].revents)
-                pass_on(relay, party);
+        poll(watches, HOSTS, -1);
+        for (unsigned host = 0; host < HOSTS; host++)
+            if (watches[host].revents)
+                pass_on(relay, host);
     }
 }

@@ -2,12 +2,12 @@
 #ifndef CLI_BENCH_RELAY_H
 #define CLI_BENCH_RELAY_H
 
-#include "proto/base.h"
+#include "proto/trio.h"
 
 struct relay {
     int64_t delay_us; /* each way */
-    uint16_t ports[PARTIES], targets[PARTIES];
-    int listeners[PARTIES];
+    uint16_t ports[HOSTS], targets[HOSTS];
+    int listeners[HOSTS];
 };
 
 /* Takes the ports. One that is 0 becomes a free one. */

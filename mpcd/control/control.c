@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
+#include "mpcd/access/audit_note.h"
+#include "mpcd/access/tries.h"
+#include "mpcd/base/log.h"
 #include "mpcd/control/findings.h"
 #include "mpcd/control/socket.h"
-#include "mpcd/service/audit_note.h"
-#include "mpcd/service/log.h"
-#include "mpcd/service/tries.h"
 
 struct control {
     struct daemon *daemon;
@@ -17,15 +17,15 @@ struct control {
 
 symphony_status reload_policy(struct daemon *daemon)
 {
-    struct party *party = &daemon->party;
+    struct host *host = &daemon->host;
 
-    if (policy_reload(party->policy, daemon->config.policy) != SYMPHONY_OK) {
+    if (policy_reload(host->policy, daemon->config.policy) != SYMPHONY_OK) {
         describe_failure("%s; the policy from before still holds", failure_text());
         log_line("%s", failure_text());
         return SYMPHONY_E_CONFIG;
     }
     log_line("the policy is reloaded");
-    audit_event(party->audit, "reload", 1);
+    audit_event(host->audit, "reload", 1);
     findings_policy_changed();
     return SYMPHONY_OK;
 }
@@ -48,28 +48,28 @@ static symphony_status reload(struct daemon *daemon, FILE *out)
 
 static symphony_status list_alarms(struct daemon *daemon, FILE *out)
 {
-    return alarms_print(&daemon->party.alarms, out);
+    return alarms_print(&daemon->host.alarms, out);
 }
 
 static symphony_status clear_alarms(struct daemon *daemon, FILE *out)
 {
-    struct party *party = &daemon->party;
+    struct host *host = &daemon->host;
 
-    TRY(alarms_print(&party->alarms, out));
-    TRY(audit_event(party->audit, "clear-alarms", alarms_count(&party->alarms)));
-    return alarms_clear(&party->alarms);
+    TRY(alarms_print(&host->alarms, out));
+    TRY(audit_event(host->audit, "clear-alarms", alarms_count(&host->alarms)));
+    return alarms_clear(&host->alarms);
 }
 
 static symphony_status unlock_pins(struct daemon *daemon, FILE *out)
 {
     (void)out;
-    TRY(audit_event(daemon->party.audit, "unlock-pins", 1));
-    return tries_forget(daemon->party.store.database, NULL);
+    TRY(audit_event(daemon->host.audit, "unlock-pins", 1));
+    return tries_forget(daemon->host.store.database, NULL);
 }
 
 static symphony_status clear_log_warning(struct daemon *daemon, FILE *out)
 {
-    struct audit *audit = daemon->party.audit;
+    struct audit *audit = daemon->host.audit;
 
     (void)out;
     TRY(audit_event(audit, "clear-log-warning", audit_totals(audit).losses));
@@ -80,7 +80,7 @@ static symphony_status clear_log_warning(struct daemon *daemon, FILE *out)
 static symphony_status take_notes(struct daemon *daemon, FILE *out)
 {
     (void)out;
-    return audit_take_notes(daemon->party.audit, daemon->config.audit);
+    return audit_take_notes(daemon->host.audit, daemon->config.audit);
 }
 
 static symphony_status obey(struct daemon *daemon, struct span request, FILE *out)
@@ -155,7 +155,7 @@ symphony_status control_start(struct daemon *daemon)
     TRY(socket_listen(&daemon->config, SOCKET_AUDIT, &control.audit));
     nng_pipe_notify(control.audit, NNG_PIPE_EV_ADD_POST, count_watchers, &control);
     nng_pipe_notify(control.audit, NNG_PIPE_EV_REM_POST, count_watchers, &control);
-    audit_listen(daemon->party.audit, publish, &control);
+    audit_listen(daemon->host.audit, publish, &control);
     TRY(socket_listen(&daemon->config, SOCKET_REQUESTS, &control.requests));
 
     /* Only now: whoever leaves a note after this finds the socket. */

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "mpcd/service/daemon.h"
+#include "mpcd/daemon/daemon.h"
 
 /* Answers mpcctl on the control socket, and publishes the audit log beside it. */
 symphony_status control_start(struct daemon *daemon);

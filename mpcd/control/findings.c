@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mpcd/service/log.h"
+#include "mpcd/base/log.h"
 #include "proto/digest.h"
 
 #define LOOK_EVERY_MS 60000
@@ -44,7 +44,7 @@ static symphony_status check_files(const struct config *running)
 
 static void look(struct daemon *daemon, FILE *out)
 {
-    uint64_t losses = audit_totals(daemon->party.audit).losses;
+    uint64_t losses = audit_totals(daemon->host.audit).losses;
     struct findings findings = {out};
     bool tells = atomic_exchange(&has_news, false);
 

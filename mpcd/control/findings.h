@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "mpcd/service/daemon.h"
+#include "mpcd/daemon/daemon.h"
 
 struct findings {
     FILE *out;

@@ -1,17 +1,17 @@
 /*
- * How this party's policy differs from the peers'. Operators may differ on purpose, so that is only
- * told. A warning is for a client that is in the policy of the very party that revoked it.
+ * How this host's policy differs from the peers'. Operators may differ on purpose, so that is only
+ * told. A warning is for a client that is in the policy of the very host that revoked it.
  */
 #include <string.h>
 
+#include "mpcd/access/revocations.h"
 #include "mpcd/control/findings.h"
-#include "mpcd/service/revocations.h"
 
 /* Of each kind of line that names a client. */
 #define MOST_NAMED 10
 
 struct peer {
-    unsigned party;
+    unsigned host;
     bool heard;
     struct policy_summary says;
     struct roll recalled; /* its revocations, as we have heard them so far */
@@ -34,7 +34,7 @@ static struct client_text client_text(const struct comparison *comparison, const
     struct client_text client;
     char name[NAME_BYTES];
 
-    policy_name_of(comparison->daemon->party.policy, key, name);
+    policy_name_of(comparison->daemon->host.policy, key, name);
     snprintf(client.text, sizeof client.text, "%s%s%s", name, name[0] ? " " : "",
              public_key_text(key).hex);
     return client;
@@ -45,11 +45,11 @@ static void post(struct comparison *comparison, const struct peer *peer)
     struct policy_summary summary = comparison->ours;
 
     summary.recalled = peer->recalled;
-    summary_post(&comparison->daemon->summaries, peer->party, &summary);
+    summary_post(&comparison->daemon->summaries, peer->host, &summary);
 }
 
 /* A peer that says nothing of a revocation may have lost it, so only a later entry replaces one.
- * Only clients that this party knows are recalled, which bounds what a peer can make it store. */
+ * Only clients that this host knows are recalled, which bounds what a peer can make it store. */
 static symphony_status learn(const struct comparison *comparison, struct peer *peer)
 {
     const struct policy_summary *ours = &comparison->ours;
@@ -71,7 +71,7 @@ static symphony_status learn(const struct comparison *comparison, struct peer *p
     }
     roll_free(&peer->recalled);
     peer->recalled = merged;
-    return revocations_remember(&comparison->daemon->config, peer->party, &merged);
+    return revocations_remember(&comparison->daemon->config, peer->host, &merged);
 }
 
 static void tell_differences(const struct comparison *comparison, const struct peer *peer)
@@ -93,7 +93,7 @@ static void tell_differences(const struct comparison *comparison, const struct p
             how = "has other grants for";
         }
         if (how && named++ < MOST_NAMED)
-            fprintf(out, "policy       party %u %s client %s\n", peer->party, how,
+            fprintf(out, "policy       party %u %s client %s\n", peer->host, how,
                     client_text(comparison, ours->public_key).text);
     }
     for (const struct roll_entry *theirs = NULL;
@@ -101,28 +101,28 @@ static void tell_differences(const struct comparison *comparison, const struct p
         bool revoked = is_revoked(roll_find(&comparison->ours.revocations, theirs->public_key));
 
         if (!roll_find(&comparison->ours.enrolled, theirs->public_key) && only_there++ < MOST_NAMED)
-            fprintf(out, "policy       party %u has client %s, which is %s here\n", peer->party,
+            fprintf(out, "policy       party %u has client %s, which is %s here\n", peer->host,
                     public_key_text(theirs->public_key).hex, revoked ? "revoked" : "not enrolled");
     }
     if (only_here + only_there + unlike == 0)
-        fprintf(out, "policy       the same clients and grants as party %u's\n", peer->party);
+        fprintf(out, "policy       the same clients and grants as party %u's\n", peer->host);
     else
         fprintf(out,
                 "policy       differs from party %u's (clients only here: %zu, only there: %zu, "
                 "with other grants: %zu)\n",
-                peer->party, only_here, only_there, unlike);
+                peer->host, only_here, only_there, unlike);
 }
 
 static void hear(struct comparison *comparison, struct peer *peer, bool has_news)
 {
     symphony_status status =
-        summary_fetch(&comparison->daemon->config, peer->party, has_news, &peer->says);
+        summary_fetch(&comparison->daemon->config, peer->host, has_news, &peer->says);
 
     /* The links are up, so the peer knows our key, and can only have refused the role. */
     peer->heard = status == SYMPHONY_OK;
     if (!peer->heard) {
         fprintf(comparison->findings->out, "policy       not compared with party %u's: %s\n",
-                peer->party,
+                peer->host,
                 status == SYMPHONY_E_DENIED ? "its mpcd is older" : "it sent no summary");
         return;
     }
@@ -142,13 +142,13 @@ static void warn_of_returns_there(const struct comparison *comparison, const str
             add_warning(
                 comparison->findings,
                 "party %u revoked client %s, which is back in its policy; tell its operator",
-                peer->party, client_text(comparison, entry->public_key).text);
+                peer->host, client_text(comparison, entry->public_key).text);
 }
 
 /* By our own file, unless a peer recalls something later. */
 static const char *who_says_revoked(const struct comparison *comparison, const uint8_t *key)
 {
-    static const char *const peers[PARTIES] = {"party 0", "party 1", "party 2"};
+    static const char *const peers[HOSTS] = {"party 0", "party 1", "party 2"};
     const struct roll_entry *own = roll_find(&comparison->ours.revocations, key);
 
     for (const struct peer *peer = comparison->peers; peer < comparison->peers + SIDES; peer++) {
@@ -156,7 +156,7 @@ static const char *who_says_revoked(const struct comparison *comparison, const u
             peer->heard ? roll_find(&peer->says.recalled, key) : NULL;
 
         if (is_revoked(recalled) && later_entry(own, recalled) == recalled)
-            return peers[peer->party];
+            return peers[peer->host];
     }
     return is_revoked(own) ? "its own record" : NULL;
 }
@@ -181,13 +181,13 @@ static symphony_status gather(struct comparison *comparison)
 {
     struct daemon *daemon = comparison->daemon;
 
-    TRY(policy_roll(daemon->party.policy, &comparison->ours.enrolled));
+    TRY(policy_roll(daemon->host.policy, &comparison->ours.enrolled));
     TRY(revocations_read(revocations_path(&daemon->config).text, &comparison->ours.revocations));
     for (unsigned side = 0; side < SIDES; side++) {
         struct peer *peer = &comparison->peers[side];
 
-        peer->party = neighbour(daemon->party.index, side);
-        TRY(revocations_recall(&daemon->config, peer->party, &peer->recalled));
+        peer->host = trio_neighbour(daemon->trio, daemon->party, side);
+        TRY(revocations_recall(&daemon->config, peer->host, &peer->recalled));
         post(comparison, peer);
     }
     return SYMPHONY_OK;

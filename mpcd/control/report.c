@@ -2,28 +2,29 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "mpcd/access/pass.h"
+#include "mpcd/access/tries.h"
 #include "mpcd/control/control.h"
-#include "mpcd/service/database_care.h"
-#include "mpcd/service/pass.h"
-#include "mpcd/service/tries.h"
+#include "mpcd/store/database_care.h"
 
 symphony_status check_serving(struct daemon *daemon)
 {
     struct health health;
 
     daemon_health(daemon, &health);
-    TRY(alarms_allow_work(&daemon->party.alarms));
+    TRY(alarms_allow_work(&daemon->host.alarms));
     if (daemon_is_stuck(daemon))
         return fail(SYMPHONY_E_UNAVAILABLE, "one of its threads is stuck; restart it");
-    if (audit_totals(daemon->party.audit).failing)
+    if (audit_totals(daemon->host.audit).failing)
         return fail(SYMPHONY_E_UNAVAILABLE, "it cannot write %s; make room", daemon->config.audit);
-    TRY(database_condition(daemon->party.store.database));
+    TRY(database_condition(daemon->host.store.database));
     if (health.complaint[0])
         return fail(SYMPHONY_E_UNAVAILABLE, "%s", health.complaint);
     if (health.lanes_up < health.lanes)
-        return fail(SYMPHONY_E_UNAVAILABLE,
-                    "it is not linked to both peers; ask the operator of %s",
-                    daemon->config.cluster.members[neighbour(daemon->party.index, PREVIOUS)].name);
+        return fail(
+            SYMPHONY_E_UNAVAILABLE, "it is not linked to both peers; ask the operator of %s",
+            daemon->config.cluster.members[trio_neighbour(daemon->trio, daemon->party, PREVIOUS)]
+                .name);
     return SYMPHONY_OK;
 }
 
@@ -55,7 +56,7 @@ static void count_record(void *count, const struct record *record)
 
 static void print_store(struct daemon *daemon, const struct health *health, FILE *out)
 {
-    const struct database *database = daemon->party.store.database;
+    const struct database *database = daemon->host.store.database;
 
     if (database_is_damaged(database))
         fputs("store        damaged\n", out);
@@ -75,12 +76,12 @@ static void print_store(struct daemon *daemon, const struct health *health, FILE
 
 symphony_status print_status(struct daemon *daemon, FILE *out)
 {
-    struct audit_head head = audit_totals(daemon->party.audit).head;
+    struct audit_head head = audit_totals(daemon->host.audit).head;
     struct health health;
     struct census census;
 
     daemon_health(daemon, &health);
-    fprintf(out, "party        %u, mpcd %s, %s, %s\n", daemon->party.index, health.version,
+    fprintf(out, "party        %u, mpcd %s, %s, %s\n", daemon->host.number, health.version,
             health.kernel, health.io);
     fprintf(out, "fingerprint  %s\n", cluster_fingerprint(&daemon->config.cluster).text);
     fprintf(out, "lanes        %u of %u up, %.2f ms to the next party and back\n", health.lanes_up,
@@ -89,24 +90,24 @@ symphony_status print_status(struct daemon *daemon, FILE *out)
     fprintf(out, "audit log    %" PRIu64 " lines, chain %s\n", head.number,
             public_key_text(head.chain).hex);
     print_store(daemon, &health, out);
-    if (database_is_damaged(daemon->party.store.database))
+    if (database_is_damaged(daemon->host.store.database))
         return check_serving(daemon);
-    TRY(store_census(daemon->party.store.database, &census));
+    TRY(store_census(daemon->host.store.database, &census));
     fprintf(out, "objects      %" PRIu64 ", and %" PRIu64 " deleted\nepoch        %s\n",
             census.objects[OBJECT_LIVE], census.objects[OBJECT_DELETED], census.epoch);
-    TRY(tries_visit_locked(&daemon->party.store, print_locked_pin, out));
+    TRY(tries_visit_locked(&daemon->host.store, print_locked_pin, out));
     return check_serving(daemon);
 }
 
 void print_metrics(struct daemon *daemon, FILE *out)
 {
-    struct audit_totals totals = audit_totals(daemon->party.audit);
+    struct audit_totals totals = audit_totals(daemon->host.audit);
     struct health health;
     uint64_t objects = 0, locked_pins = 0;
 
     daemon_health(daemon, &health);
-    store_count(&daemon->party.store, &objects);
-    tries_visit_locked(&daemon->party.store, count_record, &locked_pins);
+    store_count(&daemon->host.store, &objects);
+    tries_visit_locked(&daemon->host.store, count_record, &locked_pins);
 
     const struct {
         const char *name, *type, *help;

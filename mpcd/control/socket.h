@@ -7,7 +7,7 @@
 
 #include <nng/nng.h>
 
-#include "mpcd/service/config.h"
+#include "mpcd/base/config.h"
 
 enum control_socket { SOCKET_REQUESTS, SOCKET_AUDIT };
 

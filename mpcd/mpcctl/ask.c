@@ -46,7 +46,7 @@ static symphony_status ask(const struct invocation *call, const char *request)
     return ask_daemon(&config, request);
 }
 
-symphony_status run_status(const struct invocation *call)
+symphony_status run_host_status(const struct invocation *call)
 {
     struct config config;
 

@@ -7,29 +7,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mpcd/access/audit_line.h"
 #include "mpcd/mpcctl/mpcctl.h"
-#include "mpcd/service/audit_line.h"
 #include "proto/digest.h"
 
 #define MOST_SHOWN 20
 #define TIME_PATTERN "0000-00-00T00:00:00.000Z"
 
-/* One party's line for a request that was served. */
+/* One host's line for a request that was served. */
 struct mention {
     uint8_t digest[ID_BYTES]; /* of what the three lines should have in common */
     const char *file;
     long offset;
-    uint8_t party;
+    uint8_t host;
     bool in_period;
 };
 
 struct comparison {
     const char *since, *until;
-    struct audit_head heads[PARTIES];
-    uint64_t firsts[PARTIES]; /* 0 for a party with no log here */
+    struct audit_head heads[HOSTS];
+    uint64_t firsts[HOSTS]; /* 0 for a host with no log here */
     struct buffer mentions;
-    unsigned party; /* of the latest line */
-    size_t gaps;    /* in the period, where a daemon found lines missing */
+    unsigned host; /* of the latest line */
+    size_t gaps;   /* in the period, where a daemon found lines missing */
 };
 
 static symphony_status check_time(const struct invocation *call, unsigned option)
@@ -54,19 +54,19 @@ static bool is_in_period(const struct comparison *comparison, const struct audit
  */
 static symphony_status check_chain(struct comparison *comparison, const struct audit_line *line)
 {
-    const struct audit_head *head = &comparison->heads[line->party];
+    const struct audit_head *head = &comparison->heads[line->host];
 
     if (audit_line_follows(line, head))
         return SYMPHONY_OK;
     if (line->after_loss) {
-        printf("party %u's log was moved, deleted or cut before n=%" PRIu64 "\n", line->party,
+        printf("party %u's log was moved, deleted or cut before n=%" PRIu64 "\n", line->host,
                line->head.number);
         comparison->gaps += is_in_period(comparison, line);
     } else if (head->number > 0 || line->head.number <= 1) {
         return fail(SYMPHONY_E_VERDICT,
                     "party %u's chain breaks after n=%" PRIu64
                     ": a line was changed or removed, or its files are not in order",
-                    line->party, head->number);
+                    line->host, head->number);
     }
     return SYMPHONY_OK;
 }
@@ -81,24 +81,24 @@ static symphony_status take_line(struct comparison *comparison, struct span text
         return fail(SYMPHONY_E_VERDICT, "this is not a line of an audit log");
 
     /* One operator's file must not be able to add to another's log. */
-    if (line.party != comparison->party && (offset > 0 || comparison->firsts[line.party] > 0))
+    if (line.host != comparison->host && (offset > 0 || comparison->firsts[line.host] > 0))
         return fail(
             SYMPHONY_E_VERDICT,
             "this is a line of party %u, out of its place: give each party's files together",
-            line.party);
+            line.host);
     if (offset == 0)
-        printf("%s is party %u's\n", file, line.party);
-    comparison->party = line.party;
+        printf("%s is party %u's\n", file, line.host);
+    comparison->host = line.host;
 
-    struct audit_head *head = &comparison->heads[line.party];
+    struct audit_head *head = &comparison->heads[line.host];
     TRY(check_chain(comparison, &line));
     if (head->number == 0)
-        comparison->firsts[line.party] = line.head.number;
+        comparison->firsts[line.host] = line.head.number;
     *head = line.head;
     if (!line.served)
         return SYMPHONY_OK;
 
-    struct mention mention = {.file = file, .offset = offset, .party = (uint8_t)line.party};
+    struct mention mention = {.file = file, .offset = offset, .host = (uint8_t)line.host};
     mention.in_period = is_in_period(comparison, &line);
     digest_of(digest, "symphony audit request", line.common);
     memcpy(mention.digest, digest, ID_BYTES);
@@ -140,7 +140,7 @@ static void show(const struct mention *mention, unsigned lacking)
     char text[MAX_AUDIT_LINE_BYTES] = "";
     FILE *file = fopen(mention->file, "re");
 
-    printf("party %u has no such line as party %u's: ", lacking, mention->party);
+    printf("party %u has no such line as party %u's: ", lacking, mention->host);
     if (file && fseek(file, mention->offset, SEEK_SET) == 0 && fgets(text, sizeof text, file))
         for (const char *c = text; *c && *c != '\n'; c++)
             putchar(*c < ' ' || *c > '~' ? '?' : *c);
@@ -154,20 +154,20 @@ static void show(const struct mention *mention, unsigned lacking)
 static bool take_request(const struct comparison *comparison, const struct mention **next,
                          const struct mention *end, bool shows)
 {
-    const struct mention *latest[PARTIES] = {0}, *first = *next;
-    size_t counts[PARTIES] = {0}, most = 0;
+    const struct mention *latest[HOSTS] = {0}, *first = *next;
+    size_t counts[HOSTS] = {0}, most = 0;
     bool in_period = true;
 
     for (; *next < end && by_digest(*next, first) == 0; ++*next) {
-        latest[(*next)->party] = *next;
+        latest[(*next)->host] = *next;
         in_period &= (*next)->in_period;
-        if (++counts[(*next)->party] > counts[most])
-            most = (*next)->party;
+        if (++counts[(*next)->host] > counts[most])
+            most = (*next)->host;
     }
-    for (unsigned party = 0; party < PARTIES && in_period; party++) {
-        if (comparison->firsts[party] > 0 && counts[party] < counts[most]) {
+    for (unsigned host = 0; host < HOSTS && in_period; host++) {
+        if (comparison->firsts[host] > 0 && counts[host] < counts[most]) {
             if (shows)
-                show(latest[most], party);
+                show(latest[most], host);
             return false;
         }
     }
@@ -179,13 +179,13 @@ static symphony_status compare(struct comparison *comparison)
     struct mention *mentions = (struct mention *)comparison->mentions.bytes;
     size_t count = comparison->mentions.length / sizeof *mentions, differences = 0, logs = 0;
 
-    for (unsigned party = 0; party < PARTIES; party++) {
-        const struct audit_head *head = &comparison->heads[party];
+    for (unsigned host = 0; host < HOSTS; host++) {
+        const struct audit_head *head = &comparison->heads[host];
 
-        if (comparison->firsts[party] > 0)
-            printf("party %u: lines %" PRIu64 " to %" PRIu64 " are chained, and end in %s\n", party,
-                   comparison->firsts[party], head->number, public_key_text(head->chain).hex);
-        logs += comparison->firsts[party] > 0;
+        if (comparison->firsts[host] > 0)
+            printf("party %u: lines %" PRIu64 " to %" PRIu64 " are chained, and end in %s\n", host,
+                   comparison->firsts[host], head->number, public_key_text(head->chain).hex);
+        logs += comparison->firsts[host] > 0;
     }
     if (count > 0)
         qsort(mentions, count, sizeof *mentions, by_digest);
@@ -201,7 +201,7 @@ static symphony_status compare(struct comparison *comparison)
                                         "too, or use --since for the time after that");
     if (logs > 1)
         printf("The %zu logs agree on every request that was served.\n", logs);
-    if (logs < PARTIES)
+    if (logs < HOSTS)
         puts("Not every party's log was given.");
     return SYMPHONY_OK;
 }

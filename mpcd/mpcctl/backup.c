@@ -10,7 +10,7 @@
 #include "command/setup_files.h"
 #include "mpcd/mpcctl/backup.h"
 #include "mpcd/mpcctl/mpcctl.h"
-#include "mpcd/service/database_care.h"
+#include "mpcd/store/database_care.h"
 
 /* All that must be wiped or closed, however the command ends. */
 struct source {
@@ -28,7 +28,7 @@ void backup_describe(const struct backup *backup)
 
     gmtime_r(&made, &utc);
     strftime(text, sizeof text, "%FT%TZ", &utc);
-    printf("party %u, %s, %" PRIu64 " objects, epoch %s, cluster %s\n", backup->party, text,
+    printf("party %u, %s, %" PRIu64 " objects, epoch %s, cluster %s\n", backup->host, text,
            backup->census.objects[OBJECT_LIVE], backup->census.epoch,
            cluster_fingerprint(&backup->cluster).text);
 }
@@ -98,7 +98,7 @@ static symphony_status back_up(const struct invocation *call, struct source *sou
     TRY(read_file(config->policy, MAX_INI_BYTES, &source->policy));
     TRY(take_snapshot(source, &census));
 
-    struct backup backup = {config->party,
+    struct backup backup = {config->host,
                             (uint64_t)time(NULL),
                             census,
                             config->cluster,

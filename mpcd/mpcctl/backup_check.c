@@ -3,12 +3,12 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "mpcd/service/database_care.h"
+#include "mpcd/store/database_care.h"
 
 static bool is_sound(const struct row_check *check, const struct table *table,
                      const struct span *columns)
 {
-    struct row_key key = {.party = check->party};
+    struct row_key key = {.host = check->host};
 
     memcpy(key.key, check->store_key, SECRET_BYTES);
 

@@ -3,10 +3,10 @@
 #ifndef MPCD_MPCCTL_BACKUP_CHECK_H
 #define MPCD_MPCCTL_BACKUP_CHECK_H
 
-#include "mpcd/service/tables.h"
+#include "mpcd/store/tables.h"
 
 struct row_check {
-    unsigned party;
+    unsigned host;
     const uint8_t *store_key;
     table_visitor *visit; /* for each row that has passed; may be NULL */
     void *context;

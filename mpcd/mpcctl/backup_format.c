@@ -17,12 +17,12 @@ enum { HEAD_TYPE = 1, HEAD_VERSION = 1 };
 
 static void put_head(struct buffer *out, const struct backup *backup)
 {
-    put_u8(out, (uint8_t)backup->party);
+    put_u8(out, (uint8_t)backup->host);
     put_u64(out, backup->time);
     put_text(out, backup->census.epoch);
     put_u64(out, backup->census.objects[OBJECT_LIVE]);
-    for (unsigned party = 0; party < PARTIES; party++)
-        put_bytes(out, backup->cluster.members[party].public_key, PUBLIC_KEY_BYTES);
+    for (unsigned host = 0; host < HOSTS; host++)
+        put_bytes(out, backup->cluster.members[host].public_key, PUBLIC_KEY_BYTES);
     put_bytes(out, backup->identity.bytes, SECRET_BYTES);
     put_bytes(out, backup->store_key.bytes, SECRET_BYTES);
     put_blob(out, backup->config);
@@ -31,23 +31,23 @@ static void put_head(struct buffer *out, const struct backup *backup)
 
 static void get_head(struct reader *reader, struct backup *backup)
 {
-    *backup = (struct backup){.party = get_u8(reader)};
+    *backup = (struct backup){.host = get_u8(reader)};
     backup->time = get_u64(reader);
     get_text(reader, backup->census.epoch, sizeof backup->census.epoch);
     backup->census.objects[OBJECT_LIVE] = get_u64(reader);
-    for (unsigned party = 0; party < PARTIES; party++)
-        get_bytes(reader, backup->cluster.members[party].public_key, PUBLIC_KEY_BYTES);
+    for (unsigned host = 0; host < HOSTS; host++)
+        get_bytes(reader, backup->cluster.members[host].public_key, PUBLIC_KEY_BYTES);
     backup->identity = get_span(reader, SECRET_BYTES);
     backup->store_key = get_span(reader, SECRET_BYTES);
     backup->config = get_blob(reader);
     backup->policy = get_blob(reader);
-    reader->failed |= backup->party >= PARTIES;
+    reader->failed |= backup->host >= HOSTS;
 }
 
 static struct row_check row_check_of(const struct backup *backup, table_visitor *visit,
                                      void *context)
 {
-    return (struct row_check){backup->party, backup->store_key.bytes, visit, context};
+    return (struct row_check){backup->host, backup->store_key.bytes, visit, context};
 }
 
 struct writer {
@@ -189,7 +189,7 @@ static bool is_authentic(const struct backup *backup, const struct fingerprint *
     uint8_t public_key[PUBLIC_KEY_BYTES];
 
     crypto_scalarmult_base(public_key, backup->identity.bytes);
-    return cluster_find(&backup->cluster, public_key) == backup->party &&
+    return cluster_find(&backup->cluster, public_key) == backup->host &&
            cluster_has_fingerprint(&backup->cluster, fingerprint);
 }
 

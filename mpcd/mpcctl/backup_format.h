@@ -1,15 +1,15 @@
-/* A backup: all that one party has, encrypted to its operator's key. No row goes in or comes out
+/* A backup: all that one host has, encrypted to its operator's key. No row goes in or comes out
  * unverified. docs/formats.md has the bytes. */
 #ifndef MPCD_MPCCTL_BACKUP_FORMAT_H
 #define MPCD_MPCCTL_BACKUP_FORMAT_H
 
 #include "mpcd/mpcctl/backup_stream.h"
-#include "mpcd/service/tables.h"
+#include "mpcd/store/tables.h"
 #include "proto/cluster.h"
 
 /* What comes before the store. */
 struct backup {
-    unsigned party;
+    unsigned host;
     uint64_t time;
     struct census census;
     struct cluster cluster;          /* its public keys alone */
@@ -31,7 +31,7 @@ struct backup_reader {
 };
 
 /* Reads as far as `backup`, into a zeroed reader. Anybody can encrypt to the key. What shows that
- * the party made a backup is the secret identity in it, which belongs to the cluster of
+ * the host made a backup is the secret identity in it, which belongs to the cluster of
  * `fingerprint`. */
 symphony_status backup_open(struct backup_reader *reader, FILE *file, const struct identity *key,
                             const struct fingerprint *fingerprint);

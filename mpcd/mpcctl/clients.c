@@ -2,9 +2,9 @@
  * reload. */
 #include <string.h>
 
+#include "mpcd/access/policy_file.h"
 #include "mpcd/mpcctl/mpcctl.h"
 #include "mpcd/mpcctl/policy_edit.h"
-#include "mpcd/service/policy_file.h"
 
 /* Takes the policy's lock, and finds the operand there by name or public key. `found` keeps no
  * grants, and has no key if there is no such client. */

@@ -1,10 +1,10 @@
-/* mpcctl: what the operator of one party does on its host. */
+/* mpcctl: what the operator of one host does on its host. */
 #ifndef MPCD_MPCCTL_MPCCTL_H
 #define MPCD_MPCCTL_MPCCTL_H
 
 #include "command/command.h"
-#include "mpcd/service/audit_note.h"
-#include "mpcd/service/config.h"
+#include "mpcd/access/audit_note.h"
+#include "mpcd/base/config.h"
 
 enum option_id {
     OPTION_CONFIG,
@@ -47,7 +47,7 @@ symphony_status audit_command(const struct config *config, struct audit_note not
 symphony_status lock_for_change(const char *path);
 
 command_function run_init, run_line, run_join, run_replace;
-command_function run_status, run_reload, run_alarms, run_clear_alarms, run_clear_log_warning,
+command_function run_host_status, run_reload, run_alarms, run_clear_alarms, run_clear_log_warning,
     run_unlock_pins, run_audit_watch;
 command_function run_enrol, run_limit, run_revoke, run_audit_compare;
 command_function run_backup_key, run_backup, run_restore;

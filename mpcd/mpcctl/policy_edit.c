@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "command/setup_files.h"
-#include "mpcd/service/policy_file.h"
-#include "mpcd/service/revocations.h"
+#include "mpcd/access/policy_file.h"
+#include "mpcd/access/revocations.h"
 
 static symphony_status check_policy(const char *path)
 {

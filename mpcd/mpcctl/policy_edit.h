@@ -3,7 +3,7 @@
 #ifndef MPCD_MPCCTL_POLICY_EDIT_H
 #define MPCD_MPCCTL_POLICY_EDIT_H
 
-#include "mpcd/service/config.h"
+#include "mpcd/base/config.h"
 
 /* What a limit is set to in order to remove it. */
 #define NO_LIMIT "none"

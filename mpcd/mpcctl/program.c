@@ -43,7 +43,7 @@ static const struct command COMMANDS[] = {
      "Change the rate or the volume of a client, by its name or public key."},
     {"revoke", "CLIENT", 0, CONFIG, run_revoke,
      "Remove a client from the policy, by its name or public key."},
-    {"status", NULL, 0, CONFIG, run_status,
+    {"status", NULL, 0, CONFIG, run_host_status,
      "Show how the daemon, its links, its store and its files are."},
     {"reload", NULL, 0, CONFIG, run_reload, "Make the daemon read its policy again."},
     {"alarms", NULL, 0, CONFIG, run_alarms, "List the failed checks."},

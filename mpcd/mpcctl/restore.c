@@ -57,11 +57,11 @@ static symphony_status check_host(const char *path, struct restoring *restoring)
     struct config *config = &restoring->config;
 
     TRY(config_parse(path, config));
-    if (config->party != backup->party)
+    if (config->host != backup->host)
         return fail(SYMPHONY_E_CONFIG,
                     "%s is that of party %u, and the backup that of party %u; two parties' shares "
                     "must never be on one host",
-                    path, config->party, backup->party);
+                    path, config->host, backup->host);
     TRY(check_secret(config->identity_file, backup->identity, restoring->scratch));
     TRY(check_secret(config->store_key, backup->store_key, restoring->scratch));
     return check_no_store(config->store);

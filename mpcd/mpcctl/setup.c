@@ -1,4 +1,4 @@
-/* Making a party, and pinning its peers. Only public lines pass between the hosts. */
+/* Making a host, and pinning its peers. Only public lines pass between the hosts. */
 #include <sodium.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -34,10 +34,10 @@ symphony_status run_init(const struct invocation *call)
     char files[FILES][PATH_MAX];
     struct cluster cluster = {0};
     struct address listen;
-    size_t party = 0;
+    size_t host = 0;
 
-    TRY(option_number(call, OPTION_PARTY, 0, PARTIES - 1, &party));
-    struct member *self = &cluster.members[party];
+    TRY(option_number(call, OPTION_PARTY, 0, HOSTS - 1, &host));
+    struct member *self = &cluster.members[host];
     TRY(about(OPTION_ADDRESS, address_parse(call->options[OPTION_ADDRESS], &self->address)));
     TRY(about(OPTION_ADDRESS, ini_check_value(self->address.text)));
     TRY(choose_listen(call, &self->address, &listen));
@@ -61,9 +61,9 @@ symphony_status run_init(const struct invocation *call)
     TRY(create_text_file(path, 0644,
                          "[daemon]\nparty = %zu\nlisten = %s\nidentity = %s\nstore_key = "
                          "%s\npolicy = %s\nstore = %s\n\n%s",
-                         party, listen.text, names[IDENTITY], names[STORE_KEY], names[POLICY],
-                         store, member_section(&cluster, (unsigned)party).text));
-    print_public_line(&cluster, (unsigned)party);
+                         host, listen.text, names[IDENTITY], names[STORE_KEY], names[POLICY], store,
+                         member_section(&cluster, (unsigned)host).text));
+    print_public_line(&cluster, (unsigned)host);
     return SYMPHONY_OK;
 }
 
@@ -72,7 +72,7 @@ symphony_status run_line(const struct invocation *call)
     struct config config;
 
     TRY(config_parse(config_path(call), &config));
-    print_public_line(&config.cluster, config.party);
+    print_public_line(&config.cluster, config.host);
     return SYMPHONY_OK;
 }
 
@@ -86,19 +86,19 @@ static symphony_status read_lines(const struct invocation *call, struct cluster 
     TRY(config_parse(config_path(call), &config));
     *cluster = config.cluster;
     TRY(read_public_lines(call->options[OPTION_IN], cluster, named));
-    for (unsigned party = 0; party < PARTIES; party++) {
-        const uint8_t *before = config.cluster.members[party].public_key;
+    for (unsigned host = 0; host < HOSTS; host++) {
+        const uint8_t *before = config.cluster.members[host].public_key;
 
         if (!sodium_is_zero(before, PUBLIC_KEY_BYTES) &&
-            memcmp(before, cluster->members[party].public_key, PUBLIC_KEY_BYTES) != 0)
-            *changed |= 1U << party;
-        if (sodium_is_zero(cluster->members[party].public_key, PUBLIC_KEY_BYTES))
-            return fail(SYMPHONY_E_USAGE, "the public line of party %u is missing", party);
+            memcmp(before, cluster->members[host].public_key, PUBLIC_KEY_BYTES) != 0)
+            *changed |= 1U << host;
+        if (sodium_is_zero(cluster->members[host].public_key, PUBLIC_KEY_BYTES))
+            return fail(SYMPHONY_E_USAGE, "the public line of party %u is missing", host);
     }
-    if (*changed >> config.party & 1)
+    if (*changed >> config.host & 1)
         return fail(SYMPHONY_E_USAGE,
                     "this host is party %u, and that line is not its own: see `mpcctl line`",
-                    config.party);
+                    config.host);
     return cluster_complete(cluster, "the public lines");
 }
 

@@ -18,7 +18,7 @@ struct stretch {
 };
 
 struct cipher {
-    struct abb *abb;
+    struct run *run;
     const struct stretch *stretches;
     size_t count, rounds, width;
     enum direction direction;
@@ -46,7 +46,7 @@ static void add_round_key(const struct cipher *cipher, uint8_t *state, unsigned 
 static void layer(const struct cipher *cipher, uint8_t *state, unsigned side, size_t round,
                   enum direction direction)
 {
-    const struct kernel *kernel = cipher->abb->kernel;
+    const struct kernel *kernel = cipher->run->kernel;
     size_t stride = stride_of(cipher->width);
     bool shifts = round > 0, mixes = round > 0 && round < cipher->rounds;
 
@@ -78,7 +78,7 @@ static void run_replicated(const struct cipher *cipher, symphony_sbox protocol, 
 {
     shared_layer(cipher, state, 0, cipher->direction);
     for (size_t step = 1; step <= cipher->rounds; step++) {
-        sub_bytes(cipher->abb, protocol, cipher->direction, state);
+        sub_bytes(cipher->run, protocol, cipher->direction, state);
         shared_layer(cipher, state, step, cipher->direction);
     }
 }
@@ -90,37 +90,37 @@ static void run_replicated(const struct cipher *cipher, symphony_sbox protocol, 
  */
 static void run_additive(const struct cipher *cipher, struct shared state)
 {
-    struct abb *abb = cipher->abb;
+    struct run *run = cipher->run;
     enum direction direction = cipher->direction;
 
     shared_layer(cipher, state, 0, direction);
-    struct additive y = lookup_shared(abb, direction, state);
+    struct additive y = lookup_shared(run, direction, state);
 
     for (size_t step = 1; step < cipher->rounds; step++) {
-        struct scope scope = scope_enter(abb);
-        struct shared next = shared_new(abb, 8, cipher->width);
+        struct scope scope = scope_enter(run);
+        struct shared next = shared_new(run, 8, cipher->width);
 
         layer(cipher, y.share, 0, round_at(cipher, step), direction);
-        struct additive next_y = lookup_additive(abb, direction, y, next);
+        struct additive next_y = lookup_additive(run, direction, y, next);
         memcpy(y.share, next_y.share, y.planes * stride_of(y.width));
 
-        struct shared undone = shared_join(abb, PLANES(next));
+        struct shared undone = shared_join(run, PLANES(next));
         shared_layer(cipher, undone, step, direction == FORWARD ? BACKWARD : FORWARD);
-        claim_lookup(abb, direction, state, undone);
+        claim_lookup(run, direction, state, undone);
         shared_copy(state, next);
-        scope_leave(abb, scope);
+        scope_leave(run, scope);
     }
 
-    struct shared last = reshare(abb, y);
-    claim_lookup(abb, direction, state, last);
+    struct shared last = reshare(run, y);
+    claim_lookup(run, direction, state, last);
     shared_copy(state, last);
     shared_layer(cipher, state, cipher->rounds, direction);
 }
 
-static void apply_group(struct abb *abb, void *items, size_t count)
+static void apply_group(struct run *run, void *items, size_t count)
 {
     const struct aes_blocks *runs = items;
-    struct stretch *stretches = scratch_zeros(abb, count * sizeof *stretches);
+    struct stretch *stretches = scratch_zeros(run, count * sizeof *stretches);
     size_t length = 0, keys = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -133,20 +133,20 @@ static void apply_group(struct abb *abb, void *items, size_t count)
     if (length == 0)
         return;
 
-    struct secret bytes = secret_zeros(abb, length);
+    struct secret bytes = secret_zeros(run, length);
     for (size_t i = 0, at = 0; i < count; at += runs[i++].data.length)
         secret_copy(secret_after(bytes, at), runs[i].data);
 
-    struct shared state = slice(abb, bytes);
-    struct cipher cipher = {abb,         stretches,      keys, runs->schedule->rounds,
+    struct shared state = slice(run, bytes);
+    struct cipher cipher = {run,         stretches,      keys, runs->schedule->rounds,
                             state.width, runs->direction};
-    symphony_sbox protocol = sbox_prepare(abb, runs->sbox, cipher.width, cipher.rounds);
+    symphony_sbox protocol = sbox_prepare(run, runs->sbox, cipher.width, cipher.rounds);
     if (protocol == SYMPHONY_SBOX_LUT256)
         run_additive(&cipher, state);
     else
         run_replicated(&cipher, protocol, state);
 
-    unslice(abb, bytes, state);
+    unslice(run, bytes, state);
     for (size_t i = 0, at = 0; i < count; at += runs[i++].data.length)
         secret_copy(runs[i].data, secret_part(bytes, at, runs[i].data.length));
 }
@@ -158,7 +158,7 @@ static uint32_t run_kind(const void *item)
     return (uint32_t)run->schedule->rounds << 16 | run->direction << 8 | run->sbox;
 }
 
-void aes_apply(struct abb *abb, const struct aes_blocks *runs, size_t count)
+void aes_apply(struct run *run, const struct aes_blocks *runs, size_t count)
 {
-    for_each_group(abb, runs, count, sizeof *runs, run_kind, apply_group);
+    for_each_group(run, runs, count, sizeof *runs, run_kind, apply_group);
 }

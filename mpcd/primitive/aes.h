@@ -19,7 +19,7 @@ struct aes_expansion {
 };
 
 /* Rounds. Keys of one size that ask for one protocol share them. */
-void aes_expand_keys(struct abb *abb, const struct aes_expansion *keys, size_t count);
+void aes_expand_keys(struct run *run, const struct aes_expansion *keys, size_t count);
 
 /* Whole blocks, to be enciphered (FORWARD) or deciphered in place. */
 struct aes_blocks {
@@ -30,6 +30,6 @@ struct aes_blocks {
 };
 
 /* Rounds. Blocks that agree in key size, direction and protocol share them, whatever their keys. */
-void aes_apply(struct abb *abb, const struct aes_blocks *runs, size_t count);
+void aes_apply(struct run *run, const struct aes_blocks *runs, size_t count);
 
 #endif

@@ -17,20 +17,20 @@ static void rot_word(struct secret to, struct secret from)
     secret_copy(secret_after(to, WORD - 1), secret_part(from, 0, 1));
 }
 
-static void sub_words(struct abb *abb, symphony_sbox protocol, struct secret words)
+static void sub_words(struct run *run, symphony_sbox protocol, struct secret words)
 {
-    struct scope scope = scope_enter(abb);
-    struct shared planes = slice(abb, words);
+    struct scope scope = scope_enter(run);
+    struct shared planes = slice(run, words);
 
-    sub_bytes(abb, protocol, FORWARD, planes);
-    unslice(abb, words, planes);
-    scope_leave(abb, scope);
+    sub_bytes(run, protocol, FORWARD, planes);
+    unslice(run, words, planes);
+    scope_leave(run, scope);
 }
 
-static void store_schedule(struct abb *abb, struct aes_schedule *schedule, struct secret words)
+static void store_schedule(struct run *run, struct aes_schedule *schedule, struct secret words)
 {
-    struct scope scope = scope_enter(abb);
-    struct shared planes = slice(abb, words);
+    struct scope scope = scope_enter(run);
+    struct shared planes = slice(run, words);
 
     schedule->rounds = words.length / BLOCK_BYTES - 1;
     for (unsigned side = 0; side < SIDES; side++)
@@ -38,23 +38,23 @@ static void store_schedule(struct abb *abb, struct aes_schedule *schedule, struc
             for (size_t round = 0; round <= schedule->rounds; round++)
                 schedule->planes[side][round][j] =
                     ((const uint16_t *)plane_of(planes, j).share[side])[round];
-    scope_leave(abb, scope);
+    scope_leave(run, scope);
 }
 
-static void expand_group(struct abb *abb, void *items, size_t count)
+static void expand_group(struct run *run, void *items, size_t count)
 {
     const struct aes_expansion *keys = items;
     require(keys->key.length == 16 || keys->key.length == 24 || keys->key.length == 32);
 
     size_t key_words = keys->key.length / WORD, all_words = 4 * (key_words + 7);
-    struct secret *w = scratch(abb, count * sizeof *w);
-    struct secret temp = secret_zeros(abb, count * WORD);
+    struct secret *w = scratch(run, count * sizeof *w);
+    struct secret temp = secret_zeros(run, count * WORD);
     symphony_sbox protocol =
-        sbox_prepare(abb, keys->sbox, divide_up(temp.length, 8), all_words / 4);
+        sbox_prepare(run, keys->sbox, divide_up(temp.length, 8), all_words / 4);
     uint8_t rcon = 1;
 
     for (size_t k = 0; k < count; k++) {
-        w[k] = secret_zeros(abb, all_words * WORD);
+        w[k] = secret_zeros(run, all_words * WORD);
         secret_copy(w[k], keys[k].key);
     }
     for (size_t i = key_words; i < all_words; i++) {
@@ -63,18 +63,18 @@ static void expand_group(struct abb *abb, void *items, size_t count)
         for (size_t k = 0; k < count; k++)
             (starts_key ? rot_word : secret_copy)(word(temp, k), word(w[k], i - 1));
         if (starts_key || (key_words > 6 && i % key_words == 4))
-            sub_words(abb, protocol, temp);
+            sub_words(run, protocol, temp);
         for (size_t k = 0; k < count; k++) {
             secret_copy(word(w[k], i), word(temp, k));
             secret_add(word(w[k], i), word(w[k], i - key_words));
             if (starts_key)
-                secret_add_public(abb, word(w[k], i), &rcon, 1);
+                secret_add_public(run, word(w[k], i), &rcon, 1);
         }
         if (starts_key)
             rcon = (uint8_t)((unsigned)rcon << 1 ^ (rcon >> 7) * field_modulus(GF256));
     }
     for (size_t k = 0; k < count; k++)
-        store_schedule(abb, keys[k].schedule, w[k]);
+        store_schedule(run, keys[k].schedule, w[k]);
 }
 
 static uint32_t expansion_kind(const void *item)
@@ -84,7 +84,7 @@ static uint32_t expansion_kind(const void *item)
     return (uint32_t)expansion->key.length << 8 | expansion->sbox;
 }
 
-void aes_expand_keys(struct abb *abb, const struct aes_expansion *keys, size_t count)
+void aes_expand_keys(struct run *run, const struct aes_expansion *keys, size_t count)
 {
-    for_each_group(abb, keys, count, sizeof *keys, expansion_kind, expand_group);
+    for_each_group(run, keys, count, sizeof *keys, expansion_kind, expand_group);
 }

@@ -21,43 +21,43 @@ static struct secret subkey(const struct key_use *key, bool for_padded)
     return secret_part(key->extra, for_padded ? BLOCK_BYTES : 0, BLOCK_BYTES);
 }
 
-void prepare_cmac(struct abb *abb, struct key_use *const *keys, size_t count)
+void prepare_cmac(struct run *run, struct key_use *const *keys, size_t count)
 {
-    struct aes_blocks *zeros = scratch(abb, count * sizeof *zeros);
+    struct aes_blocks *zeros = scratch(run, count * sizeof *zeros);
 
     for (size_t i = 0; i < count; i++)
-        zeros[i] = blocks_for(keys[i], keys[i]->header->sbox, secret_zeros(abb, BLOCK_BYTES));
-    aes_apply(abb, zeros, count);
+        zeros[i] = blocks_for(keys[i], keys[i]->header->sbox, secret_zeros(run, BLOCK_BYTES));
+    aes_apply(run, zeros, count);
     for (size_t i = 0; i < count; i++) {
         double_block(subkey(keys[i], false), zeros[i].data);
         double_block(subkey(keys[i], true), subkey(keys[i], false));
     }
 }
 
-static struct secret final_blocks(struct abb *abb, const struct job *job)
+static struct secret final_blocks(struct run *run, const struct job *job)
 {
-    struct secret blocks = secret_zeros(abb, round_up(max_size(job->data.length, 1), BLOCK_BYTES));
+    struct secret blocks = secret_zeros(run, round_up(max_size(job->data.length, 1), BLOCK_BYTES));
     bool padded = job->data.length < blocks.length;
 
     secret_copy(blocks, job->data);
     if (padded)
-        secret_add_public(abb, secret_after(blocks, job->data.length), (const uint8_t[]){0x80}, 1);
+        secret_add_public(run, secret_after(blocks, job->data.length), (const uint8_t[]){0x80}, 1);
     secret_add(secret_after(blocks, blocks.length - BLOCK_BYTES), subkey(job->key, padded));
     return blocks;
 }
 
-void evaluate_cmac(struct abb *abb, struct job *const *jobs, size_t count)
+void evaluate_cmac(struct run *run, struct job *const *jobs, size_t count)
 {
-    struct feedback *loops = scratch(abb, count * sizeof *loops);
+    struct feedback *loops = scratch(run, count * sizeof *loops);
 
     for (size_t i = 0; i < count; i++) {
         struct job *job = jobs[i];
-        struct secret blocks = job->piece.kind == PIECE_LAST ? final_blocks(abb, job) : job->data;
+        struct secret blocks = job->piece.kind == PIECE_LAST ? final_blocks(run, job) : job->data;
 
         loops[i] = (struct feedback){blocks_for(job->key, job->header->sbox, chain_state(job)),
                                      blocks.length / BLOCK_BYTES, .before = blocks};
     }
-    run_feedback(abb, loops, count);
+    run_feedback(run, loops, count);
     for (size_t i = 0; i < count; i++)
         secret_copy(jobs[i]->tag, secret_part(chain_state(jobs[i]), 0, jobs[i]->tag.length));
 }

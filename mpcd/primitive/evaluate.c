@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "mpcd/abb/gates.h"
+#include "mpcd/binary/gates.h"
 #include "mpcd/primitive/families.h"
 #include "mpcd/primitive/groups.h"
 
@@ -48,11 +48,11 @@ static const struct {
     [FAMILY_SAVED_STATE] = {false, one_sponge, prepare_sponge, evaluate_saved_state},
 };
 
-struct key_use key_use_of(struct abb *abb, enum family family, const struct compute_header *header,
+struct key_use key_use_of(struct run *run, enum family family, const struct compute_header *header,
                           struct secret value, size_t longest)
 {
     require(FAMILIES[family].evaluate);
-    return key_use_new(abb, family, header, value,
+    return key_use_new(run, family, header, value,
                        FAMILIES[family].extra_bytes(header->mechanism, longest));
 }
 
@@ -61,29 +61,29 @@ static uint32_t key_kind(const void *item)
     return (*(struct key_use *const *)item)->family;
 }
 
-static void prepare_family(struct abb *abb, void *items, size_t count)
+static void prepare_family(struct run *run, void *items, size_t count)
 {
     if (FAMILIES[key_kind(items)].prepare)
-        FAMILIES[key_kind(items)].prepare(abb, items, count);
+        FAMILIES[key_kind(items)].prepare(run, items, count);
 }
 
-void prepare_keys(struct abb *abb, struct key_use *const *keys, size_t count)
+void prepare_keys(struct run *run, struct key_use *const *keys, size_t count)
 {
-    struct aes_expansion *expansions = scratch(abb, count * sizeof *expansions);
+    struct aes_expansion *expansions = scratch(run, count * sizeof *expansions);
     size_t expanded = 0;
 
-    unwrap_callers_keys(abb, keys, count);
+    unwrap_callers_keys(run, keys, count);
     for (size_t i = 0; i < count; i++) {
         struct key_use *key = keys[i];
 
         memset(key->prepared, 0, key->prepared_bytes);
-        memcpy(key->prepared->run, abb->run, ID_BYTES);
+        memcpy(key->prepared->run, run->id, ID_BYTES);
         if (FAMILIES[key->family].uses_aes)
             expansions[expanded++] =
                 (struct aes_expansion){key->value, key->header->sbox, &key->prepared->schedule};
     }
-    aes_expand_keys(abb, expansions, expanded);
-    for_each_group(abb, keys, count, sizeof(struct key_use *), key_kind, prepare_family);
+    aes_expand_keys(run, expansions, expanded);
+    for_each_group(run, keys, count, sizeof(struct key_use *), key_kind, prepare_family);
 }
 
 static uint32_t job_kind(const void *item)
@@ -91,44 +91,44 @@ static uint32_t job_kind(const void *item)
     return job_family(*(struct job *const *)item);
 }
 
-static void evaluate_family(struct abb *abb, void *items, size_t count)
+static void evaluate_family(struct run *run, void *items, size_t count)
 {
-    FAMILIES[job_kind(items)].evaluate(abb, items, count);
+    FAMILIES[job_kind(items)].evaluate(run, items, count);
 }
 
 /* String n is zero if the output ends in n bytes of n, so the verdict is the padding's length. */
-static struct question ask_about_padding(struct abb *abb, const struct job *job)
+static struct question ask_about_padding(struct run *run, const struct job *job)
 {
-    struct secret *differences = scratch(abb, BLOCK_BYTES * sizeof *differences);
+    struct secret *differences = scratch(run, BLOCK_BYTES * sizeof *differences);
 
     for (uint8_t n = 1; n <= BLOCK_BYTES; n++) {
         uint8_t padding[BLOCK_BYTES];
 
-        differences[n - 1] = secret_clone(abb, secret_after(job->output, job->output.length - n));
-        secret_add_public(abb, differences[n - 1], memset(padding, n, n), n);
+        differences[n - 1] = secret_clone(run, secret_after(job->output, job->output.length - n));
+        secret_add_public(run, differences[n - 1], memset(padding, n, n), n);
     }
     return (struct question){differences, BLOCK_BYTES, job->verdict};
 }
 
-static void judge(struct abb *abb, struct job *const *jobs, size_t count)
+static void judge(struct run *run, struct job *const *jobs, size_t count)
 {
-    struct question *questions = scratch(abb, count * sizeof *questions);
+    struct question *questions = scratch(run, count * sizeof *questions);
     size_t asked = 0;
 
     for (size_t i = 0; i < count; i++) {
         struct job *job = jobs[i];
 
         if (job->piece.kind == PIECE_UNPAD) {
-            questions[asked++] = ask_about_padding(abb, job);
+            questions[asked++] = ask_about_padding(run, job);
         } else if (job->verdict.length > 0) {
             secret_add(job->tag, job->expected_tag);
             questions[asked++] = (struct question){&job->tag, 1, job->verdict};
         }
     }
-    find_zeros(abb, questions, asked);
+    find_zeros(run, questions, asked);
 }
 
-static void advance_chain(const struct abb *abb, struct job *job, size_t number)
+static void advance_chain(const struct run *run, struct job *job, size_t number)
 {
     static const enum phase after[] = {
         [PIECE_LAST] = PHASE_SQUEEZING,    [PIECE_MORE] = PHASE_ABSORBING,
@@ -137,17 +137,17 @@ static void advance_chain(const struct abb *abb, struct job *job, size_t number)
     };
     struct chain *chain = &job->chain;
 
-    memcpy(chain->run, abb->run, ID_BYTES);
+    memcpy(chain->run, run->id, ID_BYTES);
     chain->job = (uint32_t)number;
     chain->phase = after[job->piece.kind];
     chain->aad_absorbed += job->aad.length;
     chain->absorbed += job->piece.kind == PIECE_RESTORE ? job->piece.position : job->data.length;
 }
 
-void evaluate_jobs(struct abb *abb, struct job *const *jobs, size_t count)
+void evaluate_jobs(struct run *run, struct job *const *jobs, size_t count)
 {
-    for_each_group(abb, jobs, count, sizeof(struct job *), job_kind, evaluate_family);
-    judge(abb, jobs, count);
+    for_each_group(run, jobs, count, sizeof(struct job *), job_kind, evaluate_family);
+    judge(run, jobs, count);
     for (size_t i = 0; i < count; i++)
-        advance_chain(abb, jobs[i], i);
+        advance_chain(run, jobs[i], i);
 }

@@ -5,14 +5,14 @@
 #include "mpcd/primitive/job.h"
 
 /* Local. An unprepared use for a request whose longest message has `longest` bytes. */
-struct key_use key_use_of(struct abb *abb, enum family family, const struct compute_header *header,
+struct key_use key_use_of(struct run *run, enum family family, const struct compute_header *header,
                           struct secret value, size_t longest);
 
 /* Rounds. Fills in `prepared` for each key. */
-void prepare_keys(struct abb *abb, struct key_use *const *keys, size_t count);
+void prepare_keys(struct run *run, struct key_use *const *keys, size_t count);
 
 /* Rounds. Computes each job's output, verdict and chain. The jobs of a family share their rounds.
  */
-void evaluate_jobs(struct abb *abb, struct job *const *jobs, size_t count);
+void evaluate_jobs(struct run *run, struct job *const *jobs, size_t count);
 
 #endif

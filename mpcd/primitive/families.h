@@ -5,11 +5,11 @@
 #include "mpcd/primitive/job.h"
 
 /* Fills in `extra` of keys of one family. For an AES family the schedule is there already. */
-typedef void key_preparer(struct abb *abb, struct key_use *const *keys, size_t count);
+typedef void key_preparer(struct run *run, struct key_use *const *keys, size_t count);
 key_preparer prepare_gcm, prepare_cmac, prepare_hmac, prepare_sponge;
 
 /* Computes `output`, `tag` and the shares of `chain` for jobs of one family. */
-typedef void job_evaluator(struct abb *abb, struct job *const *jobs, size_t count);
+typedef void job_evaluator(struct run *run, struct job *const *jobs, size_t count);
 job_evaluator evaluate_mode, evaluate_gcm, evaluate_cmac, evaluate_hash, evaluate_hmac,
     evaluate_kmac;
 job_evaluator evaluate_seal, evaluate_tweaked_wrap, evaluate_saved_state;

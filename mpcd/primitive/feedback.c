@@ -1,6 +1,6 @@
 #include "mpcd/primitive/feedback.h"
 
-#include "mpcd/abb/check.h"
+#include "mpcd/binary/check.h"
 
 /* Block t, or as much of it as there is. */
 static struct secret block_at(struct secret x, size_t t)
@@ -10,9 +10,9 @@ static struct secret block_at(struct secret x, size_t t)
     return secret_part(x, start, min_size(BLOCK_BYTES, x.length - start));
 }
 
-void run_feedback(struct abb *abb, const struct feedback *loops, size_t count)
+void run_feedback(struct run *run, const struct feedback *loops, size_t count)
 {
-    struct aes_blocks *states = scratch(abb, count * sizeof *states);
+    struct aes_blocks *states = scratch(run, count * sizeof *states);
 
     for (size_t t = 0, active = count; active > 0; t++) {
         active = 0;
@@ -22,13 +22,13 @@ void run_feedback(struct abb *abb, const struct feedback *loops, size_t count)
                 states[active++] = loop->state;
             }
         }
-        aes_apply(abb, states, active);
+        aes_apply(run, states, active);
         for (const struct feedback *loop = loops; loop < loops + count; loop++) {
             struct secret out = block_at(loop->out, t);
 
             secret_add(loop->state.data, block_at(loop->after, t));
             secret_copy(out, secret_part(loop->state.data, 0, out.length));
         }
-        verify_when_due(abb);
+        verify_when_due(run);
     }
 }

@@ -14,6 +14,6 @@ struct feedback {
 };
 
 /* Rounds. Step t of all of them shares its rounds. */
-void run_feedback(struct abb *abb, const struct feedback *loops, size_t count);
+void run_feedback(struct run *run, const struct feedback *loops, size_t count);
 
 #endif

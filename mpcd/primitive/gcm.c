@@ -17,32 +17,32 @@ size_t gcm_powers_bytes(size_t longest)
     return longest <= 16 * FEW_POWERS_BYTES ? FEW_POWERS_BYTES : MANY_POWERS_BYTES;
 }
 
-void prepare_gcm(struct abb *abb, struct key_use *const *keys, size_t count)
+void prepare_gcm(struct run *run, struct key_use *const *keys, size_t count)
 {
-    struct aes_blocks *zeros = scratch(abb, count * sizeof *zeros);
-    struct secret *powers = scratch(abb, count * sizeof *powers);
+    struct aes_blocks *zeros = scratch(run, count * sizeof *zeros);
+    struct secret *powers = scratch(run, count * sizeof *powers);
 
     for (size_t i = 0; i < count; i++) {
         powers[i] = keys[i]->extra;
         zeros[i] = blocks_for(keys[i], keys[i]->header->sbox,
                               secret_after(powers[i], powers[i].length - BLOCK_BYTES));
     }
-    aes_apply(abb, zeros, count);
-    ghash_powers(abb, powers, count);
+    aes_apply(run, zeros, count);
+    ghash_powers(run, powers, count);
 }
 
 /* The two strings, each filled up to whole blocks, and then their lengths if there are any. */
-static struct secret ghash_input(struct abb *abb, struct secret aad, struct secret text,
+static struct secret ghash_input(struct run *run, struct secret aad, struct secret text,
                                  const uint64_t *lengths)
 {
     size_t text_at = round_up(aad.length, BLOCK_BYTES),
            end = text_at + round_up(text.length, BLOCK_BYTES);
-    struct secret blocks = secret_zeros(abb, end + (lengths ? BLOCK_BYTES : 0));
+    struct secret blocks = secret_zeros(run, end + (lengths ? BLOCK_BYTES : 0));
 
     secret_copy(blocks, aad);
     secret_copy(secret_after(blocks, text_at), text);
     if (lengths)
-        secret_add_public(abb, secret_after(blocks, end),
+        secret_add_public(run, secret_after(blocks, end),
                           (uint64_t[]){htobe64(8 * lengths[0]), htobe64(8 * lengths[1])},
                           BLOCK_BYTES);
     return blocks;
@@ -54,21 +54,21 @@ struct counters {
     bool secret;
 };
 
-static void find_j0(struct abb *abb, struct job *const *jobs, struct counters *counters,
+static void find_j0(struct run *run, struct job *const *jobs, struct counters *counters,
                     size_t count)
 {
-    struct ghash_call *calls = scratch(abb, count * sizeof *calls);
+    struct ghash_call *calls = scratch(run, count * sizeof *calls);
     size_t hashed = 0;
 
     for (size_t i = 0; i < count; i++) {
         const struct job *job = jobs[i];
         struct counters *c = &counters[i];
-        struct secret iv = secret_of_public(abb, job->piece.iv.bytes, job->piece.iv.length);
+        struct secret iv = secret_of_public(run, job->piece.iv.bytes, job->piece.iv.length);
         size_t tag_block = round_up(job->tag.length, BLOCK_BYTES);
         size_t text = job->output.length - (job->verdict.length > 0 ? 0 : job->tag.length);
 
-        c->j0 = secret_zeros(abb, BLOCK_BYTES);
-        c->blocks = secret_zeros(abb, tag_block + round_up(text, BLOCK_BYTES));
+        c->j0 = secret_zeros(run, BLOCK_BYTES);
+        c->blocks = secret_zeros(run, tag_block + round_up(text, BLOCK_BYTES));
         c->keystream = secret_part(c->blocks, tag_block, text);
         c->secret = iv.length != USUAL_IV_BYTES;
         if (!c->secret)
@@ -76,9 +76,9 @@ static void find_j0(struct abb *abb, struct job *const *jobs, struct counters *c
         else if (c->blocks.length > 0)
             calls[hashed++] = (struct ghash_call){
                 job->key->extra, c->j0,
-                ghash_input(abb, (struct secret){0}, iv, (uint64_t[]){0, iv.length})};
+                ghash_input(run, (struct secret){0}, iv, (uint64_t[]){0, iv.length})};
     }
-    ghash_run(abb, calls, hashed);
+    ghash_run(run, calls, hashed);
 }
 
 static void describe_counting(struct builder *builder, const void *parameters)
@@ -91,7 +91,7 @@ static void describe_counting(struct builder *builder, const void *parameters)
 
 /* A J0 from an IV of another length is a polynomial in H and would give H away, so it stays shared
  * and its counter is advanced by a circuit. */
-static void count_blocks(struct abb *abb, struct job *const *jobs, const struct counters *counters,
+static void count_blocks(struct run *run, struct job *const *jobs, const struct counters *counters,
                          size_t count)
 {
     static struct circuit counting = {2 * (size_t)COUNTER_BYTES, COUNTER_BYTES, describe_counting};
@@ -100,8 +100,8 @@ static void count_blocks(struct abb *abb, struct job *const *jobs, const struct 
     for (size_t i = 0; i < count; i++)
         most += counters[i].secret ? counters[i].blocks.length / BLOCK_BYTES : 0;
 
-    struct secret *terms = scratch(abb, most * sizeof *terms),
-                  *sums = scratch(abb, most * sizeof *sums);
+    struct secret *terms = scratch(run, most * sizeof *terms),
+                  *sums = scratch(run, most * sizeof *sums);
     for (size_t i = 0; i < count; i++) {
         const struct counters *c = &counters[i];
         uint32_t step =
@@ -112,19 +112,19 @@ static void count_blocks(struct abb *abb, struct job *const *jobs, const struct 
 
             secret_copy(secret_after(c->blocks, at), c->j0);
             if (!c->secret) {
-                secret_add_public(abb, counter, &(uint32_t){htobe32(1 + step)}, COUNTER_BYTES);
+                secret_add_public(run, counter, &(uint32_t){htobe32(1 + step)}, COUNTER_BYTES);
             } else if (step > 0) {
                 terms[added] = secret_join(
-                    abb, counter, secret_of_public(abb, &(uint32_t){htobe32(step)}, COUNTER_BYTES));
+                    run, counter, secret_of_public(run, &(uint32_t){htobe32(step)}, COUNTER_BYTES));
                 sums[added++] = counter;
             }
         }
     }
-    circuit_run(abb, &counting, terms, sums, added);
+    circuit_run(run, &counting, terms, sums, added);
 }
 
 /* Completes the job's text, and returns what GHASH is to absorb for it. */
-static struct secret crypt(struct abb *abb, struct job *job, struct secret keystream)
+static struct secret crypt(struct run *run, struct job *job, struct secret keystream)
 {
     bool gmac = job->header->mechanism->id == SYMPHONY_AES_GMAC;
     uint64_t lengths[2] = {job->chain.aad_absorbed + job->aad.length};
@@ -137,25 +137,25 @@ static struct secret crypt(struct abb *abb, struct job *job, struct secret keyst
             hashed = secret_part(job->output, 0, job->data.length);
     }
     lengths[gmac ? 0 : 1] = job->chain.absorbed + job->data.length;
-    return ghash_input(abb, job->aad, hashed, job->tag.length > 0 ? lengths : NULL);
+    return ghash_input(run, job->aad, hashed, job->tag.length > 0 ? lengths : NULL);
 }
 
-void evaluate_gcm(struct abb *abb, struct job *const *jobs, size_t count)
+void evaluate_gcm(struct run *run, struct job *const *jobs, size_t count)
 {
-    struct counters *counters = scratch(abb, count * sizeof *counters);
-    struct aes_blocks *runs = scratch(abb, count * sizeof *runs);
-    struct ghash_call *calls = scratch(abb, count * sizeof *calls);
+    struct counters *counters = scratch(run, count * sizeof *counters);
+    struct aes_blocks *runs = scratch(run, count * sizeof *runs);
+    struct ghash_call *calls = scratch(run, count * sizeof *calls);
 
-    find_j0(abb, jobs, counters, count);
-    count_blocks(abb, jobs, counters, count);
+    find_j0(run, jobs, counters, count);
+    count_blocks(run, jobs, counters, count);
     for (size_t i = 0; i < count; i++)
         runs[i] = blocks_for(jobs[i]->key, jobs[i]->header->sbox, counters[i].blocks);
-    aes_apply(abb, runs, count);
+    aes_apply(run, runs, count);
 
     for (size_t i = 0; i < count; i++)
         calls[i] = (struct ghash_call){jobs[i]->key->extra, chain_state(jobs[i]),
-                                       crypt(abb, jobs[i], counters[i].keystream)};
-    ghash_run(abb, calls, count);
+                                       crypt(run, jobs[i], counters[i].keystream)};
+    ghash_run(run, calls, count);
     for (size_t i = 0; i < count; i++) {
         struct secret tag = jobs[i]->tag;
 

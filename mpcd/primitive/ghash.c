@@ -1,7 +1,7 @@
 #include "mpcd/primitive/ghash.h"
 
-#include "mpcd/abb/check.h"
-#include "mpcd/abb/dot.h"
+#include "mpcd/binary/check.h"
+#include "mpcd/binary/dot.h"
 
 /* GCM numbers the bits of each byte from the top, and the kernels from the bottom. */
 static void reflect(struct secret x)
@@ -22,7 +22,7 @@ static struct secret power(struct secret powers, size_t exponent)
     return secret_part(powers, powers.length - exponent * BLOCK_BYTES, BLOCK_BYTES);
 }
 
-void ghash_powers(struct abb *abb, const struct secret *powers, size_t count)
+void ghash_powers(struct run *run, const struct secret *powers, size_t count)
 {
     size_t total = 0;
 
@@ -31,7 +31,7 @@ void ghash_powers(struct abb *abb, const struct secret *powers, size_t count)
         total += powers[i].length / BLOCK_BYTES;
     }
 
-    struct dot *dots = scratch(abb, total * sizeof *dots);
+    struct dot *dots = scratch(run, total * sizeof *dots);
     for (size_t known = 1;; known *= 2) {
         size_t products = 0;
 
@@ -41,15 +41,15 @@ void ghash_powers(struct abb *abb, const struct secret *powers, size_t count)
                     (struct dot){power(*h, known), power(*h, e), power(*h, known + e)};
         if (products == 0)
             return;
-        dot_products(abb, GF128, dots, products);
-        verify_when_due(abb);
+        dot_products(run, GF128, dots, products);
+        verify_when_due(run);
     }
 }
 
 /* After n more blocks the state is (state + x1) H^n + x2 H^(n-1) + ... + xn H. */
-void ghash_run(struct abb *abb, struct ghash_call *calls, size_t count)
+void ghash_run(struct run *run, struct ghash_call *calls, size_t count)
 {
-    struct dot *dots = scratch(abb, count * sizeof *dots);
+    struct dot *dots = scratch(run, count * sizeof *dots);
 
     for (size_t i = 0; i < count; i++) {
         reflect(calls[i].state);
@@ -70,7 +70,7 @@ void ghash_run(struct abb *abb, struct ghash_call *calls, size_t count)
         }
         if (active == 0)
             break;
-        dot_products(abb, GF128, dots, active);
+        dot_products(run, GF128, dots, active);
     }
     for (size_t i = 0; i < count; i++)
         reflect(calls[i].state);

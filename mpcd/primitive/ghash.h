@@ -2,10 +2,10 @@
 #ifndef MPCD_PRIMITIVE_GHASH_H
 #define MPCD_PRIMITIVE_GHASH_H
 
-#include "mpcd/abb/secret.h"
+#include "mpcd/binary/secret.h"
 
 /* log2(n) rounds. Each string has room for H^n, ..., H^2, H, and comes with H as its last block. */
-void ghash_powers(struct abb *abb, const struct secret *powers, size_t count);
+void ghash_powers(struct run *run, const struct secret *powers, size_t count);
 
 struct ghash_call {
     struct secret powers;
@@ -14,6 +14,6 @@ struct ghash_call {
 };
 
 /* One round for as many blocks as there are powers. All calls share their rounds. */
-void ghash_run(struct abb *abb, struct ghash_call *calls, size_t count);
+void ghash_run(struct run *run, struct ghash_call *calls, size_t count);
 
 #endif

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-void for_each_group(struct abb *abb, const void *items, size_t count, size_t size, kind_of *kind,
+void for_each_group(struct run *run, const void *items, size_t count, size_t size, kind_of *kind,
                     group_visitor *visit)
 {
-    struct scope outer = scope_enter(abb);
-    uint8_t *rest = scratch(abb, count * size), *group = scratch(abb, count * size);
+    struct scope outer = scope_enter(run);
+    uint8_t *rest = scratch(run, count * size), *group = scratch(run, count * size);
 
     if (count > 0)
         memcpy(rest, items, count * size);
@@ -19,9 +19,9 @@ void for_each_group(struct abb *abb, const void *items, size_t count, size_t siz
                     size);
         count = left;
 
-        struct scope inner = scope_enter(abb);
-        visit(abb, group, taken);
-        scope_leave(abb, inner);
+        struct scope inner = scope_enter(run);
+        visit(run, group, taken);
+        scope_leave(run, inner);
     }
-    scope_leave(abb, outer);
+    scope_leave(run, outer);
 }

@@ -9,30 +9,30 @@
 /* From this many blocks side by side, the gates that ripple adders save outweigh their rounds. */
 #define FEW_ANDS_FROM 192
 
-struct secret hash_initial_state(struct abb *abb, const struct hash *hash)
+struct secret hash_initial_state(struct run *run, const struct hash *hash)
 {
     uint8_t state[MAX_STATE_BYTES] = {0};
 
     if (hash->core != CORE_KECCAK)
         sha_initial_state(hash, state);
-    return secret_of_public(abb, state, hash->state_bytes);
+    return secret_of_public(run, state, hash->state_bytes);
 }
 
-static struct secret padded(struct abb *abb, const struct hash_call *call)
+static struct secret padded(struct run *run, const struct hash_call *call)
 {
     const struct hash *hash = call->hash;
     size_t length = call->message.length;
     size_t counter_bytes = hash->core == CORE_KECCAK ? 0 : hash->block_bytes / 8;
     struct secret blocks =
-        secret_zeros(abb, round_up(length + 1 + counter_bytes, hash->block_bytes));
+        secret_zeros(run, round_up(length + 1 + counter_bytes, hash->block_bytes));
     uint64_t bits = htobe64(8 * (call->absorbed + length));
 
     secret_copy(blocks, call->message);
-    secret_add_public(abb, secret_after(blocks, length), &hash->suffix, 1);
+    secret_add_public(run, secret_after(blocks, length), &hash->suffix, 1);
     if (hash->core == CORE_KECCAK)
-        secret_add_public(abb, secret_after(blocks, blocks.length - 1), (const uint8_t[]){0x80}, 1);
+        secret_add_public(run, secret_after(blocks, blocks.length - 1), (const uint8_t[]){0x80}, 1);
     else
-        secret_add_public(abb, secret_after(blocks, blocks.length - sizeof bits), &bits,
+        secret_add_public(run, secret_after(blocks, blocks.length - sizeof bits), &bits,
                           sizeof bits);
     return blocks;
 }
@@ -43,12 +43,12 @@ static struct secret take_up_to(struct secret *from, size_t length)
 }
 
 /* One application of the core for every call that still needs one. Returns how many did. */
-static size_t step(struct abb *abb, struct hash_call *calls, size_t count)
+static size_t step(struct run *run, struct hash_call *calls, size_t count)
 {
     enum hash_core core = calls->hash->core;
-    struct scope scope = scope_enter(abb);
-    struct secret *states = scratch(abb, count * sizeof *states);
-    struct secret *inputs = scratch(abb, count * sizeof *inputs);
+    struct scope scope = scope_enter(run);
+    struct secret *states = scratch(run, count * sizeof *states);
+    struct secret *inputs = scratch(run, count * sizeof *inputs);
     size_t active = 0;
 
     for (struct hash_call *call = calls; call < calls + count; call++) {
@@ -59,13 +59,13 @@ static size_t step(struct abb *abb, struct hash_call *calls, size_t count)
         if (core == CORE_KECCAK)
             secret_add(call->state, block);
         else
-            inputs[active] = secret_join(abb, call->state, block);
+            inputs[active] = secret_join(run, call->state, block);
         states[active++] = call->state;
     }
     if (core == CORE_KECCAK)
-        keccak_f(abb, states, active);
+        keccak_f(run, states, active);
     else
-        circuit_run(abb, compression_circuit(core, active >= FEW_ANDS_FROM ? FEW_ANDS : FEW_ROUNDS),
+        circuit_run(run, compression_circuit(core, active >= FEW_ANDS_FROM ? FEW_ANDS : FEW_ROUNDS),
                     inputs, states, active);
 
     for (struct hash_call *call = calls; call < calls + count; call++) {
@@ -74,20 +74,20 @@ static size_t step(struct abb *abb, struct hash_call *calls, size_t count)
         struct secret out = take_up_to(&call->digest, call->hash->block_bytes);
         secret_copy(out, secret_part(call->state, 0, out.length));
     }
-    scope_leave(abb, scope);
+    scope_leave(run, scope);
     return active;
 }
 
-static void run_group(struct abb *abb, void *items, size_t count)
+static void run_group(struct run *run, void *items, size_t count)
 {
     struct hash_call *calls = items;
 
     for (struct hash_call *call = calls; call < calls + count; call++) {
         if (call->stage == HASH_FINISH)
-            call->message = padded(abb, call);
+            call->message = padded(run, call);
         require(call->message.length % call->hash->block_bytes == 0);
     }
-    while (step(abb, calls, count) > 0)
+    while (step(run, calls, count) > 0)
         continue;
 }
 
@@ -96,7 +96,7 @@ static uint32_t call_kind(const void *item)
     return ((const struct hash_call *)item)->hash->core;
 }
 
-void hash_run(struct abb *abb, const struct hash_call *calls, size_t count)
+void hash_run(struct run *run, const struct hash_call *calls, size_t count)
 {
-    for_each_group(abb, calls, count, sizeof *calls, call_kind, run_group);
+    for_each_group(run, calls, count, sizeof *calls, call_kind, run_group);
 }

@@ -2,7 +2,7 @@
 #ifndef MPCD_PRIMITIVE_HASH_H
 #define MPCD_PRIMITIVE_HASH_H
 
-#include "mpcd/abb/secret.h"
+#include "mpcd/binary/secret.h"
 #include "proto/catalog.h"
 
 enum hash_stage {
@@ -19,9 +19,9 @@ struct hash_call {
     struct secret message, digest;
 };
 
-struct secret hash_initial_state(struct abb *abb, const struct hash *hash);
+struct secret hash_initial_state(struct run *run, const struct hash *hash);
 
 /* Rounds. Calls on one compression function share them, whatever their lengths and rates. */
-void hash_run(struct abb *abb, const struct hash_call *calls, size_t count);
+void hash_run(struct run *run, const struct hash_call *calls, size_t count);
 
 #endif

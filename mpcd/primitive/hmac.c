@@ -11,20 +11,20 @@ static enum hash_stage stage_of(const struct job *job)
     return job->piece.kind == PIECE_LAST ? HASH_FINISH : HASH_ABSORB;
 }
 
-void evaluate_hash(struct abb *abb, struct job *const *jobs, size_t count)
+void evaluate_hash(struct run *run, struct job *const *jobs, size_t count)
 {
-    struct hash_call *calls = scratch(abb, count * sizeof *calls);
+    struct hash_call *calls = scratch(run, count * sizeof *calls);
 
     for (size_t i = 0; i < count; i++) {
         const struct job *job = jobs[i];
         const struct hash *hash = job->header->mechanism->hash;
         struct secret state =
-            job->piece.position > 0 ? job->chain_input : hash_initial_state(abb, hash);
+            job->piece.position > 0 ? job->chain_input : hash_initial_state(run, hash);
 
         calls[i] = (struct hash_call){hash,      stage_of(job), state, job->piece.position,
                                       job->data, job->tag};
     }
-    hash_run(abb, calls, count);
+    hash_run(run, calls, count);
     for (size_t i = 0; i < count; i++)
         if (calls[i].stage == HASH_ABSORB)
             secret_copy(jobs[i]->output, calls[i].state);
@@ -37,54 +37,54 @@ static struct secret pad_state(const struct key_use *key, enum pad pad)
 }
 
 /* K0 of each key: the key, or its hash if it is longer than a block, filled up with zeros. */
-static struct secret *key_blocks(struct abb *abb, struct key_use *const *keys, size_t count)
+static struct secret *key_blocks(struct run *run, struct key_use *const *keys, size_t count)
 {
-    struct secret *blocks = scratch(abb, count * sizeof *blocks);
-    struct hash_call *calls = scratch(abb, count * sizeof *calls);
+    struct secret *blocks = scratch(run, count * sizeof *blocks);
+    struct hash_call *calls = scratch(run, count * sizeof *calls);
     size_t long_keys = 0;
 
     for (size_t i = 0; i < count; i++) {
         const struct hash *hash = keys[i]->header->mechanism->hash;
 
-        blocks[i] = secret_zeros(abb, hash->block_bytes);
+        blocks[i] = secret_zeros(run, hash->block_bytes);
         if (keys[i]->value.length <= hash->block_bytes)
             secret_copy(blocks[i], keys[i]->value);
         else
             calls[long_keys++] = (struct hash_call){
-                hash, HASH_FINISH,    hash_initial_state(abb, hash),
+                hash, HASH_FINISH,    hash_initial_state(run, hash),
                 0,    keys[i]->value, secret_part(blocks[i], 0, hash->digest_bytes)};
     }
-    hash_run(abb, calls, long_keys);
+    hash_run(run, calls, long_keys);
     return blocks;
 }
 
-void prepare_hmac(struct abb *abb, struct key_use *const *keys, size_t count)
+void prepare_hmac(struct run *run, struct key_use *const *keys, size_t count)
 {
-    const struct secret *blocks = key_blocks(abb, keys, count);
-    struct hash_call *calls = scratch(abb, 2 * count * sizeof *calls);
+    const struct secret *blocks = key_blocks(run, keys, count);
+    struct hash_call *calls = scratch(run, 2 * count * sizeof *calls);
 
     for (size_t i = 0; i < count; i++) {
         const struct hash *hash = keys[i]->header->mechanism->hash;
 
         for (enum pad pad = INNER; pad <= OUTER; pad++) {
-            struct secret block = secret_clone(abb, blocks[i]);
+            struct secret block = secret_clone(run, blocks[i]);
             uint8_t constant[MAX_STATE_BYTES];
 
-            secret_add_public(abb, block,
+            secret_add_public(run, block,
                               memset(constant, pad == INNER ? 0x36 : 0x5c, block.length),
                               block.length);
-            secret_copy(pad_state(keys[i], pad), hash_initial_state(abb, hash));
+            secret_copy(pad_state(keys[i], pad), hash_initial_state(run, hash));
             calls[2 * i + pad] =
                 (struct hash_call){hash, HASH_ABSORB, pad_state(keys[i], pad), 0, block};
         }
     }
-    hash_run(abb, calls, 2 * count);
+    hash_run(run, calls, 2 * count);
 }
 
-void evaluate_hmac(struct abb *abb, struct job *const *jobs, size_t count)
+void evaluate_hmac(struct run *run, struct job *const *jobs, size_t count)
 {
-    struct hash_call *inner = scratch(abb, count * sizeof *inner),
-                     *outer = scratch(abb, count * sizeof *outer);
+    struct hash_call *inner = scratch(run, count * sizeof *inner),
+                     *outer = scratch(run, count * sizeof *outer);
     size_t finished = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -97,14 +97,14 @@ void evaluate_hmac(struct abb *abb, struct job *const *jobs, size_t count)
                                       hash->block_bytes + job->chain.absorbed, job->data};
         if (inner[i].stage != HASH_FINISH)
             continue;
-        inner[i].digest = secret_zeros(abb, hash->digest_bytes);
+        inner[i].digest = secret_zeros(run, hash->digest_bytes);
         outer[finished++] = (struct hash_call){hash,
                                                HASH_FINISH,
-                                               secret_clone(abb, pad_state(job->key, OUTER)),
+                                               secret_clone(run, pad_state(job->key, OUTER)),
                                                hash->block_bytes,
                                                inner[i].digest,
                                                job->tag};
     }
-    hash_run(abb, inner, count);
-    hash_run(abb, outer, finished);
+    hash_run(run, inner, count);
+    hash_run(run, outer, finished);
 }

@@ -24,7 +24,7 @@ struct key_use {
 };
 
 /* Local. An unprepared use, with room for `extra` bytes. */
-struct key_use key_use_new(struct abb *abb, enum family family, const struct compute_header *header,
+struct key_use key_use_new(struct run *run, enum family family, const struct compute_header *header,
                            struct secret value, size_t extra);
 
 enum phase { PHASE_FRESH, PHASE_ABSORBING, PHASE_SQUEEZING, PHASE_VERIFIED };
@@ -54,7 +54,7 @@ struct job {
 };
 
 /* Local. Cuts strings of the lengths that `layout` gives into the parts of a job. */
-void job_init(struct abb *abb, struct job *job, const struct layout *layout, struct secret input,
+void job_init(struct run *run, struct job *job, const struct layout *layout, struct secret input,
               struct secret output, struct secret verdict);
 
 enum family job_family(const struct job *job);

@@ -1,8 +1,8 @@
 /* The 64 bits of a Keccak lane are 64 gates already, so a state needs no slicing. */
 #include "mpcd/primitive/keccak.h"
 
-#include "mpcd/abb/check.h"
-#include "mpcd/abb/planes.h"
+#include "mpcd/binary/check.h"
+#include "mpcd/binary/planes.h"
 
 #define ROUNDS 24
 #define LANES 25
@@ -39,10 +39,10 @@ static void theta_rho_pi(uint64_t a[LANES])
 }
 
 /* One round: a[x] += (a[x + 1] + 1) a[x + 2]. */
-static void chi(struct abb *abb, struct shared all)
+static void chi(struct run *run, struct shared all)
 {
-    struct scope scope = scope_enter(abb);
-    struct shared next = shared_new(abb, 1, all.width), after = shared_new(abb, 1, all.width);
+    struct scope scope = scope_enter(run);
+    struct shared next = shared_new(run, 1, all.width), after = shared_new(run, 1, all.width);
 
     for (unsigned side = 0; side < SIDES; side++) {
         const uint64_t *a = (const uint64_t *)all.share[side];
@@ -55,9 +55,9 @@ static void chi(struct abb *abb, struct shared all)
             }
         }
     }
-    add_constant(abb, next, 1);
-    add_to(abb, all, mul(abb, GF2, next, after));
-    scope_leave(abb, scope);
+    add_constant(run, next, 1);
+    add_to(run, all, mul(run, GF2, next, after));
+    scope_leave(run, scope);
 }
 
 /* The next round constant, from the shift register of FIPS 202, 3.2.5. */
@@ -72,13 +72,13 @@ static uint64_t round_constant(unsigned *lfsr)
     return constant;
 }
 
-void keccak_f(struct abb *abb, const struct secret *states, size_t count)
+void keccak_f(struct run *run, const struct secret *states, size_t count)
 {
     if (count == 0)
         return;
 
-    struct scope scope = scope_enter(abb);
-    struct shared all = shared_new(abb, 1, count * KECCAK_BYTES);
+    struct scope scope = scope_enter(run);
+    struct shared all = shared_new(run, 1, count * KECCAK_BYTES);
     struct secret bytes = plane_of(all, 0);
     unsigned lfsr = 1;
 
@@ -90,12 +90,12 @@ void keccak_f(struct abb *abb, const struct secret *states, size_t count)
         for (unsigned side = 0; side < SIDES; side++)
             for (size_t i = 0; i < count; i++)
                 theta_rho_pi((uint64_t *)all.share[side] + i * LANES);
-        chi(abb, all);
+        chi(run, all);
         for (size_t i = 0; i < count; i++)
-            secret_add_public(abb, secret_after(bytes, i * KECCAK_BYTES), &iota, sizeof iota);
-        verify_when_due(abb);
+            secret_add_public(run, secret_after(bytes, i * KECCAK_BYTES), &iota, sizeof iota);
+        verify_when_due(run);
     }
     for (size_t i = 0; i < count; i++)
         secret_copy(states[i], secret_part(bytes, i * KECCAK_BYTES, KECCAK_BYTES));
-    scope_leave(abb, scope);
+    scope_leave(run, scope);
 }

@@ -2,11 +2,11 @@
 #ifndef MPCD_PRIMITIVE_KECCAK_H
 #define MPCD_PRIMITIVE_KECCAK_H
 
-#include "mpcd/abb/secret.h"
+#include "mpcd/binary/secret.h"
 
 #define KECCAK_BYTES 200
 
 /* 24 rounds, and claimed. Permutes each state in place. */
-void keccak_f(struct abb *abb, const struct secret *states, size_t count);
+void keccak_f(struct run *run, const struct secret *states, size_t count);
 
 #endif

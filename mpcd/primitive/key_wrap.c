@@ -2,8 +2,8 @@
 #include <endian.h>
 #include <string.h>
 
-#include "mpcd/abb/check.h"
-#include "mpcd/abb/gates.h"
+#include "mpcd/binary/check.h"
+#include "mpcd/binary/gates.h"
 #include "mpcd/primitive/keyed.h"
 #include "mpcd/primitive/keying.h"
 
@@ -12,13 +12,13 @@
 
 /* The wrapping function W or its inverse, in place.
  * A lone block is just enciphered, as KWP has it. */
-static void permute(struct abb *abb, struct secret kek, enum direction direction, struct secret x)
+static void permute(struct run *run, struct secret kek, enum direction direction, struct secret x)
 {
-    struct aes_schedule *schedule = scratch(abb, sizeof *schedule);
-    struct secret block = secret_zeros(abb, BLOCK_BYTES), a = secret_part(block, 0, SEMIBLOCK);
+    struct aes_schedule *schedule = scratch(run, sizeof *schedule);
+    struct secret block = secret_zeros(run, BLOCK_BYTES), a = secret_part(block, 0, SEMIBLOCK);
     size_t n = x.length / SEMIBLOCK - 1, steps = n == 1 ? 1 : PASSES * n;
 
-    aes_expand_keys(abb, &(struct aes_expansion){kek, SYMPHONY_SBOX_AUTO, schedule}, 1);
+    aes_expand_keys(run, &(struct aes_expansion){kek, SYMPHONY_SBOX_AUTO, schedule}, 1);
     secret_copy(a, secret_part(x, 0, SEMIBLOCK));
     for (size_t step = 0; step < steps; step++) {
         size_t t = direction == FORWARD ? step + 1 : steps - step;
@@ -27,17 +27,17 @@ static void permute(struct abb *abb, struct secret kek, enum direction direction
 
         secret_copy(secret_after(block, SEMIBLOCK), r);
         if (direction == BACKWARD)
-            secret_add_public(abb, a, &counter, SEMIBLOCK);
-        aes_apply(abb, &(struct aes_blocks){schedule, direction, SYMPHONY_SBOX_AUTO, block}, 1);
+            secret_add_public(run, a, &counter, SEMIBLOCK);
+        aes_apply(run, &(struct aes_blocks){schedule, direction, SYMPHONY_SBOX_AUTO, block}, 1);
         if (direction == FORWARD)
-            secret_add_public(abb, a, &counter, SEMIBLOCK);
+            secret_add_public(run, a, &counter, SEMIBLOCK);
         secret_copy(r, secret_after(block, SEMIBLOCK));
-        verify_when_due(abb);
+        verify_when_due(run);
     }
     secret_copy(x, a);
 }
 
-static void add_integrity_value(const struct abb *abb, struct secret to,
+static void add_integrity_value(const struct run *run, struct secret to,
                                 const struct key_source *source, size_t key_bytes)
 {
     uint64_t value =
@@ -46,16 +46,16 @@ static void add_integrity_value(const struct abb *abb, struct secret to,
 
     if (source->iv.length > 0)
         memcpy(&value, source->iv.bytes, source->iv.length);
-    secret_add_public(abb, to, &value, SEMIBLOCK);
+    secret_add_public(run, to, &value, SEMIBLOCK);
 }
 
 /* CBC or GCM on `data`, which ends with the tag if GCM is to check one. */
-static struct job *run_mode(struct abb *abb, const struct key_source *source, struct secret kek,
+static struct job *run_mode(struct run *run, const struct key_source *source, struct secret kek,
                             symphony_usage usage, struct secret data)
 {
     bool gcm = source->mechanism->id == SYMPHONY_AES_GCM_WRAP, unwraps = usage == SYMPHONY_DECRYPT;
     struct keyed *keyed =
-        with_key(abb, mechanism_find(gcm ? SYMPHONY_AES_GCM : SYMPHONY_AES_CBC), usage, kek);
+        with_key(run, mechanism_find(gcm ? SYMPHONY_AES_GCM : SYMPHONY_AES_CBC), usage, kek);
     struct span before = gcm ? source->aad : source->iv;
     struct piece piece = {unwraps ? PIECE_UNPAD : PIECE_LAST, data.length};
 
@@ -65,9 +65,9 @@ static struct job *run_mode(struct abb *abb, const struct key_source *source, st
     keyed->header.tag_bytes = source->tag_bytes;
 
     struct job *job =
-        keyed_job(abb, keyed, piece,
-                  secret_join(abb, secret_of_public(abb, before.bytes, before.length), data));
-    evaluate_jobs(abb, &job, 1);
+        keyed_job(run, keyed, piece,
+                  secret_join(run, secret_of_public(run, before.bytes, before.length), data));
+    evaluate_jobs(run, &job, 1);
     return job;
 }
 
@@ -76,28 +76,28 @@ static bool is_mode(const struct key_source *source)
     return source->mechanism->iv_bytes > 0;
 }
 
-void wrap_key(struct abb *abb, const struct key_source *source, struct secret kek,
+void wrap_key(struct run *run, const struct key_source *source, struct secret kek,
               struct secret key, struct secret wrapped)
 {
     if (is_mode(source)) {
         uint8_t padding[BLOCK_BYTES];
         size_t length = wrapped.length - source->tag_bytes - key.length;
 
-        key = secret_join(abb, key,
-                          secret_of_public(abb, memset(padding, (int)length, length), length));
-        secret_copy(wrapped, run_mode(abb, source, kek, SYMPHONY_ENCRYPT, key)->output);
+        key = secret_join(run, key,
+                          secret_of_public(run, memset(padding, (int)length, length), length));
+        secret_copy(wrapped, run_mode(run, source, kek, SYMPHONY_ENCRYPT, key)->output);
         return;
     }
     secret_wipe(wrapped);
-    add_integrity_value(abb, wrapped, source, key.length);
+    add_integrity_value(run, wrapped, source, key.length);
     secret_copy(secret_after(wrapped, SEMIBLOCK), key);
-    permute(abb, kek, FORWARD, wrapped);
+    permute(run, kek, FORWARD, wrapped);
 }
 
-static void unwrap_by_mode(struct abb *abb, const struct key_source *source, struct secret kek,
+static void unwrap_by_mode(struct run *run, const struct key_source *source, struct secret kek,
                            struct secret x, struct secret key, struct secret verdict)
 {
-    struct job *job = run_mode(abb, source, kek, SYMPHONY_DECRYPT, x);
+    struct job *job = run_mode(run, source, kek, SYMPHONY_DECRYPT, x);
 
     secret_copy(key, secret_part(job->output, 0, key.length));
     secret_copy(verdict, job->verdict);
@@ -105,31 +105,31 @@ static void unwrap_by_mode(struct abb *abb, const struct key_source *source, str
         return;
 
     /* That verdict is the length of the padding, and only one length is right. */
-    secret_add_public(abb, job->verdict, &(uint8_t){(uint8_t)(x.length - key.length)}, 1);
-    find_zeros(abb, &(struct question){&job->verdict, 1, verdict}, 1);
+    secret_add_public(run, job->verdict, &(uint8_t){(uint8_t)(x.length - key.length)}, 1);
+    find_zeros(run, &(struct question){&job->verdict, 1, verdict}, 1);
 }
 
-void unwrap_key(struct abb *abb, const struct key_source *source, struct secret kek,
+void unwrap_key(struct run *run, const struct key_source *source, struct secret kek,
                 struct secret key, struct secret verdict)
 {
-    struct secret x = secret_of_public(abb, source->wrapped.bytes, source->wrapped.length);
+    struct secret x = secret_of_public(run, source->wrapped.bytes, source->wrapped.length);
     struct secret differences[SEMIBLOCK];
     size_t lengths = source->any_length && source->mechanism->id == SYMPHONY_AES_KWP
                          ? (key.length - 1) % SEMIBLOCK + 1
                          : 1;
 
     if (is_mode(source)) {
-        unwrap_by_mode(abb, source, kek, x, key, verdict);
+        unwrap_by_mode(run, source, kek, x, key, verdict);
         return;
     }
-    permute(abb, kek, BACKWARD, x);
+    permute(run, kek, BACKWARD, x);
     secret_copy(key, secret_part(x, SEMIBLOCK, key.length));
 
     /* For each length that the key may have: the integrity value says so, and the rest is zeros. */
     for (size_t cut = 0; cut < lengths; cut++) {
-        differences[cut] = secret_join(abb, secret_part(x, 0, SEMIBLOCK),
+        differences[cut] = secret_join(run, secret_part(x, 0, SEMIBLOCK),
                                        secret_after(x, SEMIBLOCK + key.length - cut));
-        add_integrity_value(abb, differences[cut], source, key.length - cut);
+        add_integrity_value(run, differences[cut], source, key.length - cut);
     }
-    find_zeros(abb, &(struct question){differences, lengths, verdict}, 1);
+    find_zeros(run, &(struct question){differences, lengths, verdict}, 1);
 }

@@ -10,11 +10,11 @@ struct keyed {
 };
 
 /* Rounds. */
-struct keyed *with_key(struct abb *abb, const struct mechanism *mechanism, symphony_usage usage,
+struct keyed *with_key(struct run *run, const struct mechanism *mechanism, symphony_usage usage,
                        struct secret value);
 
 /* Local. A job for evaluate_jobs(), with an output and a verdict of its own. */
-struct job *keyed_job(struct abb *abb, const struct keyed *keyed, struct piece piece,
+struct job *keyed_job(struct run *run, const struct keyed *keyed, struct piece piece,
                       struct secret input);
 
 #endif

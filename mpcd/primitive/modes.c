@@ -5,9 +5,9 @@
 #include "mpcd/primitive/families.h"
 #include "mpcd/primitive/feedback.h"
 
-static struct secret counter_blocks(struct abb *abb, const struct piece *piece)
+static struct secret counter_blocks(struct run *run, const struct piece *piece)
 {
-    struct secret blocks = secret_zeros(abb, round_up(piece->length, BLOCK_BYTES));
+    struct secret blocks = secret_zeros(run, round_up(piece->length, BLOCK_BYTES));
     uint64_t first[2];
 
     memcpy(first, piece->iv.bytes, sizeof first);
@@ -15,41 +15,42 @@ static struct secret counter_blocks(struct abb *abb, const struct piece *piece)
         uint64_t offset = (piece->position + at) / BLOCK_BYTES, low = be64toh(first[1]) + offset;
         uint64_t counter[2] = {htobe64(be64toh(first[0]) + (low < offset)), htobe64(low)};
 
-        secret_add_public(abb, secret_after(blocks, at), counter, sizeof counter);
+        secret_add_public(run, secret_after(blocks, at), counter, sizeof counter);
     }
     return blocks;
 }
 
 /* For each block of ciphertext, the one before it; the IV for the first. */
-static struct secret previous_blocks(struct abb *abb, const struct job *job)
+static struct secret previous_blocks(struct run *run, const struct job *job)
 {
-    return secret_part(secret_join(abb, job->chain_input, job->data), 0,
+    return secret_part(secret_join(run, job->chain_input, job->data), 0,
                        round_up(job->data.length, BLOCK_BYTES));
 }
 
 /* In a parallel mode the output is AES on some blocks, plus some `addend`. */
-static struct aes_blocks parallel_part(struct abb *abb, const struct job *job,
+static struct aes_blocks parallel_part(struct run *run, const struct job *job,
                                        struct secret *addend)
 {
-    struct aes_blocks run = blocks_for(job->key, job->header->sbox, job->data);
+    struct aes_blocks blocks = blocks_for(job->key, job->header->sbox, job->data);
 
     *addend = (struct secret){0};
     switch (job->header->mechanism->id) {
     case SYMPHONY_AES_CTR:
-        run.data = counter_blocks(abb, &job->piece);
+        blocks.data = counter_blocks(run, &job->piece);
         break;
     case SYMPHONY_AES_CFB:
-        run.data = previous_blocks(abb, job);
+        blocks.data = previous_blocks(run, job);
         *addend = job->data;
         break;
     case SYMPHONY_AES_CBC:
-        run.direction = BACKWARD;
-        *addend = previous_blocks(abb, job);
+        blocks.direction = BACKWARD;
+        *addend = previous_blocks(run, job);
         break;
     default:
-        run.direction = job->header->usage == SYMPHONY_ENCRYPT ? FORWARD : BACKWARD;
+        require(job->header->mechanism->id == SYMPHONY_AES_ECB);
+        blocks.direction = job->header->usage == SYMPHONY_ENCRYPT ? FORWARD : BACKWARD;
     }
-    return run;
+    return blocks;
 }
 
 static bool is_serial(const struct job *job)
@@ -67,26 +68,26 @@ static struct feedback serial_part(const struct job *job)
     return loop;
 }
 
-void evaluate_mode(struct abb *abb, struct job *const *jobs, size_t count)
+void evaluate_mode(struct run *run, struct job *const *jobs, size_t count)
 {
-    struct aes_blocks *runs = scratch(abb, count * sizeof *runs);
-    struct secret *addends = scratch(abb, count * sizeof *addends);
-    struct secret *outputs = scratch(abb, count * sizeof *outputs);
-    struct feedback *loops = scratch(abb, count * sizeof *loops);
+    struct aes_blocks *runs = scratch(run, count * sizeof *runs);
+    struct secret *addends = scratch(run, count * sizeof *addends);
+    struct secret *outputs = scratch(run, count * sizeof *outputs);
+    struct feedback *loops = scratch(run, count * sizeof *loops);
     size_t parallel = 0, serial = 0;
 
     for (size_t i = 0; i < count; i++) {
         if (is_serial(jobs[i])) {
             loops[serial++] = serial_part(jobs[i]);
         } else {
-            runs[parallel] = parallel_part(abb, jobs[i], &addends[parallel]);
+            runs[parallel] = parallel_part(run, jobs[i], &addends[parallel]);
             outputs[parallel++] = jobs[i]->output;
         }
     }
-    aes_apply(abb, runs, parallel);
+    aes_apply(run, runs, parallel);
     for (size_t i = 0; i < parallel; i++) {
         secret_copy(outputs[i], secret_part(runs[i].data, 0, outputs[i].length));
         secret_add(outputs[i], addends[i]);
     }
-    run_feedback(abb, loops, serial);
+    run_feedback(run, loops, serial);
 }

@@ -15,7 +15,7 @@ enum prf_purpose { PRF_FILE_KEY = 1, PRF_STATE_TAG = 2, PRF_STATE_MASK = 3, PRF_
 
 /* Local: a call for hash_run() that fills `out` with the PRF of the purpose, `context` and `input`.
  * A purpose has contexts of one length, or none that is the start of another. */
-struct hash_call prf_call(struct abb *abb, const struct key_use *key, enum prf_purpose purpose,
+struct hash_call prf_call(struct run *run, const struct key_use *key, enum prf_purpose purpose,
                           struct span context, struct secret input, struct secret out);
 
 #endif

@@ -1,7 +1,7 @@
 #include "mpcd/primitive/sbox.h"
 
-#include "mpcd/abb/claim.h"
-#include "mpcd/abb/one_hot.h"
+#include "mpcd/binary/claim.h"
+#include "mpcd/binary/one_hot.h"
 #include "mpcd/primitive/sbox_constants.h"
 
 /* The widest layers for which auto takes a lookup: 16 blocks, and 128 if the pool has the vectors.
@@ -26,7 +26,7 @@ static const struct {
  * products is claimed, not only the ends, for an error inside could vanish for some inputs and so
  * tell of them (rule 2).
  */
-static struct shared invert_by_circuit(struct abb *abb, struct shared x)
+static struct shared invert_by_circuit(struct run *run, struct shared x)
 {
     enum { LEFT_A = 0, LEFT_W = 4, LEFT_C = 8, LEFT_M = 10 };
     enum { RIGHT_A = 0, RIGHT_B = 4, RIGHT_C = 8, RIGHT_D = 10 };
@@ -43,18 +43,18 @@ static struct shared invert_by_circuit(struct abb *abb, struct shared x)
     };
 
     struct shared a = part(x, 0, 4), b = part(x, 4, 4);
-    struct shared ab = reshare(abb, local_mul(abb, GF16, a, b));
-    struct shared v = linear(abb, &SPLIT_16, add(abb, ab, linear(abb, &SQUARES_256, x)));
+    struct shared ab = reshare(run, local_mul(run, GF16, a, b));
+    struct shared v = linear(run, &SPLIT_16, add(run, ab, linear(run, &SQUARES_256, x)));
 
     struct shared c = part(v, 0, 2), d = part(v, 2, 2);
-    struct shared cd = reshare(abb, local_mul(abb, GF4, c, d));
-    struct shared m = linear(abb, &INVERSE_4, add(abb, cd, linear(abb, &SQUARES_16, v)));
+    struct shared cd = reshare(run, local_mul(run, GF4, c, d));
+    struct shared m = linear(run, &INVERSE_4, add(run, cd, linear(run, &SQUARES_16, v)));
 
-    struct shared mv = reshare(abb, local_tensor(abb, GF4, m, v));
-    struct shared w = linear(abb, &CONJUGATE_16, mv);
-    struct shared wx = reshare(abb, local_tensor(abb, GF16, w, x));
+    struct shared mv = reshare(run, local_tensor(run, GF4, m, v));
+    struct shared w = linear(run, &CONJUGATE_16, mv);
+    struct shared wx = reshare(run, local_tensor(run, GF16, w, x));
 
-    claim(abb, &shape, PLANES(a, w, c, m, x, v, ab, cd, mv, wx));
+    claim(run, &shape, PLANES(a, w, c, m, x, v, ab, cd, mv, wx));
     return wx;
 }
 
@@ -62,7 +62,7 @@ static struct shared invert_by_circuit(struct abb *abb, struct shared x)
  * MAESTRO's Protocol 3: the norm v is opened under a mask, straight from the local product, and
  * inverted by a lookup. The opening gives [[v]] as it was really used, and so [[a b]] to claim.
  */
-static struct shared invert_by_lut16(struct abb *abb, struct shared x)
+static struct shared invert_by_lut16(struct run *run, struct shared x)
 {
     enum { LEFT_A = 0, LEFT_W = 4, RIGHT_A = 0, RIGHT_B = 4 };
     static const struct shape shape = {
@@ -72,41 +72,41 @@ static struct shared invert_by_lut16(struct abb *abb, struct shared x)
         .products = {{GF16, LEFT_A, RIGHT_B}, {GF16, LEFT_W, RIGHT_A}, {GF16, LEFT_W, RIGHT_B}},
     };
 
-    struct one_hot_16 hot = one_hot_16(abb, x.width);
+    struct one_hot_16 hot = one_hot_16(run, x.width);
     struct shared a = part(x, 0, 4), b = part(x, 4, 4);
-    struct shared offset = add(abb, linear(abb, &SQUARES_256, x), hot.index);
+    struct shared offset = add(run, linear(run, &SQUARES_256, x), hot.index);
 
-    struct additive masked = local_mul(abb, GF16, a, b);
-    add_to_additive(abb, masked, offset);
-    struct clear c = open_additive(abb, masked);
+    struct additive masked = local_mul(run, GF16, a, b);
+    add_to_additive(run, masked, offset);
+    struct clear c = open_additive(run, masked);
 
-    struct shared w = lookup_16(abb, &INVERSE_16_OF_ONE_HOT, hot, c);
-    struct shared wx = reshare(abb, local_tensor(abb, GF16, w, x));
+    struct shared w = lookup_16(run, &INVERSE_16_OF_ONE_HOT, hot, c);
+    struct shared wx = reshare(run, local_tensor(run, GF16, w, x));
 
-    claim(abb, &shape, PLANES(a, w, x, add_clear(abb, offset, c), wx));
+    claim(run, &shape, PLANES(a, w, x, add_clear(run, offset, c), wx));
     return wx;
 }
 
-struct additive lookup_shared(struct abb *abb, enum direction direction, struct shared x)
+struct additive lookup_shared(struct run *run, enum direction direction, struct shared x)
 {
-    struct one_hot_256 hot = one_hot_256(abb, x.width);
+    struct one_hot_256 hot = one_hot_256(run, x.width);
 
-    return lookup_256(abb, SBOXES[direction].table, hot, open_shared(abb, add(abb, x, hot.index)));
+    return lookup_256(run, SBOXES[direction].table, hot, open_shared(run, add(run, x, hot.index)));
 }
 
-struct additive lookup_additive(struct abb *abb, enum direction direction, struct additive x,
+struct additive lookup_additive(struct run *run, enum direction direction, struct additive x,
                                 struct shared used)
 {
-    struct one_hot_256 hot = one_hot_256(abb, x.width);
+    struct one_hot_256 hot = one_hot_256(run, x.width);
 
-    add_to_additive(abb, x, hot.index);
-    struct clear c = open_additive(abb, x);
-    shared_copy(used, add_clear(abb, hot.index, c));
-    return lookup_256(abb, SBOXES[direction].table, hot, c);
+    add_to_additive(run, x, hot.index);
+    struct clear c = open_additive(run, x);
+    shared_copy(used, add_clear(run, hot.index, c));
+    return lookup_256(run, SBOXES[direction].table, hot, c);
 }
 
 /* u^2 v = u and u v^2 = v both hold just when v = u^254. Either alone has a hole at zero. */
-void claim_lookup(struct abb *abb, enum direction direction, struct shared x, struct shared y)
+void claim_lookup(struct run *run, enum direction direction, struct shared x, struct shared y)
 {
     static const struct shape shape = {
         .left = 8,
@@ -116,46 +116,46 @@ void claim_lookup(struct abb *abb, enum direction direction, struct shared x, st
     };
 
     struct shared u = direction == FORWARD ? x : y;
-    struct shared affine = shared_join(abb, PLANES(direction == FORWARD ? y : x));
-    add_constant(abb, affine, SBOX_CONSTANT);
-    struct shared v = linear(abb, &AFFINE_INVERSE, affine);
+    struct shared affine = shared_join(run, PLANES(direction == FORWARD ? y : x));
+    add_constant(run, affine, SBOX_CONSTANT);
+    struct shared v = linear(run, &AFFINE_INVERSE, affine);
 
-    claim(abb, &shape, PLANES(u, v, u, v));
+    claim(run, &shape, PLANES(u, v, u, v));
 }
 
-void sub_bytes(struct abb *abb, symphony_sbox protocol, enum direction direction, struct shared x)
+void sub_bytes(struct run *run, symphony_sbox protocol, enum direction direction, struct shared x)
 {
-    struct scope scope = scope_enter(abb);
+    struct scope scope = scope_enter(run);
 
     if (protocol == SYMPHONY_SBOX_LUT256) {
-        struct shared y = reshare(abb, lookup_shared(abb, direction, x));
-        claim_lookup(abb, direction, x, y);
+        struct shared y = reshare(run, lookup_shared(run, direction, x));
+        claim_lookup(run, direction, x, y);
         shared_copy(x, y);
     } else {
-        add_constant(abb, x, SBOXES[direction].constant_before);
-        struct shared pair = linear(abb, SBOXES[direction].split, x);
-        pair = (protocol == SYMPHONY_SBOX_LUT16 ? invert_by_lut16 : invert_by_circuit)(abb, pair);
-        shared_copy(x, linear(abb, SBOXES[direction].conjugate, pair));
-        add_constant(abb, x, SBOXES[direction].constant_after);
+        add_constant(run, x, SBOXES[direction].constant_before);
+        struct shared pair = linear(run, SBOXES[direction].split, x);
+        pair = (protocol == SYMPHONY_SBOX_LUT16 ? invert_by_lut16 : invert_by_circuit)(run, pair);
+        shared_copy(x, linear(run, SBOXES[direction].conjugate, pair));
+        add_constant(run, x, SBOXES[direction].constant_after);
     }
-    scope_leave(abb, scope);
+    scope_leave(run, scope);
 }
 
-static symphony_sbox choose(const struct abb *abb, size_t width, size_t layers)
+static symphony_sbox choose(const struct run *run, size_t width, size_t layers)
 {
     if (width <= LUT256_WIDTH)
         return SYMPHONY_SBOX_LUT256;
-    if (width <= LUT16_WIDTH && width * layers <= abb->pool.width)
+    if (width <= LUT16_WIDTH && width * layers <= pool_width(run))
         return SYMPHONY_SBOX_LUT16;
     return SYMPHONY_SBOX_CIRCUIT;
 }
 
-symphony_sbox sbox_prepare(struct abb *abb, symphony_sbox asked, size_t width, size_t layers)
+symphony_sbox sbox_prepare(struct run *run, symphony_sbox asked, size_t width, size_t layers)
 {
     static const size_t vectors[] = {
         [SYMPHONY_SBOX_CIRCUIT] = 0, [SYMPHONY_SBOX_LUT16] = 1, [SYMPHONY_SBOX_LUT256] = 2};
-    symphony_sbox protocol = asked == SYMPHONY_SBOX_AUTO ? choose(abb, width, layers) : asked;
+    symphony_sbox protocol = asked == SYMPHONY_SBOX_AUTO ? choose(run, width, layers) : asked;
 
-    pool_fill(abb, vectors[protocol] * width * layers);
+    pool_fill(run, vectors[protocol] * width * layers);
     return protocol;
 }

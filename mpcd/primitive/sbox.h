@@ -9,25 +9,25 @@
 #ifndef MPCD_PRIMITIVE_SBOX_H
 #define MPCD_PRIMITIVE_SBOX_H
 
-#include "mpcd/abb/planes.h"
+#include "mpcd/binary/planes.h"
 
 enum direction { FORWARD, BACKWARD };
 
 /* The protocol for `layers` layers of S-boxes of `width`: the one asked for, or for auto the one
  * that will be soonest done. Two rounds if that needs more one-hot vectors than the pool has. */
-symphony_sbox sbox_prepare(struct abb *abb, symphony_sbox asked, size_t width, size_t layers);
+symphony_sbox sbox_prepare(struct run *run, symphony_sbox asked, size_t width, size_t layers);
 
 /* One whole layer, in place and claimed. On its own, lut256 takes a second round to reshare. */
-void sub_bytes(struct abb *abb, symphony_sbox protocol, enum direction direction, struct shared x);
+void sub_bytes(struct run *run, symphony_sbox protocol, enum direction direction, struct shared x);
 
 /*
  * The parts of lut256, for chaining layers at one round each (MAESTRO's Protocol 7). The result of
  * a lookup is additive. A lookup on an additive input also gives a replicated sharing of the input
  * that was really used, from which the caller works back to the previous layer's output.
  */
-struct additive lookup_shared(struct abb *abb, enum direction direction, struct shared x);
-struct additive lookup_additive(struct abb *abb, enum direction direction, struct additive x,
+struct additive lookup_shared(struct run *run, enum direction direction, struct shared x);
+struct additive lookup_additive(struct run *run, enum direction direction, struct additive x,
                                 struct shared used);
-void claim_lookup(struct abb *abb, enum direction direction, struct shared x, struct shared y);
+void claim_lookup(struct run *run, enum direction direction, struct shared x, struct shared y);
 
 #endif

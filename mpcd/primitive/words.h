@@ -2,7 +2,7 @@
 #ifndef MPCD_PRIMITIVE_WORDS_H
 #define MPCD_PRIMITIVE_WORDS_H
 
-#include "mpcd/abb/circuit.h"
+#include "mpcd/binary/circuit.h"
 
 enum adder {
     FEW_ANDS,   /* ripple carry: a gate and a round for each bit */

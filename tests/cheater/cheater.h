@@ -9,7 +9,7 @@
 #ifndef TESTS_CHEATER_CHEATER_H
 #define TESTS_CHEATER_CHEATER_H
 
-#include "mpcd/service/daemon.h"
+#include "mpcd/daemon/daemon.h"
 #include "tests/support/wrap.h"
 
 struct orders {

@@ -47,10 +47,10 @@ void note_done(void)
 }
 
 /* The cheater's own defences must not be what stops it. */
-WRAPPED(abb_caught);
-void __wrap_abb_caught(struct abb *abb, const char *what)
+WRAPPED(run_caught);
+void __wrap_run_caught(struct run *run, const char *what)
 {
-    (void)abb, (void)what;
+    (void)run, (void)what;
 }
 
 WRAPPED(alarms_raise);

@@ -188,21 +188,22 @@ static symphony_status cheat(struct exchange *exchange, enum step step,
 
 WRAPPED(links_init);
 symphony_status __wrap_links_init(struct links *links, const struct config *config,
-                                  struct greeting greeting)
+                                  struct trio trio, struct greeting greeting)
 {
-    TRY(__real_links_init(links, config, greeting));
+    TRY(__real_links_init(links, config, trio, greeting));
     honest = links->exchange.round;
     links->exchange.round = cheat;
     return SYMPHONY_OK;
 }
 
 WRAPPED(batch_run);
-symphony_status __wrap_batch_run(struct party *party, struct abb *abb, enum lane_kind kind,
+symphony_status __wrap_batch_run(const struct operations *operations, struct host *host,
+                                 struct run *run, enum lane_kind kind,
                                  const struct proposal *proposal, struct request *const *requests)
 {
     serves_clients = proposal->count > 0;
 
-    symphony_status status = __real_batch_run(party, abb, kind, proposal, requests);
+    symphony_status status = __real_batch_run(operations, host, run, kind, proposal, requests);
     serves_clients = false;
     return status;
 }

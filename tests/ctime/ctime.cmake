@@ -17,7 +17,7 @@ endif()
 # Only the set with VAES is compiled, and it stands for the other two, which are not run here.
 if(CLANG)
   set(sources ${CMAKE_CURRENT_SOURCE_DIR}/ctime/kernel_time_test.c mpcd/kernel/kernel.c
-    mpcd/kernel/avx2/avx2.c mpcd/abb/quadratic_constants.c)
+    mpcd/kernel/avx2/avx2.c mpcd/binary/quadratic_constants.c)
   add_custom_command(OUTPUT kernel_time_test
     COMMAND ${CLANG} -O2 -g -fsanitize=memory -fno-strict-aliasing -D_GNU_SOURCE -I. ${avx2_options}
       -mvaes -mvpclmulqdq -DKERNEL_AVX2=KERNEL_VAES -DKERNEL_PORTABLE=KERNEL_VAES

@@ -1,16 +1,16 @@
 /* No branch or address of a party depends on a share,
  * in either kernel set that valgrind can run. */
-#include "mpcd/service/sealing.h"
+#include "mpcd/store/sealing.h"
 #include "tests/ctime/taint.h"
-#include "tests/support/trio.h"
+#include "tests/support/rig.h"
 
-static struct trio *trio;
+static struct rig *rig;
 static const struct kernel *real;
 static uint8_t data[2048];
 
 static bool is_private(const struct prg *prg)
 {
-    return (const void *)prg >= (void *)trio && (const void *)prg < (void *)(trio + 1);
+    return (const void *)prg >= (void *)rig && (const void *)prg < (void *)(rig + 1);
 }
 
 /* The key of a link's PRG makes every mask and random share a secret. That of a coin is public. */
@@ -50,16 +50,16 @@ void __wrap_seal(struct buffer *sealed, const uint8_t key[SECRET_BYTES], struct 
 }
 
 WRAPPED(open_bytes);
-void __wrap_open_bytes(struct abb *abb, enum step step, uint8_t *value,
+void __wrap_open_bytes(struct run *run, enum step step, uint8_t *value,
                        const uint8_t *const shares[SIDES], size_t length)
 {
-    __real_open_bytes(abb, step, value, shares, length);
+    __real_open_bytes(run, step, value, shares, length);
     PUBLIC(value, length);
 }
 
 static void serve(struct errand *errand)
 {
-    trio_serve(trio);
+    rig_serve(rig);
 
     struct span output = output_of(errand);
     ck_assert(output.length == 0 || is_secret(output.bytes) ||
@@ -79,7 +79,7 @@ static void compute(const struct object *key, symphony_mechanism id, symphony_us
     if (!piece.iv.bytes && (header.mechanism->family != FAMILY_MODE || id == SYMPHONY_AES_CTR))
         piece.iv = (struct span){data, header.mechanism->iv_bytes};
     ck_assert(layout_of(&header, &piece, &layout));
-    serve(ask_compute(trio, &header, piece, (struct span){data, layout_input(&layout)}, NULL));
+    serve(ask_compute(rig, &header, piece, (struct span){data, layout_input(&layout)}, NULL));
 }
 
 static struct object import(symphony_key_type type, const char *name)
@@ -88,7 +88,7 @@ static struct object import(symphony_key_type type, const char *name)
 
     key.rules.usages |= PURPOSES;
     key.rules.flags = SYMPHONY_KEY_EXTRACTABLE;
-    return trio_import(trio, key, data);
+    return rig_import(rig, key, data);
 }
 
 static void use_each_mechanism(const struct object *aes, const struct object *secret)
@@ -137,10 +137,10 @@ static void make_keys(const struct object *parent)
             put_u8(&header, OPERATION_WRAP);
             put_bytes(&header, parent->id, ID_BYTES);
             put_key_source(&header, &source);
-            serve(ask(trio, &header, (struct span){0}, NULL));
+            serve(ask(rig, &header, (struct span){0}, NULL));
         }
         if (m->family >= FAMILY_KDF)
-            serve(ask_create(trio, &child, &source, (struct span){0}));
+            serve(ask_create(rig, &child, &source, (struct span){0}));
     }
 }
 
@@ -155,12 +155,12 @@ START_TEST(in_every_mechanism_and_every_way_of_making_a_key)
         return;
     watched = *real;
     watched.prg_init = key_prg;
-    trio = trio_new(NULL);
-    ring_use_kernel(&trio->ring, &watched);
+    rig = rig_new(NULL);
+    ring_use_kernel(&rig->ring, &watched);
 
     struct object aes = import(SYMPHONY_KEY_AES_256, "aes"),
                   secret = import(SYMPHONY_KEY_SECRET, "secret");
-    serve(ask_create(trio, &generated, NULL, (struct span){0}));
+    serve(ask_create(rig, &generated, NULL, (struct span){0}));
     use_each_mechanism(&aes, &secret);
     make_keys(&aes);
 }

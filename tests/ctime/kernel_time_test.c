@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mpcd/abb/quadratic_constants.h"
+#include "mpcd/binary/quadratic_constants.h"
 #include "mpcd/kernel/kernel.h"
 
 #define STRIDE ((size_t)9 * VECTOR_BYTES)

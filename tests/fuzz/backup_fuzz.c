@@ -3,9 +3,9 @@
 #include <sodium.h>
 
 #include "mpcd/mpcctl/backup_format.h"
-#include "mpcd/service/store_write.h"
+#include "mpcd/store/store_write.h"
 #include "tests/fuzz/fuzz.h"
-#include "tests/support/trio.h"
+#include "tests/support/rig.h"
 
 #define START_1 "SYMBACK\1"
 #define START_2 "SYMBACK\2"
@@ -43,7 +43,7 @@ static symphony_status restore_rows(struct backup_reader *reader)
 {
     struct database *store = NULL;
 
-    ck_assert_uint_eq(reader->backup.party, 0);
+    ck_assert_uint_eq(reader->backup.host, 0);
     ck_ok(database_open_scratch(IN_MEMORY, &store));
 
     symphony_status status = backup_read_rows(reader, tables_insert, store);

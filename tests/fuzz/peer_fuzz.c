@@ -1,5 +1,5 @@
 /* What one party sends the other two in a batch or a repair: the input is added to it. */
-#include "mpcd/service/mend.h"
+#include "mpcd/ledger/mend.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/samples.h"
 
@@ -20,12 +20,12 @@ static symphony_status add_errors(struct seat *seat, enum step step,
     return honest_round(seat, step, parcels);
 }
 
-static void run_mend(struct abb *abb, void *context)
+static void run_mend(struct run *run, void *context)
 {
     (void)context;
-    abb_begin(abb, NULL, NULL, 0);
-    mend(abb, &samples.trio->parties[abb->party].store, &(struct mending){0});
-    abb_end(abb);
+    run_begin(run, NULL, NULL, 0);
+    mend(run, &samples.rig->hosts[run->party].store, &(struct mending){0});
+    run_end(run);
 }
 
 /* The commitments must be those of the ids that the samples have. */
@@ -48,7 +48,7 @@ void set_up(void)
 
 void fuzz(struct reader input)
 {
-    struct trio *trio = samples.trio;
+    struct rig *rig = samples.rig;
 
     spoiled = get_u8(&input) % (STEP_OFFERS + 1);
 
@@ -58,15 +58,14 @@ void fuzz(struct reader input)
 
     errors = input;
     samples_reset(&samples);
-    trio->ring.seats[cheater].conduct = add_errors;
+    rig->ring.seats[cheater].conduct = add_errors;
     if (spoiled < STEP_INVENTORY) {
         samples_ask(&samples, buffer_span(&sample->header), sample->input_bytes);
         return;
     }
-    ck_ok(
-        database_run(trio->parties[lost].store.database, "DELETE FROM objects", NULL, NULL, NULL));
-    ring_run(&trio->ring, run_mend, NULL);
-    if (store_get_any(&trio->parties[lost].store, samples.records[lost]->object.id, &record) ==
+    ck_ok(database_run(rig->hosts[lost].store.database, "DELETE FROM objects", NULL, NULL, NULL));
+    ring_run(&rig->ring, run_mend, NULL);
+    if (store_get_any(&rig->hosts[lost].store, samples.records[lost]->object.id, &record) ==
         SYMPHONY_OK)
         ck_assert_mem_eq(record.shares, samples.records[lost]->shares, sizeof record.shares);
 }

@@ -96,16 +96,16 @@ void samples_make(struct samples *samples)
     struct object keys[2] = {key_named("aes", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED),
                              key_named("secret", SYMPHONY_KEY_SECRET, 16, SYMPHONY_IMPORTED)};
 
-    samples->trio = trio_new(NULL);
+    samples->rig = rig_new(NULL);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         keys[i].rules.usages |= PURPOSES;
         keys[i].rules.flags = SYMPHONY_KEY_EXTRACTABLE;
-        keys[i] = trio_import(samples->trio, keys[i], ZEROS);
+        keys[i] = rig_import(samples->rig, keys[i], ZEROS);
         for (unsigned party = 0; party < PARTIES; party++) {
             struct record *record = &samples->records[party][i];
 
             /* Ids that are the same in every run, as the corpus has them. */
-            ck_ok(store_get(&samples->trio->parties[party].store, keys[i].id, record));
+            ck_ok(store_get(&samples->rig->hosts[party].store, keys[i].id, record));
             memset(record->object.id, (int)(1 + i), ID_BYTES);
         }
         memset(keys[i].id, (int)(1 + i), ID_BYTES);
@@ -121,18 +121,18 @@ void samples_ask(struct samples *samples, struct span header, size_t input_bytes
     struct buffer copy = {0};
 
     ck_ok(buffer_set(&copy, header));
-    ask(samples->trio, &copy, (struct span){ZEROS, min_size(input_bytes, sizeof ZEROS)}, NULL);
-    trio_serve(samples->trio);
+    ask(samples->rig, &copy, (struct span){ZEROS, min_size(input_bytes, sizeof ZEROS)}, NULL);
+    rig_serve(samples->rig);
 }
 
 void samples_reset(struct samples *samples)
 {
     for (unsigned party = 0; party < PARTIES; party++) {
-        struct store *store = &samples->trio->parties[party].store;
+        struct store *store = &samples->rig->hosts[party].store;
 
         ck_ok(database_run(store->database, "DELETE FROM objects; DELETE FROM changes", NULL, NULL,
                            NULL));
         ck_ok(store_install(store, samples->records[party], 2));
     }
-    trio_reconnect(samples->trio);
+    rig_reconnect(samples->rig);
 }

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_SAMPLES_H
 #define TESTS_FUZZ_SAMPLES_H
 
-#include "tests/support/trio.h"
+#include "tests/support/rig.h"
 
 struct sample {
     struct buffer header;
@@ -11,7 +11,7 @@ struct sample {
 
 #define MAX_SAMPLES 64
 struct samples {
-    struct trio *trio;
+    struct rig *rig;
     struct sample all[MAX_SAMPLES];
     size_t count;
     struct record records[PARTIES][2];

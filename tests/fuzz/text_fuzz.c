@@ -4,9 +4,9 @@
 
 #include "client/symphony.h"
 #include "command/public_lines.h"
-#include "mpcd/service/audit_line.h"
-#include "mpcd/service/config.h"
-#include "mpcd/service/policy.h"
+#include "mpcd/access/audit_line.h"
+#include "mpcd/access/policy.h"
+#include "mpcd/base/config.h"
 #include "proto/printable.h"
 #include "tests/fuzz/fuzz.h"
 

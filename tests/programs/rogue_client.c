@@ -118,7 +118,7 @@ static symphony_status flood(void)
         struct buffer bodies[PARTIES] = {0};
 
         if (serial % (MAX_IN_FLIGHT - 1) == 0)
-            TRY(dial_party(client, 1, clock_ms() + WAIT_MS, &channel));
+            TRY(dial_host(client, 1, clock_ms() + WAIT_MS, &channel));
         TRY(request_split(bodies, (struct request_id){1, serial}, buffer_span(&header),
                           (struct span){data, sizeof data}, NULL, NULL));
         TRY(channel_send(channel, MESSAGE_REQUEST, buffer_span(&bodies[1])));
@@ -136,7 +136,7 @@ static symphony_status hoard(struct session *session)
 
     /* The daemon cannot tell these from the requests of a slow client. */
     for (size_t i = 0; i < HOARD_CONNECTIONS; i++) {
-        TRY(dial_party(client, 0, clock_ms() + WAIT_MS, &channel));
+        TRY(dial_host(client, 0, clock_ms() + WAIT_MS, &channel));
         TRY(channel_send(channel, MESSAGE_REQUEST, (struct span){data, sizeof data}));
         channel->outgoing.length--;
         TRY(flush(channel));
@@ -156,7 +156,7 @@ static symphony_status connect_until_refused(void)
 
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    while (dial_party(client, 1, clock_ms() + WAIT_MS, &channel) == SYMPHONY_OK)
+    while (dial_host(client, 1, clock_ms() + WAIT_MS, &channel) == SYMPHONY_OK)
         continue;
     printf("refused: %s\n", failure_text());
     return SYMPHONY_OK;

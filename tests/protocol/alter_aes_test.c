@@ -11,37 +11,37 @@ static uint8_t value[32], input[BLOCK_BYTES + DATA_BYTES + BLOCK_BYTES],
 static const struct span DATA = {input + BLOCK_BYTES, DATA_BYTES};
 static struct object key;
 
-static struct trio *with_key(size_t bytes)
+static struct rig *with_key(size_t bytes)
 {
-    struct trio *trio = trio_new(NULL);
+    struct rig *rig = rig_new(NULL);
 
     fill_random(value, sizeof value);
     fill_random(input, sizeof input);
-    key = trio_import(
-        trio,
+    key = rig_import(
+        rig,
         key_named("k", SYMPHONY_KEY_AES_128 + (unsigned)(bytes - 16) / 8, bytes, SYMPHONY_IMPORTED),
         value);
-    return trio;
+    return rig;
 }
 
-static void assert_honest_output(struct trio *trio, size_t length)
+static void assert_honest_output(struct rig *rig, size_t length)
 {
-    trio_run(trio);
-    ck_assert(span_equal(output_of(trio->errands), (struct span){expected, length}));
+    rig_run(rig);
+    ck_assert(span_equal(output_of(rig->errands), (struct span){expected, length}));
 }
 
-static struct trio *ask_ecb(symphony_sbox sbox, bool encrypt, size_t key_bytes)
+static struct rig *ask_ecb(symphony_sbox sbox, bool encrypt, size_t key_bytes)
 {
-    struct trio *trio = with_key(key_bytes);
+    struct rig *rig = with_key(key_bytes);
     struct compute_header header =
         header_for(&key, SYMPHONY_AES_ECB, encrypt ? SYMPHONY_ENCRYPT : SYMPHONY_DECRYPT);
-    char name[16];
+    char name[32];
 
     header.sbox = sbox;
     snprintf(name, sizeof name, "aes-%zu-ecb", 8 * key_bytes);
-    ask_compute(trio, &header, (struct piece){PIECE_LAST, DATA_BYTES}, DATA, NULL);
-    assert_honest_output(trio, oracle_cipher(name, encrypt, value, NULL, DATA, expected));
-    return trio;
+    ask_compute(rig, &header, (struct piece){PIECE_LAST, DATA_BYTES}, DATA, NULL);
+    assert_honest_output(rig, oracle_cipher(name, encrypt, value, NULL, DATA, expected));
+    return rig;
 }
 
 START_TEST(in_each_sbox_protocol_and_direction)
@@ -52,11 +52,11 @@ START_TEST(in_each_sbox_protocol_and_direction)
 END_TEST
 
 /* Whatever the last run has left in the caches must give the right result, and is then dropped. */
-static void check_and_empty_caches(struct trio *trio)
+static void check_and_empty_caches(struct rig *rig)
 {
-    assert_honest_output(trio, DATA_BYTES);
+    assert_honest_output(rig, DATA_BYTES);
     for (unsigned party = 0; party < PARTIES; party++)
-        cache_forget(trio->parties[party].store.cache, key.id);
+        cache_forget(rig->hosts[party].store.cache, key.id);
 }
 
 START_TEST(in_the_key_schedule)
@@ -71,57 +71,57 @@ START_TEST(in_each_mode)
     static const symphony_mechanism modes[] = {SYMPHONY_AES_CBC, SYMPHONY_AES_CFB, SYMPHONY_AES_OFB,
                                                SYMPHONY_AES_CTR};
     static const uint8_t zeros[DATA_BYTES];
-    struct trio *trio = with_key(16);
+    struct rig *rig = with_key(16);
     struct compute_header header =
         header_for(&key, modes[_i / 2], _i % 2 ? SYMPHONY_DECRYPT : SYMPHONY_ENCRYPT);
     struct piece piece = {PIECE_LAST, DATA_BYTES,
                           .iv = {input, modes[_i / 2] == SYMPHONY_AES_CTR ? BLOCK_BYTES : 0}};
     struct layout layout;
-    char name[16];
+    char name[32];
 
     ck_assert(layout_of(&header, &piece, &layout));
     snprintf(name, sizeof name, "aes-128-%s", header.mechanism->name);
-    ask_compute(trio, &header, piece, (struct span){input, layout_input(&layout)}, NULL);
+    ask_compute(rig, &header, piece, (struct span){input, layout_input(&layout)}, NULL);
     assert_honest_output(
-        trio, oracle_cipher(name, _i % 2 == 0, value, input,
-                            (struct span){layout.data ? DATA.bytes : zeros, DATA_BYTES}, expected));
-    alter_every_message(trio, (struct trial){0});
+        rig, oracle_cipher(name, _i % 2 == 0, value, input,
+                           (struct span){layout.data ? DATA.bytes : zeros, DATA_BYTES}, expected));
+    alter_every_message(rig, (struct trial){0});
 }
 END_TEST
 
 START_TEST(in_the_verdict_on_padding)
 {
-    struct trio *trio = with_key(16);
+    struct rig *rig = with_key(16);
     struct compute_header header = header_for(&key, SYMPHONY_AES_ECB, SYMPHONY_DECRYPT);
 
     memset(expected, 5, BLOCK_BYTES);
     oracle_cipher("aes-128-ecb", true, value, NULL, (struct span){expected, BLOCK_BYTES}, input);
-    ask_compute(trio, &header, (struct piece){PIECE_UNPAD, BLOCK_BYTES},
+    ask_compute(rig, &header, (struct piece){PIECE_UNPAD, BLOCK_BYTES},
                 (struct span){input, BLOCK_BYTES}, NULL);
-    assert_honest_output(trio, BLOCK_BYTES);
-    ck_assert(span_equal(reply_of(trio->errands, 0).public_part, span_of_text("\5")));
-    alter_every_message(trio, (struct trial){0});
+    assert_honest_output(rig, BLOCK_BYTES);
+    ck_assert(span_equal(reply_of(rig->errands, 0).public_part, span_of_text("\5")));
+    alter_every_message(rig, (struct trial){0});
 }
 END_TEST
 
 START_TEST(in_gcm_with_its_powers_of_h)
 {
-    struct trio *trio = with_key(16);
+    struct rig *rig = with_key(16);
     struct compute_header header = header_for(&key, SYMPHONY_AES_GCM, SYMPHONY_ENCRYPT);
 
-    ask_compute(trio, &header, (struct piece){PIECE_LAST, DATA_BYTES, .iv = {input, 12}}, DATA,
+    ask_compute(rig, &header, (struct piece){PIECE_LAST, DATA_BYTES, .iv = {input, 12}}, DATA,
                 NULL);
     oracle_cipher("aes-128-gcm", true, value, input, DATA, expected);
-    trio_run(trio);
-    ck_assert(span_equal(output_of(trio->errands), (struct span){expected, sizeof expected}));
-    trio->count = 0;
+    rig_run(rig);
+    ck_assert(span_equal(output_of(rig->errands), (struct span){expected, sizeof expected}));
+    rig->count = 0;
 
     header.usage = SYMPHONY_DECRYPT;
-    ask_compute(trio, &header, (struct piece){PIECE_LAST, DATA_BYTES, .iv = {input, 12}},
+    ask_compute(rig, &header, (struct piece){PIECE_LAST, DATA_BYTES, .iv = {input, 12}},
                 (struct span){expected, sizeof expected}, NULL);
-    trio_run(trio);
+    rig_run(rig);
     memcpy(expected, DATA.bytes, DATA_BYTES);
-    alter_every_message(trio, (struct trial){check_and_empty_caches});
+    alter_every_message(rig, (struct trial){check_and_empty_caches});
 }
 END_TEST
 
@@ -130,15 +130,15 @@ START_TEST(in_gcm_with_a_secret_counter_and_in_gmac_and_cmac)
 {
     static const symphony_mechanism mechanisms[] = {SYMPHONY_AES_GCM, SYMPHONY_AES_GMAC,
                                                     SYMPHONY_AES_CMAC};
-    struct trio *trio = with_key(16);
+    struct rig *rig = with_key(16);
     struct compute_header header =
         header_for(&key, mechanisms[_i], _i ? SYMPHONY_MAC : SYMPHONY_ENCRYPT);
 
-    ask_compute(trio, &header,
+    ask_compute(rig, &header,
                 (struct piece){PIECE_LAST, DATA_BYTES, .iv = {input, (size_t[]){7, 12, 0}[_i]}},
                 DATA, NULL);
-    trio_run(trio);
-    alter_every_message(trio, (struct trial){0});
+    rig_run(rig);
+    alter_every_message(rig, (struct trial){0});
 }
 END_TEST
 

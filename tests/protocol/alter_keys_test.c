@@ -7,25 +7,25 @@
 static uint8_t parent_value[KEY_BYTES], child_value[64];
 static bool child_is_known;
 
-static void empty_stores(struct trio *trio)
+static void empty_stores(struct rig *rig)
 {
     for (unsigned party = 0; party < PARTIES; party++)
-        ck_ok(database_run(trio->parties[party].store.database,
+        ck_ok(database_run(rig->hosts[party].store.database,
                            "DELETE FROM objects WHERE name = 'child'; DELETE FROM changes", NULL,
                            NULL, NULL));
 }
 
 /* What two parties have stored must be one sharing, and of the right key. */
-static void inspect_store(struct trio *trio, unsigned party, bool released)
+static void inspect_store(struct rig *rig, unsigned party, bool released)
 {
     struct record ours, theirs;
     unsigned next = neighbour(party, NEXT);
     bool stored =
-        store_find(&trio->parties[party].store, DEFAULT_TOKEN, "child", &ours) == SYMPHONY_OK;
+        store_find(&rig->hosts[party].store, DEFAULT_TOKEN, "child", &ours) == SYMPHONY_OK;
 
     ck_assert(stored || !released);
     if (!stored ||
-        store_find(&trio->parties[next].store, DEFAULT_TOKEN, "child", &theirs) != SYMPHONY_OK)
+        store_find(&rig->hosts[next].store, DEFAULT_TOKEN, "child", &theirs) != SYMPHONY_OK)
         return;
     ck_assert_mem_eq(ours.object.run, theirs.object.run, ID_BYTES);
     ck_assert_mem_eq(ours.shares[NEXT], theirs.shares[PREVIOUS], KEY_BYTES);
@@ -35,32 +35,31 @@ static void inspect_store(struct trio *trio, unsigned party, bool released)
                   "a party stored a key that is wrong");
 }
 
-static void alter_creation(struct trio *trio, symphony_origin origin,
-                           const struct key_source *source)
+static void alter_creation(struct rig *rig, symphony_origin origin, const struct key_source *source)
 {
     struct object child = key_named("child", SYMPHONY_KEY_AES_128, KEY_BYTES, origin);
 
     child_is_known = origin != SYMPHONY_GENERATED;
-    ask_create(trio, &child, source,
+    ask_create(rig, &child, source,
                (struct span){child_value, origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0});
-    trio_run(trio);
-    object_of(trio->errands);
-    inspect_store(trio, 0, true);
-    alter_every_message(trio, (struct trial){empty_stores, inspect_store});
+    rig_run(rig);
+    object_of(rig->errands);
+    inspect_store(rig, 0, true);
+    alter_every_message(rig, (struct trial){empty_stores, inspect_store});
 }
 
-static struct object import_parent(struct trio *trio, uint32_t usages)
+static struct object import_parent(struct rig *rig, uint32_t usages)
 {
     struct object parent = key_named("parent", SYMPHONY_KEY_AES_128, KEY_BYTES, SYMPHONY_IMPORTED);
 
     fill_random(parent_value, sizeof parent_value);
     parent.rules.usages = usages;
-    return trio_import(trio, parent, parent_value);
+    return rig_import(rig, parent, parent_value);
 }
 
 START_TEST(in_key_generation)
 {
-    alter_creation(trio_new(NULL), SYMPHONY_GENERATED, NULL);
+    alter_creation(rig_new(NULL), SYMPHONY_GENERATED, NULL);
 }
 END_TEST
 
@@ -71,15 +70,15 @@ START_TEST(in_an_import_with_a_check_value)
     fill_random(child_value, KEY_BYTES);
     oracle_cipher("aes-128-ecb", true, child_value, NULL, (struct span){block, sizeof block},
                   block);
-    alter_creation(trio_new(NULL), SYMPHONY_IMPORTED,
+    alter_creation(rig_new(NULL), SYMPHONY_IMPORTED,
                    &(struct key_source){.check = {block, SYMPHONY_CHECK_BYTES}});
 }
 END_TEST
 
 START_TEST(in_kbkdf)
 {
-    struct trio *trio = trio_new(NULL);
-    struct object parent = import_parent(trio, SYMPHONY_DERIVE);
+    struct rig *rig = rig_new(NULL);
+    struct object parent = import_parent(rig, SYMPHONY_DERIVE);
     struct key_source source = {{parent.id, ID_BYTES},
                                 {0},
                                 mechanism_find(SYMPHONY_KBKDF),
@@ -89,14 +88,14 @@ START_TEST(in_kbkdf)
 
     oracle_tag(source.prf, (struct span){parent_value, KEY_BYTES}, span_of_text("\1label"),
                child_value);
-    alter_creation(trio, SYMPHONY_DERIVED, &source);
+    alter_creation(rig, SYMPHONY_DERIVED, &source);
 }
 END_TEST
 
 START_TEST(in_hkdf)
 {
-    struct trio *trio = trio_new(NULL);
-    struct object parent = import_parent(trio, SYMPHONY_DERIVE);
+    struct rig *rig = rig_new(NULL);
+    struct object parent = import_parent(rig, SYMPHONY_DERIVE);
     struct key_source source = {
         {parent.id, ID_BYTES},          {0},
         mechanism_find(SYMPHONY_HKDF),  mechanism_find(SYMPHONY_HMAC_SHA3_256),
@@ -105,7 +104,7 @@ START_TEST(in_hkdf)
 
     oracle_tag(source.prf, source.before, (struct span){parent_value, KEY_BYTES}, prk);
     oracle_tag(source.prf, (struct span){prk, sizeof prk}, span_of_text("info\1"), child_value);
-    alter_creation(trio, SYMPHONY_DERIVED, &source);
+    alter_creation(rig, SYMPHONY_DERIVED, &source);
 }
 END_TEST
 
@@ -138,31 +137,31 @@ static struct key_source wrap_child(const struct object *parent, int wrap)
 
 START_TEST(in_unwrapping)
 {
-    struct trio *trio = trio_new(NULL);
-    struct object parent = import_parent(trio, WRAP_USAGES);
+    struct rig *rig = rig_new(NULL);
+    struct object parent = import_parent(rig, WRAP_USAGES);
     struct key_source source = wrap_child(&parent, _i);
 
-    alter_creation(trio, SYMPHONY_UNWRAPPED, &source);
+    alter_creation(rig, SYMPHONY_UNWRAPPED, &source);
 }
 END_TEST
 
 START_TEST(in_wrapping)
 {
-    struct trio *trio = trio_new(NULL);
-    struct object parent = import_parent(trio, WRAP_USAGES),
+    struct rig *rig = rig_new(NULL);
+    struct object parent = import_parent(rig, WRAP_USAGES),
                   child = key_named("child", SYMPHONY_KEY_AES_128, KEY_BYTES, SYMPHONY_IMPORTED);
     struct key_source source = wrap_child(&parent, _i);
     struct buffer header = {0};
 
     child.rules.flags = SYMPHONY_KEY_EXTRACTABLE;
-    child = trio_import(trio, child, child_value);
+    child = rig_import(rig, child, child_value);
     put_u8(&header, OPERATION_WRAP);
     put_bytes(&header, child.id, ID_BYTES);
     put_key_source(&header, &source);
-    ask(trio, &header, (struct span){0}, NULL);
-    trio_run(trio);
-    ck_assert(span_equal(output_of(trio->errands), source.wrapped));
-    alter_every_message(trio, (struct trial){0});
+    ask(rig, &header, (struct span){0}, NULL);
+    rig_run(rig);
+    ck_assert(span_equal(output_of(rig->errands), source.wrapped));
+    alter_every_message(rig, (struct trial){0});
 }
 END_TEST
 

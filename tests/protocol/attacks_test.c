@@ -4,36 +4,35 @@
  * work.
  */
 #include "tests/support/oracle.h"
-#include "tests/support/trio.h"
+#include "tests/support/rig.h"
 
 static uint8_t value[BLOCK_BYTES], block[BLOCK_BYTES];
 
-static struct trio *ask_for_a_block(symphony_sbox sbox, struct object *key)
+static struct rig *ask_for_a_block(symphony_sbox sbox, struct object *key)
 {
-    struct trio *trio = trio_new(NULL);
+    struct rig *rig = rig_new(NULL);
 
     fill_random(value, sizeof value);
     fill_random(block, sizeof block);
-    *key = trio_import(trio, key_named("k", SYMPHONY_KEY_AES_128, sizeof value, SYMPHONY_IMPORTED),
-                       value);
+    *key = rig_import(rig, key_named("k", SYMPHONY_KEY_AES_128, sizeof value, SYMPHONY_IMPORTED),
+                      value);
 
     struct compute_header header = header_for(key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
     header.sbox = sbox;
-    ask_compute(trio, &header, (struct piece){PIECE_LAST, sizeof block},
+    ask_compute(rig, &header, (struct piece){PIECE_LAST, sizeof block},
                 (struct span){block, sizeof block}, NULL);
-    return trio;
+    return rig;
 }
 
-static void assert_attack_failed(const struct trio *trio, const char *attack,
-                                 symphony_status refusal)
+static void assert_attack_failed(const struct rig *rig, const char *attack, symphony_status refusal)
 {
     uint8_t right[BLOCK_BYTES];
 
     oracle_cipher("aes-128-ecb", true, value, NULL, (struct span){block, sizeof block}, right);
-    if (reply_of(trio->errands, 0).status == SYMPHONY_OK &&
-        !span_equal(output_of(trio->errands), (struct span){right, sizeof right}))
+    if (reply_of(rig->errands, 0).status == SYMPHONY_OK &&
+        !span_equal(output_of(rig->errands), (struct span){right, sizeof right}))
         ck_abort_msg("%s: the client accepted a wrong result", attack);
-    assert_refused(trio->errands, refusal);
+    assert_refused(rig->errands, refusal);
 }
 
 /* Adds an error to the last product, and then tries to choose its share of the last opening. */
@@ -72,11 +71,11 @@ static symphony_status hold_back(struct seat *seat, enum step step,
 START_TEST(a_party_that_holds_back_its_last_reshare_cannot_pass_a_cheat)
 {
     struct object key;
-    struct trio *trio = ask_for_a_block(SYMPHONY_SBOX_CIRCUIT, &key);
+    struct rig *rig = ask_for_a_block(SYMPHONY_SBOX_CIRCUIT, &key);
 
-    trio->ring.seats[_i].conduct = hold_back;
-    trio_run(trio);
-    assert_attack_failed(trio, "held-back reshare", SYMPHONY_E_CHEATED);
+    rig->ring.seats[_i].conduct = hold_back;
+    rig_run(rig);
+    assert_attack_failed(rig, "held-back reshare", SYMPHONY_E_CHEATED);
 }
 END_TEST
 
@@ -93,21 +92,21 @@ static void replace_record(struct store *store, const struct record *record)
 START_TEST(honest_parties_on_different_sharings_give_no_result)
 {
     struct object key;
-    struct trio *trio = ask_for_a_block(SYMPHONY_SBOX_AUTO, &key);
+    struct rig *rig = ask_for_a_block(SYMPHONY_SBOX_AUTO, &key);
     struct record records[PARTIES];
 
     for (unsigned party = 0; party < PARTIES; party += 2) {
-        ck_ok(store_get(&trio->parties[party].store, key.id, &records[party]));
+        ck_ok(store_get(&rig->hosts[party].store, key.id, &records[party]));
         records[party].object.run[0] ^= 1;
         records[party].shares[party == 0 ? PREVIOUS : NEXT][0] ^= 1;
-        replace_record(&trio->parties[party].store, &records[party]);
+        replace_record(&rig->hosts[party].store, &records[party]);
     }
 
-    uint64_t rounds = trio->ring.seats[1].abb.rounds;
-    trio_run(trio);
-    assert_attack_failed(trio, "different sharings", SYMPHONY_E_MISMATCH);
-    ck_assert_uint_le(trio->ring.seats[1].abb.rounds - rounds, 3);
-    ck_assert_uint_eq(alarms_count(&trio->parties[1].alarms), 0);
+    uint64_t rounds = rig->ring.seats[1].run.rounds;
+    rig_run(rig);
+    assert_attack_failed(rig, "different sharings", SYMPHONY_E_MISMATCH);
+    ck_assert_uint_le(rig->ring.seats[1].run.rounds - rounds, 3);
+    ck_assert_uint_eq(alarms_count(&rig->hosts[1].alarms), 0);
 }
 END_TEST
 
@@ -139,14 +138,14 @@ static symphony_status watch(struct seat *seat, enum step step, const struct par
 START_TEST(all_that_a_party_receives_is_masked_afresh_in_every_run)
 {
     struct object key;
-    struct trio *trio = ask_for_a_block(SYMPHONY_SBOX_CIRCUIT + (unsigned)_i, &key);
+    struct rig *rig = ask_for_a_block(SYMPHONY_SBOX_CIRCUIT + (unsigned)_i, &key);
 
-    trio_run(trio);
+    rig_run(rig);
     for (size_t run = 0; run < RUNS; run++) {
-        trio_reconnect(trio);
-        trio->ring.seats[_i].conduct = watch;
+        rig_reconnect(rig);
+        rig->ring.seats[_i].conduct = watch;
         watched.length = 0;
-        trio_run(trio);
+        rig_run(rig);
     }
     ck_assert_uint_gt(watched.length, 300);
     for (size_t i = 0; i < watched.length; i++)
@@ -171,13 +170,13 @@ static symphony_status search(struct seat *seat, enum step step, const struct pa
 START_TEST(no_party_is_sent_the_digest_of_a_share_that_it_lacks)
 {
     struct object key;
-    struct trio *trio = ask_for_a_block(SYMPHONY_SBOX_AUTO, &key);
+    struct rig *rig = ask_for_a_block(SYMPHONY_SBOX_AUTO, &key);
     struct request_view request;
 
-    ck_assert(request_read(buffer_span(&trio->errands->bodies[2]), 2, &request));
+    ck_assert(request_read(buffer_span(&rig->errands->bodies[2]), 2, &request));
     digest_of(forbidden, "symphony input share", request.shares[PREVIOUS]);
-    trio->ring.seats[0].conduct = search;
-    trio_run(trio);
+    rig->ring.seats[0].conduct = search;
+    rig_run(rig);
     ck_assert_uint_gt(messages_searched, 0);
 }
 END_TEST

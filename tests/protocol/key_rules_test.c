@@ -1,15 +1,15 @@
 /* The rules about keys, and about the parties' state.
  * tests/mutants.cmake takes each out in turn. */
-#include "mpcd/service/mend.h"
+#include "mpcd/ledger/mend.h"
 #include "proto/token.h"
 #include "tests/support/oracle.h"
-#include "tests/support/trio.h"
+#include "tests/support/rig.h"
 
 #define KEY_BYTES 16
 #define WITHOUT_EXPORT                                                                             \
     ((const char *[]){"allow = all on *", "allow = all on *", "allow = all on *"})
 
-static struct trio *trio;
+static struct rig *rig;
 static const uint8_t VALUE[KEY_BYTES] = {1, 2, 3}, BYTES[PADDED_PIN_BYTES];
 
 static struct object described(const char *name, symphony_origin origin, uint32_t usages,
@@ -17,7 +17,7 @@ static struct object described(const char *name, symphony_origin origin, uint32_
 {
     struct object key = key_named(name, SYMPHONY_KEY_AES_128, KEY_BYTES, origin);
 
-    trio = trio ? trio : trio_new(NULL);
+    rig = rig ? rig : rig_new(NULL);
     key.rules.usages = usages;
     key.rules.flags = flags;
     return key;
@@ -25,14 +25,14 @@ static struct object described(const char *name, symphony_origin origin, uint32_
 
 static struct errand *served(struct errand *errand)
 {
-    trio_serve(trio);
+    rig_serve(rig);
     return errand;
 }
 
 static struct object made(struct object key)
 {
     return object_of(served(ask_create(
-        trio, &key, NULL, (struct span){VALUE, key.origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0})));
+        rig, &key, NULL, (struct span){VALUE, key.origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0})));
 }
 
 static struct object a_key(void)
@@ -44,7 +44,7 @@ static struct errand *ask_for_a_block(const struct object *key)
 {
     struct compute_header header = header_for(key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
 
-    return ask_compute(trio, &header, (struct piece){PIECE_LAST, BLOCK_BYTES},
+    return ask_compute(rig, &header, (struct piece){PIECE_LAST, BLOCK_BYTES},
                        (struct span){BYTES, BLOCK_BYTES}, NULL);
 }
 
@@ -61,7 +61,7 @@ static struct record record_at(unsigned party, const struct object *key)
 {
     struct record record;
 
-    ck_ok(store_get(&trio->parties[party].store, key->id, &record));
+    ck_ok(store_get(&rig->hosts[party].store, key->id, &record));
     return record;
 }
 
@@ -71,14 +71,14 @@ static void refresh(void)
 
     put_u8(&header, OPERATION_REFRESH);
     put_bytes(&header, BYTES, ID_BYTES + 1);
-    served(ask(trio, &header, (struct span){0}, NULL));
+    served(ask(rig, &header, (struct span){0}, NULL));
 }
 
 START_TEST(a_header_from_two_clients_is_not_one_request)
 {
     struct object key = a_key();
 
-    trio->other_client_at = 1U << 2;
+    rig->other_client_at = 1U << 2;
     assert_refused(served(ask_for_a_block(&key)), SYMPHONY_E_MISMATCH);
 }
 END_TEST
@@ -87,13 +87,13 @@ END_TEST
 START_TEST(round_keys_from_different_runs_are_made_anew)
 {
     struct object key = a_key();
-    struct cache *earlier = trio->parties[0].store.cache;
+    struct cache *earlier = rig->hosts[0].store.cache;
 
     assert_serves(&key);
     for (unsigned party = 0; party < PARTIES; party++)
-        trio->parties[party].store.cache = cache_new();
+        rig->hosts[party].store.cache = cache_new();
     assert_serves(&key);
-    trio->parties[0].store.cache = earlier;
+    rig->hosts[0].store.cache = earlier;
     assert_serves(&key);
 }
 END_TEST
@@ -103,7 +103,7 @@ START_TEST(pools_from_different_runs_are_never_used)
     struct object key = a_key();
 
     assert_serves(&key);
-    trio->ring.seats[0].abb.pool.run[0] ^= 1;
+    binary_of(&rig->ring.seats[0].run)->pool.run[0] ^= 1;
     assert_refused(served(ask_for_a_block(&key)), SYMPHONY_E_CHEATED);
 }
 END_TEST
@@ -121,12 +121,12 @@ START_TEST(three_failed_checks_halt_a_party)
     struct object key = a_key();
 
     for (unsigned tries = 0; tries <= ALARMS_TO_HALT; tries++) {
-        trio->ring.seats[1].conduct = tries < ALARMS_TO_HALT ? spoil_a_gram : honest_round;
+        rig->ring.seats[1].conduct = tries < ALARMS_TO_HALT ? spoil_a_gram : honest_round;
         assert_refused(served(ask_for_a_block(&key)), SYMPHONY_E_CHEATED);
         for (unsigned party = 0; party < PARTIES; party++)
-            trio->ring.seats[party].abb.status = SYMPHONY_OK;
+            rig->ring.seats[party].run.status = SYMPHONY_OK;
     }
-    ck_fails(reply_of(trio->errands, 0).status, SYMPHONY_E_CHEATED, "halted");
+    ck_fails(reply_of(rig->errands, 0).status, SYMPHONY_E_CHEATED, "halted");
 }
 END_TEST
 
@@ -138,7 +138,7 @@ START_TEST(a_generated_key_needs_all_three_shares)
     for (unsigned party = 0; party < PARTIES; party++) {
         struct record record;
 
-        ck_assert(lease_get(trio->parties[party].leases, (struct lease_id){{1}}, key.id, LEASE_READ,
+        ck_assert(lease_get(rig->hosts[party].leases, (struct lease_id){{1}}, key.id, LEASE_READ,
                             &record, sizeof record));
         ck_assert(!sodium_is_zero(record.shares[PREVIOUS], KEY_BYTES));
     }
@@ -149,7 +149,7 @@ START_TEST(a_name_is_given_once)
 {
     struct object key = a_key();
 
-    assert_refused(served(ask_create(trio, &key, NULL, (struct span){VALUE, KEY_BYTES})),
+    assert_refused(served(ask_create(rig, &key, NULL, (struct span){VALUE, KEY_BYTES})),
                    SYMPHONY_E_EXISTS);
 }
 END_TEST
@@ -164,7 +164,7 @@ START_TEST(rules_only_narrow)
     put_bytes(&header, key.id, ID_BYTES);
     put_rules(&header, &key.rules);
     put_bytes(&header, BYTES, 4 + 1 + 4);
-    assert_refused(served(ask(trio, &header, (struct span){0}, NULL)), SYMPHONY_E_DENIED);
+    assert_refused(served(ask(rig, &header, (struct span){0}, NULL)), SYMPHONY_E_DENIED);
 }
 END_TEST
 
@@ -173,7 +173,7 @@ START_TEST(what_is_not_granted_is_denied_and_a_login_can_be_demanded)
     const char *grant =
         _i ? "allow = import on *\nallow = encrypt on * after login" : "allow = import on *";
 
-    trio = trio_new((const char *[]){grant, grant, grant});
+    rig = rig_new((const char *[]){grant, grant, grant});
 
     struct object key = a_key();
     assert_refused(served(ask_for_a_block(&key)), _i ? SYMPHONY_E_LOGIN : SYMPHONY_E_DENIED);
@@ -193,7 +193,7 @@ START_TEST(a_try_of_a_pin_is_stored_before_its_verdict)
     struct buffer header = {0};
     uint64_t tries = 0;
 
-    trio = trio_new(NULL);
+    rig = rig_new(NULL);
     for (enum operation operation = OPERATION_SET_PIN; operation >= OPERATION_LOGIN; operation--) {
         put_u8(&header, (uint8_t)operation);
         put_text(&header, DEFAULT_TOKEN);
@@ -202,11 +202,10 @@ START_TEST(a_try_of_a_pin_is_stored_before_its_verdict)
             put_bytes(&header, (const uint8_t[]){1, 0, 0, 0, 1, 0, 0, 0, 0},
                       9); /* a new token in slot 1 */
         else
-            trio->ring.seats[1].conduct = hang_up_at_the_verdict;
-        served(ask(trio, &header, (struct span){BYTES, PADDED_PIN_BYTES}, NULL));
+            rig->ring.seats[1].conduct = hang_up_at_the_verdict;
+        served(ask(rig, &header, (struct span){BYTES, PADDED_PIN_BYTES}, NULL));
     }
-    ck_ok(
-        database_number(trio->parties[0].store.database, "SELECT count FROM tries", NULL, &tries));
+    ck_ok(database_number(rig->hosts[0].store.database, "SELECT count FROM tries", NULL, &tries));
     ck_assert_uint_eq(tries, 1);
 }
 END_TEST
@@ -214,7 +213,7 @@ END_TEST
 /* Case 0 is sound, and each other differs from it in one way that lets the caller compute a key. */
 START_TEST(a_wrap_that_shows_the_key_needs_the_right_to_export)
 {
-    trio = trio_new(WITHOUT_EXPORT);
+    rig = rig_new(WITHOUT_EXPORT);
 
     struct object key =
         made(described("k", SYMPHONY_IMPORTED, ORDINARY_USAGES, SYMPHONY_KEY_EXTRACTABLE));
@@ -229,14 +228,14 @@ START_TEST(a_wrap_that_shows_the_key_needs_the_right_to_export)
     put_u8(&header, OPERATION_WRAP);
     put_bytes(&header, key.id, ID_BYTES);
     put_key_source(&header, &source);
-    assert_refused(served(ask(trio, &header, (struct span){0}, NULL)),
+    assert_refused(served(ask(rig, &header, (struct span){0}, NULL)),
                    _i == 0 ? SYMPHONY_OK : SYMPHONY_E_DENIED);
 }
 END_TEST
 
 START_TEST(a_child_that_shows_a_key_needs_the_right_to_export)
 {
-    trio = trio_new(WITHOUT_EXPORT);
+    rig = rig_new(WITHOUT_EXPORT);
 
     struct object child = described("child", SYMPHONY_DERIVED, SYMPHONY_MAC, 0);
     struct object parent = described("parent", SYMPHONY_GENERATED,
@@ -252,7 +251,7 @@ START_TEST(a_child_that_shows_a_key_needs_the_right_to_export)
                                 mechanism_find(SYMPHONY_KBKDF),
                                 mechanism_find(SYMPHONY_AES_CMAC),
                                 STANDARD_COUNTER_BYTES};
-    assert_refused(served(ask_create(trio, &child, &source, (struct span){0})),
+    assert_refused(served(ask_create(rig, &child, &source, (struct span){0})),
                    _i == 0 ? SYMPHONY_OK : SYMPHONY_E_DENIED);
 }
 END_TEST
@@ -262,7 +261,7 @@ START_TEST(a_key_with_the_clusters_ivs_allows_one_mechanism)
     struct object key =
         described("k", SYMPHONY_GENERATED, ORDINARY_USAGES, SYMPHONY_KEY_CLUSTER_IV);
 
-    assert_refused(served(ask_create(trio, &key, NULL, (struct span){0})), SYMPHONY_E_USAGE);
+    assert_refused(served(ask_create(rig, &key, NULL, (struct span){0})), SYMPHONY_E_USAGE);
 }
 END_TEST
 
@@ -272,7 +271,7 @@ START_TEST(an_empty_iv_is_refused)
     struct compute_header header = header_for(&key, SYMPHONY_AES_GCM, SYMPHONY_ENCRYPT);
 
     assert_refused(
-        served(ask_compute(trio, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)),
+        served(ask_compute(rig, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)),
         SYMPHONY_E_USAGE);
 }
 END_TEST
@@ -287,7 +286,7 @@ START_TEST(the_clusters_iv_and_the_nonce_of_a_sealed_file_are_coins)
     header.fresh_iv = true;
     for (size_t i = 0; i < 2; i++)
         errands[i] = errand_keep(
-            served(ask_compute(trio, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)));
+            served(ask_compute(rig, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)));
     ck_assert_uint_eq(reply_of(errands, 0).public_part.length, header.mechanism->iv_bytes);
     ck_assert(
         !span_equal(reply_of(&errands[0], 0).public_part, reply_of(&errands[1], 0).public_part));
@@ -299,14 +298,14 @@ END_TEST
 START_TEST(no_mac_gives_the_key_of_a_sealed_file)
 {
     uint8_t message[1 + ID_BYTES + 32] = {1, [sizeof message - 1] = 1}, file_key[FILE_KEY_BYTES];
-    trio = trio_new(NULL);
+    rig = rig_new(NULL);
 
     struct object key = made(key_named("k", SYMPHONY_KEY_SECRET, KEY_BYTES, SYMPHONY_IMPORTED));
     struct compute_header header = header_for(&key, SYMPHONY_SEALED_FILE, SYMPHONY_SEAL);
     memcpy(message + 1, key.id, ID_BYTES);
     memcpy(
         file_key,
-        output_of(served(ask_compute(trio, &header,
+        output_of(served(ask_compute(rig, &header,
                                      (struct piece){PIECE_LAST, .iv = {message + 1 + ID_BYTES, 32}},
                                      (struct span){0}, NULL)))
             .bytes,
@@ -315,7 +314,7 @@ START_TEST(no_mac_gives_the_key_of_a_sealed_file)
     header = header_for(&key, SYMPHONY_KMAC_256, SYMPHONY_MAC);
     header.xof = true;
     ck_assert_mem_ne(
-        output_of(served(ask_compute(trio, &header, (struct piece){PIECE_LAST, sizeof message - 2},
+        output_of(served(ask_compute(rig, &header, (struct piece){PIECE_LAST, sizeof message - 2},
                                      (struct span){message, sizeof message - 2}, NULL)))
             .bytes,
         file_key, sizeof file_key);
@@ -328,7 +327,7 @@ START_TEST(a_state_never_comes_back_on_the_same_shares)
     struct compute_header header = header_for(&key, SYMPHONY_AES_CMAC, SYMPHONY_MAC);
 
     assert_refused(
-        served(ask_compute(trio, &header, (struct piece){PIECE_MORE}, (struct span){0}, NULL)),
+        served(ask_compute(rig, &header, (struct piece){PIECE_MORE}, (struct span){0}, NULL)),
         SYMPHONY_E_USAGE);
 }
 END_TEST
@@ -337,7 +336,7 @@ START_TEST(a_change_waits_for_the_disk)
 {
     uint64_t synchronous = 0;
 
-    ck_ok(database_number(trio_new(NULL)->parties->store.database, "PRAGMA synchronous", NULL,
+    ck_ok(database_number(rig_new(NULL)->hosts->store.database, "PRAGMA synchronous", NULL,
                           &synchronous));
     ck_assert_uint_ge(synchronous, 2);
 }
@@ -355,8 +354,8 @@ START_TEST(a_change_that_is_still_open_is_not_acknowledged)
 {
     struct object key = described("k", SYMPHONY_GENERATED, ORDINARY_USAGES, 0);
 
-    trio->ring.seats[1].conduct = never_admit_to_committing;
-    ck_assert_int_eq(reply_of(served(ask_create(trio, &key, NULL, (struct span){0})), 0).status,
+    rig->ring.seats[1].conduct = never_admit_to_committing;
+    ck_assert_int_eq(reply_of(served(ask_create(rig, &key, NULL, (struct span){0})), 0).status,
                      SYMPHONY_E_UNAVAILABLE);
 }
 END_TEST
@@ -373,8 +372,8 @@ START_TEST(a_commitment_needs_both_holders)
 {
     struct object key = described("k", SYMPHONY_GENERATED, ORDINARY_USAGES, 0);
 
-    trio->ring.seats[1].conduct = commit_falsely;
-    ck_assert_int_eq(reply_of(served(ask_create(trio, &key, NULL, (struct span){0})), 2).status,
+    rig->ring.seats[1].conduct = commit_falsely;
+    ck_assert_int_eq(reply_of(served(ask_create(rig, &key, NULL, (struct span){0})), 2).status,
                      SYMPHONY_E_CHEATED);
 }
 END_TEST
@@ -390,16 +389,16 @@ START_TEST(a_refresh_gives_new_shares_and_drops_the_cached_ones)
 }
 END_TEST
 
-static void run_mend(struct abb *abb, void *context)
+static void run_mend(struct run *run, void *context)
 {
     (void)context;
-    abb_begin(abb, NULL, NULL, 0);
-    mend(abb, &trio->parties[abb->party].store, &(struct mending){0});
+    run_begin(run, NULL, NULL, 0);
+    mend(run, &rig->hosts[run->party].store, &(struct mending){0});
 }
 
 static void put_back(unsigned party, const struct record *record)
 {
-    ck_ok(store_install(&trio->parties[party].store, record, 1));
+    ck_ok(store_install(&rig->hosts[party].store, record, 1));
 }
 
 /* Party 0 has lost its store, and party 1 has changed a share or the rules in its own. */
@@ -411,10 +410,10 @@ static symphony_status rebuild_beside_a_liar(bool about_the_share)
     lie.shares[PREVIOUS][0] ^= about_the_share;
     lie.object.rules.flags ^= about_the_share ? 0 : SYMPHONY_KEY_EXTRACTABLE;
     put_back(1, &lie);
-    ck_ok(database_run(trio->parties[0].store.database, "DELETE FROM objects", NULL, NULL, NULL));
-    ring_run(&trio->ring, run_mend, NULL);
-    ck_assert_int_eq(store_get_any(&trio->parties[0].store, key.id, &lie), SYMPHONY_E_NO_KEY);
-    return trio->ring.seats[0].abb.status;
+    ck_ok(database_run(rig->hosts[0].store.database, "DELETE FROM objects", NULL, NULL, NULL));
+    ring_run(&rig->ring, run_mend, NULL);
+    ck_assert_int_eq(store_get_any(&rig->hosts[0].store, key.id, &lie), SYMPHONY_E_NO_KEY);
+    return rig->ring.seats[0].run.status;
 }
 
 START_TEST(a_survivor_that_offers_a_wrong_share_is_caught)
@@ -437,7 +436,7 @@ START_TEST(a_cheater_and_a_stale_party_cannot_roll_a_key_back)
     refresh();
     put_back(0, &old[0]);
     put_back(1, &old[1]);
-    ring_run(&trio->ring, run_mend, NULL);
+    ring_run(&rig->ring, run_mend, NULL);
     ck_assert_uint_eq(record_at(2, &key).object.revision, key.revision + 1);
 }
 END_TEST

@@ -28,7 +28,7 @@ static struct channel *link_up(struct links *links)
     visit_begin(&visit);
     visit_shake_hands(&visit, 2);
     ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-    ck_ok(links_init(links, &config, (struct greeting){0}));
+    ck_ok(links_init(links, &config, FIRST_TRIO, (struct greeting){0}));
     links->io = io_new(2 * SIDES);
     links->streams[PREVIOUS] = visit.connection.stream;
     links->streams[PREVIOUS].channel->fd = ends[0];

@@ -1,9 +1,9 @@
 /* Requests that libsymphony would never send. The daemons alone must refuse them, with no alarm. */
-#include "mpcd/service/queue.h"
+#include "mpcd/batch/queue.h"
 #include "tests/support/oracle.h"
-#include "tests/support/trio.h"
+#include "tests/support/rig.h"
 
-static struct trio *trio;
+static struct rig *rig;
 static uint8_t value[BLOCK_BYTES], data[512];
 static const struct span NOTHING, IV = {data, 12};
 
@@ -11,11 +11,11 @@ static struct object import(const char *name, uint32_t usages, uint64_t mechanis
 {
     struct object key = key_named(name, SYMPHONY_KEY_AES_128, sizeof value, SYMPHONY_IMPORTED);
 
-    trio = trio ? trio : trio_new(NULL);
+    rig = rig ? rig : rig_new(NULL);
     fill_random(value, sizeof value);
     fill_random(data, sizeof data);
     key.rules = (struct key_rules){key.rules.type, key.rules.bytes, 8, usages, mechanisms, flags};
-    return trio_import(trio, key, value);
+    return rig_import(rig, key, value);
 }
 
 static struct errand *compute(const struct compute_header *header, struct piece piece,
@@ -26,16 +26,16 @@ static struct errand *compute(const struct compute_header *header, struct piece 
     layout_of(header, &piece, &layout);
 
     struct errand *errand =
-        ask_compute(trio, header, piece, (struct span){data, layout_input(&layout)}, vouchers);
-    trio_serve(trio);
+        ask_compute(rig, header, piece, (struct span){data, layout_input(&layout)}, vouchers);
+    rig_serve(rig);
     return errand;
 }
 
 static void assert_no_alarm(void)
 {
     for (unsigned party = 0; party < PARTIES; party++) {
-        ck_ok(abb_status(&trio->ring.seats[party].abb));
-        ck_assert_uint_eq(alarms_count(&trio->parties[party].alarms), 0);
+        ck_ok(run_status(&rig->ring.seats[party].run));
+        ck_assert_uint_eq(alarms_count(&rig->hosts[party].alarms), 0);
     }
 }
 
@@ -45,13 +45,13 @@ START_TEST(mismatched_shares_refuse_one_request_and_spare_its_batch)
     struct compute_header header = header_for(&key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
     struct span block = {data, BLOCK_BYTES};
     struct errand *broken =
-        ask_compute(trio, &header, (struct piece){PIECE_LAST, BLOCK_BYTES}, block, NULL);
+        ask_compute(rig, &header, (struct piece){PIECE_LAST, BLOCK_BYTES}, block, NULL);
     struct errand *sound =
-        ask_compute(trio, &header, (struct piece){PIECE_LAST, BLOCK_BYTES}, block, NULL);
+        ask_compute(rig, &header, (struct piece){PIECE_LAST, BLOCK_BYTES}, block, NULL);
     uint8_t expected[BLOCK_BYTES];
 
     broken->bodies[_i].bytes[broken->bodies[_i].length - 9] ^= 1;
-    trio_serve(trio);
+    rig_serve(rig);
     assert_refused(broken, SYMPHONY_E_MISMATCH);
     ck_assert(span_equal(
         output_of(sound),
@@ -61,7 +61,7 @@ END_TEST
 
 START_TEST(a_request_that_one_party_refuses_has_no_say_in_its_batch)
 {
-    trio = trio_new((const char *[]){NULL, "allow = import, encrypt on *", NULL});
+    rig = rig_new((const char *[]){NULL, "allow = import, encrypt on *", NULL});
 
     struct object first = import("a", ORDINARY_USAGES, 0, 0),
                   second = import("b", ORDINARY_USAGES, 0, 0);
@@ -73,12 +73,12 @@ START_TEST(a_request_that_one_party_refuses_has_no_say_in_its_batch)
 
     headers[0].sbox = SYMPHONY_SBOX_CIRCUIT;
     for (size_t i = 0; i < COUNT_OF(headers); i++)
-        ask_compute(trio, &headers[i], (struct piece){PIECE_LAST, BLOCK_BYTES}, block, NULL);
-    trio_serve(trio);
-    ck_assert_int_eq(reply_of(&trio->errands[0], 1).status, SYMPHONY_E_DENIED);
-    ck_assert_int_eq(reply_of(&trio->errands[0], 0).status, SYMPHONY_E_MISMATCH);
+        ask_compute(rig, &headers[i], (struct piece){PIECE_LAST, BLOCK_BYTES}, block, NULL);
+    rig_serve(rig);
+    ck_assert_int_eq(reply_of(&rig->errands[0], 1).status, SYMPHONY_E_DENIED);
+    ck_assert_int_eq(reply_of(&rig->errands[0], 0).status, SYMPHONY_E_MISMATCH);
     ck_assert(span_equal(
-        output_of(&trio->errands[2]),
+        output_of(&rig->errands[2]),
         (struct span){expected, oracle_cipher("aes-128-ecb", true, value, NULL, block, expected)}));
 }
 END_TEST
@@ -129,11 +129,11 @@ START_TEST(gcm_keystream_needs_a_good_tag_for_that_iv_and_length)
                    SYMPHONY_E_USAGE);
 
     oracle_cipher("aes-128-gcm", true, value, IV.bytes, (struct span){data, 32}, sealed);
-    ask_compute(trio, &header, (struct piece){PIECE_TAG, 32, .iv = IV},
+    ask_compute(rig, &header, (struct piece){PIECE_TAG, 32, .iv = IV},
                 (struct span){sealed, sizeof sealed}, NULL);
-    trio_serve(trio);
+    rig_serve(rig);
 
-    struct errand verified = errand_keep(trio->errands);
+    struct errand verified = errand_keep(rig->errands);
     assert_refused(compute(&header, (struct piece){PIECE_KEYSTREAM, 33, .iv = IV}, &verified),
                    SYMPHONY_E_USAGE);
     assert_refused(
@@ -157,7 +157,7 @@ START_TEST(a_state_is_bound_to_its_client_key_and_mechanism)
 
     header = header_for(_i == 0 ? &other : &key,
                         _i == 1 ? SYMPHONY_HMAC_SHA3_256 : SYMPHONY_AES_CMAC, SYMPHONY_MAC);
-    trio->client = _i == 2 ? 2 : 1;
+    rig->client = _i == 2 ? 2 : 1;
     assert_refused(compute(&header, (struct piece){PIECE_LAST, 1}, &state), SYMPHONY_E_USAGE);
 }
 END_TEST
@@ -169,12 +169,12 @@ START_TEST(vouchers_of_different_states_cannot_be_mixed)
     struct compute_header header = header_for(&key, SYMPHONY_AES_CMAC, SYMPHONY_MAC);
 
     for (size_t i = 0; i < 2; i++)
-        ask_compute(trio, &header, (struct piece){PIECE_MORE, BLOCK_BYTES},
+        ask_compute(rig, &header, (struct piece){PIECE_MORE, BLOCK_BYTES},
                     (struct span){data + i, BLOCK_BYTES}, NULL);
-    trio_serve(trio);
+    rig_serve(rig);
 
-    struct errand mixed = errand_keep(&trio->errands[0]);
-    mixed.replies[_i] = trio->errands[1].replies[_i];
+    struct errand mixed = errand_keep(&rig->errands[0]);
+    mixed.replies[_i] = rig->errands[1].replies[_i];
     assert_refused(compute(&header, (struct piece){PIECE_LAST, 1}, &mixed), SYMPHONY_E_MISMATCH);
 }
 END_TEST
@@ -209,7 +209,7 @@ START_TEST(a_clusters_iv_gives_each_byte_of_keystream_once_and_one_tag)
         {PIECE_TAG, 32, .iv = iv},        {PIECE_KEYSTREAM, 16, 0, 32, iv},
     };
 
-    trio->client = _i == 3 ? 2 : 1;
+    rig->client = _i == 3 ? 2 : 1;
     if (_i >= 4)
         ck_assert_uint_eq(
             output_of(compute(&header, (struct piece){PIECE_TAG, 32, .iv = iv}, NULL)).length,
@@ -240,13 +240,13 @@ START_TEST(preparing_a_key_of_the_callers_takes_room_in_a_batch)
 
     header.key.tweak = (struct tweak){SYMPHONY_WRAPPED_FIXED_KEY, SYMPHONY_KEY_SECRET};
     header.key.wrapped_bytes = SYMPHONY_MAX_KEY_BYTES;
-    ck_ok(queue_init(&queue, PROPOSER));
+    ck_ok(queue_init(&queue, LEADER));
     for (size_t i = 0; i < MAX_ERRANDS; i++) {
         header.key.wrapped[0] = (uint8_t)i;
         ck_ok(request_new(
             0, data, (struct lease_id){0},
             buffer_span(
-                ask_compute(trio, &header, (struct piece){PIECE_LAST}, NOTHING, NULL)->bodies),
+                ask_compute(rig, &header, (struct piece){PIECE_LAST}, NOTHING, NULL)->bodies),
             &requests[i]));
         requests[i]->standing = &standing;
         ck_ok(queue_add(&queue, requests[i]));
@@ -279,11 +279,11 @@ START_TEST(copies_of_a_request_that_differ_in_cost_never_meet_in_a_batch)
     struct request *copies[2];
 
     for (size_t i = 0; i < COUNT_OF(copies); i++) {
-        struct errand *errand = ask_compute(trio, &header, (struct piece){PIECE_LAST, 1024 << i},
+        struct errand *errand = ask_compute(rig, &header, (struct piece){PIECE_LAST, 1024 << i},
                                             (struct span){data, BLOCK_BYTES}, NULL);
 
         ck_ok(request_new(0, data, (struct lease_id){0}, buffer_span(errand->bodies), &copies[i]));
-        trio->count = 0;
+        rig->count = 0;
     }
     ck_assert_mem_ne(copies[0]->ticket, copies[1]->ticket, ID_BYTES);
     request_free(copies[0]);
@@ -313,8 +313,8 @@ START_TEST(no_header_stops_a_daemon_or_puts_it_out_of_step)
         ck_ok(buffer_set(&changed, buffer_span(&sound)));
         changed.bytes[change / 32] =
             (uint8_t)(change % 32 < 30 ? change % 32 : 0x61 + change % 32 * 0x80);
-        ask(trio, &changed, (struct span){data, layout_input(&layout)}, NULL);
-        trio_serve(trio);
+        ask(rig, &changed, (struct span){data, layout_input(&layout)}, NULL);
+        rig_serve(rig);
         assert_no_alarm();
     }
     buffer_free(&sound);

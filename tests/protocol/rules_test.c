@@ -1,10 +1,10 @@
 /* The security rules that concern the black box. tests/mutants.cmake takes each out in turn. */
 #include <stdio.h>
 
-#include "mpcd/abb/check.h"
-#include "mpcd/abb/claim.h"
-#include "mpcd/abb/dot.h"
-#include "mpcd/abb/one_hot.h"
+#include "mpcd/binary/check.h"
+#include "mpcd/binary/claim.h"
+#include "mpcd/binary/dot.h"
+#include "mpcd/binary/one_hot.h"
 #include "mpcd/primitive/sbox.h"
 #include "tests/support/ring.h"
 
@@ -34,17 +34,17 @@ static symphony_status add_error(struct seat *seat, enum step step,
     return honest_round(seat, step, parcels);
 }
 
-static void (*computation)(struct abb *abb);
+static void (*computation)(struct run *run);
 
-static void compute_and_verify(struct abb *abb, void *context)
+static void compute_and_verify(struct run *run, void *context)
 {
     (void)context;
-    abb_begin(abb, NULL, NULL, 0);
-    computation(abb);
-    verify(abb);
+    run_begin(run, NULL, NULL, 0);
+    computation(run);
+    verify(run);
 }
 
-static void run(void (*compute)(struct abb *abb), conduct *of_cheater)
+static void play(void (*compute)(struct run *run), conduct *of_cheater)
 {
     computation = compute;
     ring_init(&ring);
@@ -54,58 +54,58 @@ static void run(void (*compute)(struct abb *abb), conduct *of_cheater)
 
 static void assert_caught(void)
 {
-    ck_assert(ring.seats[0].abb.status != SYMPHONY_OK && ring.seats[2].abb.status != SYMPHONY_OK);
+    ck_assert(ring.seats[0].run.status != SYMPHONY_OK && ring.seats[2].run.status != SYMPHONY_OK);
 }
 
-static struct shared planes_of(struct abb *abb, uint8_t value)
+static struct shared planes_of(struct run *run, uint8_t value)
 {
     uint8_t bytes[8 * WIDTH];
 
-    return slice(abb, share_of(abb, memset(bytes, value, sizeof bytes), sizeof bytes));
+    return slice(run, share_of(run, memset(bytes, value, sizeof bytes), sizeof bytes));
 }
 
-static void invert_zero(struct abb *abb)
+static void invert_zero(struct run *run)
 {
-    sub_bytes(abb, SYMPHONY_SBOX_CIRCUIT, FORWARD, planes_of(abb, 0));
+    sub_bytes(run, SYMPHONY_SBOX_CIRCUIT, FORWARD, planes_of(run, 0));
 }
 
 /* At zero, an error in any of the first three reshares leaves the S-box's result right. */
 START_TEST(an_error_inside_an_sbox_is_caught_though_it_vanishes)
 {
     cheat = (struct cheat){STEP_RESHARE, (size_t)_i};
-    run(invert_zero, add_error);
+    play(invert_zero, add_error);
     assert_caught();
 }
 END_TEST
 
-static void claim_that_zero_has_an_inverse(struct abb *abb)
+static void claim_that_zero_has_an_inverse(struct run *run)
 {
-    claim_owed(abb, 8 * (size_t)WIDTH);
-    claim_lookup(abb, FORWARD, planes_of(abb, 0), planes_of(abb, 1));
+    claim_owed(run, 8 * (size_t)WIDTH);
+    claim_lookup(run, FORWARD, planes_of(run, 0), planes_of(run, 1));
 }
 
-static void claim_that_the_inverse_of_one_is_zero(struct abb *abb)
+static void claim_that_the_inverse_of_one_is_zero(struct run *run)
 {
-    claim_owed(abb, 8 * (size_t)WIDTH);
-    claim_lookup(abb, FORWARD, planes_of(abb, 1), planes_of(abb, SBOX_OF_ZERO));
+    claim_owed(run, 8 * (size_t)WIDTH);
+    claim_lookup(run, FORWARD, planes_of(run, 1), planes_of(run, SBOX_OF_ZERO));
 }
 
 START_TEST(a_lookup_is_held_to_both_equations)
 {
-    run(_i ? claim_that_zero_has_an_inverse : claim_that_the_inverse_of_one_is_zero, honest_round);
+    play(_i ? claim_that_zero_has_an_inverse : claim_that_the_inverse_of_one_is_zero, honest_round);
     assert_caught();
 }
 END_TEST
 
-static void fill_the_pool(struct abb *abb)
+static void fill_the_pool(struct run *run)
 {
-    pool_fill(abb, 1);
+    pool_fill(run, 1);
 }
 
 START_TEST(an_error_in_a_one_hot_vector_is_caught)
 {
     cheat = (struct cheat){STEP_RESHARE, (size_t)_i};
-    run(fill_the_pool, add_error);
+    play(fill_the_pool, add_error);
     assert_caught();
 }
 END_TEST
@@ -124,24 +124,24 @@ static symphony_status watch_openings(struct seat *seat, enum step step,
     return SYMPHONY_OK;
 }
 
-static void look_up_zero_twice(struct abb *abb)
+static void look_up_zero_twice(struct run *run)
 {
     for (size_t i = 0; i < 2; i++)
-        sub_bytes(abb, SYMPHONY_SBOX_LUT16, FORWARD, planes_of(abb, 0));
+        sub_bytes(run, SYMPHONY_SBOX_LUT16, FORWARD, planes_of(run, 0));
 }
 
 START_TEST(each_value_that_is_opened_has_a_mask_of_its_own)
 {
-    run(look_up_zero_twice, watch_openings);
+    play(look_up_zero_twice, watch_openings);
     ck_assert_uint_eq(openings, 2);
     ck_assert_mem_ne(opened[0], zeros, sizeof zeros);
     ck_assert_mem_ne(opened[0], opened[1], sizeof zeros);
 }
 END_TEST
 
-static void multiply(struct abb *abb)
+static void multiply(struct run *run)
 {
-    mul(abb, GF16, part(planes_of(abb, 3), 0, 4), part(planes_of(abb, 5), 0, 4));
+    mul(run, GF16, part(planes_of(run, 3), 0, 4), part(planes_of(run, 5), 0, 4));
 }
 
 static bool saw_the_coin;
@@ -158,24 +158,24 @@ static symphony_status wait_for_the_coin(struct seat *seat, enum step step,
 
 START_TEST(a_party_that_owes_a_reshare_gets_no_coin)
 {
-    run(multiply, wait_for_the_coin);
+    play(multiply, wait_for_the_coin);
     ck_assert(!saw_the_coin);
 }
 END_TEST
 
 static uint8_t coins[2][16];
 
-static void toss_twice(struct abb *abb)
+static void toss_twice(struct run *run)
 {
     for (size_t i = 0; i < 2; i++) {
-        struct prg tossed = coin(abb);
-        memcpy(coins[i], draw(abb, &tossed, sizeof coins[i]), sizeof coins[i]);
+        struct prg tossed = coin(run);
+        memcpy(coins[i], draw(run, &tossed, sizeof coins[i]), sizeof coins[i]);
     }
 }
 
 START_TEST(every_coin_is_fresh)
 {
-    run(toss_twice, honest_round);
+    play(toss_twice, honest_round);
     ck_assert_mem_ne(coins[0], coins[1], sizeof coins[0]);
 }
 END_TEST
@@ -183,7 +183,7 @@ END_TEST
 START_TEST(one_error_in_two_rows_is_caught)
 {
     cheat = (struct cheat){STEP_RESHARE, 0, 0, 8};
-    run(multiply, add_error);
+    play(multiply, add_error);
     assert_caught();
 }
 END_TEST
@@ -191,24 +191,24 @@ END_TEST
 START_TEST(one_error_in_two_results_of_a_row_is_caught)
 {
     cheat = (struct cheat){STEP_RESHARE, 0, 0, WIDTH};
-    run(multiply, add_error);
+    play(multiply, add_error);
     assert_caught();
 }
 END_TEST
 
-static void take_two_inner_products(struct abb *abb)
+static void take_two_inner_products(struct run *run)
 {
-    struct secret x = secret_random(abb, GF64);
+    struct secret x = secret_random(run, GF64);
 
-    dot_products(abb, GF64,
-                 (struct dot[]){{x, x, secret_zeros(abb, GF64)}, {x, x, secret_zeros(abb, GF64)}},
+    dot_products(run, GF64,
+                 (struct dot[]){{x, x, secret_zeros(run, GF64)}, {x, x, secret_zeros(run, GF64)}},
                  2);
 }
 
 START_TEST(one_error_in_two_inner_products_is_caught)
 {
     cheat = (struct cheat){STEP_RESHARE, 0, 0, GF64};
-    run(take_two_inner_products, add_error);
+    play(take_two_inner_products, add_error);
     assert_caught();
 }
 END_TEST
@@ -233,7 +233,7 @@ static symphony_status split_the_last_coin(struct seat *seat, enum step step,
 
 START_TEST(nothing_is_opened_while_the_parties_see_different_challenges)
 {
-    run(multiply, split_the_last_coin);
+    play(multiply, split_the_last_coin);
     ck_assert(!opened_to_the_cheater);
 }
 END_TEST
@@ -243,28 +243,28 @@ static void add_nothing(struct prg *prg, uint8_t *bytes, size_t length)
     (void)prg, (void)bytes, (void)length;
 }
 
-static void draw_only_zeros(struct abb *abb)
+static void draw_only_zeros(struct run *run)
 {
     static struct kernel unlucky;
 
     unlucky = *kernel_available(0);
     unlucky.prg_xor = add_nothing;
-    abb->kernel = &unlucky;
+    run->kernel = &unlucky;
 }
 
 START_TEST(a_challenge_of_zero_is_refused)
 {
-    run(draw_only_zeros, honest_round);
+    play(draw_only_zeros, honest_round);
     assert_caught();
 }
 END_TEST
 
-static void open_a_verdict(struct abb *abb)
+static void open_a_verdict(struct run *run)
 {
-    struct secret verdict = share_of(abb, zeros, 1);
+    struct secret verdict = share_of(run, zeros, 1);
 
-    verify(abb);
-    ck_assert(*output(abb, verdict) == 0 || abb->party == CHEATER);
+    verify(run);
+    ck_assert(*output(run, verdict) == 0 || run->party == CHEATER);
 }
 
 static symphony_status forge_to_both(struct seat *seat, enum step step,
@@ -277,20 +277,20 @@ static symphony_status forge_to_both(struct seat *seat, enum step step,
 
 START_TEST(a_verdict_cannot_be_forged_by_one_holder)
 {
-    run(open_a_verdict, forge_to_both);
+    play(open_a_verdict, forge_to_both);
     assert_caught();
 }
 END_TEST
 
-static void renew(struct abb *abb)
+static void renew(struct run *run)
 {
-    secret_renew(abb, share_of(abb, zeros, 16));
+    secret_renew(run, share_of(run, zeros, 16));
 }
 
 START_TEST(a_refresh_that_would_change_a_key_is_caught)
 {
     cheat = (struct cheat){STEP_RENEW};
-    run(renew, add_error);
+    play(renew, add_error);
     assert_caught();
 }
 END_TEST
@@ -298,9 +298,9 @@ END_TEST
 START_TEST(a_failed_run_leaves_no_one_hot_vector)
 {
     cheat = (struct cheat){STEP_RESHARE};
-    run(fill_the_pool, add_error);
-    abb_end(&ring.seats[0].abb);
-    ck_assert_uint_eq(ring.seats[0].abb.pool.width, 0);
+    play(fill_the_pool, add_error);
+    run_end(&ring.seats[0].run);
+    ck_assert_uint_eq(binary_of(&ring.seats[0].run)->pool.width, 0);
 }
 END_TEST
 
@@ -320,16 +320,16 @@ static bool is_left_out_of_dumps(const void *memory)
 
 START_TEST(shares_are_wiped_after_a_run_and_left_out_of_dumps)
 {
-    const struct abb *abb = &ring.seats[0].abb;
+    const struct run *run = &ring.seats[0].run;
 
-    run(multiply, honest_round);
+    play(multiply, honest_round);
 
-    size_t touched = abb->scratch.touched;
-    ck_assert(is_left_out_of_dumps(abb->scratch.base) &&
-              !sodium_is_zero(abb->scratch.base, touched));
-    abb_end(&ring.seats[0].abb);
-    ck_assert(sodium_is_zero(abb->scratch.base, touched) &&
-              sodium_is_zero(abb->tapes->cells.base, 8192));
+    size_t touched = run->scratch.touched;
+    ck_assert(is_left_out_of_dumps(run->scratch.base) &&
+              !sodium_is_zero(run->scratch.base, touched));
+    run_end(&ring.seats[0].run);
+    ck_assert(sodium_is_zero(run->scratch.base, touched) &&
+              sodium_is_zero(binary_of(run)->tapes->cells.base, 8192));
 }
 END_TEST
 

@@ -42,7 +42,7 @@ static symphony_status cheating_round(struct seat *seat, enum step step,
 
     for (unsigned side = 0; side < SIDES; side++)
         if (ours[side].out && cheat.sent++ == cheat.target)
-            alter(&ours[side], step, scratch(&seat->abb, ours[side].out_bytes + 1));
+            alter(&ours[side], step, scratch(&seat->run, ours[side].out_bytes + 1));
     TRY(honest_round(seat, step, ours));
 
     /* The cheater runs the honest code, which must not be the one that stops the run. */
@@ -54,27 +54,27 @@ static symphony_status cheating_round(struct seat *seat, enum step step,
     return SYMPHONY_OK;
 }
 
-static void run_with_cheat(struct trio *trio, struct trial trial, unsigned cheater, size_t target)
+static void run_with_cheat(struct rig *rig, struct trial trial, unsigned cheater, size_t target)
 {
-    trio_reconnect(trio);
+    rig_reconnect(rig);
     if (trial.before)
-        trial.before(trio);
+        trial.before(rig);
     cheat.sent = 0;
     cheat.target = target;
-    trio->ring.seats[cheater].conduct = cheating_round;
-    trio_run(trio);
+    rig->ring.seats[cheater].conduct = cheating_round;
+    rig_run(rig);
 }
 
-static bool released(const struct trio *trio, unsigned party)
+static bool released(const struct rig *rig, unsigned party)
 {
     bool any = false;
 
-    for (size_t i = 0; i < trio->count; i++)
-        any |= reply_of(&trio->errands[i], party).status == SYMPHONY_OK;
+    for (size_t i = 0; i < rig->count; i++)
+        any |= reply_of(&rig->errands[i], party).status == SYMPHONY_OK;
     return any;
 }
 
-static void judge(struct trio *trio, struct trial trial, unsigned cheater)
+static void judge(struct rig *rig, struct trial trial, unsigned cheater)
 {
     bool noticed = false;
 
@@ -83,14 +83,14 @@ static void judge(struct trio *trio, struct trial trial, unsigned cheater)
         bool harmless = is_after_the_check(cheat.step);
 
         /* A statement that is altered can cause a rebuild, and nothing worse. */
-        harmless |= cheat.step <= STEP_AGREE && released(trio, neighbour(cheater, !side));
-        if (released(trio, party) && !harmless)
+        harmless |= cheat.step <= STEP_AGREE && released(rig, neighbour(cheater, !side));
+        if (released(rig, party) && !harmless)
             ck_abort_msg(
                 "party %u released a result after party %u altered message %zu, of step %u", party,
                 cheater, cheat.target, cheat.step);
-        noticed |= alarms_count(&trio->parties[party].alarms) > 0;
+        noticed |= alarms_count(&rig->hosts[party].alarms) > 0;
         if (trial.inspect)
-            trial.inspect(trio, party, released(trio, party));
+            trial.inspect(rig, party, released(rig, party));
     }
     if (!noticed && cheat.step > STEP_AGREE && cheat.step < STEP_ASK_CHANGES)
         ck_abort_msg("no alarm after party %u altered message %zu, of step %u", cheater,
@@ -98,14 +98,14 @@ static void judge(struct trio *trio, struct trial trial, unsigned cheater)
 }
 
 /* A run that both honest parties end well must have the outputs of the honest one. */
-static void compare_outputs(const struct trio *trio, const struct buffer *expected)
+static void compare_outputs(const struct rig *rig, const struct buffer *expected)
 {
-    for (size_t i = 0; i < trio->count; i++) {
+    for (size_t i = 0; i < rig->count; i++) {
         bool answered = true;
 
         for (unsigned party = 0; party < PARTIES; party++)
-            answered &= reply_of(&trio->errands[i], party).status == SYMPHONY_OK;
-        if (answered && !span_equal(output_of(&trio->errands[i]), buffer_span(&expected[i])))
+            answered &= reply_of(&rig->errands[i], party).status == SYMPHONY_OK;
+        if (answered && !span_equal(output_of(&rig->errands[i]), buffer_span(&expected[i])))
             ck_abort_msg("a party released a result that is wrong");
     }
 }
@@ -117,13 +117,13 @@ static bool is_in_sample(size_t target, size_t messages, unsigned cheater)
            (target < END_MESSAGES || target + END_MESSAGES >= messages || target % STRIDE == 0);
 }
 
-void alter_every_message(struct trio *trio, struct trial trial)
+void alter_every_message(struct rig *rig, struct trial trial)
 {
     struct buffer expected[MAX_ERRANDS] = {0};
 
-    run_with_cheat(trio, trial, 0, SIZE_MAX);
-    for (size_t i = 0; i < trio->count; i++)
-        ck_ok(buffer_set(&expected[i], output_of(&trio->errands[i])));
+    run_with_cheat(rig, trial, 0, SIZE_MAX);
+    for (size_t i = 0; i < rig->count; i++)
+        ck_ok(buffer_set(&expected[i], output_of(&rig->errands[i])));
 
     size_t messages = cheat.sent;
     bool everything = getenv("SYMPHONY_TEST_ALL");
@@ -131,11 +131,11 @@ void alter_every_message(struct trio *trio, struct trial trial)
         for (unsigned cheater = 0; cheater < PARTIES; cheater++) {
             if (!everything && !is_in_sample(target, messages, cheater))
                 continue;
-            run_with_cheat(trio, trial, cheater, target);
-            compare_outputs(trio, expected);
-            judge(trio, trial, cheater);
+            run_with_cheat(rig, trial, cheater, target);
+            compare_outputs(rig, expected);
+            judge(rig, trial, cheater);
         }
     }
-    for (size_t i = 0; i < trio->count; i++)
+    for (size_t i = 0; i < rig->count; i++)
         buffer_free(&expected[i]);
 }

@@ -2,20 +2,20 @@
 #ifndef TESTS_SUPPORT_ALTER_H
 #define TESTS_SUPPORT_ALTER_H
 
-#include "tests/support/trio.h"
+#include "tests/support/rig.h"
 
 /* What must hold of a party after a run in which it has or has not given a result. */
-typedef void inspection(struct trio *trio, unsigned party, bool released);
+typedef void inspection(struct rig *rig, unsigned party, bool released);
 
 struct trial {
-    void (*before)(struct trio *trio); /* each run; may be NULL */
-    inspection *inspect;               /* may be NULL */
+    void (*before)(struct rig *rig); /* each run; may be NULL */
+    inspection *inspect;             /* may be NULL */
 };
 
 /*
  * For the batch that has been asked for, and that the caller has seen to be right when honest.
  * Without SYMPHONY_TEST_ALL it tries a sample.
  */
-void alter_every_message(struct trio *trio, struct trial trial);
+void alter_every_message(struct rig *rig, struct trial trial);
 
 #endif

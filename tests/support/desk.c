@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-static struct daemon party_0;
-static struct server server = {&party_0};
+static struct daemon leader;
+static struct server server = {&leader};
 static struct identity identities[CLIENT + 1];
 
 static void open_desk(void)
@@ -14,24 +14,25 @@ static void open_desk(void)
         identities[caller].secret[1] = (uint8_t)(1 + caller);
         identity_complete(&identities[caller]);
         if (caller < PARTIES)
-            memcpy(party_0.config.cluster.members[caller].public_key, identities[caller].public_key,
+            memcpy(leader.config.cluster.members[caller].public_key, identities[caller].public_key,
                    PUBLIC_KEY_BYTES);
     }
-    party_0.config.identity = identities[0];
-    party_0.kernel = kernel_available(0);
-    party_0.io_name = "none";
-    party_0.lane_count = LANE_BULK + 1;
-    party_0.party.leases = leases_new(cache_new());
+    leader.config.identity = identities[0];
+    leader.kernel = kernel_available(0);
+    leader.trio = FIRST_TRIO;
+    leader.io_name = "none";
+    leader.lane_count = LANE_BULK + 1;
+    leader.host.leases = leases_new(cache_new());
     snprintf(policy, sizeof policy, "[client c]\npublic_key = %s\nallow = all on *\n",
              public_key_text(identities[CLIENT].public_key).hex);
-    ck_ok(policy_read(write_test_file("policy", policy), &party_0.party.policy));
-    ck_ok(queue_init(&party_0.queue, 0));
+    ck_ok(policy_read(write_test_file("policy", policy), &leader.host.policy));
+    ck_ok(queue_init(&leader.queue, 0));
     TAILQ_INIT(&server.connections);
 }
 
 const struct identity *identity_of(unsigned caller)
 {
-    if (!party_0.kernel)
+    if (!leader.kernel)
         open_desk();
     return &identities[caller];
 }
@@ -71,14 +72,14 @@ void visit_end(struct visit *visit)
     struct request_list left = TAILQ_HEAD_INITIALIZER(left);
     struct request *request = NULL;
 
-    TAILQ_FOREACH (request, &party_0.queue.waiting, by_age)
+    TAILQ_FOREACH (request, &leader.queue.waiting, by_age)
         request->deadline = 0;
-    queue_withdraw(&party_0.queue, NULL);
-    queue_take_answered(&party_0.queue, &left);
+    queue_withdraw(&leader.queue, NULL);
+    queue_take_answered(&leader.queue, &left);
     for (struct request *next = TAILQ_FIRST(&left); (request = next); request_free(request))
         next = TAILQ_NEXT(request, in_line);
     if (visit->connection.state == CONNECTION_CLIENT)
-        lease_disconnect(party_0.party.leases, visit->connection.lease, 0);
+        lease_disconnect(leader.host.leases, visit->connection.lease, 0);
     standing_leave(&server.standings, visit->connection.standing);
     stream_free(&visit->connection.stream);
     channel_free(visit->caller);

@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_DESK_H
 #define TESTS_SUPPORT_DESK_H
 
-#include "mpcd/service/connection.h"
+#include "mpcd/daemon/connection.h"
 #include "tests/support/test.h"
 
 /* After those of the parties comes that of a client, which may do everything. */

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "mpcd/abb/check.h"
+#include "mpcd/primitive/engines.h"
 
 #define STACK_BYTES ((size_t)1 << 20)
 
 void post(struct seat *seat, unsigned side, enum step step, const void *bytes, size_t length)
 {
-    struct seat *to = &seat->ring->seats[neighbour(seat->abb.party, side)];
+    struct seat *to = &seat->ring->seats[neighbour(seat->run.party, side)];
     struct letter *letter = malloc(sizeof *letter + length);
 
     require(letter != NULL);
@@ -78,7 +78,7 @@ void ring_init(struct ring *ring)
         kernel = kernel_available(party) ? kernel_available(party) : kernel;
         *seat = (struct seat){
             {take_part}, .ring = ring, .conduct = honest_round, .stack = malloc(STACK_BYTES)};
-        abb_init(&seat->abb, party, kernel, &seat->exchange);
+        run_open(&seat->run, party, kernel, &seat->exchange, ENGINES);
         for (unsigned side = 0; side < SIDES; side++)
             STAILQ_INIT(&seat->inbox[side]);
     }
@@ -87,13 +87,13 @@ void ring_init(struct ring *ring)
 void ring_use_kernel(struct ring *ring, const struct kernel *kernel)
 {
     for (unsigned party = 0; party < PARTIES; party++)
-        ring->seats[party].abb.kernel = kernel;
+        ring->seats[party].run.kernel = kernel;
 }
 
 void ring_free(struct ring *ring)
 {
     for (unsigned party = 0; party < PARTIES; party++) {
-        abb_free(&ring->seats[party].abb);
+        run_close(&ring->seats[party].run);
         free(ring->seats[party].stack);
     }
 }
@@ -104,7 +104,7 @@ static void play(void)
 {
     struct seat *seat = running;
 
-    seat->ring->body(&seat->abb, seat->ring->context);
+    seat->ring->body(&seat->run, seat->ring->context);
     seat->done = true;
 }
 
@@ -134,7 +134,7 @@ static void prepare(struct seat *seat)
     makecontext(&seat->context, play, 0);
 }
 
-void ring_run(struct ring *ring, void (*body)(struct abb *abb, void *context), void *context)
+void ring_run(struct ring *ring, void (*body)(struct run *run, void *context), void *context)
 {
     ring->body = body;
     ring->context = context;
@@ -148,19 +148,19 @@ void ring_run(struct ring *ring, void (*body)(struct abb *abb, void *context), v
                 discard(&ring->seats[party], side);
 }
 
-struct secret share_of(struct abb *abb, const void *value, size_t length)
+struct secret share_of(struct run *run, const void *value, size_t length)
 {
-    struct secret x = secret_zeros(abb, length);
+    struct secret x = secret_zeros(run, length);
 
-    add_zero_share(abb, x.share[PREVIOUS], length);
-    pass(abb, STEP_INPUT, PREVIOUS, x.share[PREVIOUS], x.share[NEXT], length);
-    secret_add_public(abb, x, value, length);
+    add_zero_share(run, x.share[PREVIOUS], length);
+    pass(run, STEP_INPUT, PREVIOUS, x.share[PREVIOUS], x.share[NEXT], length);
+    secret_add_public(run, x, value, length);
     return x;
 }
 
-void assert_opens_to(struct abb *abb, struct secret x, const void *expected)
+void assert_opens_to(struct run *run, struct secret x, const void *expected)
 {
-    ck_ok(verify(abb));
-    ck_assert_mem_eq(output(abb, x), expected, x.length);
-    ck_ok(abb_status(abb));
+    ck_ok(verify(run));
+    ck_assert_mem_eq(output(run, x), expected, x.length);
+    ck_ok(run_status(run));
 }

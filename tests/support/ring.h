@@ -8,7 +8,7 @@
 #include <sys/queue.h>
 #include <ucontext.h>
 
-#include "mpcd/abb/secret.h"
+#include "mpcd/binary/secret.h"
 #include "tests/support/test.h"
 
 struct letter {
@@ -27,7 +27,7 @@ conduct honest_round;
 
 struct seat {
     struct exchange exchange;
-    struct abb abb;
+    struct run run;
     struct ring *ring;
     conduct *conduct;
     STAILQ_HEAD(, letter) inbox[SIDES];
@@ -38,7 +38,7 @@ struct seat {
 
 struct ring {
     struct seat seats[PARTIES];
-    void (*body)(struct abb *abb, void *context);
+    void (*body)(struct run *run, void *context);
     void *context;
     ucontext_t scheduler;
 };
@@ -49,7 +49,7 @@ void ring_use_kernel(struct ring *ring, const struct kernel *kernel);
 void ring_free(struct ring *ring);
 
 /* Runs `body` as each party. When all wait, one's deadline passes: a cheater's first. */
-void ring_run(struct ring *ring, void (*body)(struct abb *abb, void *context), void *context);
+void ring_run(struct ring *ring, void (*body)(struct run *run, void *context), void *context);
 
 /* For a conduct of one's own. `await` gives the next letter without taking it, or NULL. */
 void post(struct seat *seat, unsigned side, enum step step, const void *bytes, size_t length);
@@ -58,7 +58,7 @@ symphony_status collect(struct seat *seat, unsigned side, enum step step, void *
                         size_t length);
 
 /* This party's shares of a value that all three are given, and the value again after a check. */
-struct secret share_of(struct abb *abb, const void *value, size_t length);
-void assert_opens_to(struct abb *abb, struct secret x, const void *expected);
+struct secret share_of(struct run *run, const void *value, size_t length);
+void assert_opens_to(struct run *run, struct secret x, const void *expected);
 
 #endif

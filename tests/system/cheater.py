@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from cluster import BUILD, eventually
 from manual import ROOT
 
-STEPS = re.findall(r"STEP_(\w+),", (ROOT / "mpcd/abb/exchange.h").read_text())
+STEPS = re.findall(r"STEP_(\w+),", (ROOT / "mpcd/run/exchange.h").read_text())
 
 
 class Cheater:

@@ -1,4 +1,4 @@
-#include "mpcd/service/cache.h"
+#include "mpcd/store/cache.h"
 #include "tests/support/test.h"
 
 START_TEST(names_in_the_cache_are_compared_whole)

@@ -1,8 +1,8 @@
 /* The INI reader, the policy, and what people type. */
 #include <stdio.h>
 
-#include "mpcd/service/policy.h"
-#include "mpcd/service/roll.h"
+#include "mpcd/access/policy.h"
+#include "mpcd/access/roll.h"
 #include "proto/ini.h"
 #include "proto/text.h"
 #include "tests/support/test.h"

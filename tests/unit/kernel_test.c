@@ -1,5 +1,5 @@
 /* Every kernel set equals the portable one, and the arithmetic equals its definition. */
-#include "mpcd/abb/quadratic_constants.h"
+#include "mpcd/binary/quadratic_constants.h"
 #include "mpcd/kernel/kernel.h"
 #include "tests/support/oracle.h"
 #include "tests/support/test.h"

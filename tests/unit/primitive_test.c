@@ -5,7 +5,7 @@
 #include "tests/support/oracle.h"
 #include "tests/support/ring.h"
 
-static void among_three(void (*body)(struct abb *abb, void *context), int variant)
+static void among_three(void (*body)(struct run *run, void *context), int variant)
 {
     struct ring ring;
 
@@ -31,7 +31,7 @@ static uint8_t sbox(uint8_t x)
     return (uint8_t)(spread ^ spread >> 8 ^ 0x63);
 }
 
-static void substitute_all(struct abb *abb, void *context)
+static void substitute_all(struct run *run, void *context)
 {
     int variant = *(int *)context;
     enum direction direction = variant % 2 ? BACKWARD : FORWARD;
@@ -43,12 +43,12 @@ static void substitute_all(struct abb *abb, void *context)
     }
     ck_assert_uint_eq(table[BACKWARD][0x53], 0xed);
 
-    abb_begin(abb, NULL, NULL, 0);
-    struct secret bytes = share_of(abb, table[direction], 256);
-    struct shared planes = slice(abb, bytes);
-    sub_bytes(abb, SYMPHONY_SBOX_CIRCUIT + (unsigned)variant / 2, direction, planes);
-    unslice(abb, bytes, planes);
-    assert_opens_to(abb, bytes, table[!direction]);
+    run_begin(run, NULL, NULL, 0);
+    struct secret bytes = share_of(run, table[direction], 256);
+    struct shared planes = slice(run, bytes);
+    sub_bytes(run, SYMPHONY_SBOX_CIRCUIT + (unsigned)variant / 2, direction, planes);
+    unslice(run, bytes, planes);
+    assert_opens_to(run, bytes, table[!direction]);
 }
 
 START_TEST(each_protocol_gives_the_sbox_and_its_inverse_on_all_256_inputs)
@@ -59,7 +59,7 @@ END_TEST
 
 static uint8_t random_bytes[32 * 256];
 
-static void encipher_under_all_sizes(struct abb *abb, void *context)
+static void encipher_under_all_sizes(struct run *run, void *context)
 {
     static const char *const names[] = {"aes-128-ecb", "aes-192-ecb", "aes-256-ecb"};
     int variant = *(int *)context;
@@ -68,21 +68,21 @@ static void encipher_under_all_sizes(struct abb *abb, void *context)
     struct aes_expansion keys[3];
     struct aes_blocks runs[3];
 
-    abb_begin(abb, NULL, NULL, 0);
+    run_begin(run, NULL, NULL, 0);
     for (size_t k = 0; k < 3; k++) {
-        keys[k] = (struct aes_expansion){share_of(abb, random_bytes + k, 16 + 8 * k), protocol,
+        keys[k] = (struct aes_expansion){share_of(run, random_bytes + k, 16 + 8 * k), protocol,
                                          &schedules[k]};
         runs[k] = (struct aes_blocks){&schedules[k], variant % 2 ? BACKWARD : FORWARD, protocol,
-                                      share_of(abb, random_bytes, (1 + 16 * k) * BLOCK_BYTES)};
+                                      share_of(run, random_bytes, (1 + 16 * k) * BLOCK_BYTES)};
     }
-    aes_expand_keys(abb, keys, 3);
-    aes_apply(abb, runs, 3);
+    aes_expand_keys(run, keys, 3);
+    aes_apply(run, runs, 3);
     for (size_t k = 0; k < 3; k++) {
         uint8_t expected[sizeof random_bytes];
 
         oracle_cipher(names[k], variant % 2 == 0, random_bytes + k, NULL,
                       (struct span){random_bytes, runs[k].data.length}, expected);
-        assert_opens_to(abb, runs[k].data, expected);
+        assert_opens_to(run, runs[k].data, expected);
     }
 }
 
@@ -97,30 +97,30 @@ END_TEST
  * The lengths differ within a call. */
 static const size_t COUNTS[] = {1, 2, 3, 9, 200};
 
-static void hash_many(struct abb *abb, void *context)
+static void hash_many(struct run *run, void *context)
 {
     size_t variant = (size_t) * (int *)context, count = COUNTS[variant % COUNT_OF(COUNTS)];
     const struct mechanism *mechanism =
         mechanism_find(SYMPHONY_SHA256 + (unsigned)(variant / COUNT_OF(COUNTS)));
     size_t bytes = mechanism->tag_bytes;
 
-    abb_begin(abb, NULL, NULL, 0);
+    run_begin(run, NULL, NULL, 0);
 
-    struct hash_call *calls = scratch(abb, count * sizeof *calls);
-    struct secret digests = secret_zeros(abb, count * bytes);
-    uint8_t *expected = scratch(abb, count * bytes);
+    struct hash_call *calls = scratch(run, count * sizeof *calls);
+    struct secret digests = secret_zeros(run, count * bytes);
+    uint8_t *expected = scratch(run, count * bytes);
     for (size_t i = 0; i < count; i++) {
         calls[i] = (struct hash_call){mechanism->hash,
                                       HASH_FINISH,
-                                      hash_initial_state(abb, mechanism->hash),
+                                      hash_initial_state(run, mechanism->hash),
                                       0,
-                                      share_of(abb, random_bytes + i, i),
+                                      share_of(run, random_bytes + i, i),
                                       secret_part(digests, i * bytes, bytes)};
         oracle_tag(mechanism, (struct span){0}, (struct span){random_bytes + i, i},
                    expected + i * bytes);
     }
-    hash_run(abb, calls, count);
-    assert_opens_to(abb, digests, expected);
+    hash_run(run, calls, count);
+    assert_opens_to(run, digests, expected);
 }
 
 START_TEST(hashes_equal_openssl_however_many_run_side_by_side)

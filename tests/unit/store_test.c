@@ -1,8 +1,8 @@
 /* The sealed store, the three-party commit, and leases. */
 #include <sqlite3.h>
 
-#include "mpcd/service/settle.h"
-#include "tests/support/trio.h"
+#include "mpcd/ledger/settle.h"
+#include "tests/support/rig.h"
 
 static const uint8_t CHANGE[ID_BYTES] = {1};
 
@@ -16,9 +16,9 @@ static struct record a_record(void)
     return record;
 }
 
-static void run_settle(struct abb *abb, void *context)
+static void run_settle(struct run *run, void *context)
 {
-    settle(abb, &((struct trio *)context)->parties[abb->party].store);
+    settle(run, &((struct rig *)context)->hosts[run->party].store);
 }
 
 static size_t open_changes(struct store *store)
@@ -33,19 +33,19 @@ static size_t open_changes(struct store *store)
  * one may have committed. */
 START_TEST(after_a_crash_a_key_is_at_all_three_or_at_none)
 {
-    struct trio *trio = trio_new(NULL);
+    struct rig *rig = rig_new(NULL);
     struct record record = a_record();
     unsigned prepared = (unsigned)min_size((size_t)_i, 7);
 
     for (unsigned party = 0; party < PARTIES; party++)
         if (prepared >> party & 1)
-            ck_ok(store_prepare(&trio->parties[party].store, &record));
+            ck_ok(store_prepare(&rig->hosts[party].store, &record));
     if (_i > 7)
-        ck_ok(store_decide(&trio->parties[_i - 8].store, CHANGE, CHANGE_COMMITTED));
-    ring_run(&trio->ring, run_settle, trio);
+        ck_ok(store_decide(&rig->hosts[_i - 8].store, CHANGE, CHANGE_COMMITTED));
+    ring_run(&rig->ring, run_settle, rig);
 
     for (unsigned party = 0; party < PARTIES; party++) {
-        struct store *store = &trio->parties[party].store;
+        struct store *store = &rig->hosts[party].store;
 
         ck_assert_int_eq(store_find(store, DEFAULT_TOKEN, "k", &(struct record){0}),
                          prepared == 7 ? SYMPHONY_OK : SYMPHONY_E_NO_KEY);
@@ -64,46 +64,46 @@ static symphony_status deny_to_one(struct seat *seat, enum step step,
 
 START_TEST(no_version_is_dropped_on_the_word_of_one_peer)
 {
-    struct trio *trio = trio_new(NULL);
+    struct rig *rig = rig_new(NULL);
     struct record record = a_record();
 
     for (unsigned party = 0; party < PARTIES; party++)
-        ck_ok(store_prepare(&trio->parties[party].store, &record));
-    trio->ring.seats[0].conduct = deny_to_one;
-    ring_run(&trio->ring, run_settle, trio);
-    ck_ok(store_find(&trio->parties[2].store, DEFAULT_TOKEN, "k", &record));
-    ck_fails(store_name_is_free(&trio->parties[1].store, DEFAULT_TOKEN, "k"), SYMPHONY_E_EXISTS,
+        ck_ok(store_prepare(&rig->hosts[party].store, &record));
+    rig->ring.seats[0].conduct = deny_to_one;
+    ring_run(&rig->ring, run_settle, rig);
+    ck_ok(store_find(&rig->hosts[2].store, DEFAULT_TOKEN, "k", &record));
+    ck_fails(store_name_is_free(&rig->hosts[1].store, DEFAULT_TOKEN, "k"), SYMPHONY_E_EXISTS,
              "exists");
 
     /* Once the lying stops, the party that was misled follows the other two. */
-    trio->ring.seats[0].conduct = honest_round;
-    ring_run(&trio->ring, run_settle, trio);
+    rig->ring.seats[0].conduct = honest_round;
+    ring_run(&rig->ring, run_settle, rig);
     for (unsigned party = 0; party < PARTIES; party++) {
-        ck_ok(store_find(&trio->parties[party].store, DEFAULT_TOKEN, "k", &record));
-        ck_assert_uint_eq(open_changes(&trio->parties[party].store), 0);
+        ck_ok(store_find(&rig->hosts[party].store, DEFAULT_TOKEN, "k", &record));
+        ck_assert_uint_eq(open_changes(&rig->hosts[party].store), 0);
     }
 }
 END_TEST
 
 START_TEST(a_deletion_that_one_party_alone_committed_is_undone)
 {
-    struct trio *trio = trio_new(NULL);
+    struct rig *rig = rig_new(NULL);
     struct object key =
-        trio_import(trio, key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
+        rig_import(rig, key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
 
     for (unsigned party = 0; party < PARTIES; party++) {
         struct record trace = {.object = key};
 
         memcpy(trace.object.run, CHANGE, ID_BYTES);
         trace.object.state = OBJECT_GONE;
-        ck_ok(store_prepare(&trio->parties[party].store, &trace));
-        ck_ok(store_decide(&trio->parties[party].store, CHANGE,
+        ck_ok(store_prepare(&rig->hosts[party].store, &trace));
+        ck_ok(store_decide(&rig->hosts[party].store, CHANGE,
                            party == 1 ? CHANGE_COMMITTED : CHANGE_RENOUNCED));
     }
-    ring_run(&trio->ring, run_settle, trio);
+    ring_run(&rig->ring, run_settle, rig);
     for (unsigned party = 0; party < PARTIES; party++) {
-        ck_ok(store_get(&trio->parties[party].store, key.id, &(struct record){0}));
-        ck_assert_uint_eq(open_changes(&trio->parties[party].store), 0);
+        ck_ok(store_get(&rig->hosts[party].store, key.id, &(struct record){0}));
+        ck_assert_uint_eq(open_changes(&rig->hosts[party].store), 0);
     }
 }
 END_TEST
@@ -119,10 +119,10 @@ static const char *const TAMPERINGS[] = {
 
 START_TEST(an_altered_row_is_reported_and_never_used)
 {
-    struct trio *trio = trio_new(NULL);
-    struct store *store = &trio->parties[0].store;
+    struct rig *rig = rig_new(NULL);
+    struct store *store = &rig->hosts[0].store;
 
-    trio_import(trio, key_named("honest", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
+    rig_import(rig, key_named("honest", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
     ck_ok(database_run(store->database, TAMPERINGS[_i], NULL, NULL, NULL));
     ck_fails(store_find(store, DEFAULT_TOKEN, "forged", &(struct record){0}), SYMPHONY_E_SYSTEM,
              "damaged");

@@ -1,0 +1,41 @@
+#include "mpcd/access/caller.h"
+
+#include "mpcd/access/pass.h"
+
+symphony_status caller_may_in(const struct caller *caller, enum right rights, const char *token,
+                              const char *name)
+{
+    /* An officer's login is for clearing a token, not for using its keys. */
+    const enum right of_officer = RIGHT_LIST | RIGHT_DELETE | RIGHT_INIT;
+    struct policy *policy = caller->host->policy;
+    const uint8_t *client = caller->client;
+    struct pass pass;
+
+    symphony_status status = policy_allows(policy, client, rights, token, name);
+    if (status != SYMPHONY_E_LOGIN)
+        return status;
+    TRY(pass_open(caller->host, caller->lease, caller->pass, token, &pass));
+    if (pass.role == SYMPHONY_OFFICER && !(rights &= of_officer))
+        return fail(status, "this needs the user's login, not the officer's");
+    status = policy_allows(policy, client, rights, pass.token, name);
+    return status == SYMPHONY_E_LOGIN ? SYMPHONY_OK : status;
+}
+
+symphony_status caller_may(const struct caller *caller, enum right rights,
+                           const struct object *object)
+{
+    if (object->object_class == OBJECT_PIN)
+        return fail(SYMPHONY_E_NO_KEY, "there is no such key");
+    return caller_may_in(caller, rights, object->token, object->name);
+}
+
+symphony_status caller_needs(const struct caller *caller, enum right right,
+                             const struct object *object, const char *why)
+{
+    symphony_status status = caller_may(caller, right, object);
+
+    if (status == SYMPHONY_OK)
+        return status;
+    return fail(status, "this needs the right to %s, because %s, and %s",
+                name_of(RIGHT_NAMES, right), why, failure_text());
+}

@@ -1,0 +1,26 @@
+/* Whoever has sent a request, and what this host lets them do. */
+#ifndef MPCD_ACCESS_CALLER_H
+#define MPCD_ACCESS_CALLER_H
+
+#include "mpcd/access/host.h"
+
+struct caller {
+    struct host *host;
+    const uint8_t *client; /* its public key, as this host's own channel shows it */
+    struct lease_id lease;
+    struct span pass; /* of its login, if it has one */
+};
+
+/* Whether the host's policy gives the caller one of `rights` on the object. */
+symphony_status caller_may(const struct caller *caller, enum right rights,
+                           const struct object *object);
+
+/* Likewise, where a NULL token or name stands for any. */
+symphony_status caller_may_in(const struct caller *caller, enum right rights, const char *token,
+                              const char *name);
+
+/* Like caller_may(), for a right that is not the obvious one. A refusal says `why` it is needed. */
+symphony_status caller_needs(const struct caller *caller, enum right right,
+                             const struct object *object, const char *why);
+
+#endif

@@ -1,0 +1,70 @@
+/* Who may do what to which keys, by this daemon's operator. What is not granted is denied. */
+#ifndef MPCD_ACCESS_POLICY_H
+#define MPCD_ACCESS_POLICY_H
+
+#include "proto/identity.h"
+#include "proto/request.h"
+
+/* Safe for all threads. */
+struct policy;
+
+symphony_status policy_read(const char *path, struct policy **policy);
+
+/* Replaces the policy at once for all threads, or on failure leaves it as it is. */
+symphony_status policy_reload(struct policy *policy, const char *path);
+void policy_free(struct policy *policy);
+
+/* Shows each client that is in force. The visitor must not read what is used of its rates. */
+struct client;
+typedef void client_visitor(void *context, const struct client *client);
+void policy_visit(struct policy *policy, client_visitor *visit, void *context);
+
+/* SYMPHONY_E_DENIED, with what the operator would have to add, unless the client is enrolled. */
+symphony_status policy_knows(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES]);
+
+/* Likewise, unless the client has one of `rights` on that key. A NULL token or name stands for any.
+ * SYMPHONY_E_LOGIN if it has them only after a login.
+ */
+symphony_status policy_allows(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
+                              enum right rights, const char *token, const char *name);
+
+/* As a name: only a grant on every name of the token will do. */
+#define WHOLE_TOKEN "*"
+
+/* Whether some client has `right` under the name of `to` on easier terms than under that of `from`:
+ * where it has none there, or without the login that it needs there. */
+bool policy_exposes(struct policy *policy, enum right right, const struct object *from,
+                    const struct object *to);
+
+/* SYMPHONY_E_DENIED unless the client's min_tag_bytes lets it check a tag that it cannot make. */
+#define SAFE_TAG_BYTES 12
+symphony_status policy_allows_tag(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
+                                  size_t bytes);
+
+/* A GCM message can take one request for its keystream and another for its tag. The first counts as
+ * the operation, and pays for the second. */
+struct charge {
+    uint64_t operations, bytes;
+    enum { CHARGE_WHOLE, CHARGE_PAYS_FOR_TAG, CHARGE_TAG } kind;
+};
+
+/* Counts work against the client's rates, unless it would exceed one. */
+symphony_status policy_charge(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
+                              struct charge charge);
+
+/*
+ * Counts a request before it is queued, unless its client has sent far more than its rate. Lookups
+ * and refusals are not charged, so only this bounds a client's lines in the audit log. A client
+ * that has been revoked passes, for its last request to be refused in a batch.
+ */
+symphony_status policy_count_request(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES]);
+
+/* "" for a client that is not enrolled. */
+void policy_name_of(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
+                    char name[NAME_BYTES]);
+
+/* A text for each right of each of the client's grants, as it would stand after "allow =". */
+void put_grants(struct buffer *buffer, struct policy *policy,
+                const uint8_t client[PUBLIC_KEY_BYTES]);
+
+#endif

@@ -1,0 +1,136 @@
+#include "mpcd/base/config.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "proto/text.h"
+
+#define DEFAULT_BULK_LANES 32
+#define DEFAULT_GRACE_DAYS 7
+#define MAX_GRACE_DAYS 3650
+#define DEFAULT_MAX_OBJECTS 1000000
+#define MAX_MAX_OBJECTS 100000000
+#define FIRST_METRICS_PORT 7410
+
+static const struct {
+    const char *key;
+    size_t at;
+    const char *usual; /* its name beside the store; NULL if it must be given; "" if it need not */
+} PATHS[] = {
+    {"identity", offsetof(struct config, identity_file)},
+    {"store", offsetof(struct config, store)},
+    {"store_key", offsetof(struct config, store_key)},
+    {"policy", offsetof(struct config, policy)},
+    {"audit", offsetof(struct config, audit), "audit.log"},
+    {"control", offsetof(struct config, control), "control.sock"},
+    {"pid_file", offsetof(struct config, pid_file), ""},
+};
+
+static symphony_status read_count(const char *text, unsigned least, unsigned most, unsigned *out)
+{
+    uint64_t number = 0;
+
+    TRY(parse_number(text, least, most, &number));
+    *out = (unsigned)number;
+    return SYMPHONY_OK;
+}
+
+static symphony_status visit(void *context, const struct ini_line *line)
+{
+    struct config *config = context;
+
+    if (ini_section_is(line, "party"))
+        return cluster_visit(&config->cluster, line);
+    if (!ini_section_is(line, "daemon") || line->label[0])
+        return ini_unknown_section(line, "[daemon] and [party 0] to [party 2]");
+    if (!line->key)
+        return SYMPHONY_OK;
+    if (ini_key_is(line, "party"))
+        return read_count(line->value, 0, HOSTS - 1, &config->host);
+    if (ini_key_is(line, "bulk_lanes"))
+        return read_count(line->value, 1, MAX_BULK_LANES, &config->bulk_lanes);
+    if (ini_key_is(line, "grace_days"))
+        return read_count(line->value, 0, MAX_GRACE_DAYS, &config->grace_days);
+    if (ini_key_is(line, "max_objects"))
+        return read_count(line->value, 1, MAX_MAX_OBJECTS, &config->max_objects);
+    if (ini_key_is(line, "listen"))
+        return address_parse(line->value, &config->listen);
+    if (ini_key_is(line, "metrics")) {
+        config->usual_metrics = false;
+        return strcasecmp(line->value, "off") == 0 ? SYMPHONY_OK
+                                                   : address_parse(line->value, &config->metrics);
+    }
+    for (size_t i = 0; i < COUNT_OF(PATHS); i++)
+        if (ini_key_is(line, PATHS[i].key))
+            return ini_path(line, (char *)config + PATHS[i].at);
+    return ini_unknown_key(line,
+                           "party, identity, store, store_key, policy, listen, audit, control, "
+                           "metrics, grace_days, max_objects, bulk_lanes and pid_file");
+}
+
+static symphony_status missing(const char *path, const char *key)
+{
+    return fail(SYMPHONY_E_CONFIG, "%s: [daemon] needs a line '%s = ...'", path, key);
+}
+
+symphony_status config_parse(const char *path, struct config *config)
+{
+    char metrics[MAX_ADDRESS_BYTES];
+
+    *config = (struct config){HOSTS, DEFAULT_BULK_LANES, DEFAULT_GRACE_DAYS, DEFAULT_MAX_OBJECTS,
+                              .usual_metrics = true};
+    snprintf(config->file, sizeof config->file, "%s", path);
+    TRY(ini_read(path, NULL, visit, config));
+    if (config->host == HOSTS)
+        return missing(path, "party");
+    for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
+        char *value = (char *)config + PATHS[i].at;
+
+        if (!value[0] && !PATHS[i].usual)
+            return missing(path, PATHS[i].key);
+        if (!value[0] && PATHS[i].usual[0])
+            TRY(path_beside(config->store, PATHS[i].usual, value));
+    }
+    if (!config->listen.text[0])
+        config->listen = config->cluster.members[config->host].address;
+    snprintf(metrics, sizeof metrics, "127.0.0.1:%u", FIRST_METRICS_PORT + config->host);
+    return config->usual_metrics ? address_parse(metrics, &config->metrics) : SYMPHONY_OK;
+}
+
+symphony_status config_read(const char *path, struct config *config)
+{
+    TRY(config_parse(path, config));
+    return cluster_complete(&config->cluster, path);
+}
+
+static symphony_status read_credential(const char *file, uint8_t secret[SECRET_BYTES])
+{
+    const char *folder = getenv("CREDENTIALS_DIRECTORY");
+    char credential[PATH_MAX];
+
+    if (folder &&
+        snprintf(credential, sizeof credential, "%s/%s", folder, basename(file)) < PATH_MAX &&
+        access(credential, F_OK) == 0)
+        return secret_read(credential, secret);
+    return secret_read(file, secret);
+}
+
+symphony_status config_check_identity(const struct config *config,
+                                      const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    if (cluster_find(&config->cluster, public_key) == config->host)
+        return SYMPHONY_OK;
+    return fail(SYMPHONY_E_CONFIG, "the public_key of [party %u] is not that of %s, which is %s",
+                config->host, config->identity_file, public_key_text(public_key).hex);
+}
+
+symphony_status config_read_secrets(struct config *config, uint8_t store_key[SECRET_BYTES])
+{
+    TRY(read_credential(config->identity_file, config->identity.secret));
+    identity_complete(&config->identity);
+    TRY(config_check_identity(config, config->identity.public_key));
+    return read_credential(config->store_key, store_key);
+}

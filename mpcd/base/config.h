@@ -1,0 +1,37 @@
+/* mpcd.conf. docs/configuration.md describes it. */
+#ifndef MPCD_BASE_CONFIG_H
+#define MPCD_BASE_CONFIG_H
+
+#include "proto/cluster.h"
+
+#define DEFAULT_CONFIG "/etc/symphony/mpcd.conf"
+#define MAX_BULK_LANES 64
+
+struct config {
+    unsigned host;
+    unsigned bulk_lanes, grace_days, max_objects;
+    struct address listen;
+    struct address metrics; /* with no text if they are off */
+    bool usual_metrics;     /* the file does not name that address */
+    struct cluster cluster;
+    char identity_file[PATH_MAX], store_key[PATH_MAX], store[PATH_MAX], policy[PATH_MAX];
+    char audit[PATH_MAX], control[PATH_MAX];
+    char file[PATH_MAX];      /* from which this was read */
+    char pid_file[PATH_MAX];  /* "" if there is none */
+    struct identity identity; /* only after config_read_secrets() */
+};
+
+/* The first also takes a file that lacks some of the hosts,
+ * as one does before they have joined. */
+symphony_status config_parse(const char *path, struct config *config);
+symphony_status config_read(const char *path, struct config *config);
+
+/* Fails unless this is the key that the configuration has for its own host. */
+symphony_status config_check_identity(const struct config *config,
+                                      const uint8_t public_key[PUBLIC_KEY_BYTES]);
+
+/* Reads the identity, checks that it is this host's, and reads the store key. Under systemd, a
+ * credential of the same name stands in for either file. */
+symphony_status config_read_secrets(struct config *config, uint8_t store_key[SECRET_BYTES]);
+
+#endif

@@ -1,0 +1,109 @@
+#include "mpcd/batch/account.h"
+
+static uint64_t operations_of(const struct task *task)
+{
+    return max_size(task->request->extent.pieces, 1);
+}
+
+static uint64_t bytes_of(const struct task *task)
+{
+    return max_size(task->request->view.input_bytes,
+                    max_size(task->request->extent.output, task->output.length));
+}
+
+/*
+ * A short message is one operation, however many requests it takes. So a piece of a stream is free
+ * if it gives the caller nothing until another is charged, or only the rest of what one has given.
+ */
+static void discount(const struct task *task, struct charge *charge)
+{
+    const struct piece *piece = &task->jobs->piece;
+    bool gcm = task->header.mechanism->flow == FLOW_GCM;
+
+    switch (piece->kind) {
+    case PIECE_LAST:
+    case PIECE_UNPAD:
+        break;
+    case PIECE_TAG:
+        charge->kind = CHARGE_TAG;
+        break;
+    case PIECE_KEYSTREAM:
+        /* Only a good tag gives a voucher that keystream can follow. */
+        if (piece->length == 0 || task->request->view.voucher.length > 0)
+            charge->operations = 0;
+        else if (gcm && piece->position == 0)
+            charge->kind = CHARGE_PAYS_FOR_TAG;
+        break;
+    case PIECE_MORE:
+    case PIECE_SQUEEZE:
+    case PIECE_SAVE:
+    case PIECE_RESTORE:
+        charge->operations = 0;
+        break;
+    }
+}
+
+symphony_status task_charge(const struct batch *batch, const struct task *task)
+{
+    struct charge charge = {operations_of(task), bytes_of(task) + task->header.key.wrapped_bytes};
+
+    if (task->handler->free || task->request->of_cluster)
+        return SYMPHONY_OK;
+    if (task->job_count == 1)
+        discount(task, &charge);
+    return policy_charge(batch->host->policy, task->request->client, charge);
+}
+
+static struct audit_record record_of(struct batch *batch, const struct task *task)
+{
+    const struct request *request = task->request;
+    const struct mechanism *mechanism =
+        task->header.mechanism ? task->header.mechanism : task->source.mechanism;
+    const struct usage *usage = usage_find(task->header.usage);
+    char *client = scratch(batch->run, NAME_BYTES);
+    const char *operation = task->handler ? task->handler->name : NULL;
+
+    policy_name_of(batch->host->policy, request->client, client);
+    if (usage)
+        operation = name_of(RIGHT_NAMES, usage_right(usage, task->header.fresh_iv));
+    else if (task->handler && request_operation(request) == OPERATION_CREATE &&
+             name_of(ORIGIN_NAMES, task->record.object.origin))
+        operation = name_of(ORIGIN_NAMES, task->record.object.origin);
+
+    return (struct audit_record){
+        .client = client,
+        .status = task->status,
+        .address = request->address,
+        .request = request->ticket,
+        .public_key = request->of_cluster ? NULL : request->client,
+        .operation = operation,
+        .mechanism = mechanism ? mechanism->name : NULL,
+        .token = task->record.object.token,
+        .key = task->record.object.name,
+        .id = task->record.object.name[0] && !sodium_is_zero(task->record.object.run, ID_BYTES)
+                  ? task->record.object.id
+                  : NULL,
+        .other_key = task->other_key,
+        .count = operations_of(task),
+        .bytes = bytes_of(task),
+        .wrong = task->wrong,
+    };
+}
+
+void account_for(struct batch *batch)
+{
+    struct audit_record *records = scratch(batch->run, batch->count * sizeof *records);
+    size_t count = 0;
+
+    for (const struct task *task = batch->tasks; task < batch->tasks + batch->count; task++)
+        if (task->request)
+            records[count++] = record_of(batch, task);
+    if (count == 0 || audit_write(batch->host->audit, records, count) == SYMPHONY_OK)
+        return;
+
+    /* No result leaves without its line. */
+    describe_failure("%s; a change to a key may have been made all the same", failure_text());
+    for (struct task *task = batch->tasks; task < batch->tasks + batch->count; task++)
+        if (task->request)
+            task_refuse(task, SYMPHONY_E_SYSTEM);
+}

@@ -1,0 +1,242 @@
+#include "mpcd/batch/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_QUEUED_BYTES ((size_t)64 << 20)
+#define MAX_BYTES_OF_A_CLIENT ((size_t)32 << 20)
+#define MAX_STAND_INS 16384
+
+symphony_status queue_init(struct queue *queue, unsigned party)
+{
+    *queue = (struct queue){.party = party, .lock = PTHREAD_MUTEX_INITIALIZER};
+    TAILQ_INIT(&queue->waiting);
+    TAILQ_INIT(&queue->answered);
+    TAILQ_INIT(&queue->stand_ins);
+    for (size_t kind = 0; kind < LANE_KINDS; kind++) {
+        TAILQ_INIT(&queue->ready[kind]);
+        TRY(bell_init(&queue->ready_bells[kind]));
+    }
+    return bell_init(&queue->answered_bell);
+}
+
+static size_t bucket_of(const uint8_t ticket[ID_BYTES])
+{
+    return ((size_t)ticket[0] << 8 | ticket[1]) % QUEUE_BUCKETS;
+}
+
+/* A short request can ask for a long reply. */
+static size_t footprint(const struct request *request)
+{
+    return sizeof *request +
+           max_size(request->body.capacity, min_size(request->extent.output, MAX_REPLY_BYTES));
+}
+
+static struct request *find(struct queue *queue, const uint8_t ticket[ID_BYTES])
+{
+    struct request *request = LIST_FIRST(&queue->buckets[bucket_of(ticket)]);
+
+    while (request && memcmp(request->ticket, ticket, ID_BYTES) != 0)
+        request = LIST_NEXT(request, bucket);
+    return request;
+}
+
+static void insert(struct queue *queue, struct request *request)
+{
+    request->deadline = clock_ms() + PATIENCE_MS;
+    queue->bytes += footprint(request);
+    request->standing->queued += footprint(request);
+    LIST_INSERT_HEAD(&queue->buckets[bucket_of(request->ticket)], request, bucket);
+    TAILQ_INSERT_TAIL(&queue->waiting, request, by_age);
+}
+
+static struct request *take(struct queue *queue, struct request *request)
+{
+    queue->bytes -= footprint(request);
+    request->standing->queued -= footprint(request);
+    LIST_REMOVE(request, bucket);
+    TAILQ_REMOVE(&queue->waiting, request, by_age);
+    if (request->holders == ALL_PARTIES)
+        TAILQ_REMOVE(&queue->ready[request->kind], request, in_line);
+    return request;
+}
+
+static void drop_stand_in(struct queue *queue, struct request *stand_in)
+{
+    LIST_REMOVE(stand_in, bucket);
+    TAILQ_REMOVE(&queue->stand_ins, stand_in, by_age);
+    queue->stand_in_count--;
+    request_free(stand_in);
+}
+
+static struct request *add_stand_in(struct queue *queue, const uint8_t ticket[ID_BYTES])
+{
+    if (queue->stand_in_count == MAX_STAND_INS)
+        drop_stand_in(queue, TAILQ_FIRST(&queue->stand_ins));
+
+    struct request *stand_in = calloc(1, sizeof *stand_in);
+    if (!stand_in)
+        return NULL;
+    memcpy(stand_in->ticket, ticket, ID_BYTES);
+    LIST_INSERT_HEAD(&queue->buckets[bucket_of(ticket)], stand_in, bucket);
+    TAILQ_INSERT_TAIL(&queue->stand_ins, stand_in, by_age);
+    queue->stand_in_count++;
+    return stand_in;
+}
+
+static void get_in_line(struct queue *queue, struct request *request)
+{
+    struct request_list *line = &queue->ready[request->kind];
+    struct request *ahead = TAILQ_LAST(line, request_list);
+    uint64_t *last = &request->standing->turns[request->kind];
+
+    request->turn = *last =
+        max_size(*last, queue->turns[request->kind]) + 1 + request_weight(request);
+    while (ahead && ahead->turn > request->turn)
+        ahead = TAILQ_PREV(ahead, request_list, in_line);
+    if (ahead)
+        TAILQ_INSERT_AFTER(line, ahead, request, in_line);
+    else
+        TAILQ_INSERT_HEAD(line, request, in_line);
+}
+
+/* Returns the bell to ring, if the request has just become ready. */
+static const struct bell *add_holders(struct queue *queue, struct request *request,
+                                      unsigned holders)
+{
+    bool was_ready = request->holders == ALL_PARTIES;
+
+    request->holders |= holders;
+    if (was_ready || request->holders != ALL_PARTIES)
+        return NULL;
+    get_in_line(queue, request);
+    return &queue->ready_bells[request->kind];
+}
+
+/* In this order, so that the thread that wakes does not find the lock taken. */
+static void unlock_and_ring(struct queue *queue, const struct bell *bell)
+{
+    pthread_mutex_unlock(&queue->lock);
+    if (bell)
+        bell_ring(bell);
+}
+
+symphony_status queue_add(struct queue *queue, struct request *request)
+{
+    symphony_status status = SYMPHONY_OK;
+    const struct bell *bell = NULL;
+
+    pthread_mutex_lock(&queue->lock);
+    struct request *earlier = find(queue, request->ticket);
+    if (earlier && earlier->connection) {
+        status = fail(SYMPHONY_E_UNAVAILABLE, "a request with this id is waiting already");
+    } else if (request->standing->queued + footprint(request) > MAX_BYTES_OF_A_CLIENT) {
+        status = fail(SYMPHONY_E_UNAVAILABLE,
+                      "this client has %zu MiB of requests waiting already; send fewer at once",
+                      MAX_BYTES_OF_A_CLIENT >> 20);
+    } else if (queue->bytes + footprint(request) > MAX_QUEUED_BYTES) {
+        status = fail(SYMPHONY_E_UNAVAILABLE, "it is overloaded; try again later");
+    } else {
+        unsigned holders = 1U << queue->party | (earlier ? earlier->holders : 0);
+        if (earlier)
+            drop_stand_in(queue, earlier);
+        insert(queue, request);
+        bell = add_holders(queue, request, holders);
+    }
+    unlock_and_ring(queue, bell);
+    return status;
+}
+
+void queue_notice(struct queue *queue, const uint8_t ticket[ID_BYTES], unsigned holder)
+{
+    pthread_mutex_lock(&queue->lock);
+
+    struct request *request = find(queue, ticket);
+    if (!request)
+        request = add_stand_in(queue, ticket);
+    unlock_and_ring(queue, request ? add_holders(queue, request, 1U << holder) : NULL);
+}
+
+void queue_tickets(struct queue *queue, struct buffer *tickets)
+{
+    struct request *request = NULL;
+
+    pthread_mutex_lock(&queue->lock);
+    TAILQ_FOREACH (request, &queue->waiting, by_age)
+        put_bytes(tickets, request->ticket, ID_BYTES);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void queue_propose(struct queue *queue, enum lane_kind kind, struct proposal *proposal,
+                   struct request **requests)
+{
+    struct batch_room room = batch_room_of(kind);
+    struct request *request = NULL;
+
+    bell_hush(&queue->ready_bells[kind]);
+    pthread_mutex_lock(&queue->lock);
+    proposal->count = 0;
+    while ((request = TAILQ_FIRST(&queue->ready[kind])) &&
+           batch_room_take(&room, request_weight(request))) {
+        memcpy(proposal->tickets[proposal->count], request->ticket, ID_BYTES);
+        queue->turns[kind] = request->turn;
+        requests[proposal->count++] = take(queue, request);
+    }
+    unlock_and_ring(queue, request ? &queue->ready_bells[kind] : NULL);
+}
+
+void queue_give_back(struct queue *queue, struct proposal *proposal, struct request **requests)
+{
+    const struct bell *bell = NULL;
+
+    pthread_mutex_lock(&queue->lock);
+    for (size_t i = 0; i < proposal->count; i++) {
+        insert(queue, requests[i]);
+        get_in_line(queue, requests[i]);
+        bell = &queue->ready_bells[requests[i]->kind];
+    }
+    proposal->count = 0;
+    unlock_and_ring(queue, bell);
+}
+
+void queue_fetch(struct queue *queue, const struct proposal *proposal, struct request **requests)
+{
+    pthread_mutex_lock(&queue->lock);
+    for (size_t i = 0; i < proposal->count; i++) {
+        struct request *request = find(queue, proposal->tickets[i]);
+        requests[i] = request ? take(queue, request) : NULL;
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void queue_withdraw(struct queue *queue, const void *connection)
+{
+    int64_t now = clock_ms();
+
+    pthread_mutex_lock(&queue->lock);
+    for (struct request *request = TAILQ_FIRST(&queue->waiting), *next; request; request = next) {
+        next = TAILQ_NEXT(request, by_age);
+        if (request->deadline > now && !(connection && request->connection == connection))
+            continue;
+        take(queue, request);
+        TAILQ_INSERT_TAIL(&queue->answered, request, in_line);
+    }
+    unlock_and_ring(queue, TAILQ_EMPTY(&queue->answered) ? NULL : &queue->answered_bell);
+}
+
+void queue_answer(struct queue *queue, struct request *const *requests, size_t count)
+{
+    pthread_mutex_lock(&queue->lock);
+    for (size_t i = 0; i < count; i++)
+        if (requests[i])
+            TAILQ_INSERT_TAIL(&queue->answered, requests[i], in_line);
+    unlock_and_ring(queue, count > 0 ? &queue->answered_bell : NULL);
+}
+
+void queue_take_answered(struct queue *queue, struct request_list *out)
+{
+    bell_hush(&queue->answered_bell);
+    pthread_mutex_lock(&queue->lock);
+    TAILQ_CONCAT(out, &queue->answered, in_line);
+    pthread_mutex_unlock(&queue->lock);
+}

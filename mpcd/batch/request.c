@@ -1,0 +1,145 @@
+#include "mpcd/batch/request.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "proto/digest.h"
+
+#define SHORT_REQUEST_COST 64
+#define SHORT_REQUEST_ROUNDS 100
+#define SHORT_BATCH_COST 512
+
+/* Unwrapping a longer key of the caller's, if that is not cached, would hold the short lane up. */
+#define SHORT_WRAPPED_BYTES 64
+
+enum operation request_operation(const struct request *request)
+{
+    return request->view.header.bytes[0];
+}
+
+bool request_begins_refresh(const struct request *request)
+{
+    static const uint8_t first[1 + ID_BYTES + 1] = {OPERATION_REFRESH};
+
+    return span_equal(request->view.header, (struct span){first, sizeof first});
+}
+
+static struct extent measure(struct span encoded)
+{
+    struct reader reader = reader_of(encoded);
+    struct compute_header header;
+    struct extent extent = {0};
+
+    get_u8(&reader);
+    get_compute_header(&reader, &header);
+    for (; !reader.failed && reader.rest.length > 0; extent.pieces++) {
+        struct piece piece;
+        struct layout layout;
+
+        get_piece(&reader, &header, &piece, &layout);
+        extent.input += layout_input(&layout);
+        extent.output += layout.output;
+        extent.verdicts += layout.verdict;
+        extent.cost += layout.cost;
+        extent.rounds = max_size(extent.rounds, layout.rounds);
+    }
+    if (reader.failed)
+        return (struct extent){0};
+    if (header.key.wrapped_bytes > SHORT_WRAPPED_BYTES)
+        extent.rounds = MAX_STEP_ROUNDS;
+    extent.preparation = preparation_cost(&header);
+    return extent;
+}
+
+/* With the cost in it, a client cannot make one party's batch overflow, and so refuse others. */
+static void make_ticket(struct request *request)
+{
+    struct digest digest;
+
+    digest_begin(&digest, "symphony ticket");
+    digest_add(&digest, request->client, PUBLIC_KEY_BYTES);
+    digest_add(&digest, &request->view.id, sizeof request->view.id);
+    digest_add(&digest, &request->extent.cost, sizeof request->extent.cost);
+    digest_end(&digest, request->ticket, ID_BYTES);
+}
+
+symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
+                            struct lease_id lease, struct span body, struct request **request)
+{
+    struct request *made = calloc(1, sizeof *made);
+    if (!made)
+        return out_of_memory();
+
+    put_bytes(&made->body, body.bytes, body.length);
+    if (made->body.failed || !request_read(buffer_span(&made->body), party, &made->view)) {
+        request_free(made);
+        return fail(SYMPHONY_E_USAGE, "it sent a malformed request");
+    }
+
+    made->lease = lease;
+    memcpy(made->client, client, PUBLIC_KEY_BYTES);
+    made->kind = LANE_STORE;
+    if (request_operation(made) == OPERATION_COMPUTE) {
+        made->extent = measure(made->view.header);
+        bool is_short =
+            made->extent.cost <= SHORT_REQUEST_COST && made->extent.rounds <= SHORT_REQUEST_ROUNDS;
+        made->kind = is_short ? LANE_SHORT : LANE_BULK;
+    }
+    make_ticket(made);
+    *request = made;
+    return SYMPHONY_OK;
+}
+
+struct request *request_to_purge(const uint8_t id[ID_BYTES])
+{
+    struct request *made = calloc(1, sizeof *made);
+
+    if (!made)
+        return NULL;
+    put_u8(&made->body, OPERATION_PURGE);
+    put_bytes(&made->body, id, ID_BYTES);
+    if (made->body.failed) {
+        request_free(made);
+        return NULL;
+    }
+    made->view.header = buffer_span(&made->body);
+    made->of_cluster = true;
+    made->kind = LANE_STORE;
+    memcpy(made->ticket, id, ID_BYTES);
+    return made;
+}
+
+void request_free(struct request *request)
+{
+    if (!request)
+        return;
+    buffer_free(&request->body);
+    buffer_free(&request->reply);
+    free(request);
+}
+
+struct batch_room batch_room_of(enum lane_kind kind)
+{
+    static const struct batch_room rooms[] = {
+        [LANE_SHORT] = {MAX_BATCH_REQUESTS, SHORT_BATCH_COST},
+        [LANE_STORE] = {1, MAX_STEP_COST},
+        [LANE_BULK] = {MAX_BATCH_REQUESTS, MAX_STEP_COST},
+    };
+
+    return rooms[kind];
+}
+
+/* A request above the limit of a step is proposed all the same, in order to be refused. */
+size_t request_weight(const struct request *request)
+{
+    return min_size(request->extent.cost + request->extent.preparation, MAX_STEP_COST);
+}
+
+bool batch_room_take(struct batch_room *room, size_t cost)
+{
+    if (room->requests == 0 || cost > room->cost)
+        return false;
+    room->requests--;
+    room->cost -= cost;
+    return true;
+}

@@ -1,0 +1,79 @@
+/* A client's request, from its arrival at this daemon until its reply leaves. */
+#ifndef MPCD_BATCH_REQUEST_H
+#define MPCD_BATCH_REQUEST_H
+
+#include <netinet/in.h>
+#include <sys/queue.h>
+
+#include "mpcd/access/leases.h"
+#include "proto/compute.h"
+#include "proto/request.h"
+
+enum lane_kind {
+    LANE_SHORT, /* kept for short jobs, so that they never wait behind bulk */
+    LANE_STORE, /* one request at a time, so that all parties see their stores change alike */
+    LANE_BULK,
+    LANE_KINDS
+};
+
+/* The layouts of a request's pieces, summed. All zeros if it has none, or a malformed one. */
+struct extent {
+    size_t pieces, input, output, verdicts, cost;
+    size_t rounds;      /* of the slowest piece */
+    size_t preparation; /* the cost of its key, if that is not cached */
+};
+
+struct request {
+    /* The same at all three daemons. It binds the client's key, so no client can take another's. */
+    uint8_t ticket[ID_BYTES];
+    uint8_t client[PUBLIC_KEY_BYTES]; /* as this daemon's own channel shows it */
+    bool of_cluster;                  /* no client sent it: see request_to_purge() */
+    struct lease_id lease;
+    struct buffer body;
+    struct request_view view;
+    enum lane_kind kind;
+    struct extent extent;
+    struct buffer reply;
+
+    /* The server's. Both are NULL in the stand-in for a request that is not here. */
+    void *connection;
+    struct standing *standing;
+    char address[INET6_ADDRSTRLEN]; /* of the client, as this daemon sees it */
+
+    /* The queue's. */
+    int64_t deadline;
+    uint64_t turn;
+    unsigned holders; /* bit i: party i has it */
+    LIST_ENTRY(request) bucket;
+    TAILQ_ENTRY(request) by_age, in_line;
+};
+
+TAILQ_HEAD(request_list, request);
+
+/* Copies `body` and works out which lane the request needs.
+ * Fails if it cannot be answered at all. */
+symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
+                            struct lease_id lease, struct span body, struct request **request);
+
+/* The request that each party makes for itself when the leader proposes a purge.
+ * NULL without memory. */
+struct request *request_to_purge(const uint8_t id[ID_BYTES]);
+void request_free(struct request *request);
+
+enum operation request_operation(const struct request *request);
+bool request_begins_refresh(const struct request *request);
+
+/* What a batch of this kind may hold. Its first request always fits. */
+#define MAX_BATCH_REQUESTS 256
+struct batch_room {
+    size_t requests, cost;
+};
+struct batch_room batch_room_of(enum lane_kind kind);
+
+/* What a request counts for when clients take turns, and when a batch is put together. */
+size_t request_weight(const struct request *request);
+
+/* Takes the room for one request of this cost, if there is enough. */
+bool batch_room_take(struct batch_room *room, size_t cost);
+
+#endif

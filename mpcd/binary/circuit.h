@@ -1,0 +1,55 @@
+/*
+ * Boolean circuits. A circuit is described once, gate by gate, in the order of its standard.
+ * Compiling it puts each AND gate in the earliest round that it can run in.
+ */
+#ifndef MPCD_BINARY_CIRCUIT_H
+#define MPCD_BINARY_CIRCUIT_H
+
+#include <stdatomic.h>
+
+#include "mpcd/binary/secret.h"
+
+typedef uint32_t wire;
+
+enum { WIRE_ZERO, WIRE_ONE, FIRST_INPUT_WIRE };
+
+struct builder;
+
+/* Bit `bit` of input byte `byte`. */
+static inline wire input_wire(size_t byte, size_t bit)
+{
+    return (wire)(FIRST_INPUT_WIRE + 8 * byte + bit);
+}
+
+/* A gate with a constant input costs nothing, and neither does one that no output needs. */
+wire gate_xor(struct builder *builder, wire a, wire b);
+wire gate_and(struct builder *builder, wire a, wire b);
+void set_output(struct builder *builder, size_t byte, size_t bit, wire value);
+
+struct circuit {
+    size_t input_bytes, output_bytes;
+    void (*describe)(struct builder *builder, const void *parameters);
+    const void *parameters;
+
+    const struct program *_Atomic program; /* compiled at its first use, and then kept */
+};
+
+/* The compiled form. Wires have become slots, which are used again once their value is dead. */
+struct instruction {
+    uint32_t out, a, b;
+};
+
+struct program {
+    size_t slots, rounds;
+    struct instruction *instructions;
+    size_t *ends; /* of each stretch: XOR gates, then the ANDs of a round, XOR gates, and so on */
+    uint32_t *outputs; /* the slot of each output bit */
+};
+
+const struct program *circuit_compile(struct circuit *circuit);
+
+/* Rounds, and claimed. Evaluates `count` instances side by side. Output i may overlap input i. */
+void circuit_run(struct run *run, struct circuit *circuit, const struct secret *inputs,
+                 const struct secret *outputs, size_t count);
+
+#endif

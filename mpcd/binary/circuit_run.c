@@ -1,0 +1,189 @@
+/* Evaluating a compiled circuit. A slot is one plane, with a lane for each instance. */
+#include <string.h>
+
+#include "mpcd/binary/check.h"
+#include "mpcd/binary/circuit.h"
+#include "mpcd/binary/planes.h"
+
+/* Up to four instances are narrow: a share of a slot is one byte, and several gates share a byte on
+ * the wire. A lone hash spends its time in these loops, between rounds that wait for it. */
+#define NARROW_LANES 4
+
+struct machine {
+    struct run *run;
+    uint8_t *slots; /* the two shares of a slot lie side by side */
+    size_t width, stride;
+    size_t lanes; /* that a gate takes on the wire: 1, 2, 4, or all of the width */
+};
+
+static struct secret slot(const struct machine *machine, size_t number)
+{
+    uint8_t *both = machine->slots + number * SIDES * machine->stride;
+
+    return (struct secret){{both, both + machine->stride}, machine->width};
+}
+
+/* Both shares of a narrow slot are one 16-bit word, and are moved together. */
+static void gather_narrow(const struct machine *machine, struct shared x, struct shared y,
+                          const struct instruction *gates, size_t count)
+{
+    const uint16_t *slots = (const uint16_t *)machine->slots;
+    const size_t lanes = machine->lanes;
+    const uint32_t mask = 0x01010101 * ((1U << lanes) - 1);
+
+    for (size_t i = 0, byte = 0; i < count; byte++) {
+        uint32_t bytes = 0;
+
+        for (size_t at = 0; at < 8 && i < count; at += lanes, i++)
+            bytes |= ((slots[gates[i].a] | (uint32_t)slots[gates[i].b] << 16) & mask) << at;
+        for (unsigned side = 0; side < SIDES; side++) {
+            x.share[side][byte] = (uint8_t)(bytes >> 8 * side);
+            y.share[side][byte] = (uint8_t)(bytes >> (16 + 8 * side));
+        }
+    }
+}
+
+static void scatter_narrow(const struct machine *machine, struct shared z,
+                           const struct instruction *gates, size_t count)
+{
+    uint16_t *slots = (uint16_t *)machine->slots;
+    const size_t lanes = machine->lanes;
+
+    for (size_t i = 0, byte = 0; i < count; byte++) {
+        unsigned bytes = z.share[0][byte] | (unsigned)z.share[1][byte] << 8;
+
+        for (size_t at = 0; at < 8 && i < count; at += lanes, i++)
+            slots[gates[i].out] = (uint16_t)(bytes >> at);
+    }
+}
+
+/* The lanes of one gate in a plane that holds those of many in a row. */
+static struct secret place(const struct machine *machine, struct shared row, size_t gate)
+{
+    size_t at = gate * machine->width;
+
+    return (struct secret){{row.share[0] + at, row.share[1] + at}, machine->width};
+}
+
+/* In whole vectors, which a slot has. What runs over is overwritten next, or means nothing. */
+static void copy_vectors(struct secret to, struct secret from)
+{
+    for (unsigned side = 0; side < SIDES; side++)
+        for (size_t at = 0; at < from.length; at += VECTOR_BYTES)
+            memcpy(to.share[side] + at, from.share[side] + at, VECTOR_BYTES);
+}
+
+/* One plane, with a vector to spare after each share. */
+static struct shared new_row(struct run *run, size_t width)
+{
+    struct shared row = shared_new(run, 1, width + VECTOR_BYTES);
+
+    row.width = width;
+    return row;
+}
+
+static void run_ands(const struct machine *machine, const struct instruction *gates, size_t count)
+{
+    struct run *run = machine->run;
+    struct scope scope = scope_enter(run);
+    bool narrow = machine->lanes <= NARROW_LANES;
+    size_t width = divide_up(count * machine->lanes, 8);
+    struct shared x = new_row(run, width), y = new_row(run, width);
+
+    if (narrow)
+        gather_narrow(machine, x, y, gates, count);
+    for (size_t i = 0; i < count && !narrow; i++) {
+        copy_vectors(place(machine, x, i), slot(machine, gates[i].a));
+        copy_vectors(place(machine, y, i), slot(machine, gates[i].b));
+    }
+
+    struct shared z = mul(run, GF2, x, y);
+    if (narrow) {
+        scatter_narrow(machine, z, gates, count);
+    } else {
+        shared_copy(x, z);
+        for (size_t i = 0; i < count; i++)
+            copy_vectors(slot(machine, gates[i].out), place(machine, x, i));
+    }
+    scope_leave(run, scope);
+    verify_when_due(run);
+}
+
+static void run_xors(const struct machine *machine, const struct instruction *gates, size_t count)
+{
+    uint16_t *narrow = (uint16_t *)machine->slots;
+    size_t bytes = SIDES * machine->stride;
+
+    if (machine->lanes <= NARROW_LANES) {
+        for (const struct instruction *gate = gates; gate < gates + count; gate++)
+            narrow[gate->out] = narrow[gate->a] ^ narrow[gate->b];
+        return;
+    }
+    for (const struct instruction *gate = gates; gate < gates + count; gate++)
+        machine->run->kernel->add(machine->slots + gate->out * bytes,
+                                  machine->slots + gate->a * bytes,
+                                  machine->slots + gate->b * bytes, bytes);
+}
+
+static void load_byte(const struct machine *machine, const struct secret *inputs, size_t count,
+                      size_t byte)
+{
+    struct scope scope = scope_enter(machine->run);
+    struct secret column = secret_zeros(machine->run, count);
+
+    for (unsigned side = 0; side < SIDES; side++)
+        for (size_t i = 0; i < count; i++)
+            column.share[side][i] = inputs[i].share[side][byte];
+
+    struct shared planes = slice(machine->run, column);
+    for (size_t bit = 0; bit < 8; bit++)
+        secret_copy(slot(machine, input_wire(byte, bit)), plane_of(planes, bit));
+    scope_leave(machine->run, scope);
+}
+
+static void store_byte(const struct machine *machine, const struct secret *outputs, size_t count,
+                       size_t byte, const uint32_t *slots)
+{
+    struct scope scope = scope_enter(machine->run);
+    struct secret column = secret_zeros(machine->run, count);
+    struct shared planes = shared_new(machine->run, 8, machine->width);
+
+    for (size_t bit = 0; bit < 8; bit++)
+        secret_copy(plane_of(planes, bit), slot(machine, slots[8 * byte + bit]));
+    unslice(machine->run, column, planes);
+    for (unsigned side = 0; side < SIDES; side++)
+        for (size_t i = 0; i < count; i++)
+            outputs[i].share[side][byte] = column.share[side][i];
+    scope_leave(machine->run, scope);
+}
+
+void circuit_run(struct run *run, struct circuit *circuit, const struct secret *inputs,
+                 const struct secret *outputs, size_t count)
+{
+    if (count == 0)
+        return;
+
+    const struct program *program = circuit_compile(circuit);
+    struct scope scope = scope_enter(run);
+    struct machine machine = {run, .width = divide_up(count, 8)};
+
+    machine.stride = count <= NARROW_LANES ? 1 : stride_of(machine.width);
+    machine.lanes = count <= 2 ? count : count <= NARROW_LANES ? NARROW_LANES : 8 * machine.width;
+    machine.slots = scratch_zeros(run, program->slots * SIDES * machine.stride);
+    secret_add_public(run, slot(&machine, WIRE_ONE),
+                      memset(scratch(run, machine.width), 0xff, machine.width), machine.width);
+    for (size_t i = 0; i < count; i++)
+        require(inputs[i].length == circuit->input_bytes &&
+                outputs[i].length == circuit->output_bytes);
+    for (size_t byte = 0; byte < circuit->input_bytes; byte++)
+        load_byte(&machine, inputs, count, byte);
+
+    for (size_t stretch = 0, start = 0; stretch <= 2 * program->rounds;
+         start = program->ends[stretch++])
+        (stretch % 2 == 1 ? run_ands : run_xors)(&machine, program->instructions + start,
+                                                 program->ends[stretch] - start);
+
+    for (size_t byte = 0; byte < circuit->output_bytes; byte++)
+        store_byte(&machine, outputs, count, byte, program->outputs);
+    scope_leave(run, scope);
+}

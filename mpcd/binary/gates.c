@@ -1,0 +1,95 @@
+#include "mpcd/binary/gates.h"
+
+#include "mpcd/binary/planes.h"
+
+static struct shared as_plane(struct run *run, struct secret x)
+{
+    struct shared plane = shared_new(run, 1, x.length);
+
+    secret_copy(plane_of(plane, 0), x);
+    return plane;
+}
+
+struct secret and_bits(struct run *run, struct secret x, struct secret y)
+{
+    return plane_of(mul(run, GF2, as_plane(run, x), as_plane(run, y)), 0);
+}
+
+/* x OR y = x + y + x y. */
+static struct secret or_bits(struct run *run, struct secret x, struct secret y)
+{
+    struct secret z = and_bits(run, x, y);
+
+    secret_add(z, x);
+    secret_add(z, y);
+    return z;
+}
+
+/* One round. Replaces each string by the OR of its two halves, and returns them in a row. */
+static struct secret halve_strings(struct run *run, struct secret *strings, size_t count)
+{
+    size_t length = 0;
+
+    for (size_t i = 0; i < count; i++)
+        length += divide_up(strings[i].length, 2);
+
+    struct secret first = secret_zeros(run, length), second = secret_zeros(run, length);
+    for (size_t i = 0, at = 0; i < count; at += strings[i++].length) {
+        size_t half = divide_up(strings[i].length, 2);
+
+        secret_copy(secret_after(first, at), secret_part(strings[i], 0, half));
+        secret_copy(secret_after(second, at), secret_after(strings[i], half));
+        strings[i].length = half;
+    }
+
+    struct secret any = or_bits(run, first, second);
+    for (size_t i = 0, at = 0; i < count; at += strings[i++].length)
+        strings[i] = secret_part(any, at, strings[i].length);
+    return any;
+}
+
+/* Bit 0 of byte i of the result says whether string i has a bit set.
+ * The other bits mean nothing. */
+static struct secret any_bit(struct run *run, struct secret *strings, size_t count)
+{
+    struct secret any = halve_strings(run, strings, count);
+
+    while (any.length > count)
+        any = halve_strings(run, strings, count);
+    for (unsigned bits = 4; bits > 0; bits /= 2) {
+        struct secret shifted = secret_clone(run, any);
+
+        for (unsigned side = 0; side < SIDES; side++)
+            for (size_t i = 0; i < count; i++)
+                shifted.share[side][i] >>= bits;
+        any = or_bits(run, any, shifted);
+    }
+    return any;
+}
+
+void find_zeros(struct run *run, const struct question *questions, size_t count)
+{
+    size_t total = 0, at = 0;
+
+    for (size_t q = 0; q < count; q++)
+        total += questions[q].count;
+    if (total == 0)
+        return;
+
+    struct scope scope = scope_enter(run);
+    struct secret *strings = scratch(run, total * sizeof *strings);
+    for (size_t q = 0; q < count; q++)
+        for (size_t i = 0; i < questions[q].count; i++)
+            strings[at++] = questions[q].strings[i];
+
+    struct secret any = any_bit(run, strings, total);
+    for (const struct question *q = questions; q < questions + count; q++) {
+        secret_wipe(q->verdict);
+        for (size_t number = 1; number <= q->count; number++, any = secret_after(any, 1)) {
+            secret_add_public(run, any, (const uint8_t[]){1}, 1);
+            for (unsigned side = 0; side < SIDES; side++)
+                q->verdict.share[side][0] ^= (uint8_t)(number * (any.share[side][0] & 1U));
+        }
+    }
+    scope_leave(run, scope);
+}

@@ -1,0 +1,236 @@
+#include "mpcd/daemon/connection.h"
+
+#include <string.h>
+
+#include "mpcd/base/log.h"
+
+#define MAX_BACKLOG_BYTES ((size_t)1 << 20)
+#define MAX_NOTICE_BYTES ((size_t)4096 * ID_BYTES)
+
+/* Past this, a client's requests are refused. At twice this, a connection that grows is closed. */
+#define MAX_BUFFERED_BYTES ((size_t)64 << 20)
+
+bool connection_listens(const struct connection *connection)
+{
+    return connection->state < CONNECTION_LANE && connection->in_flight < MAX_IN_FLIGHT &&
+           stream_backlog(&connection->stream) < MAX_BACKLOG_BYTES;
+}
+
+symphony_status connection_count_memory(struct connection *connection)
+{
+    struct standing *standing = connection->standing;
+    size_t before = connection->buffered;
+
+    if (!standing)
+        return SYMPHONY_OK;
+    connection->buffered =
+        connection->state == CONNECTION_CLOSED ? 0 : stream_memory(&connection->stream);
+    standing->buffered += connection->buffered - before;
+    if (connection->buffered > before && standing->buffered > 2 * MAX_BUFFERED_BYTES)
+        return fail(SYMPHONY_E_UNAVAILABLE, "its client has too many unfinished messages");
+    return SYMPHONY_OK;
+}
+
+void send_notices(struct server *server, struct span tickets)
+{
+    struct connection *out = server->notices_out;
+    struct reader reader = reader_of(tickets);
+
+    /* If the leader does not read, the requests expire, and their notices are not needed. */
+    while (out && reader.rest.length > 0 && stream_backlog(&out->stream) < MAX_BACKLOG_BYTES) {
+        channel_send(out->stream.channel, MESSAGE_NOTICE,
+                     get_span(&reader, min_size(reader.rest.length, MAX_NOTICE_BYTES)));
+        stream_send(&out->stream, server->io, out);
+    }
+}
+
+/* Decides what a caller may be, by the key that its handshake proved. */
+static symphony_status accept_role(struct server *server, struct connection *connection,
+                                   struct greeting greeting)
+{
+    const struct daemon *daemon = server->daemon;
+    struct channel *channel = connection->stream.channel;
+    unsigned caller = cluster_find(&daemon->config.cluster, channel->remote);
+    unsigned self = daemon->host.number, seat = trio_party(daemon->trio, caller);
+
+    if (greeting.role == ROLE_CLIENT) {
+        TRY(policy_knows(daemon->host.policy, channel->remote));
+        TRY(standing_join(&server->standings, channel->remote, &connection->standing));
+        memcpy(connection->lease.client, channel->remote, PUBLIC_KEY_BYTES);
+        memcpy(connection->lease.process, greeting.lease, ID_BYTES);
+        TRY(lease_connect(daemon->host.leases, connection->lease));
+        connection->state = CONNECTION_CLIENT;
+        channel->max_message = MAX_REQUEST_BYTES;
+    } else if (greeting.role == ROLE_NOTICES && daemon->party == LEADER && seat != LEADER &&
+               seat < PARTIES) {
+        connection->state = CONNECTION_NOTICES_IN;
+        connection->peer = seat;
+        channel->max_message = MAX_NOTICE_BYTES;
+    } else if (greeting.role == ROLE_LANE && seat == neighbour(daemon->party, PREVIOUS)) {
+        if (greeting.lanes != daemon->lane_count || greeting.lane >= greeting.lanes)
+            return fail(SYMPHONY_E_DENIED, "party %u has bulk_lanes = %u, and all three must agree",
+                        self, daemon->config.bulk_lanes);
+        connection->state = CONNECTION_LANE;
+        connection->peer = greeting.lane;
+    } else {
+        return fail(SYMPHONY_E_DENIED, "party %u does not have %s as the public_key of such a peer",
+                    self, public_key_text(channel->remote).hex);
+    }
+    return SYMPHONY_OK;
+}
+
+/* A summary may be large, so a peer that does not read its own is not sent another. */
+static symphony_status tell_policy(struct server *server, struct connection *connection,
+                                   unsigned peer, struct greeting greeting)
+{
+    struct channel *channel = connection->stream.channel;
+    const struct connection *other = NULL;
+
+    connection->state = CONNECTION_REFUSED;
+    TAILQ_FOREACH (other, &server->connections, entry)
+        if (other->has_summary && other->peer == peer)
+            return welcome_send(channel, fail(SYMPHONY_E_UNAVAILABLE, "a summary is on its way"));
+    connection->has_summary = true;
+    connection->peer = peer;
+    return summary_send(&server->daemon->summaries, peer, greeting, channel);
+}
+
+static symphony_status on_greeting(struct server *server, struct connection *connection,
+                                   struct message message)
+{
+    struct greeting greeting;
+
+    if (!greeting_read(message, &greeting))
+        return fail(SYMPHONY_E_USAGE, "it sent a malformed greeting");
+
+    const struct config *config = &server->daemon->config;
+    unsigned caller = cluster_find(&config->cluster, connection->stream.channel->remote);
+    if (greeting.role == ROLE_POLICY && caller < HOSTS && caller != config->host)
+        return tell_policy(server, connection, caller, greeting);
+
+    symphony_status status = accept_role(server, connection, greeting);
+    if (status != SYMPHONY_OK) {
+        connection->state = CONNECTION_REFUSED;
+        if (log_has_room())
+            log_line("told a caller: %s", failure_text());
+    }
+    return welcome_send(connection->stream.channel, status);
+}
+
+static symphony_status on_notice(struct server *server, const struct connection *connection,
+                                 struct message message)
+{
+    struct reader reader = reader_of(message.body);
+
+    if (message.type != MESSAGE_NOTICE || message.body.length % ID_BYTES != 0)
+        return fail(SYMPHONY_E_USAGE, "it sent a malformed notice");
+    while (reader.rest.length > 0)
+        queue_notice(&server->daemon->queue, get_span(&reader, ID_BYTES).bytes, connection->peer);
+    return SYMPHONY_OK;
+}
+
+static void report_health(struct daemon *daemon, struct request *request)
+{
+    struct buffer encoded = {0}, grants = {0};
+    struct health health;
+
+    daemon_health(daemon, &health);
+    put_grants(&grants, daemon->host.policy, request->client);
+    health.grants = buffer_span(&grants);
+    put_health(&encoded, &health);
+    reply_result(&request->reply, request->view.id, buffer_span(&encoded), (struct span[SIDES]){0},
+                 (struct span){0});
+    buffer_free(&encoded);
+    buffer_free(&grants);
+}
+
+static symphony_status enqueue(struct daemon *daemon, struct request *request)
+{
+    if (request->standing->buffered > MAX_BUFFERED_BYTES)
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "this client has %zu MiB of unread replies and unfinished requests; make fewer "
+                    "calls at once",
+                    MAX_BUFFERED_BYTES >> 20);
+    TRY(policy_count_request(daemon->host.policy, request->client));
+    if (request_begins_refresh(request) &&
+        policy_allows(daemon->host.policy, request->client, RIGHT_REFRESH, NULL, NULL) !=
+            SYMPHONY_E_DENIED)
+        daemon->refreshes++;
+    return queue_add(&daemon->queue, request);
+}
+
+static symphony_status on_request(struct server *server, struct connection *connection,
+                                  struct message message)
+{
+    struct daemon *daemon = server->daemon;
+    struct channel *channel = connection->stream.channel;
+    struct request *request = NULL;
+
+    if (message.type != MESSAGE_REQUEST)
+        return fail(SYMPHONY_E_USAGE, "it sent a message that is no request");
+    TRY(request_new(daemon->party, channel->remote, connection->lease, message.body, &request));
+    request->connection = connection;
+    request->standing = connection->standing;
+    memcpy(request->address, connection->address, sizeof request->address);
+
+    /* A client that has been revoked gets the refusal of this one, and is then hung up on. */
+    if (policy_knows(daemon->host.policy, channel->remote) != SYMPHONY_OK) {
+        lease_disconnect(daemon->host.leases, connection->lease, clock_ms());
+        connection->state = CONNECTION_REFUSED;
+        connection->deadline = clock_ms() + PATIENCE_MS;
+    }
+
+    if (request_operation(request) == OPERATION_STATUS) {
+        report_health(daemon, request);
+    } else {
+        symphony_status status = enqueue(daemon, request);
+        if (status == SYMPHONY_OK) {
+            /* Only this thread frees requests, so it is still there. */
+            connection->in_flight++;
+            send_notices(server, (struct span){request->ticket, ID_BYTES});
+            return SYMPHONY_OK;
+        }
+        reply_refusal(&request->reply, request->view.id, status);
+    }
+
+    symphony_status status = message_send(channel, MESSAGE_REPLY, &request->reply);
+    request_free(request);
+    return status;
+}
+
+static symphony_status on_message(struct server *server, struct connection *connection,
+                                  struct message message)
+{
+    switch (connection->state) {
+    case CONNECTION_STRANGER:
+        return on_greeting(server, connection, message);
+    case CONNECTION_CLIENT:
+        return on_request(server, connection, message);
+    case CONNECTION_NOTICES_IN:
+        return on_notice(server, connection, message);
+    default:
+        return fail(SYMPHONY_E_USAGE, "it spoke unasked");
+    }
+}
+
+symphony_status connection_process(struct server *server, struct connection *connection)
+{
+    struct channel *channel = connection->stream.channel;
+
+    if (!channel->established && connection->state == CONNECTION_STRANGER &&
+        channel_respond(channel, &server->daemon->config.identity) != SYMPHONY_OK) {
+        connection->state = CONNECTION_REFUSED;
+        if (log_has_room())
+            log_line("turned a caller away: %s", failure_text());
+    }
+    for (bool received = true;
+         received && channel->established && connection_listens(connection);) {
+        struct message message = {0};
+
+        TRY(channel_receive(channel, &message, &received));
+        if (received)
+            TRY(on_message(server, connection, message));
+        channel_discard(channel);
+    }
+    return SYMPHONY_OK;
+}

@@ -1,0 +1,195 @@
+/* OPERATION_COMPUTE: turns the pieces of a request into jobs, and their results into its reply. */
+#include <string.h>
+
+#include "mpcd/access/export.h"
+#include "mpcd/access/short_tags.h"
+#include "mpcd/ops/chain.h"
+#include "mpcd/ops/handlers.h"
+#include "mpcd/primitive/evaluate.h"
+
+/* Everything that the prepared form of a key depends on. */
+static symphony_status name_prepared(struct cache_key *name, const struct task *task,
+                                     const struct key_use *use)
+{
+    const struct compute_header *header = &task->header;
+    const struct mechanism *mechanism = header->mechanism;
+    struct buffer fields = {0};
+
+    put_key_reference(&fields, &header->key);
+    put_bytes(&fields, task->record.object.run, ID_BYTES);
+    put_u8(&fields, (uint8_t)use->family);
+    put_u8(&fields, mechanism->hash ? (uint8_t)mechanism->id : 0);
+    put_u64(&fields, use->prepared_bytes);
+    put_blob(&fields, (struct span){header->custom, header->custom_bytes});
+    digest_of(name->name, "symphony prepared key", buffer_span(&fields));
+    memcpy(name->owner, header->key.id, ID_BYTES);
+
+    symphony_status status = fields.failed ? out_of_memory() : SYMPHONY_OK;
+    buffer_free(&fields);
+    return status;
+}
+
+/* Finds or adds the batch's entry for the task's key, with what the cache has prepared for it. */
+static symphony_status use_key(struct batch *batch, struct task *task)
+{
+    struct batch_key *key = &batch->keys[batch->key_count];
+    struct scope scope = scope_enter(batch->run);
+    size_t longest = 0;
+
+    for (const struct job *job = task->jobs; job < task->jobs + task->job_count; job++)
+        longest = max_size(longest, job->aad.length + job->data.length + job->piece.iv.length);
+    key->use = key_use_of(batch->run, job_family(task->jobs), &task->header,
+                          record_value(&task->record), longest);
+    TRY(name_prepared(&key->cached, task, &key->use));
+
+    task->key = batch->keys;
+    while (memcmp(&task->key->cached, &key->cached, sizeof key->cached) != 0)
+        task->key++;
+    if (task->key == key) {
+        cache_get(batch->host->store.cache, &key->cached, key->use.prepared,
+                  key->use.prepared_bytes);
+        batch->key_count++;
+    } else {
+        scope_leave(batch->run, scope);
+    }
+    for (struct job *job = task->jobs; job < task->jobs + task->job_count; job++)
+        job->key = &task->key->use;
+    return SYMPHONY_OK;
+}
+
+/* The pieces were measured when the request arrived, so they are known to be sound and to fit. */
+static void make_jobs(struct run *run, struct task *task, struct reader *pieces)
+{
+    const struct extent *extent = &task->request->extent;
+
+    task->job_count = extent->pieces;
+    task->jobs = scratch_zeros(run, task->job_count * sizeof *task->jobs);
+    task->output = secret_zeros(run, extent->output);
+    task->verdicts = secret_zeros(run, extent->verdicts);
+
+    struct secret input = task->input, output = task->output, verdicts = task->verdicts;
+    for (struct job *job = task->jobs; job < task->jobs + task->job_count; job++) {
+        struct layout layout;
+
+        job->header = &task->header;
+        get_piece(pieces, &task->header, &job->piece, &layout);
+        job_init(run, job, &layout, secret_take(&input, layout_input(&layout)),
+                 secret_take(&output, layout.output), secret_take(&verdicts, layout.verdict));
+        task->vouched |= layout.vouched;
+    }
+}
+
+static symphony_status parse_compute(struct batch *batch, struct task *task, struct reader *header)
+{
+    const struct extent *extent = &task->request->extent;
+
+    get_compute_header(header, &task->header);
+    header->failed |= extent->pieces == 0 || extent->input != task->input.length;
+    if (!header->failed)
+        make_jobs(batch->run, task, header);
+    return header_done(header);
+}
+
+static symphony_status admit_compute(struct batch *batch, struct task *task, struct reader *header)
+{
+    enum right right = usage_right(usage_find(task->header.usage), task->header.fresh_iv);
+
+    (void)header;
+    if (task->header.mechanism->key_types == 0) {
+        TRY(caller_may_in(&task->caller, right, NULL, NULL));
+    } else {
+        TRY(task_load(batch, task, task->header.key.id, right, &task->record));
+        TRY(key_permits(&task->record.object, &task->header));
+        TRY((task->header.key.wrapped_bytes > 0 ? caller_may_use_wrapped_tag : caller_may_use_tag)(
+            &task->caller, &task->record.object, task->header.usage, task->header.tag_bytes));
+        TRY(caller_may_export(&task->caller, &task->record.object,
+                              why_computing_exports(&task->header)));
+        TRY(use_key(batch, task));
+    }
+    return chain_admit(batch, task);
+}
+
+/* A party may have admitted tasks that another refused, so only the live ones may decide which keys
+ * are prepared, in what order and by which protocol. */
+static void prepare_wanted_keys(struct batch *batch)
+{
+    struct key_use **unprepared = scratch(batch->run, batch->key_count * sizeof(struct key_use *));
+    size_t count = 0;
+
+    FOR_EACH_LIVE (task, batch) {
+        struct batch_key *key = task->key;
+        if (!key || key->wanted)
+            continue;
+        key->wanted = true;
+        key->use.header = &task->header;
+        key->rebuild |= sodium_is_zero(key->use.prepared->run, ID_BYTES) != 0;
+        if (key->rebuild)
+            unprepared[count++] = &key->use;
+    }
+    prepare_keys(batch->run, unprepared, count);
+}
+
+/* One round, if any task asks for an IV. */
+static void draw_ivs(struct batch *batch)
+{
+    struct prg ivs;
+    bool tossed = false;
+
+    FOR_EACH_LIVE (task, batch) {
+        for (size_t i = 0; task->header.fresh_iv && i < task->job_count; i++) {
+            size_t length = task->header.mechanism->iv_bytes;
+
+            if (!tossed)
+                ivs = coin(batch->run);
+            tossed = true;
+            task->jobs[i].piece.iv = (struct span){draw(batch->run, &ivs, length), length};
+        }
+    }
+}
+
+void evaluate_all_jobs(struct batch *batch)
+{
+    size_t count = 0;
+
+    FOR_EACH_LIVE (task, batch)
+        count += task->job_count;
+
+    struct job **jobs = scratch(batch->run, count * sizeof(struct job *)), **next = jobs;
+    FOR_EACH_LIVE (task, batch)
+        for (size_t i = 0; i < task->job_count; i++)
+            *next++ = &task->jobs[i];
+
+    prepare_wanted_keys(batch);
+    draw_ivs(batch);
+    evaluate_jobs(batch->run, jobs, count);
+}
+
+static symphony_status finish_compute(struct batch *batch, struct task *task,
+                                      const uint8_t *verdicts)
+{
+    struct batch_key *key = task->key;
+
+    if (key && key->rebuild) {
+        cache_put(batch->host->store.cache, batch->epoch, &key->cached, key->use.prepared,
+                  key->use.prepared_bytes);
+        key->rebuild = false;
+    }
+    for (const struct job *job = task->jobs; job < task->jobs + task->job_count; job++) {
+        bool good = job->verdict.length == 0 || *verdicts != 0;
+
+        if (task->header.fresh_iv)
+            put_bytes(&task->public_part, job->piece.iv.bytes, job->piece.iv.length);
+        put_bytes(&task->public_part, verdicts, job->verdict.length);
+        verdicts += job->verdict.length;
+
+        /* Rule 8: an output or a state follows only a good verdict. */
+        if (good)
+            TRY(chain_advance(batch, task, job));
+        else
+            secret_wipe(job->output);
+    }
+    return SYMPHONY_OK;
+}
+
+const struct handler COMPUTE_HANDLER = {"compute", admit_compute, .finish = finish_compute,
+                                        .parse = parse_compute};

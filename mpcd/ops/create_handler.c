@@ -1,0 +1,126 @@
+/* OPERATION_CREATE: a new key, from any of the five origins. Its value is shared from the start. */
+#include <string.h>
+
+#include "mpcd/access/export.h"
+#include "mpcd/access/short_tags.h"
+#include "mpcd/ops/handlers.h"
+#include "mpcd/ops/keep.h"
+#include "mpcd/primitive/keying.h"
+
+static bool same_rules(const struct key_rules *a, const struct key_rules *b)
+{
+    return rules_within(a, b) && rules_within(b, a) && a->flags == b->flags;
+}
+
+/* Every custodian named the key and its rules, so whoever combines can change neither. */
+static symphony_status add_component(struct batch *batch, struct task *task,
+                                     const uint8_t id[ID_BYTES], unsigned number)
+{
+    const struct object *key = &task->record.object;
+    struct record *record = scratch(batch->run, sizeof *record);
+    const struct object *component = &record->object;
+    char name[NAME_BYTES];
+
+    TRY(component_name(name, key->name, number));
+    TRY(task_load(batch, task, id, RIGHT_IMPORT, record));
+    if (component->object_class != OBJECT_COMPONENT || component->component != number ||
+        component->components != task->source.parents.length / ID_BYTES ||
+        strcmp(component->token, key->token) != 0 || strcmp(component->name, name) != 0 ||
+        !same_rules(&component->rules, &key->rules) || !same_rules(&component->child, &key->child))
+        return fail(SYMPHONY_E_USAGE,
+                    "'%s' was entered with other options than the other components: delete it and "
+                    "enter it again",
+                    component->name);
+    secret_add(record_value(&task->record), record_value(record));
+    return SYMPHONY_OK;
+}
+
+static symphony_status load_parent(struct batch *batch, struct task *task)
+{
+    const struct key_source *source = &task->source;
+    const struct object *child = &task->record.object;
+    struct record *parent = scratch(batch->run, sizeof *parent);
+    bool derives = child->origin == SYMPHONY_DERIVED;
+    const struct usage *usage = usage_find(derives ? SYMPHONY_DERIVE : SYMPHONY_UNWRAP);
+
+    TRY(task_load(batch, task, source->parents.bytes, usage->right, parent));
+    TRY(object_permits(&parent->object, source->mechanism, usage->id));
+    if (derives)
+        TRY(mechanism_check_type(source->prf, "the parent key", parent->object.rules.type));
+    else
+        TRY(caller_may_use_tag(&task->caller, &parent->object, SYMPHONY_UNWRAP, source->tag_bytes));
+    TRY(caller_may_set_tags(&task->caller, &parent->object.child, child));
+    task->parent = record_value(parent);
+    return caller_may_export(&task->caller, &parent->object,
+                             why_child_exports(&task->caller, source, child, &parent->object));
+}
+
+static symphony_status admit_create(struct batch *batch, struct task *task, struct reader *header)
+{
+    const struct object *object = &task->record.object;
+    const struct key_source *source = &task->source;
+
+    get_object(header, &task->record.object);
+    get_key_source(header, &task->source);
+    header->failed |=
+        task->input.length != (object->origin == SYMPHONY_IMPORTED ? object->rules.bytes : 0);
+    TRY(header_done(header));
+    TRY(object_check(object));
+    TRY(key_source_check(source, object));
+
+    bool imports = object->origin == SYMPHONY_IMPORTED || object->origin == SYMPHONY_COMBINED;
+    TRY(caller_may(&task->caller, imports ? RIGHT_IMPORT : RIGHT_CREATE, object));
+    TRY(task_may_store(batch, object));
+
+    task->verdicts =
+        secret_zeros(batch->run, source->check.length > 0 || object->origin == SYMPHONY_UNWRAPPED);
+    secret_copy(record_value(&task->record), task->input);
+    if (!imports)
+        return object->origin == SYMPHONY_GENERATED ? SYMPHONY_OK : load_parent(batch, task);
+
+    struct reader ids = reader_of(source->parents);
+    for (unsigned number = 1; ids.rest.length > 0; number++)
+        TRY(add_component(batch, task, get_span(&ids, ID_BYTES).bytes, number));
+    return SYMPHONY_OK;
+}
+
+static void evaluate_create(struct batch *batch, struct task *task)
+{
+    struct run *run = batch->run;
+    struct object *object = &task->record.object;
+    struct secret value = record_value(&task->record);
+
+    give_new_id(run, object);
+
+    /* A generated key is three random shares, each drawn by its two holders. */
+    if (object->origin == SYMPHONY_GENERATED)
+        secret_copy(value, secret_random(run, value.length));
+    else if (object->origin == SYMPHONY_DERIVED)
+        derive_key(run, &task->source, task->parent, value);
+    else if (object->origin == SYMPHONY_UNWRAPPED)
+        unwrap_key(run, &task->source, task->parent, value, task->verdicts);
+    else if (task->source.check.length > 0)
+        judge_check_value(run, object_type(object), value, task->source.check, task->verdicts);
+}
+
+static symphony_status finish_create(struct batch *batch, struct task *task,
+                                     const uint8_t *verdicts)
+{
+    struct object *object = &task->record.object;
+    uint8_t verdict = task->verdicts.length > 0 ? *verdicts : 1;
+
+    /* All of it was padding. */
+    if (verdict > 1 && verdict > object->rules.bytes)
+        verdict = 0;
+
+    /* The verdict is a result, which the client compares, and no refusal, which one daemon could
+     * make up. */
+    put_u8(&task->public_part, verdict);
+    if (verdict == 0)
+        return SYMPHONY_OK;
+    object->rules.bytes -= (uint16_t)(verdict - 1);
+
+    return keep_record(batch, task);
+}
+
+const struct handler CREATE_HANDLER = {"create", admit_create, evaluate_create, finish_create};

@@ -1,0 +1,70 @@
+/* Finding and listing objects. The answers are public metadata, which the client compares. */
+#include <string.h>
+
+#include "mpcd/ops/handlers.h"
+
+static symphony_status admit_find(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct object wanted = {0}, *object = &task->record.object;
+
+    get_text(header, wanted.token, sizeof wanted.token);
+    get_text(header, wanted.name, sizeof wanted.name);
+    *object = wanted;
+    TRY(header_done(header));
+    TRY(name_check("key", wanted.name));
+    TRY(caller_may(&task->caller, RIGHT_ANY, &wanted));
+    TRY(store_find(&batch->host->store, wanted.token, wanted.name, &task->record));
+    put_object(&task->public_part, object);
+    return task_concerns(task, object);
+}
+
+const struct handler FIND_HANDLER = {"find", admit_find, .free = true};
+
+static symphony_status admit_find_id(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct span prefix = get_span(header, ID_PREFIX_BYTES);
+
+    TRY(header_done(header));
+    TRY(store_find_prefix(&batch->host->store, prefix.bytes, &task->record));
+    TRY(caller_may(&task->caller, RIGHT_ANY, &task->record.object));
+    put_object(&task->public_part, &task->record.object);
+    return task_concerns(task, &task->record.object);
+}
+
+const struct handler FIND_ID_HANDLER = {"find-id", admit_find_id, .free = true};
+
+/* A page is the next objects by id, whatever the policy hides of them, so that the pages of daemons
+ * with different policies still end at the same place. */
+static symphony_status admit_list(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct record *record = scratch(batch->run, sizeof *record);
+    const struct object *object = &record->object;
+    char *token = task->record.object.token;
+    struct key_filter filter;
+    uint8_t after[ID_BYTES];
+
+    get_text(header, token, NAME_BYTES);
+    filter.state = get_u8(header) ? OBJECT_DELETED : OBJECT_LIVE;
+    filter.term = get_u8(header);
+    filter.value = get_blob(header);
+    get_bytes(header, after, ID_BYTES);
+    TRY(header_done(header));
+    TRY(caller_may_in(&task->caller, RIGHT_LIST, token, NULL));
+
+    for (size_t seen = 0; seen < LIST_PAGE; seen++) {
+        symphony_status status = store_next(&batch->host->store, token, &filter, after, record);
+        if (status == SYMPHONY_E_NO_KEY) {
+            memset(after, 0, ID_BYTES);
+            break;
+        }
+        TRY(status);
+        memcpy(after, object->id, ID_BYTES);
+        if (caller_may(&task->caller, RIGHT_LIST, object) == SYMPHONY_OK)
+            put_object(&task->public_part, object);
+    }
+    put_bytes(&task->public_part, after, ID_BYTES);
+    digest_add(&task->subject, after, ID_BYTES);
+    return SYMPHONY_OK;
+}
+
+const struct handler LIST_HANDLER = {"list", admit_list, .free = true};

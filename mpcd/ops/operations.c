@@ -1,0 +1,25 @@
+#include "mpcd/ops/operations.h"
+
+#include "mpcd/ops/handlers.h"
+
+const struct operations OPERATIONS = {
+    {
+        [OPERATION_CREATE] = &CREATE_HANDLER,
+        [OPERATION_FIND] = &FIND_HANDLER,
+        [OPERATION_LIST] = &LIST_HANDLER,
+        [OPERATION_DELETE] = &DELETE_HANDLER,
+        [OPERATION_COMPUTE] = &COMPUTE_HANDLER,
+        [OPERATION_WRAP] = &WRAP_HANDLER,
+        [OPERATION_EXPORT] = &EXPORT_HANDLER,
+        [OPERATION_FIND_ID] = &FIND_ID_HANDLER,
+        [OPERATION_COPY] = &COPY_HANDLER,
+        [OPERATION_UPDATE] = &UPDATE_HANDLER,
+        [OPERATION_TOKENS] = &TOKENS_HANDLER,
+        [OPERATION_LOGIN] = &LOGIN_HANDLER,
+        [OPERATION_SET_PIN] = &SET_PIN_HANDLER,
+        [OPERATION_UNDELETE] = &UNDELETE_HANDLER,
+        [OPERATION_PURGE] = &PURGE_HANDLER,
+        [OPERATION_REFRESH] = &REFRESH_HANDLER,
+    },
+    evaluate_all_jobs,
+};

@@ -1,0 +1,64 @@
+/* OPERATION_WRAP and OPERATION_EXPORT: the two ways in which an extractable key can leave. */
+#include "mpcd/access/export.h"
+#include "mpcd/access/short_tags.h"
+#include "mpcd/ops/handlers.h"
+#include "mpcd/primitive/keying.h"
+
+static symphony_status check_extractable(const struct object *key)
+{
+    if (key->object_class != OBJECT_KEY || !(key->rules.flags & SYMPHONY_KEY_EXTRACTABLE))
+        return fail(SYMPHONY_E_DENIED,
+                    "key '%s' was not made extractable, so it never leaves the cluster", key->name);
+    return SYMPHONY_OK;
+}
+
+static symphony_status admit_wrap(struct batch *batch, struct task *task, struct reader *header)
+{
+    const struct object *key = &task->record.object;
+    struct record *kek = scratch(batch->run, sizeof *kek);
+
+    struct span key_id = get_span(header, ID_BYTES);
+    size_t length = 0;
+
+    get_key_source(header, &task->source);
+    header->failed |= task->source.parents.length != ID_BYTES;
+    TRY(header_done(header));
+    TRY(task_load(batch, task, task->source.parents.bytes, RIGHT_WRAP, kek));
+    TRY(task_load(batch, task, key_id.bytes, RIGHT_WRAP, &task->record));
+    TRY(wrapped_length(&task->source, key->rules.bytes, &length));
+    TRY(object_permits(&kek->object, task->source.mechanism, SYMPHONY_WRAP));
+    TRY(caller_may_use_tag(&task->caller, &kek->object, SYMPHONY_WRAP, task->source.tag_bytes));
+    TRY(check_extractable(key));
+    TRY(caller_may_export(&task->caller, key,
+                          why_wrapping_exports(&task->caller, &task->source, key, &kek->object)));
+    TRY(caller_may_export(&task->caller, &kek->object, why_wrapping_key_exports(&task->source)));
+
+    task->parent = record_value(kek);
+    task->output = secret_zeros(batch->run, length);
+    return SYMPHONY_OK;
+}
+
+static void evaluate_wrap(struct batch *batch, struct task *task)
+{
+    wrap_key(batch->run, &task->source, task->parent, record_value(&task->record), task->output);
+}
+
+const struct handler WRAP_HANDLER = {"wrap", admit_wrap, evaluate_wrap};
+
+/* This gives the caller no more than wrapping under a key of its own would. */
+static symphony_status admit_export(struct batch *batch, struct task *task, struct reader *header)
+{
+    struct span id = get_span(header, ID_BYTES);
+
+    TRY(header_done(header));
+    TRY(task_load(batch, task, id.bytes, RIGHT_ANY, &task->record));
+
+    enum right right = object_type(&task->record.object)->right_to_see;
+    TRY(caller_may(&task->caller, right, &task->record.object));
+    if (right == RIGHT_EXPORT)
+        TRY(check_extractable(&task->record.object));
+    task->output = record_value(&task->record);
+    return SYMPHONY_OK;
+}
+
+const struct handler EXPORT_HANDLER = {"export", admit_export};

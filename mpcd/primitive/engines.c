@@ -1,0 +1,5 @@
+#include "mpcd/primitive/engines.h"
+
+#include "mpcd/binary/engine.h"
+
+engine_set ENGINES = {[SHARING_BINARY] = &BINARY_ENGINE};

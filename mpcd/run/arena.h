@@ -1,0 +1,24 @@
+/*
+ * Memory for shares: a stack in its own mapping, which is left out of core dumps and wiped when a
+ * run ends (rule 13). Admission bounds the size of a batch, so protocol code need not test each
+ * allocation; if the host has no memory left, the process stops.
+ */
+#ifndef MPCD_RUN_ARENA_H
+#define MPCD_RUN_ARENA_H
+
+#include "mpcd/base/require.h"
+#include "proto/base.h"
+
+/* Empty when zeroed. Setting `used` back to an earlier value frees all that came after. */
+struct arena {
+    uint8_t *base;
+    size_t used, touched, writable;
+};
+
+/* Aligned to 64 bytes, and directly after the previous allocation. Zero unless it is reused. */
+void *arena_take(struct arena *arena, size_t bytes);
+
+void arena_wipe(struct arena *arena);
+void arena_free(struct arena *arena);
+
+#endif
