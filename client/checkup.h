@@ -3,6 +3,7 @@
 #define CLIENT_CHECKUP_H
 
 #include "client/client.h"
+#include "proto/health.h"
 #include "proto/link_cause.h"
 #include "proto/request.h"
 

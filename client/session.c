@@ -39,7 +39,7 @@ symphony_status dial_host_with_cause(const symphony_client *client, unsigned hos
     memcpy(greeting.lease, client->nonce, ID_BYTES);
     xor_bytes(greeting.lease, (const uint8_t *)&process, sizeof process);
     TRY(dial_with_cause(&client->cluster.members[host], &client->identity, greeting, deadline,
-                        channel, cause));
+                        channel, &(struct welcome){0}, cause));
     (*channel)->max_message = MAX_REPLY_BYTES;
     return SYMPHONY_OK;
 }

@@ -25,6 +25,7 @@ struct channel *channel_new(int fd)
         return NULL;
     }
     channel->fd = fd;
+    channel->version = PROTOCOL_VERSION;
     channel->incoming.public = channel->outgoing.public = true;
     channel->max_message = FIRST_MAX_MESSAGE;
     return channel;
@@ -43,10 +44,12 @@ void channel_free(struct channel *channel)
     free(channel);
 }
 
-static void put_preamble(struct buffer *out, enum noise_suite suite)
+static void put_preamble(struct channel *channel, enum noise_suite suite)
 {
+    struct buffer *out = &channel->outgoing;
+
     put_bytes(out, MAGIC, MAGIC_BYTES);
-    put_u8(out, PROTOCOL_VERSION);
+    put_u8(out, (uint8_t)channel->version);
     put_u8(out, (uint8_t)suite);
 }
 
@@ -59,11 +62,11 @@ static symphony_status get_preamble(struct channel *channel, struct reader *read
     if (!span_equal(magic, (struct span){(const uint8_t *)MAGIC, MAGIC_BYTES}))
         return because(channel, CAUSE_OTHER_PROGRAM,
                        fail(SYMPHONY_E_UNAVAILABLE, "it does not speak Symphony's protocol"));
-    if (version != PROTOCOL_VERSION)
+    if (version != channel->version)
         return because(channel, CAUSE_OTHER_VERSION,
                        fail(SYMPHONY_E_UNAVAILABLE,
                             "it speaks protocol version %u and we speak %u: upgrade the older side",
-                            version, PROTOCOL_VERSION));
+                            version, channel->version));
     if (!noise_suite_available(*suite))
         return fail(SYMPHONY_E_UNAVAILABLE, "it asks for a cipher suite that this host lacks");
     return SYMPHONY_OK;
@@ -76,7 +79,7 @@ static void begin_handshake(struct channel *channel, enum noise_suite suite,
     struct identity ephemeral;
 
     identity_generate(&ephemeral);
-    put_preamble(&channel->outgoing, suite);
+    put_preamble(channel, suite);
     noise_begin(&channel->handshake, suite, buffer_span(&channel->outgoing), local, &ephemeral,
                 remote);
     sodium_memzero(&ephemeral, sizeof ephemeral);
@@ -108,8 +111,10 @@ symphony_status channel_respond(struct channel *channel, const struct identity *
 
     if (channel->incoming.length < PREAMBLE_BYTES)
         return SYMPHONY_OK;
+    if (channel->incoming.bytes[MAGIC_BYTES] == FIRST_PROTOCOL_VERSION)
+        channel->version = FIRST_PROTOCOL_VERSION;
     if (get_preamble(channel, &reader, &suite) != SYMPHONY_OK) {
-        put_preamble(&channel->outgoing, NOISE_CHACHAPOLY);
+        put_preamble(channel, NOISE_CHACHAPOLY);
         return SYMPHONY_E_UNAVAILABLE;
     }
     struct span first = get_span(&reader, NOISE_FIRST_BYTES);

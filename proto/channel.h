@@ -13,7 +13,9 @@
 #include "proto/link_cause.h"
 #include "proto/noise.h"
 
-#define PROTOCOL_VERSION 1
+/* A responder answers in the version that it is spoken to in. Only clients may use the first. */
+#define PROTOCOL_VERSION 2
+#define FIRST_PROTOCOL_VERSION 1
 
 struct message {
     uint8_t type;
@@ -22,6 +24,7 @@ struct message {
 
 struct channel {
     int fd;
+    unsigned version; /* PROTOCOL_VERSION, until an initiator has named another */
     bool established;
     uint8_t remote[PUBLIC_KEY_BYTES]; /* who is at the other end, once established */
     size_t max_message;               /* a longer body is refused; the owner may change this */

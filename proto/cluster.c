@@ -43,12 +43,13 @@ symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *li
 {
     uint64_t host = 0;
 
-    if (parse_number(line->label, 0, HOSTS - 1, &host) != SYMPHONY_OK)
-        return fail(SYMPHONY_E_CONFIG, "the parties are [party 0], [party 1] and [party 2]");
+    if (parse_number(line->label, 0, MAX_HOSTS - 1, &host) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_CONFIG, "the parties are [party 0] to [party 6]");
 
     struct member *member = &cluster->members[host];
     if (!line->key && (member->address.text[0] || has_key(member)))
         return fail(SYMPHONY_E_CONFIG, "[party %s] stands twice: remove one", line->label);
+    cluster->hosts |= host_bit(host);
     if (!line->key)
         return SYMPHONY_OK;
     if (ini_key_is(line, "address"))
@@ -60,7 +61,10 @@ symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *li
 
 symphony_status cluster_complete(struct cluster *cluster, const char *path)
 {
-    for (unsigned host = 0; host < HOSTS; host++) {
+    /* With too few, the message names the first that is missing. */
+    for (unsigned host = 0; hosts_count(cluster->hosts) < PARTIES; host++)
+        cluster->hosts |= host_bit(host);
+    FOR_EACH_HOST (host, cluster->hosts) {
         struct member *member = &cluster->members[host];
         unsigned first = cluster_find(cluster, member->public_key);
         struct address address = member->address;
@@ -80,12 +84,10 @@ symphony_status cluster_complete(struct cluster *cluster, const char *path)
 
 unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PUBLIC_KEY_BYTES])
 {
-    unsigned host = 0;
-
-    while (host < HOSTS &&
-           memcmp(cluster->members[host].public_key, public_key, PUBLIC_KEY_BYTES) != 0)
-        host++;
-    return host;
+    FOR_EACH_HOST (host, cluster->hosts)
+        if (memcmp(cluster->members[host].public_key, public_key, PUBLIC_KEY_BYTES) == 0)
+            return host;
+    return MAX_HOSTS;
 }
 
 struct member_text member_section(const struct cluster *cluster, unsigned host)
@@ -104,8 +106,11 @@ struct fingerprint cluster_fingerprint(const struct cluster *cluster)
     struct digest digest;
 
     digest_begin(&digest, "symphony cluster");
-    for (unsigned host = 0; host < HOSTS; host++)
-        digest_add(&digest, cluster->members[host].public_key, PUBLIC_KEY_BYTES);
+
+    /* A number that is not in use gives an empty field, unless no host comes after it. */
+    for (unsigned host = 0; cluster->hosts >> host != 0; host++)
+        digest_add(&digest, cluster->members[host].public_key,
+                   hosts_have(cluster->hosts, host) ? PUBLIC_KEY_BYTES : 0);
     digest_end(&digest, print.bytes, FINGERPRINT_BYTES);
     for (size_t group = 0; group < FINGERPRINT_BYTES / 2; group++) {
         char *text = print.text + group * sizeof "0000";

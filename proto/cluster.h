@@ -1,4 +1,4 @@
-/* The three [party N] sections, which the daemons' and the clients' files have in common. */
+/* The [party N] sections, which the daemons' and the clients' files have in common. */
 #ifndef PROTO_CLUSTER_H
 #define PROTO_CLUSTER_H
 
@@ -20,20 +20,22 @@ symphony_status address_parse(const char *text, struct address *address);
 struct member {
     struct address address;
     uint8_t public_key[PUBLIC_KEY_BYTES];
-    char name[MAX_ADDRESS_BYTES + 16]; /* for messages: "host 1 (host:port)" */
+    char name[MAX_ADDRESS_BYTES + 16]; /* for messages: "party 1 (host:port)" */
 };
 
 struct cluster {
-    struct member members[HOSTS];
+    unsigned hosts; /* those that have a section */
+    struct member members[MAX_HOSTS];
 };
 
 /* Takes one line of a [party N] section. */
 symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *line);
 
-/* After the last line of `path`: checks that there are three whole, distinct hosts. */
+/* After the last line of `path`: checks that there are at least three hosts, each whole and
+ * distinct. */
 symphony_status cluster_complete(struct cluster *cluster, const char *path);
 
-/* The host with this public key, or PARTIES. */
+/* The host with this public key, or MAX_HOSTS. */
 unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PUBLIC_KEY_BYTES]);
 
 /* A host's section, as it stands in a file. */
@@ -43,7 +45,7 @@ struct member_text {
 struct member_text member_section(const struct cluster *cluster, unsigned host);
 
 /*
- * What the operators read out to each other: a digest of the three public keys, in their order.
+ * What the operators read out to each other: a digest of the public keys, in their order.
  * One of them chooses a key, and could look for two clusters with one digest, hence 256 bits.
  * Version 0.1.0 printed the first half, and operators keep that beside their backups.
  */

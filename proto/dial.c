@@ -209,14 +209,15 @@ static symphony_status reach(struct attempt *attempt, int64_t deadline, enum lin
     return fail(outcome, "%s", text);
 }
 
-static symphony_status greet(struct channel *channel, struct greeting greeting, int64_t deadline)
+static symphony_status greet(struct channel *channel, struct greeting greeting, int64_t deadline,
+                             struct welcome *welcome)
 {
-    struct message welcome = {0};
+    struct message answer = {0};
 
     TRY(greeting_send(channel, greeting));
-    TRY(channel_await(channel, deadline, &welcome));
+    TRY(channel_await(channel, deadline, &answer));
 
-    symphony_status status = welcome_read(welcome);
+    symphony_status status = welcome_read(answer, greeting.role == ROLE_CLIENT ? welcome : NULL);
     if (status == SYMPHONY_E_DENIED && greeting.role == ROLE_CLIENT)
         return because(channel, CAUSE_NOT_ENROLLED, status);
     return status;
@@ -224,14 +225,15 @@ static symphony_status greet(struct channel *channel, struct greeting greeting, 
 
 symphony_status dial_with_cause(const struct member *member, const struct identity *local,
                                 struct greeting greeting, int64_t deadline,
-                                struct channel **channel, enum link_cause *cause)
+                                struct channel **channel, struct welcome *welcome,
+                                enum link_cause *cause)
 {
     struct attempt attempt = {member, local};
 
     *cause = CAUSE_NO_DAEMON;
     symphony_status status = reach(&attempt, deadline, cause);
     if (status == SYMPHONY_OK) {
-        status = greet(attempt.channel, greeting, deadline);
+        status = greet(attempt.channel, greeting, deadline, welcome);
         *cause = attempt.channel->cause;
     }
     if (status == SYMPHONY_OK) {
@@ -248,5 +250,6 @@ symphony_status dial(const struct member *member, const struct identity *local,
 {
     enum link_cause unused;
 
-    return dial_with_cause(member, local, greeting, deadline, channel, &unused);
+    return dial_with_cause(member, local, greeting, deadline, channel, &(struct welcome){0},
+                           &unused);
 }

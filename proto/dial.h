@@ -11,10 +11,11 @@
 symphony_status dial(const struct member *member, const struct identity *local,
                      struct greeting greeting, int64_t deadline, struct channel **channel);
 
-/* The same, and after a failure `cause` says why. */
+/* The same, and a client gets the `welcome`. After a failure `cause` says why. */
 symphony_status dial_with_cause(const struct member *member, const struct identity *local,
                                 struct greeting greeting, int64_t deadline,
-                                struct channel **channel, enum link_cause *cause);
+                                struct channel **channel, struct welcome *welcome,
+                                enum link_cause *cause);
 
 /* Sets what every link needs: no delay for small messages, and probes for a vanished peer. */
 void socket_tune(int fd);

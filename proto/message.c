@@ -38,10 +38,12 @@ symphony_status greeting_send(struct channel *channel, struct greeting greeting)
     put_u8(&body, greeting.lane);
     put_u8(&body, greeting.lanes);
     put_bytes(&body, greeting.lease, ID_BYTES);
+    if (channel->version > FIRST_PROTOCOL_VERSION)
+        put_u8(&body, (uint8_t)greeting.trio);
     return message_send(channel, MESSAGE_GREETING, &body);
 }
 
-bool greeting_read(struct message message, struct greeting *greeting)
+bool greeting_read(struct message message, unsigned version, struct greeting *greeting)
 {
     struct reader reader = reader_of(message.body);
 
@@ -49,22 +51,32 @@ bool greeting_read(struct message message, struct greeting *greeting)
     greeting->lane = get_u8(&reader);
     greeting->lanes = get_u8(&reader);
     get_bytes(&reader, greeting->lease, ID_BYTES);
+    greeting->trio = version > FIRST_PROTOCOL_VERSION ? get_u8(&reader) : trio_hosts(FIRST_TRIO);
     return message.type == MESSAGE_GREETING && reader_done(&reader);
 }
 
-symphony_status welcome_send(struct channel *channel, symphony_status status)
+symphony_status welcome_send(struct channel *channel, symphony_status status,
+                             const struct welcome *welcome)
 {
     struct buffer body = {0};
 
     put_outcome(&body, status);
+    if (status == SYMPHONY_OK && welcome && channel->version > FIRST_PROTOCOL_VERSION) {
+        put_bytes(&body, welcome->keys, sizeof welcome->keys);
+        put_u64(&body, welcome->troubled);
+    }
     return message_send(channel, MESSAGE_WELCOME, &body);
 }
 
-symphony_status welcome_read(struct message message)
+symphony_status welcome_read(struct message message, struct welcome *welcome)
 {
     struct reader reader = reader_of(message.body);
     symphony_status status = get_outcome(&reader);
 
+    if (status == SYMPHONY_OK && welcome) {
+        get_bytes(&reader, welcome->keys, sizeof welcome->keys);
+        welcome->troubled = get_u64(&reader);
+    }
     if (message.type != MESSAGE_WELCOME || !reader_done(&reader))
         return fail(SYMPHONY_E_UNAVAILABLE, "its answer to our greeting is malformed");
     return status;

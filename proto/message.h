@@ -3,6 +3,7 @@
 #define PROTO_MESSAGE_H
 
 #include "proto/channel.h"
+#include "proto/trio.h"
 
 enum message_type {
     MESSAGE_GREETING = 1,
@@ -11,10 +12,11 @@ enum message_type {
     MESSAGE_REPLY = 4,
     MESSAGE_NOTICE = 5,      /* to the leader: this request is here too */
     MESSAGE_PROPOSAL = 6,    /* from the leader: this lane's next batch */
+    MESSAGE_LEDGER = 7,      /* between two hosts: see mpcd/ledger/ */
     MESSAGE_FIRST_STEP = 32, /* from here up, the steps of a run (mpcd/run/exchange.h) */
 };
 
-enum role { ROLE_CLIENT = 1, ROLE_LANE = 2, ROLE_NOTICES = 3, ROLE_POLICY = 4 };
+enum role { ROLE_CLIENT = 1, ROLE_LANE = 2, ROLE_NOTICES = 3, ROLE_POLICY = 4, ROLE_LEDGER = 5 };
 
 /* The first message says what the channel is for. It also proves that the handshake's first
  * message was no replay, so a responder trusts nothing before it. */
@@ -23,14 +25,29 @@ struct greeting {
     uint8_t lane, lanes; /* ROLE_LANE: which lane, and how many the caller runs */
     /* With ROLE_POLICY, a `lane` other than 0 says that the caller's own summary has changed. */
     uint8_t lease[ID_BYTES]; /* ROLE_CLIENT: the same for all connections of one process */
+
+    /* The hosts of the trio that the channel is for. A client that only asks for status names none.
+     */
+    unsigned trio;
 };
 
 symphony_status greeting_send(struct channel *channel, struct greeting greeting);
-bool greeting_read(struct message message, struct greeting *greeting);
+bool greeting_read(struct message message, unsigned version, struct greeting *greeting);
 
-/* The answer to a greeting: a status, and failure_text() with it if it is a failure. */
-symphony_status welcome_send(struct channel *channel, symphony_status status);
-symphony_status welcome_read(struct message message);
+/* What a host tells a client that it lets in, from protocol 2 on. */
+struct welcome {
+    /* The keys that it has for the trio that the client named, by party (rule 25). */
+    uint8_t keys[PARTIES][PUBLIC_KEY_BYTES];
+
+    /* Bit trio_number() is set for each trio of its own that has alarms, or is stalled. */
+    uint64_t troubled;
+};
+
+/* The answer to a greeting: a status, and failure_text() with it if it is a failure. `welcome` is
+ * NULL for all but clients. */
+symphony_status welcome_send(struct channel *channel, symphony_status status,
+                             const struct welcome *welcome);
+symphony_status welcome_read(struct message message, struct welcome *welcome);
 
 /* A status as it travels. A failure carries failure_text() from one thread to the other's. */
 void put_outcome(struct buffer *buffer, symphony_status status);

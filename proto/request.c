@@ -33,9 +33,30 @@ static void get_id(struct reader *reader, struct request_id *id)
     id->serial = get_u64(reader);
 }
 
-symphony_status request_split(struct buffer out[PARTIES], struct request_id id, struct span header,
-                              struct span input, const struct buffer *vouchers,
-                              const struct span *passes)
+static void put_credentials(struct buffer *buffer, const struct credentials *credentials,
+                            unsigned host)
+{
+    put_ticket_view(buffer, credentials->stream, host);
+    put_ticket_view(buffer, credentials->login, host);
+    for (size_t i = 0; i < MAX_KEY_TICKETS; i++)
+        put_ticket_view(buffer, credentials->keys[i], host);
+    put_bytes(buffer, credentials->change, ID_BYTES);
+}
+
+static void get_credentials(struct reader *reader, unsigned version, struct credentials *shown)
+{
+    *shown = (struct credentials){get_blob(reader)};
+    shown->login = get_blob(reader);
+    if (version == FIRST_PROTOCOL_VERSION)
+        return;
+    for (size_t i = 0; i < MAX_KEY_TICKETS; i++)
+        shown->keys[i] = get_blob(reader);
+    get_bytes(reader, shown->change, ID_BYTES);
+}
+
+symphony_status request_split(struct buffer out[PARTIES], struct trio trio, struct request_id id,
+                              struct span header, struct span input,
+                              const struct credentials *credentials)
 {
     uint8_t seeds[EXPLICIT_SHARE][SEED_BYTES];
     struct buffer masked = {0};
@@ -57,8 +78,7 @@ symphony_status request_split(struct buffer out[PARTIES], struct request_id id, 
             unsigned share = (party + side) % PARTIES;
             put_bytes(&out[party], shares[share], travelling_bytes(share, input.length));
         }
-        put_blob(&out[party], vouchers ? buffer_span(&vouchers[party]) : (struct span){0});
-        put_blob(&out[party], passes ? passes[party] : (struct span){0});
+        put_credentials(&out[party], credentials, trio.hosts[party]);
         failed |= out[party].failed;
     }
     sodium_memzero(seeds, sizeof seeds);
@@ -66,18 +86,18 @@ symphony_status request_split(struct buffer out[PARTIES], struct request_id id, 
     return failed ? out_of_memory() : SYMPHONY_OK;
 }
 
-bool request_read(struct span body, unsigned party, struct request_view *request)
+bool request_read(struct span body, unsigned version, unsigned party, struct request_view *request)
 {
     struct reader reader = reader_of(body);
 
+    request->version = version;
     get_id(&reader, &request->id);
     request->header = get_blob(&reader);
     request->input_bytes = get_u32(&reader);
     for (unsigned side = 0; side < SIDES; side++)
         request->shares[side] =
             get_span(&reader, travelling_bytes((party + side) % PARTIES, request->input_bytes));
-    request->voucher = get_blob(&reader);
-    request->pass = get_blob(&reader);
+    get_credentials(&reader, version, &request->shown);
     return reader_done(&reader) && request->header.length > 0 &&
            request->input_bytes <= MAX_INPUT_BYTES;
 }
@@ -103,7 +123,7 @@ void reply_refusal(struct buffer *out, struct request_id id, symphony_status sta
 }
 
 void reply_result(struct buffer *out, struct request_id id, struct span public_part,
-                  const struct span shares[SIDES], struct span voucher)
+                  const struct span shares[SIDES], struct span ticket, const uint8_t *generation)
 {
     uint8_t digest[DIGEST_BYTES];
 
@@ -114,7 +134,9 @@ void reply_result(struct buffer *out, struct request_id id, struct span public_p
     put_blob(out, public_part);
     put_blob(out, shares[PREVIOUS]);
     put_bytes(out, digest, sizeof digest);
-    put_blob(out, voucher);
+    put_blob(out, ticket);
+    if (generation)
+        put_bytes(out, generation, DIGEST_BYTES);
 }
 
 bool reply_read(struct span body, struct reply_view *reply)
@@ -123,17 +145,20 @@ bool reply_read(struct span body, struct reply_view *reply)
 
     *reply = (struct reply_view){0};
     get_id(&reader, &reply->id);
+    reply->changes_stopped = reader.rest.length > 0 && reader.rest.bytes[0] == E_CHANGES_STOPPED;
     reply->status = get_outcome(&reader);
     if (reply->status == SYMPHONY_OK) {
         reply->public_part = get_blob(&reader);
         reply->share = get_blob(&reader);
         reply->digest = get_span(&reader, DIGEST_BYTES);
-        reply->voucher = get_blob(&reader);
+        reply->ticket = get_blob(&reader);
+        reply->generation = get_span(&reader, DIGEST_BYTES);
     }
     return reader_done(&reader);
 }
 
-symphony_status reply_join(const struct reply_view replies[PARTIES], struct buffer *output)
+symphony_status reply_join(struct trio trio, const struct reply_view replies[PARTIES],
+                           struct buffer *output)
 {
     size_t length = replies[0].share.length;
 
@@ -147,7 +172,7 @@ symphony_status reply_join(const struct reply_view replies[PARTIES], struct buff
             return fail(SYMPHONY_E_CHEATED,
                         "parties %u and %u gave different shares of the result, so a daemon "
                         "misbehaves: tell the operators",
-                        other, party);
+                        trio.hosts[other], trio.hosts[party]);
     }
 
     uint8_t *joined = put_space(output, length);
@@ -166,45 +191,6 @@ symphony_status status_request_send(struct channel *channel)
     put_id(&body, (struct request_id){0});
     put_blob(&body, (struct span){(const uint8_t[]){OPERATION_STATUS}, 1});
     put_u32(&body, 0);
-    put_blob(&body, (struct span){0});
-    put_blob(&body, (struct span){0});
+    put_credentials(&body, &(struct credentials){0}, 0);
     return message_send(channel, MESSAGE_REQUEST, &body);
-}
-
-void put_health(struct buffer *buffer, const struct health *health)
-{
-    put_u8(buffer, health->lanes);
-    put_u8(buffer, health->lanes_up);
-    put_u32(buffer, health->alarms);
-    put_u8(buffer, health->halted);
-    put_u64(buffer, health->batches);
-    put_u64(buffer, health->rounds);
-    put_u64(buffer, health->bytes_sent);
-    put_text(buffer, health->version);
-    put_text(buffer, health->kernel);
-    put_text(buffer, health->io);
-    put_u8(buffer, health->comparing);
-    put_u64(buffer, health->unmatched);
-    put_u32(buffer, health->round_trip_us);
-    put_text(buffer, health->complaint);
-    put_blob(buffer, health->grants);
-}
-
-void get_health(struct reader *reader, struct health *health)
-{
-    health->lanes = get_u8(reader);
-    health->lanes_up = get_u8(reader);
-    health->alarms = get_u32(reader);
-    health->halted = get_u8(reader) != 0;
-    health->batches = get_u64(reader);
-    health->rounds = get_u64(reader);
-    health->bytes_sent = get_u64(reader);
-    get_text(reader, health->version, sizeof health->version);
-    get_text(reader, health->kernel, sizeof health->kernel);
-    get_text(reader, health->io, sizeof health->io);
-    health->comparing = get_u8(reader) != 0;
-    health->unmatched = get_u64(reader);
-    health->round_trip_us = get_u32(reader);
-    get_text(reader, health->complaint, sizeof health->complaint);
-    health->grants = get_blob(reader);
 }

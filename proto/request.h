@@ -5,15 +5,16 @@
  * input. Shares 0 and 1 travel as seeds; share 2 is the input XOR their expansions. A reply has a
  * public part, one share of the output, and the digest of the party's other share.
  *
- * A reply may also have a voucher: the daemon's shares of a secret chaining state, sealed so that
- * only it can read them. The client hands each daemon its own with the next request. A pass
- * is a voucher for a login, and goes with every request.
+ * A reply may also have a ticket (ticket.h), and a request shows those that it needs. In protocol 1
+ * a request has no change id and no tickets of keys, and shows a login by a pass of each host's
+ * own.
  */
 #ifndef PROTO_REQUEST_H
 #define PROTO_REQUEST_H
 
 #include "proto/channel.h"
 #include "proto/object.h"
+#include "proto/ticket.h"
 
 #define SEED_BYTES 32
 
@@ -41,13 +42,25 @@ enum operation {
     OPERATION_COPY = 10,   /* id, name, rules, attributes -> object */
     OPERATION_UPDATE =
         11, /* id, rules, attributes, if the input is data, old attributes -> object */
-    OPERATION_TOKENS = 12,   /* -> the next slot or 0, and each token's state */
-    OPERATION_LOGIN = 13,    /* token, role -> verdict. The voucher is a pass. */
-    OPERATION_SET_PIN = 14,  /* token, role, inits, slot, label. No input removes the PIN. */
+    OPERATION_TOKENS = 12, /* -> the next slot or 0, and each token's state */
+    OPERATION_LOGIN = 13,  /* token, role -> verdict. The ticket is a login. */
+
+    /* token, role, inits, slot, label. No input removes the PIN. The ticket is a login with the new
+     * PIN, except in the reply to a repeated change. */
+    OPERATION_SET_PIN = 14,
     OPERATION_UNDELETE = 15, /* id -> object */
     OPERATION_PURGE = 16,    /* id */
-    OPERATION_REFRESH =
-        17, /* id to start after, whether only to look -> next id, or zeros at the end */
+
+    /* id to start after, whether only to look -> the last id that is done, or zeros at the end. In
+     * protocol 2 a step does many objects, and their number follows, in 32 bits. */
+    OPERATION_REFRESH = 17,
+
+    /* a temporary key's id, or zeros for the login. The ticket is one of the newest generation. */
+    OPERATION_RENEW = 18,
+
+    /* Only the cluster asks for these. */
+    OPERATION_FOUND = 19, /* draws the first generation */
+    OPERATION_TICK = 20,  /* moves the table's time on */
     OPERATION_LIMIT
 };
 
@@ -55,60 +68,62 @@ struct request_id {
     uint64_t session, serial;
 };
 
+/* A request names two keys at most: a key, and its parent. */
+#define MAX_KEY_TICKETS 2
+
+/* All of it may be empty. The client has whole tickets here, and a host its views of them. */
+struct credentials {
+    struct span stream, login, keys[MAX_KEY_TICKETS];
+
+    /* Random, and the same in every attempt at one call, so that a change is made once. */
+    uint8_t change[ID_BYTES];
+};
+
 struct request_view {
+    unsigned version; /* of the protocol */
     struct request_id id;
     struct span header; /* starts with the operation */
     size_t input_bytes;
     struct span shares[SIDES]; /* as they travel */
-    struct span voucher, pass;
+    struct credentials shown;
 };
 
-/* Writes the request for each of the three parties, with fresh shares of `input`. `vouchers` and
- * `passes` have one for each, or are NULL. */
-symphony_status request_split(struct buffer out[PARTIES], struct request_id id, struct span header,
-                              struct span input, const struct buffer *vouchers,
-                              const struct span *passes);
-bool request_read(struct span body, unsigned party, struct request_view *request);
+/* Writes the request for each party of the trio, with fresh shares of `input` (rule 14). */
+symphony_status request_split(struct buffer out[PARTIES], struct trio trio, struct request_id id,
+                              struct span header, struct span input,
+                              const struct credentials *credentials);
+bool request_read(struct span body, unsigned version, unsigned party, struct request_view *request);
 
 /* Writes out the input_bytes of the share that `party` holds on `side`. */
 void request_expand(const struct request_view *request, unsigned party, unsigned side,
                     uint8_t *share);
 
+/*
+ * A refusal that only travels. Changes are stopped in the whole cluster, so another trio would say
+ * the same. It is read as SYMPHONY_E_UNAVAILABLE, with `changes_stopped` set.
+ */
+#define E_CHANGES_STOPPED ((symphony_status)64)
+
 struct reply_view {
     struct request_id id;
     symphony_status status; /* a failure's cause is in failure_text() */
-    struct span public_part, share, digest, voucher;
+    bool changes_stopped;
+    struct span public_part, share, digest, ticket;
+    struct span generation; /* the newest that the host knows, so that tickets can be renewed */
 };
 
-/* Each replaces the contents of `out`. A refusal carries failure_text(). */
+/* Each replaces the contents of `out`. A refusal carries failure_text(). A result for a client of
+ * protocol 1 has a NULL `generation`. */
 void reply_refusal(struct buffer *out, struct request_id id, symphony_status status);
 void reply_result(struct buffer *out, struct request_id id, struct span public_part,
-                  const struct span shares[SIDES], struct span voucher);
+                  const struct span shares[SIDES], struct span ticket, const uint8_t *generation);
 bool reply_read(struct span body, struct reply_view *reply);
 
 /* Checks each output share against the digest from its other holder, and appends their XOR. */
-symphony_status reply_join(const struct reply_view replies[PARTIES], struct buffer *output);
+symphony_status reply_join(struct trio trio, const struct reply_view replies[PARTIES],
+                           struct buffer *output);
 
-struct health {
-    uint8_t lanes, lanes_up;
-    uint32_t alarms;
-    bool halted;
-    uint64_t batches, rounds, bytes_sent;
-    char version[32], kernel[32], io[32];
-    bool comparing;                     /* its store with the peers' */
-    uint64_t unmatched;                 /* objects on which the stores differ beyond repair */
-    uint32_t round_trip_us;             /* to the next party */
-    char complaint[FAILURE_TEXT_BYTES]; /* why it cannot reach that one, or "" */
-    struct span grants;                 /* texts: each right that its policy gives the caller */
-};
-
-#define MAX_GRANT_BYTES (2 * NAME_BYTES + 32)
-#define MAX_GRANTS_BYTES ((size_t)256 << 10)
-
-/* Asks for a daemon's health. The request has the id of all zeros. */
+/* Asks for a daemon's health (health.h). The request has the id of all zeros. */
 symphony_status status_request_send(struct channel *channel);
-
-void put_health(struct buffer *buffer, const struct health *health);
-void get_health(struct reader *reader, struct health *health);
 
 #endif

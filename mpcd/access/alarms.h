@@ -1,4 +1,4 @@
-/* Rule 12: each failed check is stored, and after three the daemon refuses work. */
+/* Rule 12: each failed check is stored with its trio, and three close that trio at this host. */
 #ifndef MPCD_ACCESS_ALARMS_H
 #define MPCD_ACCESS_ALARMS_H
 
@@ -13,19 +13,25 @@
 struct alarms {
     struct database *database;
     struct audit *audit;
-    atomic_uint stored;
-    atomic_uint unstored; /* those that the disk refused count too, while the daemon runs */
+    const struct cluster *cluster;
+
+    /* By trio_number(). Those that the disk refused count too, while the daemon runs. */
+    atomic_uint stored[MAX_TRIOS], unstored[MAX_TRIOS];
 };
 
-void alarms_init(struct alarms *alarms, struct database *database, struct audit *audit);
+/* An alarm names identities, so it does not count against a host that has taken another's number.
+ */
+void alarms_init(struct alarms *alarms, struct database *database, struct audit *audit,
+                 const struct cluster *cluster);
 
 /* Stores and logs an alarm whose cause is failure_text(). */
-void alarms_raise(struct alarms *alarms);
+void alarms_raise(struct alarms *alarms, struct trio trio);
 
+unsigned alarms_of(struct alarms *alarms, struct trio trio);
 unsigned alarms_count(struct alarms *alarms);
 
-/* SYMPHONY_E_CHEATED if the daemon has halted. */
-symphony_status alarms_allow_work(struct alarms *alarms);
+/* SYMPHONY_E_CHEATED if this host has closed the trio. */
+symphony_status alarms_allow_work(struct alarms *alarms, struct trio trio);
 
 symphony_status alarms_print(struct alarms *alarms, FILE *out);
 symphony_status alarms_clear(struct alarms *alarms);

@@ -19,6 +19,7 @@ struct audit_time audit_time_now(void);
 
 /* A NULL member is left out of the line. */
 struct audit_record {
+    unsigned trio;      /* its hosts, or 0 for an event */
     const char *client; /* its name in this host's policy */
     symphony_status status;
     const char *address; /* from which the client called */

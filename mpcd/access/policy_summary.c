@@ -88,8 +88,8 @@ void summary_post(struct summary_board *board, unsigned peer, const struct polic
 static symphony_status send_posted(const struct buffer *encoded, struct channel *channel)
 {
     if (encoded->length == 0 || encoded->failed)
-        return welcome_send(channel, fail(SYMPHONY_E_UNAVAILABLE, "it has no summary yet"));
-    TRY(welcome_send(channel, SYMPHONY_OK));
+        return welcome_send(channel, fail(SYMPHONY_E_UNAVAILABLE, "it has no summary yet"), NULL);
+    TRY(welcome_send(channel, SYMPHONY_OK, NULL));
     return channel_send(channel, MESSAGE_REPLY, buffer_span(encoded));
 }
 

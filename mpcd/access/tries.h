@@ -1,19 +1,32 @@
-/* This daemon's own count of the wrong tries of each PIN. */
+/*
+ * This host's own count of the wrong tries of each PIN. A count belongs to one value of a PIN, so a
+ * new PIN starts at zero at every host, even one that was down when it was set.
+ */
 #ifndef MPCD_ACCESS_TRIES_H
 #define MPCD_ACCESS_TRIES_H
 
 #include "mpcd/store/store.h"
 
-symphony_status tries_count(struct database *database, const uint8_t pin[ID_BYTES],
-                            uint64_t *count);
+symphony_status tries_count(struct database *database, const struct object *pin, uint64_t *count);
 
-/* It is on the disk when this returns. */
-symphony_status tries_add(struct database *database, const uint8_t pin[ID_BYTES]);
+/*
+ * Says why this trio gets no try, if it gets none. A cheater could lock a PIN by breaking off
+ * tries, each of which counts. So where there is `another_trio`, one that has left a try unfinished
+ * gets no more once the count is three.
+ */
+symphony_status tries_allow(struct database *database, const struct object *pin, struct trio trio,
+                            bool another_trio);
 
-/* With NULL, those of every PIN. */
+/* Tests that again and raises the count, in one transaction. It is on the disk when this returns.
+ */
+symphony_status tries_begin(struct database *database, const struct object *pin, struct trio trio,
+                            bool another_trio);
+
+/* The try has its verdict. A right PIN resets the count. */
+symphony_status tries_end(struct database *database, const struct object *pin, struct trio trio,
+                          bool right);
+
+/* For a PIN's earlier values, or with NULL for every PIN. */
 symphony_status tries_forget(struct database *database, const uint8_t *pin);
-
-/* Visits the PINs that this daemon has locked. */
-symphony_status tries_visit_locked(struct store *store, record_visitor *visit, void *context);
 
 #endif

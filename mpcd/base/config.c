@@ -10,6 +10,7 @@
 
 #define DEFAULT_BULK_LANES 32
 #define DEFAULT_GRACE_DAYS 7
+#define DEFAULT_TICKET_DAYS 30
 #define MAX_GRACE_DAYS 3650
 #define DEFAULT_MAX_OBJECTS 1000000
 #define MAX_MAX_OBJECTS 100000000
@@ -45,15 +46,17 @@ static symphony_status visit(void *context, const struct ini_line *line)
     if (ini_section_is(line, "party"))
         return cluster_visit(&config->cluster, line);
     if (!ini_section_is(line, "daemon") || line->label[0])
-        return ini_unknown_section(line, "[daemon] and [party 0] to [party 2]");
+        return ini_unknown_section(line, "[daemon] and [party 0] to [party 6]");
     if (!line->key)
         return SYMPHONY_OK;
     if (ini_key_is(line, "party"))
-        return read_count(line->value, 0, HOSTS - 1, &config->host);
+        return read_count(line->value, 0, MAX_HOSTS - 1, &config->host);
     if (ini_key_is(line, "bulk_lanes"))
         return read_count(line->value, 1, MAX_BULK_LANES, &config->bulk_lanes);
     if (ini_key_is(line, "grace_days"))
         return read_count(line->value, 0, MAX_GRACE_DAYS, &config->grace_days);
+    if (ini_key_is(line, "ticket_days"))
+        return read_count(line->value, 1, MAX_GRACE_DAYS, &config->ticket_days);
     if (ini_key_is(line, "max_objects"))
         return read_count(line->value, 1, MAX_MAX_OBJECTS, &config->max_objects);
     if (ini_key_is(line, "listen"))
@@ -66,9 +69,9 @@ static symphony_status visit(void *context, const struct ini_line *line)
     for (size_t i = 0; i < COUNT_OF(PATHS); i++)
         if (ini_key_is(line, PATHS[i].key))
             return ini_path(line, (char *)config + PATHS[i].at);
-    return ini_unknown_key(line,
-                           "party, identity, store, store_key, policy, listen, audit, control, "
-                           "metrics, grace_days, max_objects, bulk_lanes and pid_file");
+    return ini_unknown_key(
+        line, "party, identity, store, store_key, policy, listen, audit, control, "
+              "metrics, grace_days, ticket_days, max_objects, bulk_lanes and pid_file");
 }
 
 static symphony_status missing(const char *path, const char *key)
@@ -80,11 +83,11 @@ symphony_status config_parse(const char *path, struct config *config)
 {
     char metrics[MAX_ADDRESS_BYTES];
 
-    *config = (struct config){HOSTS, DEFAULT_BULK_LANES, DEFAULT_GRACE_DAYS, DEFAULT_MAX_OBJECTS,
-                              .usual_metrics = true};
+    *config = (struct config){MAX_HOSTS,           DEFAULT_BULK_LANES,  DEFAULT_GRACE_DAYS,
+                              DEFAULT_TICKET_DAYS, DEFAULT_MAX_OBJECTS, .usual_metrics = true};
     snprintf(config->file, sizeof config->file, "%s", path);
     TRY(ini_read(path, NULL, visit, config));
-    if (config->host == HOSTS)
+    if (config->host == MAX_HOSTS)
         return missing(path, "party");
     for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
         char *value = (char *)config + PATHS[i].at;

@@ -99,18 +99,3 @@ uint8_t *output(struct run *run, struct secret x)
     open_bytes(run, STEP_OUTPUT, value, (const uint8_t *[]){x.share[0], x.share[1]}, x.length);
     return value;
 }
-
-/* What is opened is the sharing of zero that is added, which depends on no secret (rule 3). It
- * tells a party only the third share of a sum that it knows. */
-void secret_renew(struct run *run, struct secret x)
-{
-    struct secret zero = secret_zeros(run, x.length);
-    uint8_t *sum = scratch(run, x.length);
-
-    reshare_bytes(run, STEP_RENEW, zero.share, x.length);
-    open_bytes(run, STEP_OPEN_RENEWAL, sum, (const uint8_t *[]){zero.share[0], zero.share[1]},
-               x.length);
-    if (!sodium_is_zero(sum, x.length))
-        run_caught(run, "new shares would have changed a key");
-    secret_add(x, zero);
-}

@@ -53,8 +53,4 @@ void secret_wipe(struct secret x);
 /* One round, allowed only after verify() has passed (rules 3 and 8). Zeros on failure. */
 uint8_t *output(struct run *run, struct secret x);
 
-/* Two rounds. Gives x new shares, which are useless beside the old, and checks that its value is
- * unchanged. */
-void secret_renew(struct run *run, struct secret x);
-
 #endif

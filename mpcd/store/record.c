@@ -1,89 +1,75 @@
 #include "mpcd/store/record.h"
 
-#include "mpcd/store/database.h"
-#include "mpcd/store/sealing.h"
+#include <string.h>
+
 #include "proto/digest.h"
 
-void commit_to_share(uint8_t commitment[DIGEST_BYTES], const struct record *record, unsigned side)
+#define RECORD_VERSION 1
+
+void object_row_key(const uint8_t id[ID_BYTES], uint8_t key[LEDGER_KEY_BYTES])
 {
+    digest_of(key, "symphony row of an object", id_span(id));
+}
+
+symphony_status record_row(const struct record *record, struct buffer *encoded,
+                           struct ledger_row *row)
+{
+    buffer_clear(encoded);
+    put_u8(encoded, RECORD_VERSION);
+    put_object(encoded, &record->object);
+    put_u64(encoded, record->since);
+    put_bytes(encoded, record->masked.nonce, MASK_NONCE_BYTES);
+    put_bytes(encoded, record->masked.bytes, record->object.rules.bytes);
+
+    *row = (struct ledger_row){.kind = ROW_OBJECT, .value = buffer_span(encoded)};
+    object_row_key(record->object.id, row->key);
+    memcpy(row->generation, record->masked.generation, DIGEST_BYTES);
+    return encoded->failed ? out_of_memory() : SYMPHONY_OK;
+}
+
+static struct ledger_row claim(enum row_kind kind, const struct object *object, struct span first,
+                               struct span second)
+{
+    struct ledger_row row = {.kind = (uint8_t)kind, .value = id_span(object->id)};
     struct digest digest;
 
-    digest_begin(&digest, "symphony share commitment");
-    digest_add(&digest, record->salts[side], SALT_BYTES);
-    digest_add(&digest, record->object.id, ID_BYTES);
-    digest_add(&digest, record->object.run, ID_BYTES);
-    digest_add(&digest, record->shares[side], record->object.rules.bytes);
-    digest_end(&digest, commitment, DIGEST_BYTES);
+    digest_begin(&digest, "symphony row of a claim");
+    digest_add(&digest, &row.kind, sizeof row.kind);
+    digest_add(&digest, first.bytes, first.length);
+    digest_add(&digest, second.bytes, second.length);
+    digest_end(&digest, row.key, LEDGER_KEY_BYTES);
+    return row;
 }
 
-static struct buffer associated_data(const struct row_key *key, struct span metadata)
+size_t claim_rows(const struct object *object, struct ledger_row rows[MAX_CLAIMS])
 {
-    struct buffer associated = {0};
+    size_t count = 0;
 
-    put_text(&associated, "symphony store");
-    put_u8(&associated, STORE_FORMAT_VERSION);
-    put_u8(&associated, (uint8_t)key->host);
-    put_blob(&associated, metadata);
-    return associated;
+    if (object->state != OBJECT_LIVE)
+        return 0;
+    rows[count++] =
+        claim(ROW_NAME, object, span_of_text(object->token), span_of_text(object->name));
+    if (object->object_class == OBJECT_PIN && object->slot != 0)
+        rows[count++] =
+            claim(ROW_SLOT, object, span_of_text(decimal(object->slot).digits), span_of_text(""));
+    return count;
 }
 
-void seal_row(struct buffer *sealed, const struct row_key *key, struct span metadata,
-              struct span plain)
+bool record_decode(struct span encoded_row, struct record *record)
 {
-    struct buffer associated = associated_data(key, metadata);
+    struct ledger_row row;
 
-    sealed->failed |= associated.failed;
-    seal(sealed, key->key, buffer_span(&associated), plain);
-    buffer_free(&associated);
-}
-
-bool unseal_row(struct buffer *plain, const struct row_key *key, struct span metadata,
-                struct span sealed)
-{
-    struct buffer associated = associated_data(key, metadata);
-    bool opened = !associated.failed && unseal(plain, key->key, buffer_span(&associated), sealed);
-
-    buffer_free(&associated);
-    return opened;
-}
-
-void seal_record(struct buffer *metadata, struct buffer *sealed, const struct row_key *key,
-                 const struct record *record)
-{
-    struct buffer secrets = {0};
-
-    put_object(metadata, &record->object);
-    for (unsigned side = 0; side < SIDES; side++) {
-        put_bytes(&secrets, record->shares[side], record->object.rules.bytes);
-        put_bytes(&secrets, record->salts[side], SALT_BYTES);
-    }
-    put_bytes(&secrets, record->commitment, DIGEST_BYTES);
-    sealed->failed |= metadata->failed || secrets.failed;
-    seal_row(sealed, key, buffer_span(metadata), buffer_span(&secrets));
-    buffer_free(&secrets);
-}
-
-static bool get_record(struct record *record, struct reader metadata, struct reader secrets)
-{
-    get_object(&metadata, &record->object);
-    if (!reader_done(&metadata))
+    if (!ledger_row_decode(encoded_row, &row) || row.kind != ROW_OBJECT)
         return false;
-    for (unsigned side = 0; side < SIDES; side++) {
-        get_bytes(&secrets, record->shares[side], record->object.rules.bytes);
-        get_bytes(&secrets, record->salts[side], SALT_BYTES);
-    }
-    get_bytes(&secrets, record->commitment, DIGEST_BYTES);
-    return reader_done(&secrets);
-}
 
-bool unseal_record(struct record *record, const struct row_key *key, struct span metadata,
-                   struct span sealed)
-{
-    struct buffer secrets = {0};
-
-    *record = (struct record){0};
-    bool sound = unseal_row(&secrets, key, metadata, sealed) &&
-                 get_record(record, reader_of(metadata), reader_of(buffer_span(&secrets)));
-    buffer_free(&secrets);
-    return sound;
+    struct reader reader = reader_of(row.value);
+    uint8_t version = get_u8(&reader);
+    get_object(&reader, &record->object);
+    record->since = get_u64(&reader);
+    get_bytes(&reader, record->masked.nonce, MASK_NONCE_BYTES);
+    if (!reader.failed)
+        get_bytes(&reader, record->masked.bytes, record->object.rules.bytes);
+    memcpy(record->masked.generation, row.generation, DIGEST_BYTES);
+    ledger_row_digest(encoded_row, record->digest);
+    return reader_done(&reader) && version == RECORD_VERSION;
 }

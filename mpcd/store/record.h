@@ -1,47 +1,43 @@
-/* One version of an object as this host holds it, and its sealed form in a row of the store. */
+/*
+ * An object as the table has it. Its value is masked, so all of a record is the same at every host,
+ * and none of it is secret. A record is one row of the table, and a live one claims its name, and
+ * its token's slot, by a row each.
+ */
 #ifndef MPCD_STORE_RECORD_H
 #define MPCD_STORE_RECORD_H
 
-#include "mpcd/binary/secret.h"
-#include "proto/identity.h"
+#include "mpcd/ledger/row.h"
 #include "proto/object.h"
+#include "proto/ticket.h"
 
-#define SALT_BYTES 32
+/* The value, XOR the pads that all the generation's seeds give for the nonce. */
+struct masked {
+    uint8_t generation[DIGEST_BYTES];
+    uint8_t nonce[MASK_NONCE_BYTES];
+    uint8_t bytes[SYMPHONY_MAX_KEY_BYTES];
+};
 
 struct record {
     struct object object;
-    uint8_t shares[SIDES][SYMPHONY_MAX_KEY_BYTES];
-
-    /* For rebuilding a lost host: the salts of the commitments to our two shares, and the
-     * commitment to the share that we lack. */
-    uint8_t salts[SIDES][SALT_BYTES];
-    uint8_t commitment[DIGEST_BYTES];
+    uint64_t since; /* of a deleted key: when, in seconds since 1970 */
+    struct masked masked;
+    uint8_t digest[DIGEST_BYTES]; /* of its row, if it was read from the table; else zero */
 };
 
-static inline struct secret record_value(struct record *record)
-{
-    return (struct secret){{record->shares[0], record->shares[1]}, record->object.rules.bytes};
-}
+/* The numbers are stored. */
+enum row_kind { ROW_OBJECT = 1, ROW_NAME = 2, ROW_SLOT = 3 };
 
-/* The salted commitment to one of our shares. The host that lacks the share lacks the salt too, so
- * the commitment tells it nothing, even about a key of one byte. */
-void commit_to_share(uint8_t commitment[DIGEST_BYTES], const struct record *record, unsigned side);
+void object_row_key(const uint8_t id[ID_BYTES], uint8_t key[LEDGER_KEY_BYTES]);
 
-/* What a row is sealed under, so that it cannot be moved to another store, host or format. */
-struct row_key {
-    uint8_t key[SECRET_BYTES];
-    unsigned host;
-};
+/* The record's own row. Its value is in `encoded`, whose contents are replaced. */
+symphony_status record_row(const struct record *record, struct buffer *encoded,
+                           struct ledger_row *row);
 
-/* Each appends to its buffer. `metadata` is authenticated, and not encrypted. */
-void seal_row(struct buffer *sealed, const struct row_key *key, struct span metadata,
-              struct span plain);
-bool unseal_row(struct buffer *plain, const struct row_key *key, struct span metadata,
-                struct span sealed);
+/* The claims that the object has in its present state. Their values point at its id. */
+#define MAX_CLAIMS 2
+size_t claim_rows(const struct object *object, struct ledger_row rows[MAX_CLAIMS]);
 
-void seal_record(struct buffer *metadata, struct buffer *sealed, const struct row_key *key,
-                 const struct record *record);
-bool unseal_record(struct record *record, const struct row_key *key, struct span metadata,
-                   struct span sealed);
+/* From the encoding of a ROW_OBJECT. False if it is anything else. */
+bool record_decode(struct span encoded_row, struct record *record);
 
 #endif

@@ -1,0 +1,17 @@
+/* The links that carry the ledger's messages, one between each two hosts, and the thread that
+ * moves them and keeps the ledger's time. */
+#ifndef MPCD_DAEMON_MESH_H
+#define MPCD_DAEMON_MESH_H
+
+#include "mpcd/table/table.h"
+#include "proto/channel.h"
+
+struct mesh;
+
+symphony_status mesh_start(const struct config *config, struct table *table, struct mesh **mesh);
+
+/* For the server: takes over a link that `host` has dialled with ROLE_LEDGER, once it is welcomed.
+ */
+void mesh_offer(struct mesh *mesh, unsigned host, struct channel *channel);
+
+#endif

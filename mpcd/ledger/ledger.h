@@ -1,0 +1,221 @@
+/*
+ * The ledger: one host's part in keeping the table that all hosts share. docs/ledger.md has the
+ * protocol.
+ *
+ * It does no I/O. Its owner gives it a disk, carries its messages, and tells it the time. One
+ * thread at a time may call it, and no callback may call it back except through the functions that
+ * take a const ledger. After any other call, or a run of them, the owner calls ledger_run().
+ */
+#ifndef MPCD_LEDGER_LEDGER_H
+#define MPCD_LEDGER_LEDGER_H
+
+#include "mpcd/ledger/disk.h"
+#include "mpcd/ledger/entry.h"
+
+#define LEDGER_MAX_MESSAGE_BYTES ((1 << 20) + 4096)
+#define LEDGER_MAX_WAITS 256 /* submissions and waits that have no verdict yet */
+
+struct ledger;
+
+struct ledger_time {
+    int64_t ms;       /* monotonic */
+    uint64_t seconds; /* since 1970 */
+};
+
+/* ---- What becomes of an entry ---- */
+
+enum ledger_fate {
+    FATE_APPLIED, /* and a quorum has said so: the reply may leave (rule 19) */
+    FATE_FAILED,  /* this entry has changed nothing, and never will, at any host */
+    FATE_UNKNOWN, /* it may have applied, or may yet */
+};
+
+/* The numbers of the failures are stored. */
+enum ledger_reason {
+    REASON_NONE,
+
+    /* Why an entry failed. After the first three, a new entry may well succeed. */
+    REASON_READ_MOVED,
+    REASON_OLD_GENERATION,
+    REASON_OLD_TERM,
+    REASON_EXPIRED,
+    REASON_GENERATIONS_FULL, /* each of them still masks rows */
+
+    /* Why changes are stopped, or a fate is not known. */
+    REASON_NOT_FOUNDED, /* also while a replace or a migration waits for a host */
+    REASON_CATCHING_UP,
+    REASON_DISK, /* this host cannot write */
+    REASON_KEEPER_AWAY,
+    REASON_NO_QUORUM,
+    REASON_SPLIT, /* hosts have signed different blocks */
+    REASON_NEW_TERM,
+    REASON_SLOW,      /* nothing is known to be wrong */
+    REASON_FORGOTTEN, /* this host was away for longer than receipts are kept */
+};
+
+struct ledger_verdict {
+    enum ledger_fate fate;
+    enum ledger_reason reason;
+    struct span outcome; /* if applied: the stored one of its request id. Valid in the callback. */
+    bool repeated;       /* if applied: that outcome is another entry's, and this one did nothing */
+    size_t read;         /* for REASON_READ_MOVED: the first of the entry's reads that has */
+    unsigned missing;    /* if unknown: the hosts that are waited for */
+    char text[FAILURE_TEXT_BYTES]; /* unless applied: the cause and the remedy */
+};
+
+/* ---- Its owner ---- */
+
+enum ledger_event {
+    EVENT_TABLE,       /* another table is applied. Comes after the commit, before any verdict. */
+    EVENT_KEYRING,     /* ledger_keyring() has other generations or seeds */
+    EVENT_STANDING,    /* ledger_standing() has another term, or `may_serve` has changed */
+    EVENT_SEEDS_SENT,  /* seeds went to or came from `host`: give that link new keys */
+    EVENT_SEEDS_WIPED, /* seeds were removed from the disk: clear them out of its journal */
+    EVENT_DAMAGE,      /* a part of the table is damaged here, and will be fetched */
+    EVENT_REPAIRED,
+    EVENT_CHEATER, /* `host` has signed two blocks for one height */
+};
+
+struct ledger_owner {
+    void *context;
+
+    /* Over a link that is encrypted, and authenticated by the configured identity of `host`. The
+     * message may hold seeds, and is valid during the call. It may be lost, delayed or repeated. */
+    void (*send)(void *context, unsigned host, struct span message);
+
+    /* Once for each ledger_submit() and ledger_await() that succeeded and was not given up. */
+    void (*decided)(void *context, uint64_t tag, const struct ledger_verdict *verdict);
+
+    /* `host` is this one, unless the event says otherwise. */
+    void (*notice)(void *context, enum ledger_event event, unsigned host);
+};
+
+struct ledger_settings {
+    unsigned self;
+    struct ledger_signer signer;
+    struct ledger_members configured; /* its signing keys are not read */
+    uint64_t lease_seconds;           /* ticket_days */
+    bool has_released_rows;           /* then it never founds an empty cluster */
+    uint8_t entropy[SECRET_BYTES];    /* fresh random bytes */
+};
+
+/* Reads a few records, and no row. It copies its arguments. SYMPHONY_E_CONFIG if the configured
+ * members are not the table's, unless that is a `replace` on three hosts. */
+symphony_status ledger_open(const struct ledger_settings *settings, const struct ledger_disk *disk,
+                            const struct ledger_owner *owner, struct ledger **ledger);
+
+/* Drops all waits without a verdict. */
+void ledger_close(struct ledger *ledger);
+
+/* For a disk that is not open, and has just been filled from a backup. The host may have signed
+ * more than the backup knows, so it will hear all the others before it signs a block. */
+symphony_status ledger_mark_restored(const struct ledger_disk *disk);
+
+/* Does what is due, and returns the time in ms at which to call it again at the latest. */
+int64_t ledger_run(struct ledger *ledger, struct ledger_time now);
+
+/* All links begin as down. A new link that takes the place of another is told as up again. */
+void ledger_link(struct ledger *ledger, unsigned host, bool up);
+
+/* False if the message is malformed or of another version. It is then ignored. */
+bool ledger_receive(struct ledger *ledger, unsigned host, struct span message,
+                    struct ledger_time now);
+
+/* ---- Changes ---- */
+
+/* Has the entry ordered, and waits for its fate. Any hosts of its trio may submit it, any number of
+ * times. SYMPHONY_E_CHEATED if a signature is wrong, and SYMPHONY_E_UNAVAILABLE if too many wait or
+ * it is of another cluster id. Even so another host may have submitted it. */
+symphony_status ledger_submit(struct ledger *ledger, struct span body,
+                              const struct entry_signatures *signatures, uint64_t tag);
+
+/* Waits until the stored outcome of a request is acknowledged. SYMPHONY_E_NO_KEY if the table has
+ * none. If a new term undoes it, the verdict is REASON_OLD_TERM. */
+symphony_status ledger_await(struct ledger *ledger, const uint8_t request[LEDGER_REQUEST_BYTES],
+                             uint64_t tag);
+
+/* Ends a wait at the caller's deadline, with FATE_UNKNOWN and the reason. */
+void ledger_give_up(struct ledger *ledger, uint64_t tag, struct ledger_verdict *verdict);
+
+/* ---- Seeds ---- */
+
+/* Stores this host's seeds of the ENTRY_GENERATION in `body`. Each host of the trio calls it before
+ * it signs. They are kept until that entry has applied or no longer can. SYMPHONY_E_USAGE unless
+ * they are exactly the seeds that this host is to hold, and fit the hashes. */
+symphony_status ledger_keep_seeds(struct ledger *ledger, struct span body,
+                                  const struct ledger_seeds sets[SEED_SETS]);
+
+/* It changes only in calls that take a ledger that is not const. */
+const struct ledger_keyring *ledger_keyring(const struct ledger *ledger);
+
+/* ---- Operators ---- */
+
+/* Stores this operator's consent to a term with that keeper, in place of any earlier one. It stops
+ * nothing. The term starts once a quorum has consented alike. */
+symphony_status ledger_consent(struct ledger *ledger, unsigned keeper);
+
+/* A lane has found the row with this key damaged. It is checked, and fetched if it is. */
+void ledger_suspect(struct ledger *ledger, const uint8_t key[LEDGER_KEY_BYTES]);
+
+/* Checks all rows against the root, a few in each ledger_run(), and repairs what differs. */
+void ledger_scrub(struct ledger *ledger);
+
+/* ---- The migration of a released cluster of three ---- */
+
+/*
+ * One attempt is ledger_migration_begin() with a cluster id that the three have just drawn, then
+ * ledger_migration_add() for all rows, and then ledger_migration_finish(). The ledger signs and
+ * completes it by itself. If `founded` does not follow, for whatever reason, the caller makes a new
+ * attempt. begin() gives SYMPHONY_E_EXISTS once an attempt is complete, which may be an earlier
+ * one, and so do the other two. The old rows may go when `all_applied` is set.
+ */
+symphony_status ledger_migration_begin(struct ledger *ledger, const uint8_t cluster[ID_BYTES],
+                                       const struct ledger_generation *generation,
+                                       const struct ledger_seeds sets[SEED_SETS]);
+
+/* In any order, each key once. One call is one transaction. */
+symphony_status ledger_migration_add(struct ledger *ledger, const struct ledger_row *rows,
+                                     size_t count);
+
+/* Gives the table's root, which the three must have alike for the attempt to complete. */
+symphony_status ledger_migration_finish(struct ledger *ledger, uint8_t root[DIGEST_BYTES]);
+
+/* ---- Status ---- */
+
+/* What a lane needs to build and check an entry. It has no pointers. */
+struct ledger_standing {
+    bool founded;
+    bool may_serve; /* founded with the configured members, and it has the table's seeds */
+    uint8_t cluster[ID_BYTES];
+    uint64_t term, height;
+    uint64_t time; /* the table's */
+    unsigned keeper;
+    struct ledger_members members;
+    uint8_t generation[DIGEST_BYTES]; /* the newest, or zero: then a trio must draw the first */
+};
+void ledger_standing(const struct ledger *ledger, struct ledger_standing *standing);
+
+struct ledger_status {
+    struct ledger_standing standing;
+    uint8_t root[DIGEST_BYTES];
+    uint64_t rows;
+    bool all_applied; /* every member has said that it has a table of this chain, and the seeds */
+    bool scrubbing, damaged;
+    struct {
+        bool heard;      /* on its present link */
+        bool same_chain; /* else the two numbers mean nothing here */
+        uint64_t term, height;
+    } hosts[LEDGER_HOSTS];
+    unsigned cheaters;       /* proven to have signed two blocks for one height */
+    unsigned with_old_seeds; /* not known to have wiped all table seeds but the newest */
+    unsigned consenting;     /* to the same keeper as this host's operator, for the next term */
+
+    /* REASON_NONE if a change should succeed. A lane asks before it signs an entry, so that a
+     * change which is refused cannot apply later. */
+    enum ledger_reason obstacle;
+    unsigned missing;
+    char text[FAILURE_TEXT_BYTES]; /* the obstacle, and the remedy */
+};
+void ledger_status(const struct ledger *ledger, struct ledger_status *status);
+
+#endif

@@ -1,0 +1,84 @@
+#include "mpcd/table/mask.h"
+
+#include <string.h>
+
+/* A neighbour lacks the share that we have in common with the other neighbour. */
+static unsigned host_lacking(struct trio trio, unsigned party, unsigned side)
+{
+    return trio_neighbour(trio, party, !side);
+}
+
+static void add_pad(uint8_t *bytes, size_t length, const struct seeds *seeds, unsigned host,
+                    const uint8_t nonce[MASK_NONCE_BYTES])
+{
+    require(hosts_have(seeds->of.held, host));
+    crypto_stream_xchacha20_xor(bytes, bytes, length, nonce, seeds->of.seeds[host]);
+}
+
+void add_pads(struct run *run, struct trio trio, const struct seeds *seeds,
+              const uint8_t nonce[MASK_NONCE_BYTES], struct secret x)
+{
+    for (unsigned side = 0; side < SIDES && x.length > 0; side++) {
+        add_pad(x.share[side], x.length, seeds, host_lacking(trio, run->party, side), nonce);
+        if (side == constant_side(run))
+            FOR_EACH_HOST (absent, seeds->hosts & ~trio_hosts(trio))
+                add_pad(x.share[side], x.length, seeds, absent, nonce);
+    }
+}
+
+struct secret unmask(struct run *run, struct trio trio, const struct seeds *seeds,
+                     const uint8_t nonce[MASK_NONCE_BYTES], struct span masked)
+{
+    struct secret x = secret_of_public(run, masked.bytes, masked.length);
+
+    add_pads(run, trio, seeds, nonce, x);
+    return x;
+}
+
+const uint8_t *draw_nonces(struct run *run, size_t count)
+{
+    struct prg nonces = coin(run);
+
+    return draw(run, &nonces, count * MASK_NONCE_BYTES);
+}
+
+/* Each share of a random secret is known to two parties, and is the seed of the third. A coin is
+ * known to all three, and to no absent host. */
+void draw_seeds(struct run *run, struct trio trio, unsigned hosts, struct drawn *drawn)
+{
+    struct prg of_absent = coin(run);
+
+    *drawn = (struct drawn){.generation.hosts = hosts};
+    for (struct ledger_seeds *set = drawn->sets; set < drawn->sets + SEED_SETS; set++) {
+        struct secret of_members = secret_random(run, LEDGER_SEED_BYTES);
+
+        set->held = hosts & ~host_bit(trio.hosts[run->party]);
+        for (unsigned side = 0; side < SIDES; side++)
+            memcpy(set->seeds[host_lacking(trio, run->party, side)], of_members.share[side],
+                   LEDGER_SEED_BYTES);
+        FOR_EACH_HOST (absent, hosts & ~trio_hosts(trio))
+            memcpy(set->seeds[absent], draw(run, &of_absent, LEDGER_SEED_BYTES), LEDGER_SEED_BYTES);
+    }
+    sodium_memzero(&of_absent, sizeof of_absent);
+}
+
+void confirm_seeds(struct run *run, struct trio trio, struct drawn *drawn)
+{
+    uint8_t to[SIDES][SEED_SETS][DIGEST_BYTES], from[SIDES][SEED_SETS][DIGEST_BYTES];
+
+    for (unsigned set = 0; set < SEED_SETS; set++) {
+        uint8_t(*hashes)[DIGEST_BYTES] = drawn->generation.hashes[set];
+
+        FOR_EACH_HOST (host, drawn->sets[set].held)
+            ledger_seed_hash(set, host, drawn->sets[set].seeds[host], hashes[host]);
+        for (unsigned side = 0; side < SIDES; side++)
+            memcpy(to[side][set], hashes[trio_neighbour(trio, run->party, side)], DIGEST_BYTES);
+    }
+    swap(run, STEP_SEED_HASHES, (const uint8_t *[]){to[PREVIOUS][0], to[NEXT][0]},
+         (uint8_t *[]){from[PREVIOUS][0], from[NEXT][0]}, sizeof *to);
+    if (memcmp(from[PREVIOUS], from[NEXT], sizeof *from) != 0)
+        run_caught(run, "the two holders of a seed gave different hashes of it");
+    for (unsigned set = 0; set < SEED_SETS; set++)
+        memcpy(drawn->generation.hashes[set][trio.hosts[run->party]], from[PREVIOUS][set],
+               DIGEST_BYTES);
+}

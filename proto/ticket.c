@@ -1,0 +1,96 @@
+#include "proto/ticket.h"
+
+#include <sodium.h>
+#include <string.h>
+
+#define TICKET_VERSION 1
+
+void put_ticket_body(struct buffer *buffer, const struct ticket_body *body)
+{
+    put_u8(buffer, TICKET_VERSION);
+    put_u8(buffer, (uint8_t)body->kind);
+    put_bytes(buffer, body->generation, DIGEST_BYTES);
+    put_u8(buffer, (uint8_t)body->hosts);
+    put_blob(buffer, body->facts);
+    put_bytes(buffer, body->nonce, MASK_NONCE_BYTES);
+    put_blob(buffer, body->masked);
+}
+
+static bool body_read(struct span encoded, struct ticket_body *body)
+{
+    struct reader reader = reader_of(encoded);
+    uint8_t version = get_u8(&reader);
+
+    body->kind = get_u8(&reader);
+    get_bytes(&reader, body->generation, DIGEST_BYTES);
+    body->hosts = get_u8(&reader);
+    body->facts = get_blob(&reader);
+    get_bytes(&reader, body->nonce, MASK_NONCE_BYTES);
+    body->masked = get_blob(&reader);
+    return reader_done(&reader) && version == TICKET_VERSION && body->hosts <= ALL_HOSTS &&
+           encoded.length <= MAX_TICKET_BODY_BYTES;
+}
+
+void put_ticket(struct buffer *buffer, const struct ticket *ticket, unsigned hosts)
+{
+    put_blob(buffer, ticket->encoded);
+    put_u8(buffer, (uint8_t)hosts);
+    FOR_EACH_HOST (host, hosts)
+        put_bytes(buffer, ticket->tags[host], TICKET_TAG_BYTES);
+}
+
+bool ticket_read(struct span bytes, struct ticket *ticket)
+{
+    struct reader reader = reader_of(bytes);
+
+    *ticket = (struct ticket){get_blob(&reader)};
+    ticket->tagged = get_u8(&reader);
+    FOR_EACH_HOST (host, ticket->tagged)
+        get_bytes(&reader, ticket->tags[host], TICKET_TAG_BYTES);
+    return reader_done(&reader) && body_read(ticket->encoded, &ticket->body) &&
+           !(ticket->tagged & ~ticket->body.hosts);
+}
+
+/* Adds one host's view to what the others have given. */
+static bool merge(struct ticket *whole, const struct ticket *view, unsigned issuer)
+{
+    bool sound = span_equal(view->encoded, whole->encoded) &&
+                 view->tagged == (view->body.hosts ^ host_bit(issuer));
+
+    FOR_EACH_HOST (host, view->tagged) {
+        if (hosts_have(whole->tagged, host))
+            sound &= sodium_memcmp(whole->tags[host], view->tags[host], TICKET_TAG_BYTES) == 0;
+        memcpy(whole->tags[host], view->tags[host], TICKET_TAG_BYTES);
+    }
+    whole->tagged |= view->tagged;
+    return sound;
+}
+
+symphony_status ticket_join(struct trio trio, const struct span views[PARTIES],
+                            struct buffer *whole)
+{
+    struct ticket joined, view;
+    bool sound = ticket_read(views[0], &joined);
+
+    for (unsigned party = 0; party < PARTIES && sound; party++)
+        sound = ticket_read(views[party], &view) && merge(&joined, &view, trio.hosts[party]);
+    if (!sound)
+        return fail(SYMPHONY_E_CHEATED,
+                    "%s gave different tickets, so a daemon misbehaves: tell the operators",
+                    hosts_text(trio_hosts(trio)).text);
+    buffer_clear(whole);
+    put_ticket(whole, &joined, joined.tagged);
+    return whole->failed ? out_of_memory() : SYMPHONY_OK;
+}
+
+void put_ticket_view(struct buffer *buffer, struct span whole, unsigned host)
+{
+    struct buffer view = {0};
+    struct ticket ticket;
+
+    if (ticket_read(whole, &ticket))
+        put_ticket(&view, &ticket, ticket.tagged & ~host_bit(host));
+    put_blob(buffer, buffer_span(&view));
+    buffer->failed |= view.failed;
+    buffer_free(&view);
+}
