@@ -99,3 +99,12 @@ void cache_forget(struct cache *cache, const uint8_t owner[ID_BYTES])
             replace(&cache->slots[i], NULL);
     pthread_mutex_unlock(&cache->lock);
 }
+
+void cache_clear(struct cache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    cache->epoch++;
+    for (size_t i = 0; i < COUNT_OF(cache->slots); i++)
+        replace(&cache->slots[i], NULL);
+    pthread_mutex_unlock(&cache->lock);
+}

@@ -26,4 +26,7 @@ void cache_put(struct cache *cache, uint64_t epoch, const struct cache_key *key,
 /* Wipes all that comes from one object. */
 void cache_forget(struct cache *cache, const uint8_t owner[ID_BYTES]);
 
+/* Wipes everything. */
+void cache_clear(struct cache *cache);
+
 #endif

@@ -4,12 +4,14 @@
 
 #include "proto/text.h"
 
-#define STORE_FORMAT_VERSION 1
+#define STORE_FORMAT_VERSION 2
+#define RELEASED_STORE_FORMAT 1
 #define MAX_COLUMNS 11
 
 struct database;
 
-/* Creates the file, for its owner alone, if there is none. */
+/* Creates the file, for its owner alone, if there is none. A store of version 1 gets the new
+ * tables beside its old ones. */
 symphony_status database_open(const char *path, struct database **database);
 
 /* These two read nothing yet. A reader takes no lock that a writer waits for. An image is the
@@ -17,12 +19,20 @@ symphony_status database_open(const char *path, struct database **database);
 symphony_status database_open_reader(const char *path, struct database **database);
 symphony_status database_open_image(const char *name, uint8_t *image, size_t length,
                                     struct database **database);
+
+/* Takes either version, and leaves it as it is. */
 symphony_status database_check_format(struct database *database);
+
+/* A reader for the file that `writer` has open. What it learns of damage counts for both. */
+symphony_status database_open_beside(struct database *writer, struct database **database);
 
 /* Makes an empty store, in an empty file or in memory. It has no journal, so that its file needs no
  * name, and it is worthless after any failure. */
 #define IN_MEMORY ":memory:"
 symphony_status database_open_scratch(const char *path, struct database **database);
+
+/* Adds the tables that only version 1 has, unless they are there. */
+symphony_status database_add_released_tables(struct database *database);
 
 void database_close(struct database *database);
 const char *database_path(const struct database *database);

@@ -10,18 +10,29 @@
 #include "mpcd/store/cache.h"
 #include "mpcd/store/database.h"
 #include "mpcd/store/record.h"
+#include "mpcd/store/row_key.h"
 
 struct store {
     struct database *database;
+    struct database *reader; /* a second connection, so that no lookup waits for a write */
     struct cache *cache; /* of records, and of what lanes compute from them */
     struct row_key key;
-    atomic_bool damaged; /* a row may be unsound or missing, so the stores should be compared */
+    atomic_bool misindexed; /* the catalog may not agree with the rows */
+
+    /* Who hears of store_suspect(). Set before other threads have the store, or NULL. */
+    void (*on_suspicion)(void *context, const uint8_t *row);
+    void *context;
 };
 
 /* Refuses a store that another host made, or that has another key. */
 symphony_status store_open(struct store *store, const char *path, const uint8_t key[SECRET_BYTES],
                            unsigned host);
 void store_close(struct store *store);
+
+/* Has the ledger check the row with this key, or all rows for NULL, and repair what is damaged.
+ * The lookups below do so when they meet damage, and fail with SYMPHONY_E_MISMATCH. A row that is
+ * merely stale or missing looks sound here, so a lane does it when the hosts' versions differ. */
+void store_suspect(struct store *store, const uint8_t *row);
 
 /* The current version of a live object, else E_NO_KEY:
  * by id, by name, or by the start of its id. */
@@ -54,5 +65,15 @@ symphony_status store_name_is_free(struct store *store, const char *token, const
 
 /* Of live and deleted objects. */
 symphony_status store_count(struct store *store, uint64_t *count);
+
+/* Whether a shelf has this key. Its value is not looked at. */
+bool store_has(struct store *store, enum ledger_shelf shelf, const uint8_t key[LEDGER_KEY_BYTES]);
+
+/* Whether the store still has objects of version 1. It says so too if it cannot tell. */
+bool store_has_released_rows(struct store *store);
+
+/* A random value of this host's own, which lasts until it is replaced. */
+symphony_status store_get_secret(struct store *store, uint8_t secret[SECRET_BYTES]);
+symphony_status store_replace_secret(struct store *store);
 
 #endif
