@@ -1,4 +1,9 @@
-/* Takes a cluster of three from the stores of version 1 to the table. */
+/*
+ * Takes a cluster of three from the stores of version 1 to the table. The three first settle their
+ * open changes and mend each other's stores. Then they draw a generation, mask every row, and have
+ * the ledger found the table. Until it is founded, any failure starts all of that over, and nothing
+ * but mending has touched the old rows. They go when all three hosts have applied the table.
+ */
 #ifndef MPCD_MIGRATE_MIGRATION_H
 #define MPCD_MIGRATE_MIGRATION_H
 
@@ -6,8 +11,12 @@
 
 struct migration;
 
-/* Any host of a cluster of three has one, since a host with no store may be part of it too. */
+/* Before the host serves. Any host of a cluster of three gets one, since a host with no store may
+ * be part of it too. Other hosts get NULL, or SYMPHONY_E_CONFIG if they have rows to migrate. */
 symphony_status migration_open(struct host *host, struct migration **migration);
+
+/* Takes NULL. */
+void migration_close(struct migration *migration);
 
 /* For new links of the store lane. */
 void migration_restart(struct migration *migration);

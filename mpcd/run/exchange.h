@@ -35,6 +35,8 @@ enum step {
     STEP_TELL_CHANGES,
     STEP_INVENTORY,
     STEP_OFFERS,
+    STEP_SUBJECT,
+    STEP_TIMES,
 };
 
 /* What goes to one neighbour in a round, and what comes from it. NULL means no message. */
