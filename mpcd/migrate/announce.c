@@ -19,7 +19,8 @@ void announce(struct run *run, enum step step, struct buffer *ours, size_t lengt
     buffer_free(ours);
 
     swap(run, step, (const uint8_t *[]){of[run->party], of[run->party]},
-         (uint8_t *[]){of[neighbour(run->party, PREVIOUS)], of[neighbour(run->party, NEXT)]}, length);
+         (uint8_t *[]){of[neighbour(run->party, PREVIOUS)], of[neighbour(run->party, NEXT)]},
+         length);
     for (unsigned party = 0; party < PARTIES; party++)
         view_add(run, of[party], length);
 }

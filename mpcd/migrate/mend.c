@@ -60,7 +60,7 @@ static void describe(struct entry *entry, const struct object *object)
     *entry = (struct entry){.revision = object->revision,
                             .metadata_bytes = (uint16_t)metadata.length,
                             .share_bytes = object->rules.bytes,
- .state = object->state};
+                            .state = object->state};
     memcpy(entry->id, object->id, ID_BYTES);
     digest_of(entry->metadata, "symphony metadata", buffer_span(&metadata));
     buffer_free(&metadata);
@@ -148,7 +148,8 @@ static void note_unmatched(struct mending *mending, const struct entry *const he
 }
 
 /* Merges the pages, as far as all of them reach. */
-static void make_plan(struct plan *plan, const struct page pages[PARTIES], unsigned self, struct mending *mending)
+static void make_plan(struct plan *plan, const struct page pages[PARTIES], unsigned self,
+                      struct mending *mending)
 {
     for (size_t at[PARTIES] = {0};;) {
         const struct entry *held[PARTIES] = {0}, *least = NULL;

@@ -1,6 +1,7 @@
 /*
- * Comparing the three stores of version 1, and repairing one from the other two. That is how a damaged row, a
- * restore from an old backup and a party that starts with nothing all come back into step.
+ * Comparing the three stores of version 1, and repairing one from the other two. That is how a
+ * damaged row, a restore from an old backup and a party that starts with nothing all come back into
+ * step.
  *
  * A party takes a version only if both peers hold it, if it is later than the party's own, and if
  * the share from each peer matches the other peer's commitment. So one peer can neither plant a
@@ -26,7 +27,8 @@ struct mending {
     struct buffer strays;
 };
 
-/* Three rounds, within a run. Deals with the next few hundred objects. A write that fails leaves the run intact, and is what this returns. */
+/* Three rounds, within a run. Deals with the next few hundred objects. A write that fails leaves
+ * the run intact, and is what this returns. */
 symphony_status released_mend(struct run *run, struct store *store, struct mending *mending);
 
 #endif

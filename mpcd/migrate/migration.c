@@ -16,16 +16,16 @@
 /* How long a party rests before it asks to start over. */
 #define RETRY_MS 5000
 #define FOUNDING_MS 20000
-#define UNMATCHED_MS ((int64_t)10 * 60 * 1000)
+#define UNMATCHED_MS ((int64_t)60 * 60 * 1000)
 
 /* The numbers are sent. In the last two, nothing happens until a party asks to start over. */
 enum stage { STAGE_MENDING, STAGE_DRAWING, STAGE_MASKING, STAGE_FOUNDING, STAGE_STOPPED };
 
 /* What a party says at the start of a step. One party's word is enough for each. */
 enum {
-    SAYS_NEEDED = 1,   /* it had rows of version 1, and has no table */
-    SAYS_FOUNDED = 2,  /* it has a table, which the ledger will pass on */
-    SAYS_UNFIT = 4,    /* it can take no part for now */
+    SAYS_NEEDED = 1,  /* it had rows of version 1, and has no table */
+    SAYS_FOUNDED = 2, /* it has a table, which the ledger will pass on */
+    SAYS_UNFIT = 4,   /* it can take no part for now */
     SAYS_UNSETTLED = 8,
     SAYS_AGAIN = 16,
 };
@@ -66,10 +66,9 @@ static bool tell(struct migration *migration)
 
 static void tell_progress(struct migration *migration)
 {
-    fail(SYMPHONY_E_UNAVAILABLE,
-         "it is migrating its store to format 2, and has done %" PRIu64
-         " objects; that goes on once all three parties run this release",
-         migration->masked);
+    describe_failure("it is migrating its store to format 2, and has done %" PRIu64
+                     " objects; that goes on once all three parties run this release",
+                     migration->masked);
     tell(migration);
 }
 
@@ -83,7 +82,7 @@ static void rest(struct migration *migration, enum stage stage, int64_t ms)
 /* The cause is in failure_text(). */
 static void stop(struct migration *migration, int64_t ms)
 {
-    fail(SYMPHONY_E_UNAVAILABLE, "its migration to format 2 has stopped: %s", failure_text());
+    describe_failure("its migration to format 2 has stopped: %s", failure_text());
     if (tell(migration))
         log_line("%s", failure_text());
     rest(migration, STAGE_STOPPED, ms);
@@ -168,8 +167,8 @@ static symphony_status mask_some(struct migration *migration, struct run *run)
 {
     struct host *host = migration->host;
     struct converted converted;
-    bool alike =
-        conversion_step(run, &host->store, (uint64_t)time(NULL), &migration->conversion, &converted);
+    bool alike = conversion_step(run, &host->store, (uint64_t)time(NULL), &migration->conversion,
+                                 &converted);
 
     TRY(run_status(run));
     if (!alike)
@@ -187,7 +186,8 @@ static void work(struct migration *migration, struct run *run, bool unsettled)
 {
     tell_progress(migration);
 
-    symphony_status status = migration->stage == STAGE_MENDING ? mend_some(migration, run, unsettled)
+    symphony_status status = migration->stage == STAGE_MENDING
+                                 ? mend_some(migration, run, unsettled)
                              : migration->stage == STAGE_DRAWING ? begin_attempt(migration, run)
                                                                  : mask_some(migration, run);
 
@@ -238,7 +238,8 @@ static uint8_t what_we_say(struct migration *migration)
     if (get_ready(migration, &changes) != SYMPHONY_OK)
         return says | SAYS_UNFIT;
     says |= changes.count > 0 ? SAYS_UNSETTLED : 0;
-    says |= migration->stage >= STAGE_FOUNDING && clock_ms() >= migration->again_at ? SAYS_AGAIN : 0;
+    says |=
+        migration->stage >= STAGE_FOUNDING && clock_ms() >= migration->again_at ? SAYS_AGAIN : 0;
     return says;
 }
 
@@ -252,7 +253,7 @@ static void exchange_words(struct migration *migration, struct run *run, struct 
     struct word *ours = &words[run->party];
 
     ours->says = what_we_say(migration);
-    if ((ours->says & SAYS_UNFIT) && (migration->had_rows || migration->stage == STAGE_STOPPED))
+    if (ours->says & SAYS_UNFIT)
         stop(migration, 0);
     ours->stage = (uint8_t)migration->stage;
     run_begin(run, (const uint8_t *[]){(uint8_t *)ours, (uint8_t *)ours},
@@ -284,17 +285,16 @@ static void wait_for(struct migration *migration, unsigned parties)
 {
     if (migration->stage == STAGE_STOPPED)
         return;
-    fail(SYMPHONY_E_UNAVAILABLE, "it waits for %s; `mpcctl status` there says why",
-         hosts_text(parties).text);
+    describe_failure("it waits for %s; `mpcctl status` there says why", hosts_text(parties).text);
     stop(migration, UNMATCHED_MS);
 }
 
 static void wait_for_table(struct migration *migration, unsigned parties)
 {
     rest(migration, STAGE_FOUNDING, 0);
-    fail(SYMPHONY_E_UNAVAILABLE,
-         "it waits for the table of %s; if that lasts, see 'Restore' in the operator's guide",
-         hosts_text(parties).text);
+    describe_failure(
+        "it waits for the table of %s; if that lasts, see 'Restore' in the operator's guide",
+        hosts_text(parties).text);
     tell(migration);
 }
 
@@ -393,11 +393,12 @@ symphony_status migration_open(struct host *host, struct migration **migration)
 
     *migration = NULL;
     if (host->config->cluster.hosts != trio_hosts(FIRST_TRIO))
-        return has_rows ? fail(SYMPHONY_E_CONFIG,
-                               "the store %s has keys in format 1, which only its own three parties "
-                               "can migrate: take all but [party 0] to [party 2] out of mpcd.conf",
-                               database_path(host->store.database))
-                        : SYMPHONY_OK;
+        return has_rows
+                   ? fail(SYMPHONY_E_CONFIG,
+                          "the store %s has keys in format 1, which only its own three parties "
+                          "can migrate: take all but [party 0] to [party 2] out of mpcd.conf",
+                          database_path(host->store.database))
+                   : SYMPHONY_OK;
     if (!(*migration = malloc(sizeof **migration)))
         return out_of_memory();
     **migration = (struct migration){host, has_rows, .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -155,7 +155,7 @@ symphony_status released_survey(struct store *store, enum survey_kind kind,
 
 struct counting {
     struct digest digest;
-    uint64_t live;
+    struct census *census;
 };
 
 static symphony_status count_row(void *context, const struct span *columns)
@@ -163,18 +163,20 @@ static symphony_status count_row(void *context, const struct span *columns)
     struct counting *counting = context;
 
     digest_add(&counting->digest, columns[0].bytes, columns[0].length);
-    counting->live += column_number(columns[1]) == OBJECT_LIVE;
+    counting->census->objects[min_size(column_number(columns[1]), OBJECT_GONE)]++;
     return SYMPHONY_OK;
 }
 
-symphony_status released_census(struct database *database, struct released_census *census)
+symphony_status released_census(struct database *database, struct census *census)
 {
-    struct counting counting = {0};
+    struct counting counting = {.census = census};
+    uint8_t digest[DIGEST_BYTES];
 
+    *census = (struct census){0};
     digest_begin(&counting.digest, "symphony epoch");
     TRY(database_run(database, "SELECT run, state FROM objects WHERE current ORDER BY id", NULL,
                      count_row, &counting));
-    digest_end(&counting.digest, census->epoch, EPOCH_BYTES);
-    census->live = counting.live;
+    digest_end(&counting.digest, digest, sizeof digest);
+    epoch_text(census->epoch, digest);
     return SYMPHONY_OK;
 }

@@ -3,6 +3,7 @@
 #define MPCD_MIGRATE_RELEASED_STORE_H
 
 #include "mpcd/migrate/released_record.h"
+#include "mpcd/store/census.h"
 #include "mpcd/store/tables.h"
 
 /* Of a row of `objects` that begins with SEALED_COLUMNS. */
@@ -28,11 +29,6 @@ symphony_status released_survey(struct store *store, enum survey_kind kind,
                                 void *context);
 
 /* Two stores have the same epoch exactly if they hold the same versions of the same objects. */
-#define EPOCH_BYTES 8
-struct released_census {
-    uint8_t epoch[EPOCH_BYTES];
-    uint64_t live;
-};
-symphony_status released_census(struct database *database, struct released_census *census);
+symphony_status released_census(struct database *database, struct census *census);
 
 #endif

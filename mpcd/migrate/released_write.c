@@ -136,11 +136,11 @@ static symphony_status carry_count(void *context, const struct span *columns)
                                  : SYMPHONY_E_NO_KEY;
 
     if (status == SYMPHONY_OK && pin.object.state != OBJECT_GONE)
-        status = database_run(store->database,
-                              "INSERT OR REPLACE INTO pin_tries (pin, revision, count, unfinished)"
-                              " VALUES (?1, CAST(?2 AS INTEGER), CAST(?3 AS INTEGER), 0)",
-                              VALUES(columns[0], NUMBER_VALUE(pin.object.value_revision), columns[1]),
-                              NULL, NULL);
+        status = database_run(
+            store->database,
+            "INSERT OR REPLACE INTO pin_tries (pin, revision, count, unfinished)"
+            " VALUES (?1, CAST(?2 AS INTEGER), CAST(?3 AS INTEGER), 0)",
+            VALUES(columns[0], NUMBER_VALUE(pin.object.value_revision), columns[1]), NULL, NULL);
     sodium_memzero(&pin, sizeof pin);
     return status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status;
 }

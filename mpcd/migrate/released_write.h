@@ -5,7 +5,8 @@
 
 #include "mpcd/migrate/released_store.h"
 
-/* Drops the tables, if they exist. Their rows then leave the files as soon as no reader is in the way. */
+/* Drops the tables, if they exist. Their rows then leave the files as soon as no reader is in the
+ * way. */
 symphony_status released_drop_tables(struct database *database);
 
 /*

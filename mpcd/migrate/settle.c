@@ -17,7 +17,8 @@ static symphony_status advance(struct store *store, const uint8_t *change, enum 
     if (own != CHANGE_PREPARED && (previous != next || next == CHANGE_PREPARED))
         return SYMPHONY_OK;
     if (own != CHANGE_PREPARED)
-        return next == own ? released_close_change(store, change) : released_decide(store, change, next);
+        return next == own ? released_close_change(store, change)
+                           : released_decide(store, change, next);
     if (previous == CHANGE_RENOUNCED || next == CHANGE_RENOUNCED)
         return released_decide(store, change, CHANGE_RENOUNCED);
     return released_decide(store, change, CHANGE_COMMITTED);

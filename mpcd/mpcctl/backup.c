@@ -8,6 +8,7 @@
 
 #include "command/output_file.h"
 #include "command/setup_files.h"
+#include "mpcd/migrate/released_store.h"
 #include "mpcd/mpcctl/backup.h"
 #include "mpcd/mpcctl/mpcctl.h"
 #include "mpcd/store/database_care.h"
@@ -15,7 +16,7 @@
 /* All that must be wiped or closed, however the command ends. */
 struct source {
     struct config config;
-    uint8_t store_key[SECRET_BYTES];
+    struct row_key key;
     struct buffer config_text, policy;
     struct database *store;
 };
@@ -28,8 +29,11 @@ void backup_describe(const struct backup *backup)
 
     gmtime_r(&made, &utc);
     strftime(text, sizeof text, "%FT%TZ", &utc);
-    printf("party %u, %s, %" PRIu64 " objects, epoch %s, cluster %s\n", backup->host, text,
-           backup->census.objects[OBJECT_LIVE], backup->census.epoch,
+    printf("party %u, %s, %" PRIu64 " objects, ", backup->host, text,
+           backup->census.objects[OBJECT_LIVE]);
+    if (backup->census.height > 0)
+        printf("height %" PRIu64 ", ", backup->census.height);
+    printf("epoch %s, cluster %s\n", backup->census.epoch,
            cluster_fingerprint(&backup->cluster).text);
 }
 
@@ -54,6 +58,22 @@ symphony_status give_to_owner_of_folder(const struct output_file *file)
     return SYMPHONY_OK;
 }
 
+/* Until a store is migrated, it is its old rows that must match those of another backup. */
+static symphony_status take_census(struct source *source, struct census *census)
+{
+    uint64_t format = 0;
+    bool released = false;
+
+    TRY(database_number(source->store, "PRAGMA user_version", NULL, &format));
+    if (format == RELEASED_STORE_FORMAT)
+        return released_census(source->store, census);
+    TRY(store_census(source->store, &source->key, census));
+    TRY(released_tables_exist(source->store, &released));
+    if (released && strspn(census->epoch, "0") == EPOCH_DIGITS)
+        return released_census(source->store, census);
+    return SYMPHONY_OK;
+}
+
 /* All that is read from now on is of one moment, while the daemon goes on writing. */
 static symphony_status take_snapshot(struct source *source, struct census *census)
 {
@@ -64,7 +84,7 @@ static symphony_status take_snapshot(struct source *source, struct census *censu
     TRY(database_open_reader(path, &source->store));
     TRY(database_run(source->store, "BEGIN", NULL, NULL, NULL));
     TRY(database_check_format(source->store));
-    return store_census(source->store, census);
+    return take_census(source, census);
 }
 
 static symphony_status write_bytes(void *file, struct span bytes)
@@ -93,7 +113,8 @@ static symphony_status back_up(const struct invocation *call, struct source *sou
 
     TRY(about(OPTION_TO, parse_hex_exactly(call->options[OPTION_TO], to, sizeof to)));
     TRY(config_read(config_path(call), config));
-    TRY(config_read_secrets(config, source->store_key));
+    TRY(config_read_secrets(config, source->key.key));
+    source->key.host = config->host;
     TRY(read_file(config_path(call), MAX_INI_BYTES, &source->config_text));
     TRY(read_file(config->policy, MAX_INI_BYTES, &source->policy));
     TRY(take_snapshot(source, &census));
@@ -103,7 +124,7 @@ static symphony_status back_up(const struct invocation *call, struct source *sou
                             census,
                             config->cluster,
                             {config->identity.secret, SECRET_BYTES},
-                            {source->store_key, SECRET_BYTES},
+                            {source->key.key, SECRET_BYTES},
                             buffer_span(&source->config_text),
                             buffer_span(&source->policy)};
     TRY(write_file(call->options[OPTION_OUT], &backup, source->store, to));

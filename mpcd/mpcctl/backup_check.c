@@ -1,21 +1,9 @@
 #include "mpcd/mpcctl/backup_check.h"
 
 #include <sodium.h>
-#include <string.h>
 
+#include "mpcd/migrate/released_store.h"
 #include "mpcd/store/database_care.h"
-
-static bool is_sound(const struct row_check *check, const struct table *table,
-                     const struct span *columns)
-{
-    struct row_key key = {.host = check->host};
-
-    memcpy(key.key, check->store_key, SECRET_BYTES);
-
-    bool sound = !table->is_sound || table->is_sound(&key, columns);
-    sodium_memzero(&key, sizeof key);
-    return sound;
-}
 
 static symphony_status damaged_object(struct span id)
 {
@@ -25,16 +13,26 @@ static symphony_status damaged_object(struct span id)
     return fail(SYMPHONY_E_VERDICT, "the store's row of the object %s is damaged", hex);
 }
 
-symphony_status check_row(void *context, const struct table *table, const struct span *columns)
+static symphony_status check_seal(const struct row_key *key, const struct store_table *table,
+                                  const struct span *columns)
+{
+    if (table->type == TABLE_RELEASED_OBJECTS)
+        return released_row_is_sound(key, columns) ? SYMPHONY_OK : damaged_object(columns[0]);
+    if (!table->is_sound || table->is_sound(key, columns))
+        return SYMPHONY_OK;
+    if (table->type == TABLE_OWNER)
+        return fail(SYMPHONY_E_VERDICT,
+                    "the store is damaged, or belongs to another party or store key");
+    return fail(SYMPHONY_E_VERDICT, "a row of the store is damaged");
+}
+
+symphony_status check_row(void *context, const struct store_table *table,
+                          const struct span *columns)
 {
     struct row_check *check = context;
-    bool is_owner = table->is_sound == owner_row_is_sound;
 
-    if (!is_sound(check, table, columns))
-        return is_owner ? fail(SYMPHONY_E_VERDICT,
-                               "the store is damaged, or belongs to another party or store key")
-                        : damaged_object(columns[0]);
-    check->has_owner |= is_owner;
+    TRY(check_seal(check->key, table, columns));
+    check->has_owner |= table->type == TABLE_OWNER;
     return check->visit ? check->visit(check->context, table, columns) : SYMPHONY_OK;
 }
 
@@ -52,9 +50,13 @@ static symphony_status refuse_set_aside(void *context, const struct span *column
 
 static symphony_status check_all(struct database *store, struct row_check *check)
 {
+    bool released = false;
+
     TRY(database_check_format(store));
     TRY(database_check(store));
-    TRY(database_run(store, "SELECT id " SET_ASIDE, NULL, refuse_set_aside, NULL));
+    TRY(released_tables_exist(store, &released));
+    if (released)
+        TRY(database_run(store, "SELECT id " RELEASED_SET_ASIDE, NULL, refuse_set_aside, NULL));
     TRY(tables_visit(store, check_row, check));
     return check_complete(check);
 }

@@ -6,8 +6,7 @@
 #include "mpcd/store/tables.h"
 
 struct row_check {
-    unsigned host;
-    const uint8_t *store_key;
+    const struct row_key *key;
     table_visitor *visit; /* for each row that has passed; may be NULL */
     void *context;
     bool has_owner;

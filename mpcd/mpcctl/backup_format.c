@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#include "mpcd/ledger/ledger.h"
 #include "mpcd/mpcctl/backup_check.h"
+#include "mpcd/store/shelves.h"
 
 #define MAGIC "SYMBACK"
 #define START MAGIC "\2"
 enum { VERSION_BOX = 1, VERSION_STREAM = 2 };
 
-/* An entry is a type, a version and a blob. The types of the rows are in tables.c. */
+/* An entry is a type, a version and a blob. The types of the rows are in tables.h. */
 #define ENTRY_START_BYTES 6
 #define MAX_ENTRY_BYTES (2 * MAX_INI_BYTES + 4096)
 enum { HEAD_TYPE = 1, HEAD_VERSION = 1 };
@@ -21,7 +23,10 @@ static void put_head(struct buffer *out, const struct backup *backup)
     put_u64(out, backup->time);
     put_text(out, backup->census.epoch);
     put_u64(out, backup->census.objects[OBJECT_LIVE]);
-    for (unsigned host = 0; host < HOSTS; host++)
+    put_u64(out, backup->census.term);
+    put_u64(out, backup->census.height);
+    put_u8(out, (uint8_t)backup->cluster.hosts);
+    FOR_EACH_HOST (host, backup->cluster.hosts)
         put_bytes(out, backup->cluster.members[host].public_key, PUBLIC_KEY_BYTES);
     put_bytes(out, backup->identity.bytes, SECRET_BYTES);
     put_bytes(out, backup->store_key.bytes, SECRET_BYTES);
@@ -29,29 +34,37 @@ static void put_head(struct buffer *out, const struct backup *backup)
     put_blob(out, backup->policy);
 }
 
-static void get_head(struct reader *reader, struct backup *backup)
+static void get_head(struct reader *reader, unsigned version, struct backup *backup)
 {
     *backup = (struct backup){.host = get_u8(reader)};
     backup->time = get_u64(reader);
     get_text(reader, backup->census.epoch, sizeof backup->census.epoch);
     backup->census.objects[OBJECT_LIVE] = get_u64(reader);
-    for (unsigned host = 0; host < HOSTS; host++)
+    backup->cluster.hosts = trio_hosts(FIRST_TRIO);
+    if (version != VERSION_BOX) {
+        backup->census.term = get_u64(reader);
+        backup->census.height = get_u64(reader);
+        backup->cluster.hosts = get_u8(reader);
+    }
+    FOR_EACH_HOST (host, backup->cluster.hosts)
         get_bytes(reader, backup->cluster.members[host].public_key, PUBLIC_KEY_BYTES);
     backup->identity = get_span(reader, SECRET_BYTES);
     backup->store_key = get_span(reader, SECRET_BYTES);
     backup->config = get_blob(reader);
     backup->policy = get_blob(reader);
-    reader->failed |= backup->host >= HOSTS;
+    reader->failed |=
+        backup->cluster.hosts > ALL_HOSTS || !hosts_have(backup->cluster.hosts, backup->host);
 }
 
-static struct row_check row_check_of(const struct backup *backup, table_visitor *visit,
-                                     void *context)
+void backup_row_key(const struct backup *backup, struct row_key *key)
 {
-    return (struct row_check){backup->host, backup->store_key.bytes, visit, context};
+    key->host = backup->host;
+    memcpy(key->key, backup->store_key.bytes, SECRET_BYTES);
 }
 
 struct writer {
     struct backup_stream stream;
+    struct row_key key;
     struct buffer body, entry;
 };
 
@@ -70,7 +83,7 @@ static symphony_status write_entry(struct writer *writer, uint8_t type, uint8_t 
     return encryption_add(&writer->stream, buffer_span(&writer->entry));
 }
 
-static symphony_status write_row(void *context, const struct table *table,
+static symphony_status write_row(void *context, const struct store_table *table,
                                  const struct span *columns)
 {
     struct writer *writer = context;
@@ -85,7 +98,8 @@ static symphony_status write_entries(struct writer *writer, const struct backup 
 {
     put_head(&writer->body, backup);
     TRY(write_entry(writer, HEAD_TYPE, HEAD_VERSION));
-    TRY(check_store(store, row_check_of(backup, write_row, writer)));
+    backup_row_key(backup, &writer->key);
+    TRY(check_store(store, (struct row_check){&writer->key, write_row, writer}));
     return encryption_end(&writer->stream);
 }
 
@@ -107,11 +121,11 @@ symphony_status backup_write(const struct backup *backup, struct database *store
     return status;
 }
 
-struct entry_kind {
+struct entry_label {
     unsigned type, version;
 };
 
-static symphony_status read_entry(struct backup_stream *stream, struct entry_kind *kind,
+static symphony_status read_entry(struct backup_stream *stream, struct entry_label *kind,
                                   struct buffer *body)
 {
     TRY(decryption_take(stream, ENTRY_START_BYTES, body));
@@ -126,7 +140,7 @@ static symphony_status read_entry(struct backup_stream *stream, struct entry_kin
 }
 
 /* An entry is never passed over: the store would be restored without it. */
-static symphony_status unknown_entry(struct entry_kind kind)
+static symphony_status unknown_entry(struct entry_label kind)
 {
     return fail(SYMPHONY_E_VERDICT,
                 "the backup has an entry of type %u and version %u, which this mpcctl cannot read: "
@@ -137,7 +151,7 @@ static symphony_status unknown_entry(struct entry_kind kind)
 static symphony_status open_stream(struct backup_reader *reader, FILE *file,
                                    const struct identity *key)
 {
-    struct entry_kind kind;
+    struct entry_label kind;
 
     TRY(decryption_begin(&reader->stream, span_of_text(START), key, file));
     TRY(read_entry(&reader->stream, &kind, &reader->head));
@@ -145,7 +159,7 @@ static symphony_status open_stream(struct backup_reader *reader, FILE *file,
         return unknown_entry(kind);
 
     struct reader head = reader_of(buffer_span(&reader->head));
-    get_head(&head, &reader->backup);
+    get_head(&head, VERSION_STREAM, &reader->backup);
     return reader_done(&head) ? SYMPHONY_OK : unreadable_backup(file);
 }
 
@@ -179,7 +193,7 @@ static symphony_status open_box(struct backup_reader *reader, FILE *file,
     buffer_free(box);
 
     struct reader contents = reader_of(buffer_span(&reader->head));
-    get_head(&contents, &reader->backup);
+    get_head(&contents, VERSION_BOX, &reader->backup);
     reader->image = get_blob(&contents);
     return reader_done(&contents) ? SYMPHONY_OK : unreadable_backup(file);
 }
@@ -212,17 +226,18 @@ symphony_status backup_open(struct backup_reader *reader, FILE *file, const stru
         return fail(SYMPHONY_E_VERDICT,
                     "no party of the cluster with that fingerprint made this backup: it is forged, "
                     "or from before or after a party was replaced");
+    backup_row_key(&reader->backup, &reader->key);
     return SYMPHONY_OK;
 }
 
 static symphony_status read_row(struct backup_reader *reader, struct row_check *check)
 {
     struct span columns[MAX_COLUMNS];
-    struct entry_kind kind;
+    struct entry_label kind;
 
     TRY(read_entry(&reader->stream, &kind, &reader->entry));
 
-    const struct table *table = table_of_type(kind.type);
+    const struct store_table *table = table_of_type(kind.type);
     if (!table || table->version != kind.version)
         return unknown_entry(kind);
 
@@ -248,13 +263,26 @@ static symphony_status read_image(struct backup_reader *reader, struct row_check
 
 symphony_status backup_read_rows(struct backup_reader *reader, table_visitor *visit, void *context)
 {
-    struct row_check check = row_check_of(&reader->backup, visit, context);
+    struct row_check check = {&reader->key, visit, context};
 
     if (reader->version == VERSION_BOX)
         return read_image(reader, check);
     while (!decryption_is_done(&reader->stream))
         TRY(read_row(reader, &check));
     return check_complete(&check);
+}
+
+symphony_status backup_fill_store(struct backup_reader *reader, struct database *store)
+{
+    struct shelves shelves = {store, &reader->key};
+    struct ledger_disk disk = shelves_disk(&shelves);
+    symphony_status status = database_begin(store);
+
+    if (status == SYMPHONY_OK)
+        status = backup_read_rows(reader, tables_insert, store);
+    TRY(database_end(store, status));
+    TRY(tables_complete(store, &reader->key));
+    return ledger_mark_restored(&disk);
 }
 
 void backup_close(struct backup_reader *reader)

@@ -4,6 +4,7 @@
 #define MPCD_MPCCTL_BACKUP_FORMAT_H
 
 #include "mpcd/mpcctl/backup_stream.h"
+#include "mpcd/store/census.h"
 #include "mpcd/store/tables.h"
 #include "proto/cluster.h"
 
@@ -11,7 +12,7 @@
 struct backup {
     unsigned host;
     uint64_t time;
-    struct census census;
+    struct census census;            /* of the rows of version 1, if the store has no table yet */
     struct cluster cluster;          /* its public keys alone */
     struct span identity, store_key; /* SECRET_BYTES each */
     struct span config, policy;      /* whole files */
@@ -22,10 +23,14 @@ symphony_status backup_write(const struct backup *backup, struct database *store
                              const uint8_t public_key[PUBLIC_KEY_BYTES], byte_sink *sink,
                              void *context);
 
+/* What the store's rows are sealed under. The caller wipes it. */
+void backup_row_key(const struct backup *backup, struct row_key *key);
+
 struct backup_reader {
     struct backup backup;
     struct span image; /* of version 1: the store's whole file */
     unsigned version;
+    struct row_key key;
     struct buffer head, entry;
     struct backup_stream stream;
 };
@@ -39,6 +44,9 @@ symphony_status backup_open(struct backup_reader *reader, FILE *file, const stru
 /* Reads the rest. Damage gives SYMPHONY_E_VERDICT, and the rows visited so far are then to be
  * discarded. `visit` may be NULL. */
 symphony_status backup_read_rows(struct backup_reader *reader, table_visitor *visit, void *context);
+
+/* Reads the rest into `store`, a database_open_scratch(), and makes that ready for a daemon. */
+symphony_status backup_fill_store(struct backup_reader *reader, struct database *store);
 
 /* Wipes the reader, however far it came. */
 void backup_close(struct backup_reader *reader);

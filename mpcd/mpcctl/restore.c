@@ -90,10 +90,7 @@ static symphony_status fill_store(struct output_file *file, struct backup_reader
         return output_failure(file);
     TRY(database_open_scratch(file->draft.name, &store));
 
-    symphony_status status = database_begin(store);
-    if (status == SYMPHONY_OK)
-        status = backup_read_rows(reader, tables_insert, store);
-    status = database_end(store, status);
+    symphony_status status = backup_fill_store(reader, store);
     database_close(store);
     return status;
 }

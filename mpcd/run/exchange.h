@@ -15,6 +15,8 @@ enum step {
     STEP_HELLO,
     STEP_BEGIN,
     STEP_AGREE,
+    STEP_SUBJECT,
+    STEP_TIMES,
     STEP_INPUT,
     STEP_RESHARE,
     STEP_OPEN,
@@ -35,8 +37,6 @@ enum step {
     STEP_TELL_CHANGES,
     STEP_INVENTORY,
     STEP_OFFERS,
-    STEP_SUBJECT,
-    STEP_TIMES,
 };
 
 /* What goes to one neighbour in a round, and what comes from it. NULL means no message. */
