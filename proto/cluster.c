@@ -49,7 +49,7 @@ symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *li
     struct member *member = &cluster->members[host];
     if (!line->key && (member->address.text[0] || has_key(member)))
         return fail(SYMPHONY_E_CONFIG, "[party %s] stands twice: remove one", line->label);
-    cluster->hosts |= host_bit(host);
+    cluster->hosts |= host_bit((unsigned)host);
     if (!line->key)
         return SYMPHONY_OK;
     if (ini_key_is(line, "address"))
