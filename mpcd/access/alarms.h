@@ -30,6 +30,9 @@ void alarms_raise(struct alarms *alarms, struct trio trio);
 unsigned alarms_of(struct alarms *alarms, struct trio trio);
 unsigned alarms_count(struct alarms *alarms);
 
+/* The trios that have any, for blame_hear(). */
+uint64_t alarms_trios(struct alarms *alarms);
+
 /* SYMPHONY_E_CHEATED if this host has closed the trio. */
 symphony_status alarms_allow_work(struct alarms *alarms, struct trio trio);
 
