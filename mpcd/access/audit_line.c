@@ -11,7 +11,7 @@
 /* Enough to tell two keys of one name apart, and too little to make the reference of either. */
 #define AUDIT_ID_BYTES 4
 
-/* Version 2 adds the fields address, done and detail. */
+/* Version 2 adds the fields address, trio, done and detail. */
 #define LINE_VERSION 2
 #define CHAIN_FIELD " chain="
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:@+#"
@@ -80,6 +80,16 @@ static void put_decimal(struct buffer *out, const char *field, uint64_t value)
     put_plain(out, decimal(value).digits);
 }
 
+static void put_trio(struct buffer *out, unsigned trio)
+{
+    const char *before = " trio=";
+
+    FOR_EACH_HOST (host, trio) {
+        put_decimal(out, before, host);
+        before = "+";
+    }
+}
+
 static void chain_after(uint8_t chain[DIGEST_BYTES], const uint8_t before[DIGEST_BYTES],
                         struct span text)
 {
@@ -104,6 +114,7 @@ void put_audit_line(struct buffer *out, struct audit_head *head, unsigned host, 
     put_escaped(out, " result=", result ? result : "failed");
     put_escaped(out, " client=", record->client);
     put_escaped(out, " address=", record->address);
+    put_trio(out, record->trio);
     put_hex(out, " request=", record->request, ID_BYTES);
     put_hex(out, " public_key=", record->public_key, PUBLIC_KEY_BYTES);
     put_escaped(out, " op=", record->operation);
@@ -148,6 +159,22 @@ static bool get_decimal(struct reader *reader, const char *field, uint64_t most,
            parse_number(text.digits, 0, most, value) == SYMPHONY_OK;
 }
 
+/* A host writes only of its own trios. */
+static bool get_trio(struct reader *reader, struct audit_line *line)
+{
+    char text[sizeof "0+1+2" + 1] = "";
+
+    line->trio = trio_hosts(FIRST_TRIO);
+    if (!get_field(reader, " trio=", text, sizeof text))
+        return true;
+    line->trio = 0;
+    for (const char *digit = text; digit < text + 2 * (size_t)PARTIES; digit += 2)
+        if (*digit >= '0' && *digit < '0' + MAX_HOSTS)
+            line->trio |= host_bit((unsigned)(*digit - '0'));
+    return strlen(text) == strlen("0+1+2") && is_trio(line->trio) &&
+           hosts_have(line->trio, line->host);
+}
+
 bool audit_line_read(struct span text, struct audit_line *line)
 {
     size_t end = strlen(CHAIN_FIELD) + 2 * (size_t)DIGEST_BYTES;
@@ -163,7 +190,7 @@ bool audit_line_read(struct span text, struct audit_line *line)
     struct reader reader = reader_of(line->hashed);
     if (!get_decimal(&reader, "v=", LINE_VERSION, &version) || version == 0 ||
         !get_decimal(&reader, " n=", INT64_MAX, &line->head.number) ||
-        !get_decimal(&reader, " party=", HOSTS - 1, &host) ||
+        !get_decimal(&reader, " party=", MAX_HOSTS - 1, &host) ||
         !get_field(&reader, " time=", line->time, sizeof line->time) ||
         !get_field(&reader, " result=", value, sizeof value))
         return false;
@@ -172,6 +199,8 @@ bool audit_line_read(struct span text, struct audit_line *line)
     get_field(&reader, " client=", value, sizeof value);
     get_field(&reader, " address=", value, sizeof value);
     line->common = reader.rest;
+    if (!get_trio(&reader, line))
+        return false;
     line->served &= get_field(&reader, " request=", value, sizeof value);
     line->after_loss =
         get_field(&reader, " op=", value, sizeof value) && strcmp(value, AUDIT_LOSS) == 0;

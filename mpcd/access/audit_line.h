@@ -19,12 +19,12 @@ struct audit_time audit_time_now(void);
 
 /* A NULL member is left out of the line. */
 struct audit_record {
-    unsigned trio;      /* its hosts, or 0 for an event */
     const char *client; /* its name in this host's policy */
     symphony_status status;
     const char *address; /* from which the client called */
 
     /* From here on, all three hosts say the same of a request that they served. */
+    unsigned trio;               /* its hosts, or 0 for an event of this host alone */
     const uint8_t *request, *id; /* ID_BYTES each; the second is the key's */
     const uint8_t *public_key;
     const char *operation, *mechanism, *token, *key, *other_key;
@@ -48,7 +48,7 @@ void put_audit_line(struct buffer *out, struct audit_head *head, unsigned host, 
 
 struct audit_line {
     struct audit_head head;
-    unsigned host;
+    unsigned host, trio; /* the second is a set, and that of hosts 0 to 2 if the line names none */
     char time[AUDIT_TIME_BYTES];
     bool served;                /* it is of a request, and that was not refused */
     bool after_loss;            /* it is an AUDIT_LOSS */

@@ -1,6 +1,6 @@
 /*
  * mpcctl audit compare. A chain shows that a file is as it was written, unless its own host has
- * written it anew. That shows only beside the other two logs, which have each served request too.
+ * written it anew. That shows only beside the logs of the other two hosts of each request's trio.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -19,17 +19,18 @@ struct mention {
     uint8_t digest[ID_BYTES]; /* of what the three lines should have in common */
     const char *file;
     long offset;
-    uint8_t host;
+    uint8_t host, trio;
     bool in_period;
 };
 
 struct comparison {
     const char *since, *until;
-    struct audit_head heads[HOSTS];
-    uint64_t firsts[HOSTS]; /* 0 for a host with no log here */
+    struct audit_head heads[MAX_HOSTS];
+    uint64_t firsts[MAX_HOSTS]; /* 0 for a host with no log here */
     struct buffer mentions;
-    unsigned host; /* of the latest line */
-    size_t gaps;   /* in the period, where a daemon found lines missing */
+    unsigned host;  /* of the latest line */
+    unsigned named; /* the hosts of all the trios that served */
+    size_t gaps;    /* in the period, where a daemon found lines missing */
 };
 
 static symphony_status check_time(const struct invocation *call, unsigned option)
@@ -99,6 +100,8 @@ static symphony_status take_line(struct comparison *comparison, struct span text
         return SYMPHONY_OK;
 
     struct mention mention = {.file = file, .offset = offset, .host = (uint8_t)line.host};
+    mention.trio = (uint8_t)line.trio;
+    comparison->named |= line.trio;
     mention.in_period = is_in_period(comparison, &line);
     digest_of(digest, "symphony audit request", line.common);
     memcpy(mention.digest, digest, ID_BYTES);
@@ -150,12 +153,12 @@ static void show(const struct mention *mention, unsigned lacking)
 }
 
 /* Takes the mentions of one request off the front.
- * Returns whether each log has it equally often. */
+ * Returns whether each log of its trio has it equally often. */
 static bool take_request(const struct comparison *comparison, const struct mention **next,
                          const struct mention *end, bool shows)
 {
-    const struct mention *latest[HOSTS] = {0}, *first = *next;
-    size_t counts[HOSTS] = {0}, most = 0;
+    const struct mention *latest[MAX_HOSTS] = {0}, *first = *next;
+    size_t counts[MAX_HOSTS] = {0}, most = 0;
     bool in_period = true;
 
     for (; *next < end && by_digest(*next, first) == 0; ++*next) {
@@ -164,8 +167,8 @@ static bool take_request(const struct comparison *comparison, const struct menti
         if (++counts[(*next)->host] > counts[most])
             most = (*next)->host;
     }
-    for (unsigned host = 0; host < HOSTS && in_period; host++) {
-        if (comparison->firsts[host] > 0 && counts[host] < counts[most]) {
+    FOR_EACH_HOST (host, first->trio) {
+        if (in_period && comparison->firsts[host] > 0 && counts[host] < counts[most]) {
             if (shows)
                 show(latest[most], host);
             return false;
@@ -177,15 +180,16 @@ static bool take_request(const struct comparison *comparison, const struct menti
 static symphony_status compare(struct comparison *comparison)
 {
     struct mention *mentions = (struct mention *)comparison->mentions.bytes;
-    size_t count = comparison->mentions.length / sizeof *mentions, differences = 0, logs = 0;
+    size_t count = comparison->mentions.length / sizeof *mentions, differences = 0;
+    unsigned given = 0;
 
-    for (unsigned host = 0; host < HOSTS; host++) {
+    FOR_EACH_HOST (host, ALL_HOSTS) {
         const struct audit_head *head = &comparison->heads[host];
 
         if (comparison->firsts[host] > 0)
             printf("party %u: lines %" PRIu64 " to %" PRIu64 " are chained, and end in %s\n", host,
                    comparison->firsts[host], head->number, public_key_text(head->chain).hex);
-        logs += comparison->firsts[host] > 0;
+        given |= comparison->firsts[host] > 0 ? host_bit(host) : 0;
     }
     if (count > 0)
         qsort(mentions, count, sizeof *mentions, by_digest);
@@ -199,9 +203,9 @@ static symphony_status compare(struct comparison *comparison)
     if (comparison->gaps > 0)
         return fail(SYMPHONY_E_VERDICT, "lines are missing from a log; give the file that has them "
                                         "too, or use --since for the time after that");
-    if (logs > 1)
-        printf("The %zu logs agree on every request that was served.\n", logs);
-    if (logs < HOSTS)
+    if (hosts_count(given) > 1)
+        printf("The %u logs agree on every request that was served.\n", hosts_count(given));
+    if (hosts_count(given) < PARTIES || (comparison->named & ~given))
         puts("Not every party's log was given.");
     return SYMPHONY_OK;
 }
