@@ -1,10 +1,11 @@
 /* symphony doctor: asks each daemon how it is, and says what to do about what is wrong. */
 #include <inttypes.h>
+#include <sodium.h>
 #include <stdarg.h>
 #include <string.h>
 
 #include "cli/cli.h"
-#include "client/checkup.h"
+#include "cli/survey.h"
 
 /* A lone AES block takes some 15 round trips between the daemons, and HMAC-SHA-256 some 500. */
 #define SLOW_LINK_US 5000
@@ -12,11 +13,14 @@
 #define TRIPS_OF_A_BLOCK 15
 #define TRIPS_OF_AN_HMAC 470
 
+/* From this many hosts on, two trios can have no honest host in common. */
+#define HOSTS_FOR_SEPARATE_TRIOS 5
+
 struct examination {
     symphony_client *client;
-    struct checkup checkups[HOSTS];
-    bool answered[HOSTS];
+    struct survey survey;
     symphony_status worst;
+    bool told_of_changes;
 };
 
 static void find(struct examination *exam, symphony_status status, const char *format, ...)
@@ -48,9 +52,9 @@ static const char *remedy(enum link_cause cause)
         return "The pinned key is wrong, or the party was replaced. Compare it with `mpcctl line` "
                "on that host.";
     case CAUSE_NOT_ENROLLED:
-        return "All three operators must enrol this client.";
+        return "Every operator must enrol this client.";
     case CAUSE_OTHER_LANES:
-        return "Set bulk_lanes alike in the three mpcd.conf, and restart.";
+        return "Set bulk_lanes alike in every mpcd.conf, and restart.";
     case CAUSE_SILENCE:
         return "A firewall drops the packets, the address is wrong, or that daemon is frozen.";
     case CAUSE_NO_DAEMON:
@@ -60,20 +64,71 @@ static const char *remedy(enum link_cause cause)
            "host, and see `mpcctl status`.";
 }
 
+static void warn_of_host(struct examination *exam, unsigned host)
+{
+    const struct checkup *checkup = &exam->survey.answers[host].checkup;
+    const struct health *health = &checkup->health;
+
+    if (strcmp(health->version, SYMPHONY_VERSION) != 0)
+        find(exam, SYMPHONY_OK,
+             "party %u runs version %s, and this is " SYMPHONY_VERSION
+             "\n         They work together. Finish the upgrade when you can.",
+             host, health->version);
+    if (health->round_trip_us > SLOW_LINK_US)
+        find(exam, SYMPHONY_OK,
+             "the link from party %u to the next party is slow\n         On such links a lone AES "
+             "block "
+             "takes %.0f ms and HMAC-SHA-256 %.1f s. Move the hosts closer, or work in batches and "
+             "raise timeout in client.conf.",
+             host, TRIPS_OF_A_BLOCK * (health->round_trip_us / 1e3),
+             TRIPS_OF_AN_HMAC * (health->round_trip_us / 1e6));
+    if (checkup->round_trip_us > SLOW_CLIENT_US)
+        find(exam, SYMPHONY_OK,
+             "the link from here to party %u is slow, or that host is overloaded\n         Each "
+             "call waits that long. Send many messages in one, as with --lines.",
+             host);
+}
+
+/* With three hosts, one that is down explains all of this. */
+static void examine_table(struct examination *exam, unsigned host)
+{
+    const struct survey *survey = &exam->survey;
+    const struct health *health = health_of(survey, host);
+    unsigned unheard = health->hosts != 0 ? survey->answered & ~health->reachable : 0;
+
+    if (!has_spare_hosts(survey) &&
+        (survey->answered != survey->cluster->hosts || health->complaint[0] || unheard != 0))
+        return;
+    if (unheard != 0)
+        find(exam, SYMPHONY_E_UNAVAILABLE,
+             "party %u does not hear %s, though this client does\n         See `mpcctl status` "
+             "and the log on those hosts, and any firewall between them.",
+             host, hosts_text(unheard).text);
+    if (health->migration[0] || health->no_table[0]) {
+        find(exam, SYMPHONY_E_UNAVAILABLE, "party %u is not ready\n         It says: %s", host,
+             health->migration[0] ? health->migration : health->no_table);
+    } else if (health->changes_stopped[0] && !exam->told_of_changes) {
+        find(exam, SYMPHONY_E_UNAVAILABLE, "changes are stopped\n         Party %u says: %s", host,
+             health->changes_stopped);
+        exam->told_of_changes = true;
+    }
+}
+
 static void examine_host(struct examination *exam, unsigned host)
 {
-    const char *name = exam->client->cluster.members[host].name;
-    const struct checkup *checkup = &exam->checkups[host];
+    const struct answer *answer = &exam->survey.answers[host];
+    const struct checkup *checkup = &answer->checkup;
     const struct health *health = &checkup->health;
-    symphony_status status = check_up(exam->client, host, &exam->checkups[host]);
 
-    exam->answered[host] = status == SYMPHONY_OK;
-    if (status != SYMPHONY_OK) {
-        find(exam, status, "%s\n         %s", failure_text(), remedy(checkup->cause));
+    if (answer->status != SYMPHONY_OK) {
+        find(exam, answer->status, "%s\n         %s", answer->failure, remedy(checkup->cause));
         return;
     }
-    printf("ok       %s answers in %.1f ms: mpcd %s, %.1f ms to the next party and back\n", name,
-           (double)checkup->round_trip_us / 1e3, health->version, health->round_trip_us / 1e3);
+    printf("ok       %s answers in %.1f ms: mpcd %s", exam->client->cluster.members[host].name,
+           (double)checkup->round_trip_us / 1e3, health->version);
+    if (!has_spare_hosts(&exam->survey) || health->round_trip_us > 0)
+        printf(", %.1f ms to the next party and back", health->round_trip_us / 1e3);
+    putchar('\n');
     if (health->complaint[0])
         find(exam, SYMPHONY_E_UNAVAILABLE, "party %u says: %s\n         %s", host,
              health->complaint, remedy(checkup->cause));
@@ -86,23 +141,8 @@ static void examine_host(struct examination *exam, unsigned host)
              "party %u finds that the stores differ on %" PRIu64
              " objects\n         See 'Restore' in the operator's guide.",
              host, health->unmatched);
-    if (strcmp(health->version, SYMPHONY_VERSION) != 0)
-        find(exam, SYMPHONY_OK,
-             "party %u runs version %s, and this is " SYMPHONY_VERSION
-             "\n         They work together. Finish the upgrade when you can.",
-             host, health->version);
-    if (health->round_trip_us > SLOW_LINK_US)
-        find(exam, SYMPHONY_OK,
-             "the link from party %u to party %u is slow\n         On such links a lone AES block "
-             "takes %.0f ms and HMAC-SHA-256 %.1f s. Move the hosts closer, or work in batches and "
-             "raise timeout in client.conf.",
-             host, neighbour(host, NEXT), TRIPS_OF_A_BLOCK * (health->round_trip_us / 1e3),
-             TRIPS_OF_AN_HMAC * (health->round_trip_us / 1e6));
-    if (checkup->round_trip_us > SLOW_CLIENT_US)
-        find(exam, SYMPHONY_OK,
-             "the link from here to party %u is slow, or that host is overloaded\n         Each "
-             "call waits that long. Send many messages in one, as with --lines.",
-             host);
+    examine_table(exam, host);
+    warn_of_host(exam, host);
 }
 
 static bool has_grant(const struct checkup *checkup, struct span grant)
@@ -114,32 +154,76 @@ static bool has_grant(const struct checkup *checkup, struct span grant)
     return false;
 }
 
-/* Policies may differ on purpose, but a right counts only if all three give it. */
+static unsigned hosts_with_grant(const struct survey *survey, struct span grant)
+{
+    unsigned hosts = 0;
+
+    FOR_EACH_HOST (host, survey->answered)
+        hosts |= has_grant(&survey->answers[host].checkup, grant) ? host_bit(host) : 0;
+    return hosts;
+}
+
+/* Policies may differ on purpose, but a right counts only in a trio that gives it, and a client
+ * gives up after two refusals. Each grant is looked at for the first host that has it. */
 static void compare_grants(struct examination *exam, unsigned host)
 {
-    unsigned next = neighbour(host, NEXT), previous = neighbour(host, PREVIOUS);
-    const struct checkup *checkups = exam->checkups;
+    const struct survey *survey = &exam->survey;
+    struct reader grants = reader_of(health_of(survey, host)->grants);
 
-    if (checkups[host].health.grants.length == 0)
+    if (grants.rest.length == 0)
         find(exam, SYMPHONY_E_DENIED,
              "party %u allows this client nothing\n         Its operator must give it a grant with "
              "`mpcctl enrol`.",
              host);
-    for (unsigned side = 0; side < SIDES; side++) {
-        struct reader grants = reader_of(checkups[side == NEXT ? next : previous].health.grants);
+    while (grants.rest.length > 0 && !grants.failed) {
+        char grant[MAX_GRANT_BYTES];
 
-        while (grants.rest.length > 0 && !grants.failed) {
-            char grant[MAX_GRANT_BYTES];
+        get_text(&grants, grant, sizeof grant);
 
-            get_text(&grants, grant, sizeof grant);
-            if (!has_grant(&checkups[host], span_of_text(grant)) &&
-                (side == PREVIOUS || !has_grant(&checkups[previous], span_of_text(grant))))
-                find(exam, SYMPHONY_E_DENIED,
-                     "party %u has no line 'allow = %s' for this client, and another party has\n   "
-                     "      Its operator adds one with `mpcctl enrol`.",
-                     host, grant);
-        }
+        unsigned having = hosts_with_grant(survey, span_of_text(grant));
+        unsigned lacking = survey->answered & ~having;
+        bool works = has_spare_hosts(survey) && hosts_count(lacking) == 1;
+        FOR_EACH_HOST (other, having != 0 && (unsigned)__builtin_ctz(having) == host ? lacking : 0)
+            find(exam, works ? SYMPHONY_OK : SYMPHONY_E_DENIED,
+                 "party %u has no line 'allow = %s' for this client, and another party has\n   "
+                 "      Its operator adds one with `mpcctl enrol`.",
+                 other, grant);
     }
+}
+
+static void compare_exports(struct examination *exam)
+{
+    const uint8_t *first = NULL;
+    unsigned alike = 0, unlike = 0;
+
+    FOR_EACH_HOST (host, exam->survey.answered) {
+        const uint8_t *exports = health_of(&exam->survey, host)->exports;
+
+        if (sodium_is_zero(exports, DIGEST_BYTES))
+            continue;
+        first = first ? first : exports;
+        *(memcmp(first, exports, DIGEST_BYTES) == 0 ? &alike : &unlike) |= host_bit(host);
+    }
+    if (unlike != 0)
+        find(exam, SYMPHONY_OK,
+             "export is not granted by %s as it is by %s\n         With five hosts or more, the "
+             "export rules hold only if all policies grant it alike. `mpcctl status` names the "
+             "clients that differ.",
+             hosts_text(unlike).text, hosts_text(alike).text);
+}
+
+static void examine_cluster(struct examination *exam)
+{
+    const struct survey *survey = &exam->survey;
+
+    survey_print(survey, "         ");
+    FOR_EACH_HOST (host, survey_cheaters(survey))
+        find(exam, SYMPHONY_E_CHEATED,
+             "party %u has signed two blocks for one height\n         See 'Alarm' in the "
+             "operator's guide.",
+             host);
+    if (hosts_count(survey->cluster->hosts) >= HOSTS_FOR_SEPARATE_TRIOS)
+        compare_exports(exam);
 }
 
 static int examine_token(void *exam, const symphony_token_info *token)
@@ -157,6 +241,22 @@ static int examine_token(void *exam, const symphony_token_info *token)
     return 0;
 }
 
+/* With spare hosts the cluster may serve in spite of a problem, and the operators should know. */
+static symphony_status try_a_request(struct examination *exam)
+{
+    bool has_spare = has_spare_hosts(&exam->survey);
+
+    if (exam->worst == SYMPHONY_OK) {
+        TRY(symphony_token_list(exam->client, examine_token, exam, &(uint32_t){0}));
+        printf("ok       %sthree daemons serve a request together\n", has_spare ? "" : "the ");
+        return SYMPHONY_OK;
+    }
+    if (has_spare && survey_open_trios(&exam->survey) > 0 &&
+        symphony_token_list(exam->client, examine_token, exam, &(uint32_t){0}) == SYMPHONY_OK)
+        return fail(exam->worst, "the cluster still serves, but see the problems above");
+    return fail(exam->worst, "see the problems above");
+}
+
 symphony_status run_doctor(const struct invocation *call)
 {
     struct examination exam = {call->client};
@@ -164,16 +264,15 @@ symphony_status run_doctor(const struct invocation *call)
     printf("         This client is %s\n         Its cluster is %s\n",
            public_key_text(call->client->identity.public_key).hex,
            cluster_fingerprint(&call->client->cluster).text);
-    for (unsigned host = 0; host < HOSTS; host++)
+    survey_take(call->client, &exam.survey);
+    FOR_EACH_HOST (host, call->client->cluster.hosts)
         examine_host(&exam, host);
-    for (unsigned host = 0; host < HOSTS; host++)
-        if (exam.answered[host])
-            compare_grants(&exam, host);
-    for (unsigned host = 0; host < HOSTS; host++)
-        buffer_free(&exam.checkups[host].answer);
-    if (exam.worst != SYMPHONY_OK)
-        return fail(exam.worst, "see the problems above");
-    TRY(symphony_token_list(call->client, examine_token, &exam, &(uint32_t){0}));
-    puts("ok       the three daemons serve a request together");
-    return SYMPHONY_OK;
+    FOR_EACH_HOST (host, exam.survey.answered)
+        compare_grants(&exam, host);
+    if (has_spare_hosts(&exam.survey))
+        examine_cluster(&exam);
+
+    symphony_status status = try_a_request(&exam);
+    survey_free(&exam.survey);
+    return status;
 }

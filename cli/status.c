@@ -1,85 +1,189 @@
-/* symphony status */
+/* symphony status. It succeeds if the cluster serves, which with spare hosts needs only one trio.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "cli/cli.h"
 #include "cli/json.h"
-#include "proto/trio.h"
+#include "cli/survey.h"
 
-/* Asks one party. A failure says why it cannot serve, and `state` says it in a word. */
-static symphony_status examine(symphony_client *client, unsigned host,
-                               symphony_party_status *status, const char **state)
+/* A failure says why the host cannot serve, and `state` says it in a word. */
+static symphony_status judge(const struct survey *survey, unsigned host, const char **state)
 {
-    symphony_status reached = symphony_get_party_status(client, host, status);
+    const struct answer *answer = &survey->answers[host];
+    const struct health *health = health_of(survey, host);
+    const char *name = survey->cluster->members[host].name;
 
-    *state = reached == SYMPHONY_E_DENIED ? "refusing" : "down";
-    TRY(reached);
+    *state = answer->status == SYMPHONY_E_DENIED ? "refusing" : "down";
+    if (answer->status != SYMPHONY_OK)
+        return fail(answer->status, "%s", answer->failure);
     *state = "halted";
-    if (status->halted)
+    if (health->halted)
         return fail(SYMPHONY_E_CHEATED,
-                    "party %u (%s) has halted after failed checks; see `mpcctl alarms` there", host,
-                    status->address);
-    *state = "waiting";
-    if (status->lanes_up < status->lanes)
-        return fail(SYMPHONY_E_UNAVAILABLE,
-                    "party %u (%s) is not linked to both peers; see its log", host,
-                    status->address);
-    *state = "up";
-    return SYMPHONY_OK;
+                    "%s has halted after failed checks; see `mpcctl alarms` there", name);
+    *state = health->lanes_up < health->lanes ? "waiting" : "up";
+    if (health->lanes_up >= health->lanes)
+        return SYMPHONY_OK;
+    if (health->no_table[0] && hosts_count(health->reachable) >= PARTIES)
+        return fail(SYMPHONY_E_UNAVAILABLE, "%s is not ready: %s", name, health->no_table);
+    return fail(SYMPHONY_E_UNAVAILABLE, "%s is not linked to both peers%s; see its log", name,
+                has_spare_hosts(survey) ? " of any open trio" : "");
 }
 
-static json_t *party_json(unsigned host, const symphony_party_status *status, const char *state,
+static json_t *hosts_json(unsigned hosts)
+{
+    json_t *array = json_array();
+
+    FOR_EACH_HOST (host, hosts)
+        json_array_append_new(array, json_integer(host));
+    return array;
+}
+
+static json_t *trios_json(const struct survey *survey, unsigned host)
+{
+    json_t *array = json_array();
+
+    FOR_EACH_TRIO (trio, survey->cluster->hosts) {
+        struct trio_health said = health_of(survey, host)->trios[trio_number(trio_of(trio))];
+
+        if (hosts_have(trio, host))
+            json_array_append_new(array, json_pack("{so ss si si}", "parties", hosts_json(trio),
+                                                   "state", trio_state_name(said.state), "alarms",
+                                                   said.alarms, "lanes_up", said.lanes_up));
+    }
+    return array;
+}
+
+static json_t *with_text(json_t *item, const char *key, const char *text)
+{
+    return text[0] ? json_joined(item, json_pack("{so}", key, json_text(text))) : item;
+}
+
+static json_t *health_json(const struct survey *survey, unsigned host)
+{
+    const struct health *health = health_of(survey, host);
+    json_t *item = json_pack("{si si sI sI so so so}", "lanes", health->lanes, "lanes_up",
+                             health->lanes_up, "alarms", (json_int_t)health->alarms, "batches",
+                             (json_int_t)health->batches, "version", json_text(health->version),
+                             "kernel", json_text(health->kernel), "io", json_text(health->io));
+
+    if (health->hosts != 0)
+        item = json_joined(item, json_pack("{so so}", "reaches", hosts_json(health->reachable),
+                                           "trios", trios_json(survey, host)));
+    if (health->founded)
+        item = json_joined(item,
+                           json_pack("{si sI sI sI so}", "keeper", health->keeper, "term",
+                                     (json_int_t)health->term, "height", (json_int_t)health->height,
+                                     "lag", (json_int_t)survey_lag(survey, host), "old_seeds_at",
+                                     hosts_json(health->with_old_seeds)));
+    return with_text(with_text(item, "changes_stopped", health->changes_stopped), "migration",
+                     health->migration);
+}
+
+static json_t *party_json(const struct survey *survey, unsigned host, const char *state,
                           const char *error)
 {
-    json_t *item = json_pack("{si so ss}", "party", (int)host, "address",
-                             json_text(status->address), "state", state);
+    json_t *item =
+        json_pack("{si so ss}", "party", (int)host, "address",
+                  json_text(survey->cluster->members[host].address.text), "state", state);
 
-    if (status->lanes > 0)
-        item = json_joined(
-            item,
-            json_pack("{sI sI sI sI so so so}", "lanes", (json_int_t)status->lanes, "lanes_up",
-                      (json_int_t)status->lanes_up, "alarms", (json_int_t)status->alarms, "batches",
-                      (json_int_t)status->batches, "version", json_text(status->version), "kernel",
-                      json_text(status->kernel), "io", json_text(status->io)));
-    return error ? json_joined(item, json_pack("{so}", "error", json_text(error))) : item;
+    if (hosts_have(survey->answered, host))
+        item = json_joined(item, health_json(survey, host));
+    if (hosts_have(blame_suspects(&survey->blame), host))
+        item = json_joined(item, json_pack("{sb}", "suspect", true));
+    if (hosts_have(survey_cheaters(survey), host))
+        item = json_joined(item, json_pack("{sb}", "signed_twice", true));
+    return with_text(item, "error", error);
 }
 
-static void print_row(unsigned host, const symphony_party_status *status, const char *state)
+static void print_row(const struct survey *survey, unsigned host, const char *state)
 {
-    printf("party %u  %-21s  %-8s", host, status->address, state);
-    if (status->lanes > 0)
-        printf("  %" PRIu32 "/%" PRIu32 " lanes  %" PRIu32 " alarms  mpcd %s  %s  %s",
-               status->lanes_up, status->lanes, status->alarms, status->version, status->kernel,
-               status->io);
+    const struct health *health = health_of(survey, host);
+
+    printf("party %u  %-21s  %-8s", host, survey->cluster->members[host].address.text, state);
+    if (hosts_have(survey->answered, host))
+        printf("  %u/%u lanes  %" PRIu32 " alarms  mpcd %s  %s  %s", health->lanes_up,
+               health->lanes, health->alarms, health->version, health->kernel, health->io);
     putchar('\n');
+}
+
+/* The hosts say much the same, so the first that has something to say speaks for all. */
+static void print_obstacle(const struct survey *survey)
+{
+    FOR_EACH_HOST (host, survey->answered) {
+        const struct health *health = health_of(survey, host);
+
+        if (health->migration[0])
+            printf("migration  party %u says: %s\n", host, health->migration);
+        else if (health->changes_stopped[0])
+            printf("changes    are stopped, party %u says: %s\n", host, health->changes_stopped);
+        else
+            continue;
+        return;
+    }
+}
+
+static void print_cluster(const struct survey *survey, unsigned out_of_service)
+{
+    if (has_spare_hosts(survey))
+        survey_print(survey, "");
+    if (has_spare_hosts(survey) || survey->answered == survey->cluster->hosts)
+        print_obstacle(survey);
+    if (has_spare_hosts(survey) && out_of_service != 0 && survey_open_trios(survey) > 0)
+        printf("The cluster serves without %s.\n", hosts_text(out_of_service).text);
+}
+
+/* A host that waits for another is not the cause, unless there is no other. */
+static symphony_status verdict(const struct survey *survey, unsigned out_of_service)
+{
+    unsigned causes = out_of_service & ~survey->answered;
+    const char *state = NULL;
+
+    if (has_spare_hosts(survey) ? survey_open_trios(survey) > 0 : out_of_service == 0)
+        return SYMPHONY_OK;
+    if (out_of_service == 0)
+        return fail(survey->blame.alarmed != 0 ? SYMPHONY_E_CHEATED : SYMPHONY_E_UNAVAILABLE,
+                    "each trio is closed or cut off at one of its hosts; see `symphony doctor`");
+    FOR_EACH_HOST (host, survey->answered)
+        causes |= health_of(survey, host)->halted ? host_bit(host) : 0;
+    causes = causes != 0 ? causes : out_of_service;
+
+    symphony_status status = judge(survey, (unsigned)__builtin_ctz(causes), &state);
+    if (!has_spare_hosts(survey))
+        return status;
+    return fail(status, "no trio can serve without %s: %s", hosts_text(causes).text,
+                failure_text());
+}
+
+static symphony_status report(const struct survey *survey, bool as_json)
+{
+    struct json_list list = {0};
+    unsigned out_of_service = 0;
+
+    FOR_EACH_HOST (host, survey->cluster->hosts) {
+        const char *state = NULL;
+        bool serves = judge(survey, host, &state) == SYMPHONY_OK;
+
+        out_of_service |= serves ? 0 : host_bit(host);
+        if (as_json)
+            print_json_item(&list, party_json(survey, host, state, serves ? "" : failure_text()));
+        else
+            print_row(survey, host, state);
+    }
+    if (as_json)
+        TRY(print_json_end(&list));
+    else
+        print_cluster(survey, out_of_service);
+    return verdict(survey, out_of_service);
 }
 
 symphony_status run_status(const struct invocation *call)
 {
-    symphony_status worst = SYMPHONY_OK;
-    char cause[FAILURE_TEXT_BYTES] = "";
-    bool only_waiting = true;
-    struct json_list list = {0};
+    struct survey survey;
 
-    for (unsigned host = 0; host < HOSTS; host++) {
-        symphony_party_status status = {.size = sizeof status};
-        const char *state = NULL;
-        symphony_status outcome = examine(call->client, host, &status, &state);
+    survey_take(call->client, &survey);
 
-        if (call->options[OPTION_JSON])
-            print_json_item(&list, party_json(host, &status, state,
-                                              outcome == SYMPHONY_OK ? NULL : failure_text()));
-        else
-            print_row(host, &status, state);
-
-        /* A party that waits for another is not the cause. */
-        if (outcome != SYMPHONY_OK && only_waiting) {
-            worst = outcome;
-            snprintf(cause, sizeof cause, "%s", failure_text());
-            only_waiting = status.lanes > 0 && !status.halted;
-        }
-    }
-    if (call->options[OPTION_JSON])
-        TRY(print_json_end(&list));
-    return fail(worst, "%s", cause);
+    symphony_status status = report(&survey, call->options[OPTION_JSON] != NULL);
+    survey_free(&survey);
+    return status;
 }

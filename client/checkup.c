@@ -52,7 +52,11 @@ symphony_status check_up(symphony_client *client, unsigned host, struct checkup 
         clock_ms() + (int64_t)min_size(STATUS_TIMEOUT_MS, (size_t)client->timeout_ms);
     struct channel *channel = NULL;
 
-    TRY(dial_host_with_cause(client, host, deadline, &channel, &checkup->cause));
+    TRY(dial_with_cause(&client->cluster.members[host], &client->identity,
+                        (struct greeting){.role = ROLE_CLIENT}, deadline, &channel,
+                        &(struct welcome){0}, &checkup->cause));
+    channel->max_message = MAX_REPLY_BYTES;
+
     symphony_status status = ask_health(channel, deadline, checkup);
     checkup->cause =
         status == SYMPHONY_OK ? cause_of_complaint(checkup->health.complaint) : channel->cause;
@@ -69,7 +73,9 @@ symphony_status symphony_get_party_status(symphony_client *client, unsigned host
     struct checkup checkup = {0};
 
     NEEDS(client);
-    NEEDS(host < SYMPHONY_PARTIES);
+    if (!hosts_have(client->cluster.hosts, host))
+        return fail(SYMPHONY_E_USAGE, "the cluster has %s, and no party %u",
+                    hosts_text(client->cluster.hosts).text, host);
     NEEDS(status && status->size > sizeof status->size);
 
     symphony_status outcome = check_up(client, host, &checkup);

@@ -2,12 +2,15 @@
 #include "mpcd/control/control.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "mpcd/access/audit_note.h"
 #include "mpcd/access/tries.h"
 #include "mpcd/base/log.h"
 #include "mpcd/control/findings.h"
 #include "mpcd/control/socket.h"
+
+#define SEQUENCER "sequencer " /* and the keeper's number */
 
 struct control {
     struct daemon *daemon;
@@ -26,7 +29,7 @@ symphony_status reload_policy(struct daemon *daemon)
     }
     log_line("the policy is reloaded");
     audit_event(host->audit, "reload", 1);
-    findings_policy_changed();
+    findings_policy_changed(daemon);
     return SYMPHONY_OK;
 }
 
@@ -98,6 +101,10 @@ static symphony_status obey(struct daemon *daemon, struct span request, FILE *ou
         {"clear-log-warning", clear_log_warning},
     };
 
+    struct reader reader = reader_of(request);
+    if (span_equal(get_span(&reader, strlen(SEQUENCER)), span_of_text(SEQUENCER)) &&
+        reader.rest.length == 1)
+        return consent_to_keeper(daemon, (unsigned)(get_u8(&reader) - '0'), out);
     for (size_t i = 0; i < COUNT_OF(requests); i++)
         if (span_equal(request, span_of_text(requests[i].word)))
             return requests[i].run(daemon, out);

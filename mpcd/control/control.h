@@ -15,6 +15,9 @@ symphony_status http_start(struct daemon *daemon);
 /* Reads the policy again, and logs how that went. */
 symphony_status reload_policy(struct daemon *daemon);
 
+/* This operator's consent to a term with that keeper. Prints what is still needed. */
+symphony_status consent_to_keeper(struct daemon *daemon, unsigned keeper, FILE *out);
+
 /* Why the daemon cannot serve, if it cannot. */
 symphony_status check_serving(struct daemon *daemon);
 

@@ -15,6 +15,7 @@
 static pthread_mutex_t looking = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool has_news = true;
 static atomic_uint latest_warnings;
+static _Atomic uint64_t peers_alarmed;
 
 void add_warning(struct findings *findings, const char *format, ...)
 {
@@ -42,14 +43,44 @@ static symphony_status check_files(const struct config *running)
     return SYMPHONY_OK;
 }
 
+struct blame findings_blame(struct daemon *daemon)
+{
+    struct blame blame = {daemon->config.cluster.hosts, peers_alarmed};
+
+    blame_hear(&blame, daemon->config.host, alarms_trios(&daemon->host.alarms));
+    return blame;
+}
+
+/* Of two signatures on one height, only what this host has seen itself is any proof. With three
+ * hosts an alarm says nothing that `alarms` does not, and a restored host may sign twice. */
+static void name_suspects(struct daemon *daemon, struct findings *findings)
+{
+    struct blame blame = findings_blame(daemon);
+    struct ledger_status table;
+
+    if (is_trio(blame.hosts))
+        return;
+    fprintf(findings->out, "suspects     %s\n", blame_text(&blame).text);
+    if (blame.alarmed != 0 && hosts_count(blame_suspects(&blame)) <= 1)
+        add_warning(findings, "%s; see 'Alarm' in the operator's guide", blame_text(&blame).text);
+    table_status(daemon->host.table, &table);
+    FOR_EACH_HOST (host, table.cheaters)
+        add_warning(findings,
+                    "party %u has signed two blocks for one height, so it cheats or its disk was "
+                    "rolled back; see 'Alarm' in the operator's guide",
+                    host);
+}
+
 static void look(struct daemon *daemon, FILE *out)
 {
     uint64_t losses = audit_totals(daemon->host.audit).losses;
-    struct findings findings = {out};
+    struct findings findings = {out, .heard = {daemon->config.cluster.hosts}};
     bool tells = atomic_exchange(&has_news, false);
 
     if (!compare_policies(daemon, tells, &findings) && tells)
         has_news = true;
+    peers_alarmed = findings.heard.alarmed;
+    name_suspects(daemon, &findings);
     if (check_files(&daemon->config) != SYMPHONY_OK)
         add_warning(&findings, "mpcd would not start again: %s", failure_text());
     if (losses > 0)
@@ -100,10 +131,15 @@ void print_findings(struct daemon *daemon, FILE *out)
 static void *keep_looking(void *argument)
 {
     struct daemon *daemon = argument;
+    uint64_t told = 0;
 
     for (int64_t due = 0;; sleep_ms(TICK_MS)) {
-        bool linked = daemon->lanes[LANE_SHORT].links.lacking == SIDES;
+        bool linked = hosts_count(table_reachable(daemon->host.table)) >= PARTIES;
+        uint64_t alarmed = alarms_trios(&daemon->host.alarms);
 
+        if (alarmed != told)
+            has_news = true;
+        told = alarmed;
         if (clock_ms() >= due ||
             (linked && (atomic_exchange(&daemon->summaries.peer_has_news, false) || has_news))) {
             print_findings(daemon, NULL);
@@ -115,11 +151,14 @@ static void *keep_looking(void *argument)
 
 symphony_status findings_start(struct daemon *daemon)
 {
+    summary_show_alarms(&daemon->summaries, &daemon->host.alarms);
+    findings_policy_changed(daemon);
     return start_thread(keep_looking, daemon, "mpcd-findings");
 }
 
-void findings_policy_changed(void)
+void findings_policy_changed(struct daemon *daemon)
 {
+    summary_note_exports(&daemon->summaries, daemon->host.policy);
     has_news = true;
 }
 

@@ -5,15 +5,18 @@
 #include <stdio.h>
 
 #include "mpcd/daemon/daemon.h"
+#include "proto/blame.h"
 
 struct findings {
     FILE *out;
     unsigned warnings;
+    struct blame heard; /* what the peers say of their alarms */
 };
 
 void add_warning(struct findings *findings, const char *format, ...) PRINTF_LIKE(2);
 
-/* Talks to the peers, if the links are up. For one thread at a time. Returns whether it did. */
+/* Talks to the peers that it can reach, if they make a trio with it. For one thread at a time.
+ * Returns whether it did. */
 bool compare_policies(struct daemon *daemon, bool has_news, struct findings *findings);
 
 /* Looks at everything afresh, and prints what it finds unless `out` is NULL. For any thread. */
@@ -22,8 +25,11 @@ void print_findings(struct daemon *daemon, FILE *out);
 /* Starts the thread that does so each minute, and logs the warnings when they change. */
 symphony_status findings_start(struct daemon *daemon);
 
-/* Has that thread look within a second, and tell the peers. */
-void findings_policy_changed(void);
+/* Has that thread look within a second, and tell the peers. It does so by itself for an alarm. */
+void findings_policy_changed(struct daemon *daemon);
+
+/* From this host's alarms as they are, and the peers' as they were at the last look. */
+struct blame findings_blame(struct daemon *daemon);
 
 /* The number of warnings when they were last sought, for Prometheus. */
 void print_findings_metric(FILE *out);

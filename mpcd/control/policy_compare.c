@@ -21,7 +21,8 @@ struct comparison {
     struct daemon *daemon;
     struct findings *findings;
     struct policy_summary ours;
-    struct peer peers[SIDES];
+    struct peer peers[MAX_HOSTS]; /* by number */
+    unsigned others;
 };
 
 /* Its name here, if it has one, and its key. */
@@ -118,17 +119,16 @@ static void hear(struct comparison *comparison, struct peer *peer, bool has_news
     symphony_status status =
         summary_fetch(&comparison->daemon->config, peer->host, has_news, &peer->says);
 
-    /* The links are up, so the peer knows our key, and can only have refused the role. */
     peer->heard = status == SYMPHONY_OK;
     if (!peer->heard) {
-        fprintf(comparison->findings->out, "policy       not compared with party %u's: %s\n",
-                peer->host,
-                status == SYMPHONY_E_DENIED ? "its mpcd is older" : "it sent no summary");
+        fprintf(comparison->findings->out,
+                "policy       not compared with party %u's: it sent no summary\n", peer->host);
         return;
     }
     if (learn(comparison, peer) != SYMPHONY_OK)
         add_warning(comparison->findings, "%s", failure_text());
     post(comparison, peer);
+    blame_hear(&comparison->findings->heard, peer->host, peer->says.alarmed);
     tell_differences(comparison, peer);
 }
 
@@ -145,20 +145,20 @@ static void warn_of_returns_there(const struct comparison *comparison, const str
                 peer->host, client_text(comparison, entry->public_key).text);
 }
 
-/* By our own file, unless a peer recalls something later. */
-static const char *who_says_revoked(const struct comparison *comparison, const uint8_t *key)
+/* By our own file, unless a peer recalls something later. MAX_HOSTS if nobody says so. */
+static unsigned who_says_revoked(const struct comparison *comparison, const uint8_t *key)
 {
-    static const char *const peers[HOSTS] = {"party 0", "party 1", "party 2"};
     const struct roll_entry *own = roll_find(&comparison->ours.revocations, key);
 
-    for (const struct peer *peer = comparison->peers; peer < comparison->peers + SIDES; peer++) {
+    FOR_EACH_HOST (host, comparison->others) {
+        const struct peer *peer = &comparison->peers[host];
         const struct roll_entry *recalled =
             peer->heard ? roll_find(&peer->says.recalled, key) : NULL;
 
         if (is_revoked(recalled) && later_entry(own, recalled) == recalled)
-            return peers[peer->host];
+            return host;
     }
-    return is_revoked(own) ? "its own record" : NULL;
+    return is_revoked(own) ? comparison->daemon->config.host : MAX_HOSTS;
 }
 
 static void warn_of_returns_here(const struct comparison *comparison)
@@ -167,13 +167,15 @@ static void warn_of_returns_here(const struct comparison *comparison)
 
     for (const struct roll_entry *entry = NULL;
          (entry = roll_next(&comparison->ours.enrolled, entry));) {
-        const char *witness = who_says_revoked(comparison, entry->public_key);
+        unsigned witness = who_says_revoked(comparison, entry->public_key);
 
-        if (witness && named++ < MOST_NAMED)
+        if (witness < MAX_HOSTS && named++ < MOST_NAMED)
             add_warning(comparison->findings,
                         "client %s is back in the policy, though %s says that this party revoked "
                         "it; run `mpcctl revoke` again",
-                        client_text(comparison, entry->public_key).text, witness);
+                        client_text(comparison, entry->public_key).text,
+                        hosts_have(comparison->others, witness) ? hosts_text(host_bit(witness)).text
+                                                                : "its own record");
     }
 }
 
@@ -183,41 +185,67 @@ static symphony_status gather(struct comparison *comparison)
 
     TRY(policy_roll(daemon->host.policy, &comparison->ours.enrolled));
     TRY(revocations_read(revocations_path(&daemon->config).text, &comparison->ours.revocations));
-    for (unsigned side = 0; side < SIDES; side++) {
-        struct peer *peer = &comparison->peers[side];
+    summary_exports(&daemon->summaries, comparison->ours.exports);
+    FOR_EACH_HOST (host, comparison->others) {
+        struct peer *peer = &comparison->peers[host];
 
-        peer->host = trio_neighbour(daemon->trio, daemon->party, side);
+        peer->host = host;
         TRY(revocations_recall(&daemon->config, peer->host, &peer->recalled));
         post(comparison, peer);
     }
     return SYMPHONY_OK;
 }
 
-static void compare(struct comparison *comparison, bool linked, bool has_news)
+/* From five hosts on, two trios can have no honest host in common. One could then make a key that
+ * is safe by its policies, and the other export it. */
+static void warn_of_exports(const struct comparison *comparison)
 {
-    if (!linked)
-        fputs("policy       not compared with the peers'\n", comparison->findings->out);
-    for (unsigned side = 0; side < SIDES && linked; side++)
-        hear(comparison, &comparison->peers[side], has_news);
-    for (unsigned side = 0; side < SIDES; side++)
-        if (comparison->peers[side].heard)
-            warn_of_returns_there(comparison, &comparison->peers[side]);
+    unsigned unlike = 0;
+
+    FOR_EACH_HOST (host, comparison->others)
+        if (comparison->peers[host].heard && memcmp(comparison->peers[host].says.exports,
+                                                    comparison->ours.exports, DIGEST_BYTES) != 0)
+            unlike |= host_bit(host);
+    if (unlike != 0 && hosts_count(comparison->others) > PARTIES)
+        add_warning(comparison->findings,
+                    "export is not granted by %s as it is here; with five hosts or more, the "
+                    "export rules hold only if all policies grant it alike",
+                    hosts_text(unlike).text);
+}
+
+static void compare(struct comparison *comparison, unsigned linked, bool has_news)
+{
+    FILE *out = comparison->findings->out;
+
+    if (linked == 0)
+        fputs("policy       not compared with the peers'\n", out);
+    FOR_EACH_HOST (host, linked != 0 ? comparison->others & ~linked : 0)
+        fprintf(out, "policy       not compared with party %u's: it is not linked\n", host);
+    FOR_EACH_HOST (host, linked)
+        hear(comparison, &comparison->peers[host], has_news);
+    FOR_EACH_HOST (host, linked)
+        if (comparison->peers[host].heard)
+            warn_of_returns_there(comparison, &comparison->peers[host]);
     warn_of_returns_here(comparison);
+    warn_of_exports(comparison);
 }
 
 bool compare_policies(struct daemon *daemon, bool has_news, struct findings *findings)
 {
-    struct comparison comparison = {daemon, findings};
-    bool linked = daemon->lanes[LANE_SHORT].links.lacking == SIDES;
+    unsigned others = daemon->config.cluster.hosts & ~host_bit(daemon->config.host);
+    struct comparison comparison = {daemon, findings, .others = others};
+    unsigned linked = table_reachable(daemon->host.table) & others;
 
+    if (hosts_count(linked) < SIDES)
+        linked = 0;
     if (gather(&comparison) == SYMPHONY_OK)
         compare(&comparison, linked, has_news);
     else
         add_warning(findings, "the policies are not compared: %s", failure_text());
     summary_free(&comparison.ours);
-    for (unsigned side = 0; side < SIDES; side++) {
-        summary_free(&comparison.peers[side].says);
-        roll_free(&comparison.peers[side].recalled);
+    FOR_EACH_HOST (host, others) {
+        summary_free(&comparison.peers[host].says);
+        roll_free(&comparison.peers[host].recalled);
     }
-    return linked;
+    return linked != 0;
 }

@@ -1,9 +1,16 @@
 /* The commands that talk to the running daemon. */
+#include "mpcd/access/policy_summary.h"
 #include "mpcd/control/socket.h"
 #include "mpcd/mpcctl/mpcctl.h"
 #include "proto/message.h"
 
-#define PATIENCE_MS 10000
+#define PATIENCE_MS 2000
+
+/* For a status the daemon may wait for each peer twice: in a look that has begun, and in ours. */
+static int patience_ms(const struct config *config)
+{
+    return PATIENCE_MS + 2 * SUMMARY_PATIENCE_MS * ((int)hosts_count(config->cluster.hosts) - 1);
+}
 
 static symphony_status print_answer(struct span reply)
 {
@@ -23,8 +30,8 @@ symphony_status ask_daemon(const struct config *config, const char *request)
     nng_msg *reply = NULL;
 
     TRY(socket_dial(config, SOCKET_REQUESTS, &socket));
-    nng_socket_set_ms(socket, NNG_OPT_SENDTIMEO, PATIENCE_MS);
-    nng_socket_set_ms(socket, NNG_OPT_RECVTIMEO, PATIENCE_MS);
+    nng_socket_set_ms(socket, NNG_OPT_SENDTIMEO, patience_ms(config));
+    nng_socket_set_ms(socket, NNG_OPT_RECVTIMEO, patience_ms(config));
 
     int error = nng_send(socket, (void *)word.bytes, word.length, 0);
     if (error == 0)
@@ -78,6 +85,16 @@ symphony_status run_clear_log_warning(const struct invocation *call)
 symphony_status run_unlock_pins(const struct invocation *call)
 {
     return ask(call, "unlock-pins");
+}
+
+symphony_status run_sequencer(const struct invocation *call)
+{
+    char request[sizeof "sequencer 0"];
+    size_t keeper = 0;
+
+    TRY(option_number(call, OPTION_KEEPER, 0, MAX_HOSTS - 1, &keeper));
+    snprintf(request, sizeof request, "sequencer %c", (char)('0' + keeper));
+    return ask(call, request);
 }
 
 symphony_status run_audit_watch(const struct invocation *call)

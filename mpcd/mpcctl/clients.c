@@ -143,6 +143,17 @@ symphony_status run_limit(const struct invocation *call)
                   SYMPHONY_OK, true);
 }
 
+/* The client must be left with no three hosts, although one of those that refuse it may cheat. */
+static void say_who_must_follow(unsigned hosts)
+{
+    if (hosts > PARTIES)
+        printf("The client can use other hosts until %u more of the %u operators revoke it too.\n",
+               hosts - 2, hosts);
+    else
+        puts("With three hosts one refusal shuts the client out. The other operators should "
+             "revoke it too.");
+}
+
 symphony_status run_revoke(const struct invocation *call)
 {
     struct config config;
@@ -150,6 +161,7 @@ symphony_status run_revoke(const struct invocation *call)
 
     TRY(begin_with_known(call, &config, &known));
     TRY(policy_remove_client(config.policy, known.name));
+    say_who_must_follow(hosts_count(config.cluster.hosts));
     return finish(&config, (struct audit_note){"revoke", known.name, known.public_key},
                   record_revocation(&config, known.public_key), false);
 }

@@ -1,0 +1,52 @@
+/* What all hosts say of themselves, and what follows for the cluster although one may lie. */
+#ifndef CLI_SURVEY_H
+#define CLI_SURVEY_H
+
+#include "client/checkup.h"
+#include "proto/blame.h"
+
+struct survey {
+    const struct cluster *cluster;
+    unsigned answered;
+    struct answer {
+        struct checkup checkup; /* its health is zero unless the host has answered */
+        symphony_status status;
+        char failure[FAILURE_TEXT_BYTES];
+    } answers[MAX_HOSTS];
+    struct blame blame;
+};
+
+/* Asks every host. */
+void survey_take(symphony_client *client, struct survey *survey);
+void survey_free(struct survey *survey);
+
+static inline const struct health *health_of(const struct survey *survey, unsigned host)
+{
+    return &survey->answers[host].checkup.health;
+}
+
+static inline bool has_spare_hosts(const struct survey *survey)
+{
+    return hosts_count(survey->cluster->hosts) > PARTIES;
+}
+
+/* The worst that any of its hosts says of a trio. Its alarms are those of all three. */
+struct trio_health survey_trio(const struct survey *survey, unsigned trio);
+
+/* How many trios are open, and have three hosts that serve and reach each other. */
+unsigned survey_open_trios(const struct survey *survey);
+
+/* The hosts that have signed two blocks for one height, by the word of two others. */
+unsigned survey_cheaters(const struct survey *survey);
+
+/* The host whose table stands for the cluster's, or MAX_HOSTS if none has one. It is the second
+ * newest, so that one host cannot make the others seem behind. */
+unsigned survey_reference(const struct survey *survey);
+
+/* By how many blocks the host's table is older than that. */
+uint64_t survey_lag(const struct survey *survey, unsigned host);
+
+/* Prints the trios, the suspects and the table, each line after `margin`. */
+void survey_print(const struct survey *survey, const char *margin);
+
+#endif
