@@ -56,6 +56,7 @@ enum option_id {
     OPTION_FINGERPRINT,
     OPTION_OP,
     OPTION_BASELINE,
+    OPTION_PARTIES,
     OPTIONS
 };
 

@@ -13,10 +13,7 @@ static symphony_status read_cluster(const struct invocation *call, struct cluste
 
     *cluster = (struct cluster){0};
     TRY(read_public_lines(call->options[OPTION_IN], cluster, &named));
-    if (named != ALL_HOSTS)
-        return fail(SYMPHONY_E_USAGE, "the public line of party %d is missing",
-                    __builtin_ctz(~named));
-    TRY(cluster_complete(cluster, "the public lines"));
+    TRY(complete_public_lines(cluster));
     return confirm_fingerprint(cluster, call->options[OPTION_FINGERPRINT]);
 }
 
@@ -45,7 +42,7 @@ symphony_status run_client_create(const struct invocation *call)
     make_folders_for(config, 0755);
     TRY(create_secret_file(identity, public_key));
     TRY(create_text_file(config, 0644, "[client]\nidentity = client.key\ntoken = %s\n", token));
-    TRY(write_members(config, &cluster, ALL_HOSTS));
+    TRY(write_members(config, &cluster, cluster.hosts));
     puts(public_key_text(public_key).hex);
     return SYMPHONY_OK;
 }
@@ -57,5 +54,6 @@ symphony_status run_client_update(const struct invocation *call)
 
     TRY(file_in(call->operand, "client.conf", config));
     TRY(read_cluster(call, &cluster));
-    return write_members(config, &cluster, ALL_HOSTS);
+    TRY(write_members(config, &cluster, cluster.hosts));
+    return remove_members(config, ALL_HOSTS & ~cluster.hosts);
 }

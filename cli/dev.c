@@ -13,9 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/checkup.h"
 #include "command/setup_files.h"
 
 #define START_TIMEOUT_MS 15000
+#define MIGRATION_TIMEOUT_MS 600000
 #define STOP_TIMEOUT_MS 5000
 #define POLL_MS 10
 
@@ -89,32 +91,57 @@ static symphony_status exited_early(const char *folder, unsigned host, int how)
                 "party %u did not start: %s (from %s)", host, trim(last), log.text);
 }
 
-static symphony_status linked(symphony_client *client, unsigned host)
+/* A host that has halted has started as far as it will. */
+static symphony_status check_started(const struct health *health, unsigned host, unsigned hosts)
 {
-    symphony_party_status status = {.size = sizeof status};
-
-    TRY(symphony_get_party_status(client, host, &status));
-    if (status.lanes_up < status.lanes)
+    if (health->migration[0])
+        return fail(SYMPHONY_E_UNAVAILABLE, "party %u says: %s", host, health->migration);
+    if ((health->lanes_up < health->lanes && !health->halted) ||
+        (health->hosts != 0 && health->reachable != hosts))
         return fail(SYMPHONY_E_UNAVAILABLE, "party %u is not linked to its peers; see its mpcd.log",
                     host);
+    if (health->changes_stopped[0] && !health->halted)
+        return fail(SYMPHONY_E_UNAVAILABLE, "party %u takes no changes: %s", host,
+                    health->changes_stopped);
     return SYMPHONY_OK;
 }
 
-static symphony_status await_service(const char *folder, symphony_client *client,
-                                     const pid_t started[HOSTS])
+static symphony_status check_all_started(symphony_client *client, struct health *latest)
 {
-    int64_t deadline = clock_ms() + START_TIMEOUT_MS;
+    FOR_EACH_HOST (host, client->cluster.hosts) {
+        struct checkup checkup = {0};
+        symphony_status status = check_up(client, host, &checkup);
+
+        buffer_free(&checkup.answer);
+        *latest = checkup.health;
+        TRY(status);
+        TRY(check_started(latest, host, client->cluster.hosts));
+    }
+    return SYMPHONY_OK;
+}
+
+/* A migration is waited for as long as it has something new to say. */
+static symphony_status await_service(const char *folder, symphony_client *client,
+                                     const pid_t started[MAX_HOSTS])
+{
+    int64_t deadline = clock_ms() + START_TIMEOUT_MS, longest = clock_ms() + MIGRATION_TIMEOUT_MS;
+    char progress[FAILURE_TEXT_BYTES] = "";
 
     for (;; sleep_ms(POLL_MS)) {
-        symphony_status status = SYMPHONY_OK;
+        struct health health = {0};
 
-        for (unsigned host = 0; host < HOSTS; host++) {
+        FOR_EACH_HOST (host, client->cluster.hosts) {
             int how = 0;
             if (started[host] > 0 && waitpid(started[host], &how, WNOHANG) > 0)
                 return exited_early(folder, host, how);
         }
-        for (unsigned host = 0; host < HOSTS && status == SYMPHONY_OK; host++)
-            status = linked(client, host);
+
+        symphony_status status = check_all_started(client, &health);
+        if (health.migration[0] && strcmp(progress, health.migration) != 0 &&
+            clock_ms() < longest) {
+            memcpy(progress, health.migration, sizeof progress);
+            deadline = clock_ms() + START_TIMEOUT_MS;
+        }
         if (status != SYMPHONY_E_UNAVAILABLE || clock_ms() > deadline)
             return status;
     }
@@ -136,20 +163,31 @@ static void print_export(const char *path)
     printf("%s\n", quote);
 }
 
-symphony_status dev_up(const char *folder)
+static symphony_status start_all(const char *folder, unsigned parties, symphony_client *client)
+{
+    unsigned hosts = client->cluster.hosts;
+    pid_t started[MAX_HOSTS] = {0};
+
+    if (parties != 0 && parties != hosts_count(hosts))
+        return fail(SYMPHONY_E_USAGE,
+                    "%s holds a cluster of %u parties: leave --parties out, or use another folder",
+                    folder, hosts_count(hosts));
+    FOR_EACH_HOST (host, hosts)
+        if (!dev_daemon(folder, host))
+            TRY(start(folder, host, &started[host]));
+    return await_service(folder, client, started);
+}
+
+symphony_status dev_up(const char *folder, unsigned parties)
 {
     struct path config = cluster_file(folder, "client.conf");
-    pid_t started[HOSTS] = {0};
     symphony_client *client = NULL;
 
     if (access(config.text, F_OK) != 0)
-        TRY(dev_create(folder));
-    for (unsigned host = 0; host < HOSTS; host++)
-        if (!dev_daemon(folder, host))
-            TRY(start(folder, host, &started[host]));
-
+        TRY(dev_create(folder, parties != 0 ? parties : PARTIES));
     TRY(symphony_open(config.text, &client));
-    symphony_status status = await_service(folder, client, started);
+
+    symphony_status status = start_all(folder, parties, client);
     if (status == SYMPHONY_OK && access(cluster_file(folder, "pin").text, F_OK) != 0 &&
         access(cluster_file(folder, "so-pin").text, F_OK) != 0)
         status = dev_create_token(folder, client);
@@ -163,7 +201,7 @@ symphony_status dev_down(const char *folder)
         access(cluster_file(folder, "client.conf").text, F_OK) != 0)
         return fail(SYMPHONY_E_USAGE, "%s holds no cluster", folder);
 
-    for (unsigned host = 0; host < HOSTS; host++) {
+    FOR_EACH_HOST (host, ALL_HOSTS) {
         int64_t patience = clock_ms() + STOP_TIMEOUT_MS;
 
         for (pid_t pid = 0; (pid = dev_daemon(folder, host)) != 0; sleep_ms(1)) {
@@ -177,7 +215,8 @@ symphony_status dev_down(const char *folder)
 }
 
 /* Holds a lock on the folder, so that two commands at once do not make or start two clusters. */
-static symphony_status in_folder(const char *name, symphony_status (*act)(const char *folder))
+static symphony_status in_folder(const char *name, unsigned parties,
+                                 symphony_status (*act)(const char *folder, unsigned parties))
 {
     char folder[PATH_MAX];
     int fd = realpath(name, folder) ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
@@ -187,26 +226,35 @@ static symphony_status in_folder(const char *name, symphony_status (*act)(const 
     flock(fd, LOCK_EX);
 
     symphony_status status = strlen(folder) < MAX_FOLDER_BYTES
-                                 ? act(folder)
+                                 ? act(folder, parties)
                                  : fail(SYMPHONY_E_USAGE, "the folder's path is too long");
     close(fd);
     return status;
 }
 
-static symphony_status bring_up(const char *folder)
+static symphony_status bring_up(const char *folder, unsigned parties)
 {
-    TRY(dev_up(folder));
+    TRY(dev_up(folder, parties));
     print_export(cluster_file(folder, "client.conf").text);
     return SYMPHONY_OK;
 }
 
+static symphony_status bring_down(const char *folder, unsigned parties)
+{
+    (void)parties;
+    return dev_down(folder);
+}
+
 symphony_status run_dev_up(const struct invocation *call)
 {
+    size_t parties = 0;
+
+    TRY(option_number(call, OPTION_PARTIES, PARTIES, MAX_HOSTS, &parties));
     make_folders_for(cluster_file(call->operand, "").text, 0700);
-    return in_folder(call->operand, bring_up);
+    return in_folder(call->operand, (unsigned)parties, bring_up);
 }
 
 symphony_status run_dev_down(const struct invocation *call)
 {
-    return in_folder(call->operand, dev_down);
+    return in_folder(call->operand, 0, bring_down);
 }

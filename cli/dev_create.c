@@ -14,8 +14,8 @@
 /* Below the ports that Linux gives to outgoing connections, one of which could otherwise take the
  * port of a daemon while that is stopped. */
 #define FIRST_PORT 20000
-#define PORT_BLOCKS 2000
-#define PORTS_NEEDED (2 * HOSTS) /* for requests, and then for metrics */
+#define PORT_BLOCKS 900
+#define PORTS_NEEDED (2 * MAX_HOSTS) /* for requests, and then for metrics */
 #define PORT_ATTEMPTS 1000
 
 #define PIN_DIGITS 8
@@ -80,20 +80,20 @@ static symphony_status write_host(const char *folder, unsigned host, unsigned me
                             host, metrics_port, members);
 }
 
-symphony_status dev_create(const char *folder)
+symphony_status dev_create(const char *folder, unsigned parties)
 {
-    char members[HOSTS * sizeof(struct member_text)] = "";
+    char members[MAX_HOSTS * sizeof(struct member_text)] = "";
     uint8_t client_key[PUBLIC_KEY_BYTES];
-    struct cluster cluster = {0};
+    struct cluster cluster = {.hosts = host_bit(parties) - 1};
     unsigned port = 0;
 
-    for (unsigned host = 0; host < HOSTS; host++)
+    FOR_EACH_HOST (host, ALL_HOSTS)
         if (access(host_file(folder, host, "").text, F_OK) == 0)
             return fail(SYMPHONY_E_CONFIG,
                         "%s has a party%u but no client.conf: put that back, or use another folder",
                         folder, host);
     TRY(find_ports(&port));
-    for (unsigned host = 0; host < HOSTS; host++) {
+    FOR_EACH_HOST (host, cluster.hosts) {
         struct member *member = &cluster.members[host];
         size_t used = strlen(members);
 
@@ -105,8 +105,8 @@ symphony_status dev_create(const char *folder)
                  member_section(&cluster, host).text);
     }
     TRY(create_secret_file(cluster_file(folder, "client.key").text, client_key));
-    for (unsigned host = 0; host < HOSTS; host++)
-        TRY(write_host(folder, host, port + HOSTS + host, members, client_key));
+    FOR_EACH_HOST (host, cluster.hosts)
+        TRY(write_host(folder, host, port + parties + host, members, client_key));
     return create_text_file(cluster_file(folder, "client.conf").text, 0600,
                             "[client]\nidentity = client.key\n%s", members);
 }

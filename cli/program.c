@@ -61,9 +61,10 @@ static const struct option_form FORMS[OPTIONS] = {
     [OPTION_ID] = {"--id", NULL, "HEX", "which one, if several had the name"},
     [OPTION_FINGERPRINT] = {"--fingerprint", NULL, "HEX",
                             "the cluster's, from its operators; without this it is only printed"},
-    [OPTION_OP] = {"--op", NULL, "OP", "measure only this mechanism, or only the headline"},
+    [OPTION_OP] = {"--op", NULL, "OP", "measure only this mechanism, or headline, or failover"},
     [OPTION_BASELINE] = {"--baseline", NULL, "N",
                          "MAESTRO's blocks a second on this host (default: an estimate)"},
+    [OPTION_PARTIES] = {"--parties", NULL, "N", "the daemons of a new cluster, 3 to 7 (default 3)"},
 };
 
 #define FILES (TAKES(IN) | TAKES(OUT))
@@ -76,7 +77,7 @@ static const struct option_form FORMS[OPTIONS] = {
      CHILD)
 
 static const struct command COMMANDS[] = {
-    {"dev up", "DIR", 0, 0, run_dev_up,
+    {"dev up", "DIR", 0, TAKES(PARTIES), run_dev_up,
      "Start a cluster on this host, to try things; make it first if need be.", .offline = true},
     {"dev down", "DIR", 0, 0, run_dev_down, "Stop that cluster, and keep its keys.",
      .offline = true},
@@ -148,7 +149,7 @@ static symphony_status run(const struct command *command, struct invocation *cal
 const struct program PROGRAM = {
     "symphony",
     1,
-    "Uses symmetric keys that three daemons hold as shares",
+    "Uses symmetric keys that several daemons hold as shares",
     "The cluster is the one in $SYMPHONY_CONFIG, ~/.config/symphony/client.conf "
     "or\n/etc/symphony/client.conf.",
     COMMANDS,

@@ -1,5 +1,6 @@
 #include "command/public_lines.h"
 
+#include <sodium.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -31,10 +32,11 @@ static symphony_status parse_line(char *line, struct cluster *cluster, unsigned 
     if (!words[3] || (words[4] && words[4][0] != '#') || strcasecmp(words[0], MAGIC) != 0)
         return fail(SYMPHONY_E_USAGE,
                     "expected '" MAGIC " PARTY HOST:PORT KEY', as `mpcctl init` printed it");
-    TRY(parse_number(words[1], 0, HOSTS - 1, &host));
+    TRY(parse_number(words[1], 0, MAX_HOSTS - 1, &host));
     if (*named >> host & 1)
         return fail(SYMPHONY_E_USAGE, "party %s stands twice: remove one", words[1]);
     *named |= 1U << host;
+    cluster->hosts |= *named;
     TRY(address_parse(words[2], &cluster->members[host].address));
     TRY(ini_check_value(words[2]));
     return parse_hex_exactly(words[3], cluster->members[host].public_key, PUBLIC_KEY_BYTES);
@@ -68,6 +70,17 @@ symphony_status read_public_lines(const char *path, struct cluster *cluster, uns
     return status;
 }
 
+symphony_status complete_public_lines(struct cluster *cluster)
+{
+    if (hosts_count(cluster->hosts) < PARTIES)
+        return fail(SYMPHONY_E_USAGE, "the public line of party %d is missing",
+                    __builtin_ctz(~cluster->hosts));
+    FOR_EACH_HOST (host, cluster->hosts)
+        if (sodium_is_zero(cluster->members[host].public_key, PUBLIC_KEY_BYTES))
+            return fail(SYMPHONY_E_USAGE, "the public line of party %u is missing", host);
+    return cluster_complete(cluster, "the public lines");
+}
+
 symphony_status confirm_fingerprint(const struct cluster *cluster, const char *given)
 {
     struct fingerprint ours = cluster_fingerprint(cluster);
@@ -83,18 +96,23 @@ symphony_status confirm_fingerprint(const struct cluster *cluster, const char *g
         return fail(SYMPHONY_E_USAGE, "--fingerprint: %s", failure_text());
     if (!cluster_has_fingerprint(cluster, &theirs))
         return fail(SYMPHONY_E_VERDICT,
-                    "these lines have the fingerprint %s, so one is not what its operator made; "
-                    "get them again",
+                    "these lines have the fingerprint %s, so one is not what its operator made, or "
+                    "one is missing; get them again",
                     ours.text);
     return SYMPHONY_OK;
 }
 
 symphony_status write_members(const char *path, const struct cluster *cluster, unsigned named)
 {
-    for (unsigned host = 0; host < HOSTS; host++)
-        if (named >> host & 1)
-            TRY(change_ini_file(path,
-                                (struct ini_change){"party", decimal(host).digits,
-                                                    member_section(cluster, host).text, true}));
+    FOR_EACH_HOST (host, named)
+        TRY(change_ini_file(path, (struct ini_change){"party", decimal(host).digits,
+                                                      member_section(cluster, host).text, true}));
+    return SYMPHONY_OK;
+}
+
+symphony_status remove_members(const char *path, unsigned hosts)
+{
+    FOR_EACH_HOST (host, hosts)
+        TRY(change_ini_file(path, (struct ini_change){"party", decimal(host).digits, "", true}));
     return SYMPHONY_OK;
 }

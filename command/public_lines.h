@@ -12,11 +12,17 @@ symphony_status parse_public_lines(char *text, struct cluster *cluster, unsigned
 /* Likewise from a file, or with NULL from standard input. */
 symphony_status read_public_lines(const char *path, struct cluster *cluster, unsigned *named);
 
+/* Checks that the lines, with what `cluster` had before, make a whole cluster. */
+symphony_status complete_public_lines(struct cluster *cluster);
+
 /* Succeeds if `given` is the cluster's fingerprint.
  * With NULL it prints that, and says what to do. */
 symphony_status confirm_fingerprint(const struct cluster *cluster, const char *given);
 
 /* Writes the [party N] sections of the parties in `named` into an INI file. */
 symphony_status write_members(const char *path, const struct cluster *cluster, unsigned named);
+
+/* Takes those of `hosts` out, if it has them. */
+symphony_status remove_members(const char *path, unsigned hosts);
 
 #endif

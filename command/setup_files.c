@@ -118,7 +118,7 @@ static symphony_status splice_text(struct buffer *new, const char *path, struct 
     put_bytes(new, old.bytes, kept);
     if (kept == old.length && kept > 0 && old.bytes[kept - 1] != '\n')
         put_u8(new, '\n');
-    if (extent.start == old.length && kept > 0)
+    if (extent.start == old.length && kept > 0 && change->text[0])
         put_u8(new, '\n');
     put_bytes(new, change->text, strlen(change->text));
     put_bytes(new, old.bytes + extent.end, old.length - extent.end);

@@ -4,8 +4,9 @@
 
 #include "cli/bench/bench.h"
 
-/* docs/performance.md has both figures from one machine. */
-#define OPENSSL_BLOCKS_PER_MAESTRO_BLOCK 75000
+/* docs/performance.md has both figures from one machine, an AMD Zen 3. On another processor
+ * the ratio differs, so the estimate is rough. */
+#define OPENSSL_BLOCKS_PER_MAESTRO_BLOCK 66000
 #define RESULT_LINE "\n+F:"
 
 symphony_status estimate_baseline(double *blocks_per_second)

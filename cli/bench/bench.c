@@ -74,7 +74,9 @@ static void print_yardsticks(const struct report *report, bool estimated)
            "second%s.\n"
            "AES keys have 128 bits, and messages 16 or 32 bytes.\n",
            report->bare_round * 1e6, report->baseline,
-           estimated ? ",\nas estimated from `openssl speed`" : "");
+           estimated
+               ? ",\nas estimated from `openssl speed` by a ratio that was measured on an AMD Zen 3"
+               : "");
 }
 
 static const char HEADING[] =
@@ -144,7 +146,18 @@ static symphony_status print_report(struct report *report, symphony_client *clie
     return report->json ? print_json(json_incref(report->json)) : SYMPHONY_OK;
 }
 
-/* The headline alone needs no configured cluster. */
+static symphony_status report_failover(bool as_json)
+{
+    struct report report = {as_json ? json_object() : NULL};
+    symphony_status status = as_json && !report.json ? out_of_memory() : measure_failover(&report);
+
+    if (status == SYMPHONY_OK && as_json)
+        status = print_json(json_incref(report.json));
+    json_decref(report.json);
+    return status;
+}
+
+/* The headline and the failover need no configured cluster. */
 symphony_status run_bench(const struct invocation *call)
 {
     const char *op = call->options[OPTION_OP];
@@ -154,6 +167,8 @@ symphony_status run_bench(const struct invocation *call)
     symphony_client *client = NULL;
     size_t given = 0;
 
+    if (op && strcasecmp(op, "failover") == 0)
+        return report_failover(call->options[OPTION_JSON] != NULL);
     if (op && !only_headline)
         TRY(about(OPTION_OP, mechanism_parse(op, UINT32_MAX, &only)));
     TRY(option_number(call, OPTION_BASELINE, 1, UINT32_MAX, &given));

@@ -57,5 +57,6 @@ struct report {
 symphony_status report_append(const struct report *report, const char *array, json_t *row);
 
 symphony_status measure_headline(const struct report *report);
+symphony_status measure_failover(const struct report *report);
 
 #endif

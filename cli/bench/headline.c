@@ -1,6 +1,5 @@
 /* The headline figures. They need all parts on one host,
  * so they come from a cluster of their own. */
-#include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +11,7 @@
 #include "cli/bench/bare_round.h"
 #include "cli/bench/bench.h"
 #include "cli/bench/relay.h"
-#include "cli/dev.h"
+#include "cli/bench/scratch.h"
 #include "client/client.h"
 #include "command/public_lines.h"
 #include "command/setup_files.h"
@@ -168,7 +167,7 @@ static symphony_status move_apart(struct bench *bench)
     struct relay relay = {DISTANT_ROUND_TRIP_US / 2};
     struct cluster detour = bench->client->cluster;
 
-    for (unsigned host = 0; host < HOSTS; host++)
+    for (unsigned host = 0; host < PARTIES; host++)
         relay.targets[host] = (uint16_t)strtoul(detour.members[host].address.port, NULL, 10);
     TRY(dev_down(bench->folder));
     TRY(relay_listen(&relay));
@@ -176,13 +175,13 @@ static symphony_status move_apart(struct bench *bench)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         relay_run(&relay);
     }
-    for (unsigned host = 0; host < HOSTS; host++)
+    for (unsigned host = 0; host < PARTIES; host++)
         snprintf(detour.members[host].address.text, MAX_ADDRESS_BYTES, "127.0.0.1:%u",
                  relay.ports[host]);
-    for (unsigned host = 0; host < HOSTS; host++)
+    for (unsigned host = 0; host < PARTIES; host++)
         TRY(write_members(host_file(bench->folder, host, "mpcd.conf").text, &detour,
-                          ALL_HOSTS & ~(1U << host)));
-    return dev_up(bench->folder);
+                          detour.hosts & ~host_bit(host)));
+    return dev_up(bench->folder, PARTIES);
 }
 
 static symphony_status measure_row(struct bench *bench, const struct row *row)
@@ -210,10 +209,8 @@ static symphony_status measure_rows(struct bench *bench)
     symphony_key_spec aes = {sizeof aes, SYMPHONY_KEY_AES_128},
                       secret = {sizeof secret, SYMPHONY_KEY_SECRET};
 
-    TRY(dev_up(bench->folder));
     if (setenv("SYMPHONY_CONFIG", cluster_file(bench->folder, "client.conf").text, 1) != 0)
         return out_of_memory();
-    TRY(symphony_open(NULL, &bench->client));
     TRY(symphony_key_create(bench->client, "aes", &aes, NULL));
     TRY(symphony_key_create(bench->client, "secret", &secret, NULL));
     for (const struct row *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
@@ -221,27 +218,16 @@ static symphony_status measure_rows(struct bench *bench)
     return SYMPHONY_OK;
 }
 
-static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *walk)
-{
-    (void)about, (void)type, (void)walk;
-    return remove(path);
-}
-
 symphony_status measure_headline(const struct report *report)
 {
-    char folder[] = "/tmp/symphony-bench-XXXXXX", cause[FAILURE_TEXT_BYTES];
-    struct bench bench = {report, mkdtemp(folder)};
+    struct scratch cluster;
+    symphony_status status = scratch_open(&cluster, PARTIES);
+    struct bench bench = {report, cluster.folder, cluster.client};
 
-    if (!bench.folder)
-        return fail(SYMPHONY_E_SYSTEM, "cannot make a folder in /tmp");
-    dev_stay_attached();
-
-    symphony_status status = measure_rows(&bench);
-    snprintf(cause, sizeof cause, "%s", failure_text());
-    symphony_close(bench.client);
-    dev_down(folder);
+    if (status == SYMPHONY_OK)
+        status = measure_rows(&bench);
+    status = scratch_close(&cluster, status);
     if (bench.relay > 0 && kill(bench.relay, SIGKILL) == 0)
         waitpid(bench.relay, NULL, 0);
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    return fail(status, "%s", cause);
+    return status;
 }

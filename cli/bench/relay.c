@@ -102,7 +102,7 @@ static void pass_on(const struct relay *relay, unsigned host)
 
 symphony_status relay_listen(struct relay *relay)
 {
-    for (unsigned host = 0; host < HOSTS; host++) {
+    for (unsigned host = 0; host < PARTIES; host++) {
         struct sockaddr_in address = loopback(relay->ports[host]);
         int fd = relay->listeners[host] = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
@@ -118,15 +118,15 @@ symphony_status relay_listen(struct relay *relay)
 
 void relay_run(const struct relay *relay)
 {
-    struct pollfd watches[HOSTS];
+    struct pollfd watches[PARTIES];
 
     signal(SIGPIPE, SIG_IGN);
     prctl(PR_SET_TIMERSLACK, 1);
-    for (unsigned host = 0; host < HOSTS; host++)
+    for (unsigned host = 0; host < PARTIES; host++)
         watches[host] = (struct pollfd){relay->listeners[host], POLLIN, 0};
     for (;;) {
-        poll(watches, HOSTS, -1);
-        for (unsigned host = 0; host < HOSTS; host++)
+        poll(watches, PARTIES, -1);
+        for (unsigned host = 0; host < PARTIES; host++)
             if (watches[host].revents)
                 pass_on(relay, host);
     }

@@ -6,8 +6,8 @@
 
 struct relay {
     int64_t delay_us; /* each way */
-    uint16_t ports[HOSTS], targets[HOSTS];
-    int listeners[HOSTS];
+    uint16_t ports[PARTIES], targets[PARTIES];
+    int listeners[PARTIES];
 };
 
 /* Takes the ports. One that is 0 becomes a free one. */

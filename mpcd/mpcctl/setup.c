@@ -36,7 +36,7 @@ symphony_status run_init(const struct invocation *call)
     struct address listen;
     size_t host = 0;
 
-    TRY(option_number(call, OPTION_PARTY, 0, HOSTS - 1, &host));
+    TRY(option_number(call, OPTION_PARTY, 0, MAX_HOSTS - 1, &host));
     struct member *self = &cluster.members[host];
     TRY(about(OPTION_ADDRESS, address_parse(call->options[OPTION_ADDRESS], &self->address)));
     TRY(about(OPTION_ADDRESS, ini_check_value(self->address.text)));
@@ -76,6 +76,20 @@ symphony_status run_line(const struct invocation *call)
     return SYMPHONY_OK;
 }
 
+/* Once a daemon has run, its table fixes the members, and it would not start with others. */
+static symphony_status check_same_size(const struct config *config, const struct cluster *cluster)
+{
+    unsigned added = cluster->hosts & ~config->cluster.hosts;
+
+    if (added == 0 || hosts_count(config->cluster.hosts) < PARTIES ||
+        access(config->store, F_OK) != 0)
+        return SYMPHONY_OK;
+    return fail(SYMPHONY_E_USAGE,
+                "this cluster has been started with %s, and cannot take in %s: leave that out, or "
+                "set up a new cluster",
+                hosts_text(config->cluster.hosts).text, hosts_text(added).text);
+}
+
 /* Reads lines over the configured cluster. `changed` gets the peers that had another key before. */
 static symphony_status read_lines(const struct invocation *call, struct cluster *cluster,
                                   unsigned *named, unsigned *changed)
@@ -86,20 +100,19 @@ static symphony_status read_lines(const struct invocation *call, struct cluster 
     TRY(config_parse(config_path(call), &config));
     *cluster = config.cluster;
     TRY(read_public_lines(call->options[OPTION_IN], cluster, named));
-    for (unsigned host = 0; host < HOSTS; host++) {
+    FOR_EACH_HOST (host, config.cluster.hosts) {
         const uint8_t *before = config.cluster.members[host].public_key;
 
         if (!sodium_is_zero(before, PUBLIC_KEY_BYTES) &&
             memcmp(before, cluster->members[host].public_key, PUBLIC_KEY_BYTES) != 0)
-            *changed |= 1U << host;
-        if (sodium_is_zero(cluster->members[host].public_key, PUBLIC_KEY_BYTES))
-            return fail(SYMPHONY_E_USAGE, "the public line of party %u is missing", host);
+            *changed |= host_bit(host);
     }
-    if (*changed >> config.host & 1)
+    if (hosts_have(*changed, config.host))
         return fail(SYMPHONY_E_USAGE,
                     "this host is party %u, and that line is not its own: see `mpcctl line`",
                     config.host);
-    return cluster_complete(cluster, "the public lines");
+    TRY(check_same_size(&config, cluster));
+    return complete_public_lines(cluster);
 }
 
 static symphony_status pin(const struct invocation *call, const struct cluster *cluster,
@@ -127,10 +140,11 @@ symphony_status run_join(const struct invocation *call)
 
     TRY(read_lines(call, &cluster, &named, &changed));
     if (changed != 0)
-        return fail(
-            SYMPHONY_E_USAGE,
-            "party %d has another key in this cluster; to give it a new one, use `mpcctl replace`",
-            __builtin_ctz(changed));
+        return fail(SYMPHONY_E_USAGE, "party %d has another key in this cluster; %s",
+                    __builtin_ctz(changed),
+                    hosts_count(cluster.hosts) == PARTIES
+                        ? "to give it a new one, use `mpcctl replace`"
+                        : "get its line again");
     TRY(pin(call, &cluster, named));
     return audit_pinning(call, "join", NULL);
 }
@@ -141,13 +155,18 @@ symphony_status run_replace(const struct invocation *call)
     unsigned named = 0, changed = 0;
 
     TRY(read_lines(call, &cluster, &named, &changed));
+    if (hosts_count(cluster.hosts) > PARTIES)
+        return fail(
+            SYMPHONY_E_USAGE,
+            "only a cluster of three can replace a host, and this one has %u; it serves "
+            "without the lost host, which can come back from its backup with `mpcctl restore`",
+            hosts_count(cluster.hosts));
     if (changed == 0)
         return fail(SYMPHONY_E_USAGE,
                     "these lines give no peer a new key, so there is nothing to replace");
 
-    /* No commitment could vouch for the shares, and whoever made both identities would have them
-     * all. */
-    if (__builtin_popcount(changed) > 1)
+    /* Whoever made both identities would have every key. */
+    if (hosts_count(changed) > 1)
         return fail(SYMPHONY_E_USAGE, "only one party can be replaced at a time; with two lost, "
                                       "restore one from its backup first");
     TRY(pin(call, &cluster, named));

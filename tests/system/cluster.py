@@ -1,4 +1,4 @@
-"""Three real daemons in a folder, and the command that talks to them."""
+"""Real daemons in a folder, and the command that talks to them."""
 
 import json
 import os
@@ -36,8 +36,9 @@ def eventually(condition, seconds=30):
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, parties=3):
         self.folder = folder
+        self.parties = range(parties)
         self.config = folder / "client.conf"
         self.names, self.lines = 0, b""
 
@@ -55,7 +56,8 @@ class Cluster:
         return subprocess.Popen([SYMPHONY, *map(str, words)], env=self.env, **options)
 
     def up(self):
-        self("dev", "up", self.folder)
+        size = [] if len(self.parties) == 3 else ["--parties", len(self.parties)]
+        self("dev", "up", self.folder, *size)
 
     def down(self):
         self("dev", "down", self.folder)
@@ -79,17 +81,27 @@ class Cluster:
         return json.loads(done.stdout)
 
     def await_service(self):
-        eventually(lambda: all(party["state"] == "up" for party in self.status()))
+        """Returns once every party serves, and takes changes."""
+        eventually(
+            lambda: all(p["state"] == "up" and "changes_stopped" not in p for p in self.status())
+        )
 
-    def await_stores(self):
-        """Returns their epochs, once they have been compared."""
+    def report(self, party):
+        """What `mpcctl status` prints, whether or not the party serves."""
+        command = [MPCCTL, "status", "-c", self.file(party, "mpcd.conf")]
+        return subprocess.run(command, capture_output=True, text=True).stdout
 
-        def report(party):
-            command = [MPCCTL, "status", "-c", self.file(party, "mpcd.conf")]
-            return subprocess.run(command, capture_output=True, text=True).stdout
+    def await_stores(self, parties=None):
+        """Returns their epochs, once all have the same table."""
+        reports = []
 
-        eventually(lambda: all(re.search("store +(in step|differs)", report(p)) for p in range(3)))
-        return {re.search(r"epoch +(\w+)", report(party))[1] for party in range(3)}
+        def same():
+            reports[:] = [self.report(party) for party in parties or self.parties]
+            tables = {tuple(re.findall("^table .*", report, re.M)) for report in reports}
+            return len(tables) == 1 and all(re.search("store +in step", r) for r in reports)
+
+        eventually(same)
+        return {re.search(r"epoch +(\w+)", report)[1] for report in reports}
 
     def fingerprint(self):
         doctor = subprocess.run([SYMPHONY, "doctor"], env=self.env, capture_output=True, text=True)
@@ -105,7 +117,7 @@ class Cluster:
     def new_client(self, folder):
         """Makes another client in the folder, which no party knows, and returns its public key."""
         if not self.lines:
-            self.lines = b"".join(self.control(party, "line") for party in range(3))
+            self.lines = b"".join(self.control(party, "line") for party in self.parties)
             self.confirmed = self.fingerprint()
         key = self("client", "create", folder, "--fingerprint", self.confirmed, data=self.lines)
         return key.decode().strip()
@@ -113,12 +125,12 @@ class Cluster:
     def enrol(self, folder, grant):
         """Makes another client in the folder, and returns its environment."""
         key = self.new_client(folder)
-        for party in range(3):
+        for party in self.parties:
             self.control(party, "enrol", f"c{key[:8]}", "--public-key", key, "--allow", grant)
         return self.env | {"SYMPHONY_CONFIG": str(folder / "client.conf")}
 
     def set_policy(self, text):
-        for party in range(3):
+        for party in self.parties:
             self.file(party, "policy.conf").write_text(text)
             self.control(party, "reload")
 
@@ -129,9 +141,9 @@ class Cluster:
         with closing(sqlite3.connect(self.file(party, "shares.db"))) as store, store:
             return store.execute(statement).fetchall()
 
-    def grant(self, *lines, parties=(0, 1, 2)):
+    def grant(self, *lines, parties=None):
         """Replaces what the client is allowed, at once."""
-        for party in parties:
+        for party in self.parties if parties is None else parties:
             policy = self.file(party, "policy.conf")
             kept = [line for line in policy.read_text().splitlines() if "allow" not in line]
             policy.write_text("\n".join(kept + [f"allow = {line}" for line in lines]) + "\n")

@@ -14,11 +14,11 @@ LOG_LINES = 20
 
 
 @contextmanager
-def running_cluster():
+def running_cluster(parties=3):
     # Stores wait for the disk at every change, so they go to memory where there is such a place.
     memory = Path("/dev/shm")
     folder = Path(tempfile.mkdtemp(prefix="symphony-", dir=memory if memory.is_dir() else None))
-    cluster = Cluster(folder)
+    cluster = Cluster(folder, parties)
     try:
         cluster.up()
         yield cluster
@@ -39,6 +39,13 @@ def cluster():
 def own_cluster():
     """For a test that stops daemons or changes their files."""
     with running_cluster() as own:
+        yield own
+
+
+@pytest.fixture
+def four_hosts():
+    """Likewise, with a host to spare."""
+    with running_cluster(parties=4) as own:
         yield own
 
 

@@ -1,0 +1,227 @@
+/* symphony bench --op failover: what a fourth host costs, and what the loss of one does. */
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "cli/bench/bare_round.h"
+#include "cli/bench/bench.h"
+#include "cli/bench/scratch.h"
+#include "proto/trio.h"
+
+#define BULK_BLOCKS 65536
+#define MOST_TURNS 1000
+#define PAUSE_TRIALS 3
+#define WATCH_SECONDS 0.3
+#define KEY_NAME "bench"
+
+enum { THREE, FOUR, SIZES };
+
+struct contestant {
+    struct scratch cluster;
+    struct workload work;
+    uint64_t keys;
+};
+
+static symphony_status do_bulk(struct contestant *contestant)
+{
+    return workload_bulk(&contestant->work, BULK_BLOCKS);
+}
+
+static symphony_status do_lone(struct contestant *contestant)
+{
+    return workload_lone(&contestant->work, 0);
+}
+
+static symphony_status do_create(struct contestant *contestant)
+{
+    symphony_key_spec spec = {sizeof spec, SYMPHONY_KEY_AES_128};
+
+    return symphony_key_create(contestant->cluster.client, decimal(contestant->keys++).digits,
+                               &spec, NULL);
+}
+
+static const struct race {
+    const char *name;
+    symphony_status (*run)(struct contestant *contestant);
+    size_t turns;
+    double blocks;      /* of a turn, if the figure is a rate and no time */
+    double least_ratio; /* of the speed on four hosts to that on three; 0 if there is no target */
+} RACES[] = {
+    {"bulk ecb", do_bulk, 24, BULK_BLOCKS, 0.95},
+    {"lone ecb", do_lone, MOST_TURNS, 0, 0.95},
+    {"key create", do_create, 200},
+};
+
+static const struct loss {
+    const char *name;
+    unsigned host;
+    int signal;
+    double most_seconds;
+} LOSSES[] = {
+    {"pause, leader killed", LEADER, SIGKILL, 0.5},
+    {"pause, follower killed", LEADER + 1, SIGKILL, 0.5},
+    {"pause, leader frozen", LEADER, SIGSTOP, 2.5},
+    {"pause, follower frozen", LEADER + 1, SIGSTOP, 2.5},
+};
+
+struct figure {
+    const char *name, *detail, *unit;
+    double value;
+    double target; /* 0 if this run cannot judge it */
+    bool is_least;
+};
+
+static symphony_status print_figure(const struct report *report, struct figure figure)
+{
+    bool met = figure.is_least ? figure.value >= figure.target : figure.value <= figure.target;
+    char name[LIST_ITEM_BYTES];
+
+    snprintf(name, sizeof name, "%s%s", figure.name, figure.detail);
+    if (report->json) {
+        json_t *row = json_pack("{ss so ss}", "row", name, "value", json_rounded(figure.value, 3),
+                                "unit", figure.unit);
+
+        if (figure.target > 0)
+            row = json_joined(row, json_pack("{so sb}", figure.is_least ? "at_least" : "at_most",
+                                             json_rounded(figure.target, 2), "met", met));
+        return report_append(report, "failover", row);
+    }
+    printf("%-28s %9.*f %s", name, figure.value < 100 ? 3 : 0, figure.value, figure.unit);
+    if (figure.target > 0)
+        printf("%*s target: at %s %.2f, %s", 16 - (int)strlen(figure.unit), "",
+               figure.is_least ? "least" : "most", figure.target, met ? "met" : "MISSED");
+    putchar('\n');
+    fflush(stdout);
+    return SYMPHONY_OK;
+}
+
+/* The clusters take turns, and each goes first in every other one, so the host's drift cancels. */
+static symphony_status run_race(const struct report *report, const struct race *race,
+                                struct contestant contestants[SIZES])
+{
+    static const char *const details[SIZES] = {", three hosts", ", four hosts"};
+    double seconds[SIZES][MOST_TURNS], ratios[MOST_TURNS];
+
+    for (size_t size = 0; size < SIZES; size++)
+        TRY(race->run(&contestants[size]));
+    for (size_t turn = 0; turn < race->turns; turn++) {
+        for (size_t i = 0; i < SIZES; i++) {
+            size_t size = (i + turn) % SIZES;
+            double start = seconds_now();
+
+            TRY(race->run(&contestants[size]));
+            seconds[size][turn] = seconds_now() - start;
+        }
+        ratios[turn] = seconds[THREE][turn] / seconds[FOUR][turn];
+    }
+    for (size_t size = 0; size < SIZES; size++) {
+        double median = quantile(seconds[size], race->turns, 0.5);
+
+        TRY(print_figure(report,
+                         (struct figure){race->name, details[size],
+                                         race->blocks > 0 ? "blocks a second" : "ms",
+                                         race->blocks > 0 ? race->blocks / median : median * 1e3}));
+    }
+    return print_figure(report, (struct figure){race->name, ", four to three", "of the speed",
+                                                quantile(ratios, race->turns, 0.5),
+                                                race->least_ratio, .is_least = true});
+}
+
+static symphony_status encrypt_block(symphony_client *client, const symphony_key *key,
+                                     uint8_t out[BLOCK_BYTES])
+{
+    static const uint8_t block[BLOCK_BYTES];
+    symphony_params params = {sizeof params, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT,
+                              SYMPHONY_NO_PADDING};
+    symphony_message message = {sizeof message, block, BLOCK_BYTES, NULL, 0, out, BLOCK_BYTES};
+
+    return symphony_many(client, key, &params, &message, 1);
+}
+
+/* The pause is the longest call of those that follow the loss, which must all be right. */
+static symphony_status watch_loss(symphony_client *client, const symphony_key *key, pid_t victim,
+                                  int signal, double *longest)
+{
+    uint8_t before[BLOCK_BYTES], after[BLOCK_BYTES];
+
+    TRY(encrypt_block(client, key, before));
+    if (victim <= 0 || kill(victim, signal) != 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot signal a daemon of the benchmark");
+    for (double end = seconds_now() + WATCH_SECONDS, start = 0; (start = seconds_now()) < end;) {
+        TRY(encrypt_block(client, key, after));
+
+        double seconds = seconds_now() - start;
+        *longest = seconds > *longest ? seconds : *longest;
+        if (memcmp(before, after, BLOCK_BYTES) != 0)
+            return fail(SYMPHONY_E_CHEATED, "another trio gave another result");
+    }
+    return SYMPHONY_OK;
+}
+
+static symphony_status try_loss(struct scratch *cluster, const struct loss *loss, double *longest)
+{
+    symphony_key *key = NULL;
+
+    TRY(scratch_revive(cluster));
+    TRY(symphony_key_open(cluster->client, KEY_NAME, &key));
+
+    pid_t victim = dev_daemon(cluster->folder, loss->host);
+    symphony_status status = watch_loss(cluster->client, key, victim, loss->signal, longest);
+    symphony_key_free(key);
+    if (victim > 0 && kill(victim, SIGKILL) == 0)
+        waitpid(victim, NULL, 0);
+    return status;
+}
+
+static symphony_status measure_pauses(const struct report *report, struct scratch *cluster)
+{
+    symphony_key_spec spec = {sizeof spec, SYMPHONY_KEY_AES_128};
+
+    TRY(symphony_key_create(cluster->client, KEY_NAME, &spec, NULL));
+    for (const struct loss *loss = LOSSES; loss < LOSSES + COUNT_OF(LOSSES); loss++) {
+        double longest = 0;
+
+        for (unsigned trial = 0; trial < PAUSE_TRIALS; trial++)
+            TRY(try_loss(cluster, loss, &longest));
+        TRY(print_figure(report,
+                         (struct figure){loss->name, "", "s", longest, loss->most_seconds}));
+    }
+    return SYMPHONY_OK;
+}
+
+static symphony_status measure_speeds(const struct report *report,
+                                      struct contestant contestants[SIZES])
+{
+    for (unsigned size = 0; size < SIZES; size++) {
+        struct contestant *contestant = &contestants[size];
+
+        TRY(scratch_open(&contestant->cluster, PARTIES + size));
+        contestant->work =
+            (struct workload){contestant->cluster.client, mechanism_find(SYMPHONY_AES_ECB)};
+        TRY(workload_open(&contestant->work));
+    }
+    for (const struct race *race = RACES; race < RACES + COUNT_OF(RACES); race++)
+        TRY(run_race(report, race, contestants));
+    if (!report->json)
+        puts("  target for key create: at most twice the time of version 0.1.0 on this disk");
+    return SYMPHONY_OK;
+}
+
+symphony_status measure_failover(const struct report *report)
+{
+    struct contestant contestants[SIZES] = {0};
+
+    if (!report->json)
+        printf("Clusters of three and four hosts take turns on this host. Speeds are medians, and\n"
+               "a pause is the longest call after any of %d losses.\n\n",
+               PAUSE_TRIALS);
+    fflush(stdout);
+
+    symphony_status status = measure_speeds(report, contestants);
+    for (unsigned size = 0; size < SIZES; size++)
+        workload_close(&contestants[size].work, false);
+    status = scratch_close(&contestants[THREE].cluster, status);
+    if (status == SYMPHONY_OK)
+        status = measure_pauses(report, &contestants[FOUR].cluster);
+    return scratch_close(&contestants[FOUR].cluster, status);
+}

@@ -1,0 +1,20 @@
+/* A cluster that the benchmark makes for itself in /tmp, and removes. */
+#ifndef CLI_BENCH_SCRATCH_H
+#define CLI_BENCH_SCRATCH_H
+
+#include "cli/dev.h"
+
+struct scratch {
+    char folder[sizeof "/tmp/symphony-bench-XXXXXX"];
+    symphony_client *client;
+};
+
+symphony_status scratch_open(struct scratch *scratch, unsigned parties);
+
+/* Starts the daemons that do not run, and opens a client that has met no failure. */
+symphony_status scratch_revive(struct scratch *scratch);
+
+/* Takes one that is zeroed or did not open. Returns `status`, and keeps its cause. */
+symphony_status scratch_close(struct scratch *scratch, symphony_status status);
+
+#endif
