@@ -1,4 +1,4 @@
-/* A request to all three daemons: sharing its input, and checking and joining their replies. */
+/* A request to a trio: sharing its input, and checking and joining the replies. */
 #ifndef CLIENT_CALL_H
 #define CLIENT_CALL_H
 
@@ -6,32 +6,53 @@
 
 /* Empty when zeroed. It can take one result after another. */
 struct result {
-    struct buffer public_parts[PARTIES], vouchers[PARTIES];
+    struct buffer public_parts[PARTIES];
     struct buffer output;
+    struct buffer ticket; /* whole, or empty */
 };
 
 void result_free(struct result *result);
 
-/* The public part, which is an error unless all three daemons gave the same. */
-symphony_status result_public(const struct result *result, struct reader *reader);
+/* The public part, of a result in which all three are the same. */
+static inline struct reader result_public(const struct result *result)
+{
+    return reader_of(buffer_span(&result->public_parts[0]));
+}
 
-/* The error for a result that all three gave, and that no daemon should. */
+/* The error for a result that no daemon should give. */
 symphony_status malformed_result(void);
 
-/* Local. Queues a request. Fewer than WINDOW may be waiting to be collected. `vouchers`
- * has one for each party, or is NULL. */
-symphony_status call_send(struct session *session, const struct buffer *header, struct span input,
-                          const struct buffer *vouchers);
+/* Says why public parts that may differ cannot be used, if they cannot. */
+typedef symphony_status result_check(const struct result *result);
 
-/* Waits for the result of the oldest request. If a daemon is lost or silent, the error names it. */
-symphony_status call_collect(struct session *session, struct result *result);
+/* What is the same in each attempt at a request. */
+struct question {
+    struct buffer header;
+    struct span input;
+    struct span stream;                   /* a stream's ticket */
+    const uint8_t *keys[MAX_KEY_TICKETS]; /* ids, or NULL: a temporary key's ticket is shown */
+    result_check *check;                  /* NULL: the public parts must be the same */
+    bool changes;                         /* it changes the table */
+    uint8_t change[ID_BYTES];
+};
 
-/* One request, from taking a session to giving it back. Frees `header`. */
-symphony_status call_single(symphony_client *client, struct buffer *header, struct span input,
+/* Local. Queues a request, with fresh shares of its input (rule 14). Fewer than WINDOW may be
+ * waiting to be collected. */
+symphony_status call_send(struct session *session, const struct question *question);
+
+/* Waits for the result of the oldest request. A failure notes its setback. */
+symphony_status call_collect(struct session *session, result_check *check, struct result *result);
+
+/* One request, on as many trios as it takes. */
+symphony_status call_until_answered(symphony_client *client, struct question *question,
+                                    struct result *result);
+
+/* Likewise, as a whole call: it also renews tickets, and frees the header. */
+symphony_status call_single(symphony_client *client, struct question *question,
                             struct result *result);
 
-/* Likewise, for a request with no input whose result is `length` secret bytes. */
-symphony_status call_for_bytes(symphony_client *client, struct buffer *header, void *out,
+/* Likewise, for a result of `length` secret bytes. */
+symphony_status call_for_bytes(symphony_client *client, struct question *question, void *out,
                                size_t length);
 
 #endif

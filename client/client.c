@@ -6,11 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/scout.h"
 #include "client/session.h"
 
 #define SYSTEM_CONFIG "/etc/symphony/client.conf"
 #define DEFAULT_TIMEOUT_SECONDS 8
 #define MAX_TIMEOUT_SECONDS 3600
+#define DEFAULT_PROBE_MS 500
+#define MIN_PROBE_MS 10
+#define MAX_PROBE_MS 60000
 
 const char *symphony_version(void)
 {
@@ -56,12 +60,12 @@ static symphony_status visit(void *context, const struct ini_line *line)
 {
     struct reading *reading = context;
     symphony_client *client = reading->client;
-    uint64_t seconds = 0;
+    uint64_t number = 0;
 
     if (ini_section_is(line, "party"))
         return cluster_visit(&client->cluster, line);
     if (!ini_section_is(line, "client") || line->label[0])
-        return ini_unknown_section(line, "[client] and [party 0] to [party 2]");
+        return ini_unknown_section(line, "[client] and [party 0] to [party 6]");
     if (!line->key)
         return SYMPHONY_OK;
     if (ini_key_is(line, "identity"))
@@ -71,11 +75,16 @@ static symphony_status visit(void *context, const struct ini_line *line)
         return name_check("token", line->value);
     }
     if (ini_key_is(line, "timeout")) {
-        TRY(parse_number(line->value, 1, MAX_TIMEOUT_SECONDS, &seconds));
-        client->timeout_ms = (int)seconds * 1000;
+        TRY(parse_number(line->value, 1, MAX_TIMEOUT_SECONDS, &number));
+        client->timeout_ms = (int)number * 1000;
         return SYMPHONY_OK;
     }
-    return ini_unknown_key(line, "identity, token and timeout");
+    if (ini_key_is(line, "probe_ms")) {
+        TRY(parse_number(line->value, MIN_PROBE_MS, MAX_PROBE_MS, &number));
+        client->probe_ms = (int)number;
+        return SYMPHONY_OK;
+    }
+    return ini_unknown_key(line, "identity, token, timeout and probe_ms");
 }
 
 static symphony_status read_config(symphony_client *client, const char *path)
@@ -84,10 +93,13 @@ static symphony_status read_config(symphony_client *client, const char *path)
 
     strcpy(client->token, DEFAULT_TOKEN);
     client->timeout_ms = DEFAULT_TIMEOUT_SECONDS * 1000;
+    client->probe_ms = DEFAULT_PROBE_MS;
     TRY(ini_read(path, NULL, visit, &reading));
     if (!reading.identity[0])
         return fail(SYMPHONY_E_CONFIG, "%s: [client] needs a line 'identity = FILE'", path);
     TRY(cluster_complete(&client->cluster, path));
+    if (!(client->route = route_new(client->cluster.hosts)))
+        return out_of_memory();
     return identity_read(reading.identity, &client->identity);
 }
 
@@ -130,6 +142,25 @@ symphony_status symphony_open(const char *path, symphony_client **client)
     return status;
 }
 
+/* Takes over `route`, which may be NULL for want of memory. */
+static symphony_status open_like(const symphony_client *client, const char *token,
+                                 const struct cluster *cluster, struct route *route,
+                                 symphony_client **other)
+{
+    if (!route || !(*other = calloc(1, sizeof **other))) {
+        route_release(route);
+        return out_of_memory();
+    }
+    (*other)->cluster = *cluster;
+    (*other)->route = route;
+    (*other)->identity = client->identity;
+    (*other)->timeout_ms = client->timeout_ms;
+    (*other)->probe_ms = client->probe_ms;
+    snprintf((*other)->token, sizeof(*other)->token, "%s", token);
+    randombytes_buf((*other)->nonce, sizeof(*other)->nonce);
+    return SYMPHONY_OK;
+}
+
 symphony_status symphony_open_token(const symphony_client *client, const char *token,
                                     symphony_client **other)
 {
@@ -137,14 +168,18 @@ symphony_status symphony_open_token(const symphony_client *client, const char *t
     *other = NULL;
     NEEDS(client && token);
     TRY(name_check("token", token));
-    if (!(*other = calloc(1, sizeof **other)))
-        return out_of_memory();
-    (*other)->cluster = client->cluster;
-    (*other)->identity = client->identity;
-    (*other)->timeout_ms = client->timeout_ms;
-    snprintf((*other)->token, sizeof(*other)->token, "%s", token);
-    randombytes_buf((*other)->nonce, sizeof(*other)->nonce);
-    return SYMPHONY_OK;
+    return open_like(client, token, &client->cluster, route_share(client->route), other);
+}
+
+symphony_status client_open_cluster(const symphony_client *client, const struct cluster *cluster,
+                                    symphony_client **other)
+{
+    return open_like(client, client->token, cluster, route_new(cluster->hosts), other);
+}
+
+unsigned symphony_party_count(const symphony_client *client)
+{
+    return client ? hosts_count(client->cluster.hosts) : 0;
 }
 
 void symphony_close(symphony_client *client)
@@ -153,6 +188,9 @@ void symphony_close(symphony_client *client)
         return;
     for (size_t i = 0; i < IDLE_SESSIONS; i++)
         session_free(client->idle[i]);
+    scouts_free(client);
+    wallet_empty(&client->wallet);
+    route_release(client->route);
     sodium_memzero(client, sizeof *client);
     free(client);
 }

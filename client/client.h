@@ -2,8 +2,9 @@
 #ifndef CLIENT_CLIENT_H
 #define CLIENT_CLIENT_H
 
-#include "client/login.h"
+#include "client/route.h"
 #include "client/symphony.h"
+#include "client/wallet.h"
 #include "proto/cluster.h"
 #include "proto/compute.h"
 
@@ -13,14 +14,26 @@ struct symphony_client {
     struct cluster cluster;
     struct identity identity;
     char token[NAME_BYTES];
-    int timeout_ms;
+    int timeout_ms, probe_ms;
     uint8_t nonce[ID_BYTES]; /* with the process id, names the lease */
 
-    struct shared_login login;
+    struct wallet wallet;
+    struct route *route;
 
-    /* Sessions that no call is using. There is no lock, so none can be held across a fork. */
+    /* Those that no call is using. There is no lock, so none can be held across a fork. */
     struct session *_Atomic idle[IDLE_SESSIONS];
+    struct scout *_Atomic scouts[MAX_HOSTS];
 };
+
+/* Whether there is more than one trio. */
+static inline bool has_spare_hosts(const symphony_client *client)
+{
+    return hosts_count(client->cluster.hosts) > PARTIES;
+}
+
+/* Local. A second client like the first, of other hosts. */
+symphony_status client_open_cluster(const symphony_client *client, const struct cluster *cluster,
+                                    symphony_client **other);
 
 struct symphony_key {
     struct object object;

@@ -67,34 +67,49 @@ symphony_status key_is_in_cluster(const symphony_key *key)
     return SYMPHONY_OK;
 }
 
-symphony_status call_for_key(symphony_client *client, struct buffer *header, struct span input,
-                             symphony_key **key)
+symphony_status new_key_from(symphony_client *client, const struct result *result,
+                             struct reader *reader, symphony_key **key)
+{
+    symphony_key *made = NULL;
+
+    TRY(key_from(reader, &made));
+
+    symphony_status status =
+        result->ticket.length > 0
+            ? wallet_add_key(&client->wallet, made->object.id, buffer_span(&result->ticket))
+            : SYMPHONY_OK;
+    if (status == SYMPHONY_OK && key)
+        *key = made;
+    else
+        symphony_key_free(made);
+    return status;
+}
+
+symphony_status call_for_key(symphony_client *client, struct question *question, symphony_key **key)
 {
     struct result result = {0};
-    struct reader reader;
 
-    symphony_status status = call_single(client, header, input, &result);
+    symphony_status status = call_single(client, question, &result);
+    struct reader reader = result_public(&result);
     if (status == SYMPHONY_OK)
-        status = result_public(&result, &reader);
-    if (status == SYMPHONY_OK)
-        status = key_from(&reader, key);
+        status = new_key_from(client, &result, &reader, key);
     result_free(&result);
     return status;
 }
 
 symphony_status symphony_key_open(symphony_client *client, const char *name, symphony_key **key)
 {
-    struct buffer header = {0};
+    struct question question = {0};
 
     NEEDS(client);
     NEEDS(name);
     NEEDS(key);
     *key = NULL;
     TRY(name_check("key", name));
-    put_u8(&header, OPERATION_FIND);
-    put_text(&header, client->token);
-    put_text(&header, name);
-    return call_for_key(client, &header, (struct span){0}, key);
+    put_u8(&question.header, OPERATION_FIND);
+    put_text(&question.header, client->token);
+    put_text(&question.header, name);
+    return call_for_key(client, &question, key);
 }
 
 const symphony_key_info *symphony_key_get_info(const symphony_key *key)

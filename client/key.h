@@ -11,8 +11,12 @@ void key_describe(symphony_key *key);
 /* Reads the object that ends a result into a new handle, unless `key` is NULL. */
 symphony_status key_from(struct reader *reader, symphony_key **key);
 
-/* One request whose result is an object. Frees `header`. */
-symphony_status call_for_key(symphony_client *client, struct buffer *header, struct span input,
+/* Likewise for a key that has just been made. The wallet gets the ticket of a temporary one. */
+symphony_status new_key_from(symphony_client *client, const struct result *result,
+                             struct reader *reader, symphony_key **key);
+
+/* One request whose result is an object, and for a new temporary key its ticket. */
+symphony_status call_for_key(symphony_client *client, struct question *question,
                              symphony_key **key);
 
 /* Fills in an object's rules and attributes from a spec that has been read. */

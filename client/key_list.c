@@ -25,6 +25,23 @@ static symphony_status read_page(struct span encoded, struct page *page)
     return reader_done(&reader) ? SYMPHONY_OK : malformed_result();
 }
 
+static symphony_status read_pages(const struct result *result, struct page pages[PARTIES])
+{
+    for (unsigned party = 0; party < PARTIES; party++) {
+        TRY(read_page(buffer_span(&result->public_parts[party]), &pages[party]));
+        if (!span_equal(pages[party].after, pages[0].after))
+            return malformed_result();
+    }
+    return SYMPHONY_OK;
+}
+
+static symphony_status check_pages(const struct result *result)
+{
+    struct page pages[PARTIES];
+
+    return read_pages(result, pages);
+}
+
 static bool page_has(const struct page *page, size_t first, struct span object)
 {
     for (size_t i = first; i < page->count; i++)
@@ -40,11 +57,7 @@ static symphony_status visit_pages(const struct result *result, uint8_t after[ID
 {
     struct page pages[PARTIES];
 
-    for (unsigned party = 0; party < PARTIES; party++) {
-        TRY(read_page(buffer_span(&result->public_parts[party]), &pages[party]));
-        if (!span_equal(pages[party].after, pages[0].after))
-            return malformed_result();
-    }
+    TRY(read_pages(result, pages));
     memcpy(after, pages[0].after.bytes, ID_BYTES);
 
     for (unsigned party = 0; party < 2; party++) {
@@ -78,15 +91,15 @@ static symphony_status list(symphony_client *client, struct key_filter filter,
     NEEDS(client);
     NEEDS(visit);
     do {
-        struct buffer header = {0};
+        struct question question = {.check = check_pages};
 
-        put_u8(&header, OPERATION_LIST);
-        put_text(&header, client->token);
-        put_u8(&header, (uint8_t)filter.state);
-        put_u8(&header, (uint8_t)filter.term);
-        put_blob(&header, filter.value);
-        put_bytes(&header, after, ID_BYTES);
-        status = call_single(client, &header, (struct span){0}, &result);
+        put_u8(&question.header, OPERATION_LIST);
+        put_text(&question.header, client->token);
+        put_u8(&question.header, (uint8_t)filter.state);
+        put_u8(&question.header, (uint8_t)filter.term);
+        put_blob(&question.header, filter.value);
+        put_bytes(&question.header, after, ID_BYTES);
+        status = call_single(client, &question, &result);
         if (status == SYMPHONY_OK)
             status = visit_pages(&result, after, visit, context);
     } while (status == SYMPHONY_OK && !sodium_is_zero(after, ID_BYTES));

@@ -87,14 +87,13 @@ static symphony_status describe(struct new_key *made, const symphony_client *cli
                                  : SYMPHONY_OK;
 }
 
-static symphony_status read_result(const struct new_key *made, const struct result *result,
-                                   symphony_key **key)
+static symphony_status read_result(symphony_client *client, const struct new_key *made,
+                                   const struct result *result, symphony_key **key)
 {
-    struct reader reader;
+    struct reader reader = result_public(result);
 
-    TRY(result_public(result, &reader));
     if (get_u8(&reader) != 0 || reader.failed)
-        return key_from(&reader, key);
+        return new_key_from(client, result, &reader, key);
     if (made->object.origin == SYMPHONY_UNWRAPPED)
         return fail(SYMPHONY_E_VERDICT,
                     "the wrapped key is damaged, or was wrapped with another key or mechanism");
@@ -104,18 +103,22 @@ static symphony_status read_result(const struct new_key *made, const struct resu
 
 static symphony_status make(symphony_client *client, const struct new_key *made, symphony_key **key)
 {
-    struct buffer header = {0};
+    struct question question = {.input = made->value,
+                                .keys = {made->source.parents.bytes},
+                                .changes = !is_temporary(&made->object)};
     struct result result = {0};
 
     TRY(object_check(&made->object));
     TRY(key_source_check(&made->source, &made->object));
-    put_u8(&header, OPERATION_CREATE);
-    put_object(&header, &made->object);
-    put_key_source(&header, &made->source);
+    if (is_temporary(&made->object))
+        TRY(wallet_check_room(&client->wallet));
+    put_u8(&question.header, OPERATION_CREATE);
+    put_object(&question.header, &made->object);
+    put_key_source(&question.header, &made->source);
 
-    symphony_status status = call_single(client, &header, made->value, &result);
+    symphony_status status = call_single(client, &question, &result);
     if (status == SYMPHONY_OK)
-        status = read_result(made, &result, key);
+        status = read_result(client, made, &result, key);
     result_free(&result);
     return status;
 }

@@ -70,7 +70,7 @@ static symphony_status compare(const symphony_key *key, struct span given)
 symphony_status symphony_key_open_reference(symphony_client *client, const void *reference,
                                             size_t bytes, symphony_key **key)
 {
-    struct buffer header = {0};
+    struct question question = {0};
 
     NEEDS(client);
     NEEDS(reference);
@@ -78,10 +78,10 @@ symphony_status symphony_key_open_reference(symphony_client *client, const void 
     *key = NULL;
     if (bytes < SHORTEST_BYTES)
         return mistyped(SYMPHONY_E_USAGE);
-    put_u8(&header, OPERATION_FIND_ID);
-    put_bytes(&header, (const uint8_t *)reference + MARK_BYTES, ID_PREFIX_BYTES);
+    put_u8(&question.header, OPERATION_FIND_ID);
+    put_bytes(&question.header, (const uint8_t *)reference + MARK_BYTES, ID_PREFIX_BYTES);
 
-    symphony_status status = call_for_key(client, &header, (struct span){0}, key);
+    symphony_status status = call_for_key(client, &question, key);
     TRY(status == SYMPHONY_E_NO_KEY ? mistyped(status) : status);
     status = compare(*key, (struct span){reference, bytes});
     if (status != SYMPHONY_OK) {

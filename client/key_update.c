@@ -24,7 +24,6 @@ symphony_status symphony_key_copy(symphony_client *client, const symphony_key *k
                                   const char *name, const symphony_key_spec *spec,
                                   symphony_key **copy)
 {
-    struct buffer header = {0};
     struct object changed;
 
     if (copy)
@@ -32,18 +31,49 @@ symphony_status symphony_key_copy(symphony_client *client, const symphony_key *k
     NEEDS(client && key && name);
     TRY(name_check("key", name));
     TRY(read_change(&changed, key, spec));
-    put_u8(&header, OPERATION_COPY);
-    put_bytes(&header, key->object.id, ID_BYTES);
-    put_text(&header, name);
-    put_change(&header, &changed);
-    return call_for_key(client, &header, (struct span){0}, copy);
+    if (is_temporary(&changed))
+        TRY(wallet_check_room(&client->wallet));
+
+    struct question question = {.keys = {key->object.id}, .changes = !is_temporary(&changed)};
+    put_u8(&question.header, OPERATION_COPY);
+    put_bytes(&question.header, key->object.id, ID_BYTES);
+    put_text(&question.header, name);
+    put_change(&question.header, &changed);
+    return call_for_key(client, &question, copy);
+}
+
+/* If another thread has replaced the ticket meanwhile, this update is made again, on top of that
+ * one. Otherwise it could undo a narrowing, or bring a destroyed key back. */
+static symphony_status update_ticket(symphony_client *client, struct question *question,
+                                     symphony_key **updated)
+{
+    const uint8_t *id = question->keys[0];
+    struct result result = {0};
+    struct buffer old = {0};
+    symphony_status status = SYMPHONY_OK;
+
+    do {
+        status = wallet_get(&client->wallet, id, &old);
+        if (status == SYMPHONY_OK)
+            status = call_until_answered(client, question, &result);
+        if (status == SYMPHONY_OK && (old.length == 0 || result.ticket.length == 0))
+            status = malformed_result();
+    } while (status == SYMPHONY_OK &&
+             !wallet_exchange(&client->wallet, id, buffer_span(&old), &result.ticket));
+
+    struct reader reader = result_public(&result);
+    if (status == SYMPHONY_OK)
+        status = key_from(&reader, updated);
+    buffer_free(&question->header);
+    buffer_free(&old);
+    result_free(&result);
+    return status;
 }
 
 symphony_status symphony_key_update(symphony_client *client, const symphony_key *key,
                                     const symphony_key_spec *spec, const void *data,
                                     size_t data_bytes, symphony_key **updated)
 {
-    struct buffer header = {0};
     struct object changed;
 
     if (updated)
@@ -51,10 +81,15 @@ symphony_status symphony_key_update(symphony_client *client, const symphony_key 
     NEEDS(client && key);
     NEEDS(data_bytes <= (data ? SYMPHONY_MAX_KEY_BYTES : 0));
     TRY(read_change(&changed, key, spec));
-    put_u8(&header, OPERATION_UPDATE);
-    put_bytes(&header, key->object.id, ID_BYTES);
-    put_change(&header, &changed);
-    put_u8(&header, data != NULL);
-    put_blob(&header, (struct span){key->object.attributes, key->object.attribute_bytes});
-    return call_for_key(client, &header, (struct span){data, data_bytes}, updated);
+
+    struct question question = {.input = {data, data_bytes},
+                                .keys = {key->object.id},
+                                .changes = !is_temporary(&key->object)};
+    put_u8(&question.header, OPERATION_UPDATE);
+    put_bytes(&question.header, key->object.id, ID_BYTES);
+    put_change(&question.header, &changed);
+    put_u8(&question.header, data != NULL);
+    put_blob(&question.header, (struct span){key->object.attributes, key->object.attribute_bytes});
+    return question.changes ? call_for_key(client, &question, updated)
+                            : update_ticket(client, &question, updated);
 }

@@ -29,7 +29,7 @@ symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *k
                                   size_t *out_bytes)
 {
     struct key_source source = {0};
-    struct buffer header = {0};
+    struct question question = {0};
     size_t length = 0;
 
     NEEDS(out_bytes);
@@ -45,11 +45,12 @@ symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *k
         return SYMPHONY_OK;
     }
     TRY(check_room(length, out, capacity));
-    put_u8(&header, OPERATION_WRAP);
-
-    put_bytes(&header, key->object.id, ID_BYTES);
-    put_key_source(&header, &source);
-    TRY(call_for_bytes(client, &header, out, length));
+    question.keys[0] = key->object.id;
+    question.keys[1] = wrapping_key->object.id;
+    put_u8(&question.header, OPERATION_WRAP);
+    put_bytes(&question.header, key->object.id, ID_BYTES);
+    put_key_source(&question.header, &source);
+    TRY(call_for_bytes(client, &question, out, length));
     *out_bytes = length;
     return SYMPHONY_OK;
 }
@@ -57,7 +58,7 @@ symphony_status symphony_key_wrap(symphony_client *client, const symphony_key *k
 symphony_status symphony_key_export(symphony_client *client, const symphony_key *key, void *out,
                                     size_t capacity, size_t *out_bytes)
 {
-    struct buffer header = {0};
+    struct question question = {0};
 
     NEEDS(out_bytes);
     *out_bytes = 0;
@@ -65,9 +66,10 @@ symphony_status symphony_key_export(symphony_client *client, const symphony_key 
     NEEDS(key);
     TRY(key_is_in_cluster(key));
     TRY(check_room(key->info.bytes, out, capacity));
-    put_u8(&header, OPERATION_EXPORT);
-    put_bytes(&header, key->object.id, ID_BYTES);
-    TRY(call_for_bytes(client, &header, out, key->info.bytes));
+    question.keys[0] = key->object.id;
+    put_u8(&question.header, OPERATION_EXPORT);
+    put_bytes(&question.header, key->object.id, ID_BYTES);
+    TRY(call_for_bytes(client, &question, out, key->info.bytes));
     *out_bytes = key->info.bytes;
     return SYMPHONY_OK;
 }

@@ -89,15 +89,45 @@ static symphony_status feed(symphony_stream *stream, symphony_message *message)
     return SYMPHONY_OK;
 }
 
-static symphony_status stream_item(const struct order *order, struct item *item)
+static symphony_status stream_once(const struct order *order, symphony_message *message,
+                                   bool *stranded)
 {
-    symphony_message *message = &item->message;
     symphony_stream *stream = NULL;
 
     TRY(stream_new(order, (struct span){message->iv, message->iv_bytes},
                    (struct span){message->aad, message->aad_bytes}, &stream));
     symphony_status status = feed(stream, message);
+    *stranded = stream->stranded;
     symphony_stream_free(stream);
+    return status;
+}
+
+/* The caller has not seen the IV yet, so a message whose trio fails can begin again with another.
+ * That needs a copy of an input which the output overwrites. */
+static symphony_status stream_with_new_ivs(const struct order *order, symphony_message *message)
+{
+    struct buffer copy = {0};
+    symphony_status status = SYMPHONY_OK;
+    bool stranded = true;
+
+    if (message->in == message->out) {
+        TRY(buffer_set(&copy, (struct span){message->in, message->in_bytes}));
+        message->in = copy.bytes;
+    }
+    for (unsigned left = symphony_party_count(order->client); stranded && left > 0; left--) {
+        stranded = false;
+        status = stream_once(order, message, &stranded);
+    }
+    buffer_free(&copy);
+    return status;
+}
+
+static symphony_status stream_item(const struct order *order, struct item *item)
+{
+    symphony_status status = (order->flags & SYMPHONY_CLUSTER_IV) && has_spare_hosts(order->client)
+                                 ? stream_with_new_ivs(order, &item->message)
+                                 : stream_once(order, &item->message, &(bool){false});
+
     item->verdict = status != SYMPHONY_E_VERDICT;
     return status == SYMPHONY_E_VERDICT ? SYMPHONY_OK : status;
 }
@@ -143,6 +173,7 @@ symphony_status symphony_many(symphony_client *client, const symphony_key *key,
     symphony_status status =
         items ? order_init(&order, client, key, params, &ours) : out_of_memory();
     order.flags &= ~(uint32_t)SYMPHONY_EARLY_PLAINTEXT;
+    order.whole_messages = true;
 
     for (size_t i = 0; i < count && status == SYMPHONY_OK; i++)
         status = read_sized(&items[i].message, sizeof items->message, message_at(messages, i),

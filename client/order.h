@@ -9,6 +9,7 @@ struct order {
     symphony_client *client;
     struct compute_header header;
     uint32_t flags;
+    bool whole_messages; /* the caller sees no IV before its message is done */
 };
 
 /* Local. Reads a caller's parameters into `params`, and checks all but the IV and the AAD. */

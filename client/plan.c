@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "client/call.h"
+#include "client/renew.h"
 
 #define PIECE_HEADER_BYTES 32
 
@@ -47,7 +48,7 @@ static struct step next_step(const struct plan *plan, const struct part *first,
 {
     struct step step = {first, first};
 
-    if (plan->serial || plan->vouchers)
+    if (plan->serial || plan->ticket)
         return (struct step){first, first + 1};
     for (size_t cost = 0, bytes = 0; step.end < end; step.end++) {
         struct layout layout = layout_of_part(plan, step.end);
@@ -62,14 +63,15 @@ static struct step next_step(const struct plan *plan, const struct part *first,
 
 static symphony_status send_step(const struct plan *plan, struct session *session, struct step step)
 {
-    struct buffer header = {0}, input = {0};
+    struct question question = {.keys = {plan->order->header.key.id}};
+    struct buffer input = {0};
 
-    put_u8(&header, OPERATION_COMPUTE);
-    put_compute_header(&header, &plan->order->header);
+    put_u8(&question.header, OPERATION_COMPUTE);
+    put_compute_header(&question.header, &plan->order->header);
     for (const struct part *part = step.first; part < step.end; part++) {
         struct layout layout = layout_of_part(plan, part);
 
-        put_piece(&header, &part->piece);
+        put_piece(&question.header, &part->piece);
         put_bytes(&input, part->chain, layout.chain);
         put_bytes(&input, part->aad, layout.aad);
         put_bytes(&input, part->data, layout.data - part->padding);
@@ -77,10 +79,13 @@ static symphony_status send_step(const struct plan *plan, struct session *sessio
             put_u8(&input, part->padding);
         put_bytes(&input, part->tag, layout.tag);
     }
-    header.failed |= input.failed;
+    question.header.failed |= input.failed;
+    question.input = buffer_span(&input);
+    if (plan->ticket)
+        question.stream = buffer_span(plan->ticket);
 
-    symphony_status status = call_send(session, &header, buffer_span(&input), plan->vouchers);
-    buffer_free(&header);
+    symphony_status status = call_send(session, &question);
+    buffer_free(&question.header);
     buffer_free(&input);
     return status;
 }
@@ -97,9 +102,9 @@ static void deliver_output(const struct part *part, struct span output)
 static symphony_status deliver(const struct plan *plan, struct step step, struct result *result)
 {
     const struct compute_header *header = &plan->order->header;
-    struct reader public_part, output = reader_of(buffer_span(&result->output));
+    struct reader public_part = result_public(result);
+    struct reader output = reader_of(buffer_span(&result->output));
 
-    TRY(result_public(result, &public_part));
     for (const struct part *part = step.first; part < step.end; part++) {
         struct layout layout = layout_of_part(plan, part);
 
@@ -108,12 +113,8 @@ static symphony_status deliver(const struct plan *plan, struct step step, struct
         if (layout.verdict)
             *part->verdict = get_u8(&public_part);
         deliver_output(part, get_span(&output, layout.output));
-        for (unsigned party = 0; party < PARTIES && layout.vouched; party++) {
-            struct buffer old = plan->vouchers[party];
-
-            plan->vouchers[party] = result->vouchers[party];
-            result->vouchers[party] = old;
-        }
+        if (layout.vouched)
+            TRY(buffer_set(plan->ticket, buffer_span(&result->ticket)));
     }
     return reader_done(&output) && reader_done(&public_part) ? SYMPHONY_OK : malformed_result();
 }
@@ -133,11 +134,12 @@ static void adapt_window(struct session *session, size_t in_flight, size_t took_
         session->window = min_size(session->window + 1, WINDOW);
 }
 
+/* Moves `undelivered` on with each result. */
 static symphony_status pipeline(const struct plan *plan, struct session *session,
-                                struct result *result)
+                                const struct part **undelivered, struct result *result)
 {
-    const struct part *next = (const struct part *)plan->parts.bytes;
-    const struct part *end = next + plan->parts.length / sizeof *next;
+    const struct part *next = *undelivered;
+    const struct part *end = (const struct part *)(plan->parts.bytes + plan->parts.length);
     size_t sent = 0, fastest_ms = CROWDED_MS;
     struct step steps[WINDOW] = {0};
 
@@ -150,28 +152,48 @@ static symphony_status pipeline(const struct plan *plan, struct session *session
             TRY(send_step(plan, session, step));
             next = step.end;
         }
-        TRY(call_collect(session, result));
+        TRY(call_collect(session, NULL, result));
 
         size_t took_ms = (size_t)(clock_ms() - steps[done % WINDOW].sent);
         fastest_ms = min_size(fastest_ms, took_ms);
         adapt_window(session, sent - done, took_ms, fastest_ms);
         TRY(deliver(plan, steps[done % WINDOW], result));
+        *undelivered = steps[done % WINDOW].end;
+        retry_progress(session->retry);
     }
     return SYMPHONY_OK;
 }
 
+static symphony_status run_on_trios(struct plan *plan)
+{
+    const struct order *order = plan->order;
+    const struct part *undelivered = (const struct part *)plan->parts.bytes;
+    struct retry retry = {order->client, .only = plan->trio, .may_forgo = order->whole_messages};
+    struct result result = {0};
+    symphony_status status = SYMPHONY_OK;
+
+    do {
+        struct session *session = NULL;
+
+        status = session_take(&retry, &session);
+        if (status == SYMPHONY_OK)
+            status = pipeline(plan, session, &undelivered, &result);
+        session_give_back(session);
+    } while (retry_again(&retry, &status));
+    result_free(&result);
+    plan->trio = retry.trio;
+    plan->stranded = retry.only && retry.setback != SETBACK_NONE;
+    if (status == SYMPHONY_OK)
+        renew_some(order->client);
+    return status;
+}
+
 symphony_status plan_run(struct plan *plan)
 {
-    struct session *session = NULL;
-    struct result result = {0};
     symphony_status status = plan->parts.failed ? out_of_memory() : SYMPHONY_OK;
 
     if (status == SYMPHONY_OK && plan->parts.length > 0)
-        status = session_take(plan->order->client, &session);
-    if (session)
-        status = pipeline(plan, session, &result);
-    session_give_back(session);
-    result_free(&result);
+        status = run_on_trios(plan);
     buffer_free(&plan->parts);
     return status;
 }

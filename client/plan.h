@@ -27,14 +27,18 @@ bool piece_fits(const struct compute_header *header, const struct piece *piece,
 
 struct plan {
     const struct order *order;
-    bool serial;             /* each part needs the result of the one before */
-    struct buffer *vouchers; /* if set, three: each part is sent with them, and may replace them */
+    bool serial;           /* each part needs the result of the one before */
+    struct buffer *ticket; /* if set, each part is sent with it, and may replace it */
     struct buffer parts;
+
+    unsigned trio; /* the only hosts that may compute it, or 0; afterwards those that did */
+    bool stranded; /* it failed with those hosts, and others might have served */
 };
 
 void plan_add(struct plan *plan, const struct part *part);
 
-/* Computes all parts, and frees them. */
+/* Computes all parts, and frees them. If a trio fails, another gets the steps that have given no
+ * result yet. Their inputs are as they were, since only a step's own result may overwrite those. */
 symphony_status plan_run(struct plan *plan);
 
 #endif

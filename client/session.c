@@ -7,21 +7,28 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "client/muster.h"
 #include "proto/dial.h"
+
+/* How long an idle session is kept while calls go to other trios. */
+#define UNWANTED_MS 10000
+
+void channel_abandon(struct channel *channel, const struct stat *socket)
+{
+    struct stat now;
+
+    if (channel && (fstat(channel->fd, &now) != 0 || now.st_dev != socket->st_dev ||
+                    now.st_ino != socket->st_ino))
+        channel->fd = -1;
+    channel_free(channel);
+}
 
 void session_free(struct session *session)
 {
     if (!session)
         return;
     for (unsigned party = 0; party < PARTIES; party++) {
-        struct channel *channel = session->channels[party];
-        struct stat now;
-
-        if (channel &&
-            (fstat(channel->fd, &now) != 0 || now.st_dev != session->sockets[party].st_dev ||
-             now.st_ino != session->sockets[party].st_ino))
-            channel->fd = -1;
-        channel_free(channel);
+        channel_abandon(session->channels[party], &session->sockets[party]);
         for (size_t slot = 0; slot < WINDOW; slot++)
             buffer_free(&session->replies[slot][party]);
     }
@@ -30,32 +37,28 @@ void session_free(struct session *session)
     free(session);
 }
 
-symphony_status dial_host_with_cause(const symphony_client *client, unsigned host, int64_t deadline,
-                                     struct channel **channel, enum link_cause *cause)
+struct greeting client_greeting(const symphony_client *client, unsigned trio)
 {
-    struct greeting greeting = {.role = ROLE_CLIENT};
+    struct greeting greeting = {.role = ROLE_CLIENT, .trio = trio};
     pid_t process = getpid();
 
     memcpy(greeting.lease, client->nonce, ID_BYTES);
     xor_bytes(greeting.lease, (const uint8_t *)&process, sizeof process);
-    TRY(dial_with_cause(&client->cluster.members[host], &client->identity, greeting, deadline,
-                        channel, &(struct welcome){0}, cause));
+    return greeting;
+}
+
+symphony_status dial_host_with_cause(const symphony_client *client, unsigned host, int64_t deadline,
+                                     struct channel **channel, enum link_cause *cause)
+{
+    TRY(dial_with_cause(&client->cluster.members[host], &client->identity,
+                        client_greeting(client, 0), deadline, channel, &(struct welcome){0},
+                        cause));
     (*channel)->max_message = MAX_REPLY_BYTES;
     return SYMPHONY_OK;
 }
 
-symphony_status dial_host(const symphony_client *client, unsigned host, int64_t deadline,
-                          struct channel **channel)
+static symphony_status connect_all(struct session *session, struct retry *retry)
 {
-    enum link_cause unused;
-
-    return dial_host_with_cause(client, host, deadline, channel, &unused);
-}
-
-static symphony_status connect_all(struct session *session)
-{
-    int64_t deadline = clock_ms() + session->client->timeout_ms;
-
     /* A child that used its parent's channels would use their nonces twice. The process id alone
      * does not rule that out, since ids are reused and namespaces repeat them. */
     pid_t *owner =
@@ -66,13 +69,28 @@ static symphony_status connect_all(struct session *session)
     *owner = getpid();
     session->owner = owner;
 
+    TRY(muster(retry, session->channels));
+    session->trio = trio_of(retry->trio);
     randombytes_buf(&session->id, sizeof session->id);
-    for (unsigned party = 0; party < PARTIES; party++) {
-        TRY(dial_host(session->client, session->trio.hosts[party], deadline,
-                      &session->channels[party]));
+    for (unsigned party = 0; party < PARTIES; party++)
         fstat(session->channels[party]->fd, &session->sockets[party]);
-    }
     return SYMPHONY_OK;
+}
+
+static symphony_status session_new(struct retry *retry, struct session **session)
+{
+    *session = calloc(1, sizeof **session);
+    if (!*session)
+        return out_of_memory();
+    (*session)->client = retry->client;
+    (*session)->window = 1;
+
+    symphony_status status = connect_all(*session, retry);
+    if (status != SYMPHONY_OK) {
+        session_free(*session);
+        *session = NULL;
+    }
+    return status;
 }
 
 /* A daemon never speaks unasked, so anything to read on an idle session is its end. */
@@ -87,38 +105,47 @@ static bool usable(const struct session *session)
     return poll(watches, PARTIES, 0) == 0;
 }
 
-symphony_status session_take(symphony_client *client, struct session **session)
+static bool shelve(struct session *session, size_t place)
+{
+    struct session *vacant = NULL;
+
+    return atomic_compare_exchange_strong(&session->client->idle[place], &vacant, session);
+}
+
+static struct session *take_idle(symphony_client *client, unsigned trio)
 {
     for (size_t i = 0; i < IDLE_SESSIONS; i++) {
-        *session = client->idle[i] ? atomic_exchange(&client->idle[i], NULL) : NULL;
-        if (*session && usable(*session))
-            return SYMPHONY_OK;
-        session_free(*session);
-    }
+        struct session *session = client->idle[i] ? atomic_exchange(&client->idle[i], NULL) : NULL;
+        if (!session)
+            continue;
 
-    *session = calloc(1, sizeof **session);
-    if (!*session)
-        return out_of_memory();
-    (*session)->client = client;
-    (*session)->trio = FIRST_TRIO;
-    (*session)->window = 1;
-
-    symphony_status status = connect_all(*session);
-    if (status != SYMPHONY_OK) {
-        session_free(*session);
-        *session = NULL;
+        bool wanted = trio_hosts(session->trio) == trio;
+        if (wanted && usable(session))
+            return session;
+        if (wanted || clock_ms() - session->idle_since > UNWANTED_MS || !shelve(session, i))
+            session_free(session);
     }
-    return status;
+    return NULL;
+}
+
+symphony_status session_take(struct retry *retry, struct session **session)
+{
+    retry_begin(retry);
+    retry->trio = retry_choose(retry, ALL_HOSTS);
+    if (!(*session = take_idle(retry->client, retry->trio)))
+        TRY(session_new(retry, session));
+    (*session)->retry = retry;
+    return SYMPHONY_OK;
 }
 
 void session_give_back(struct session *session)
 {
-    bool reusable = session && !session->broken && session->collected == session->sent;
-
-    for (size_t i = 0; reusable && i < IDLE_SESSIONS; i++) {
-        struct session *vacant = NULL;
-        if (atomic_compare_exchange_strong(&session->client->idle[i], &vacant, session))
-            return;
+    if (session && !session->broken && session->collected == session->sent) {
+        session->retry = NULL;
+        session->idle_since = clock_ms();
+        for (size_t i = 0; i < IDLE_SESSIONS; i++)
+            if (shelve(session, i))
+                return;
     }
     session_free(session);
 }

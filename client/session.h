@@ -1,23 +1,25 @@
-/* A connection to each of the three daemons, which one call at a time uses. */
+/* A connection to each host of a trio, which one call at a time uses. */
 #ifndef CLIENT_SESSION_H
 #define CLIENT_SESSION_H
 
 #include <sys/stat.h>
 
-#include "client/client.h"
-#include "proto/channel.h"
+#include "client/retry.h"
+#include "proto/message.h"
 #include "proto/request.h"
 
-/* A session keeps up to this many requests in flight, as long as they do not only wait in line. */
-#define WINDOW MAX_IN_FLIGHT
+/* A session keeps up to this many requests in flight, as long as they do not only wait in line. A
+ * daemon then still reads a probe. */
+#define WINDOW (MAX_IN_FLIGHT - 1)
 
 struct session {
     symphony_client *client;
+    struct retry *retry; /* of the call that is using it */
     struct trio trio;
     struct channel *channels[PARTIES];
-    struct stat
-        sockets[PARTIES]; /* to tell ours from what a child has since opened as that number */
-    pid_t *owner;         /* in a page that a fork leaves zero */
+    struct stat sockets[PARTIES]; /* for channel_abandon() */
+    pid_t *owner;                 /* in a page that a fork leaves zero */
+    int64_t idle_since;
 
     uint64_t id, sent, collected;
     size_t window; /* it starts at one, so that many calls at once do not swamp the daemons */
@@ -25,17 +27,27 @@ struct session {
     bool broken;
 };
 
-/* An idle session of this process that is still connected, or a new one. */
-symphony_status session_take(symphony_client *client, struct session **session);
+/* Begins an attempt, with an idle session of this process on the best trio, or a new one. */
+symphony_status session_take(struct retry *retry, struct session **session);
 
 /* Keeps it for the next call, unless it is broken or still owed replies. Takes NULL. */
 void session_give_back(struct session *session);
 
 void session_free(struct session *session);
 
-/* One channel, in no session. */
-symphony_status dial_host(const symphony_client *client, unsigned host, int64_t deadline,
-                          struct channel **channel);
+static inline const char *party_name(const struct session *session, unsigned party)
+{
+    return session->client->cluster.members[session->trio.hosts[party]].name;
+}
+
+/* Frees a channel that was kept between calls. Its descriptor is closed only if that is still
+ * `socket`, since a child may have opened something else under the number. Takes NULL. */
+void channel_abandon(struct channel *channel, const struct stat *socket);
+
+/* What this process says to the hosts of a trio, or with 0 to a host that it asks for status. */
+struct greeting client_greeting(const symphony_client *client, unsigned trio);
+
+/* One channel, in no session and for no trio. */
 symphony_status dial_host_with_cause(const symphony_client *client, unsigned host, int64_t deadline,
                                      struct channel **channel, enum link_cause *cause);
 

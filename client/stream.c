@@ -71,12 +71,16 @@ symphony_status stream_run(symphony_stream *stream, struct plan *plan)
 {
     stream->asked |= plan->parts.length > 0;
     plan->order = &stream->order;
-    return plan_run(plan);
+    plan->trio = stream->trio;
+
+    symphony_status status = plan_run(plan);
+    stream->stranded = plan->stranded;
+    return status;
 }
 
 symphony_status stream_run_part(symphony_stream *stream, struct part part)
 {
-    struct plan plan = {.vouchers = stream->vouchers};
+    struct plan plan = {.ticket = &stream->ticket};
     uint8_t verdict = 1;
 
     part.verdict = part.verdict ? part.verdict : &verdict;
@@ -93,8 +97,13 @@ symphony_status stream_draw_iv(symphony_stream *stream, enum piece_kind kind, ui
         return SYMPHONY_OK;
 
     uint8_t *iv = put_space(&stream->iv, header->mechanism->iv_bytes);
-    TRY(iv ? stream_run_part(stream, (struct part){{kind}, .out = out, .fresh_iv = iv})
-           : out_of_memory());
+    if (!iv)
+        return out_of_memory();
+
+    struct plan plan = {0};
+    plan_add(&plan, &(struct part){{kind}, .out = out, .fresh_iv = iv});
+    TRY(stream_run(stream, &plan));
+    stream->trio = plan.trio;
     header->fresh_iv = false;
     stream->cluster_iv = true;
     return SYMPHONY_OK;

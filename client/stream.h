@@ -12,6 +12,8 @@ struct symphony_stream {
     bool over;
     bool asked;        /* the daemons have seen a request, and so have allowed the operation */
     bool cluster_iv;   /* they chose the IV or nonce */
+    unsigned trio;     /* the hosts that chose the IV, and alone can go on with it (rule 23) */
+    bool stranded;     /* it has failed with them */
     uint64_t position; /* how much of the message, or of its keystream, they have dealt with */
     size_t used;       /* of `keystream` */
 
@@ -23,9 +25,9 @@ struct symphony_stream {
         struct {
             struct buffer pending;  /* input that has given no output yet */
             struct buffer unhashed; /* ciphertext that GHASH has yet to absorb */
-            struct buffer iv, aad, tag, keystream, vouchers[PARTIES];
+            struct buffer iv, aad, tag, keystream, ticket;
         };
-        struct buffer buffers[6 + PARTIES];
+        struct buffer buffers[7];
     };
 };
 
@@ -55,7 +57,7 @@ symphony_status stream_new(const struct order *order, struct span iv, struct spa
 
 symphony_status stream_run(symphony_stream *stream, struct plan *plan);
 
-/* Computes one part, with the stream's vouchers. A verdict of zero is an error. */
+/* Computes one part, with the stream's ticket. A verdict of zero is an error. */
 symphony_status stream_run_part(symphony_stream *stream, struct part part);
 
 /* Has the daemons choose the IV, if they are to. For a sealed file `out` gets its key. */

@@ -19,7 +19,7 @@ static size_t trailer(const symphony_stream *stream)
 static symphony_status absorb(symphony_stream *stream, struct reader *text, struct part *last)
 {
     struct reader aad = reader_of(buffer_span(&stream->aad));
-    struct plan plan = {.serial = true, .vouchers = stream->vouchers};
+    struct plan plan = {.serial = true, .ticket = &stream->ticket};
 
     for (;;) {
         size_t aad_length = min_size(aad.rest.length, GHASH_BYTES);
@@ -100,10 +100,10 @@ static symphony_status authenticate(symphony_stream *stream, struct span ciphert
     return stream_run_part(stream, last);
 }
 
-/* The vouchers of the good tag are what the daemons give this keystream for. */
+/* The ticket of the good tag is what the daemons give this keystream for. */
 static symphony_status release(symphony_stream *stream, struct span ciphertext, uint8_t *out)
 {
-    struct plan plan = {.vouchers = stream->vouchers};
+    struct plan plan = {.ticket = &stream->ticket};
 
     for (size_t at = 0; at < ciphertext.length; at += PARALLEL_BYTES) {
         struct piece piece = {PIECE_KEYSTREAM, min_size(ciphertext.length - at, PARALLEL_BYTES), 0,

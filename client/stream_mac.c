@@ -25,7 +25,7 @@ static size_t step_bytes(const symphony_stream *stream)
     return mechanism_of(stream)->family == FAMILY_GCM ? GHASH_BYTES : SERIAL_AES_BYTES;
 }
 
-/* A hash's state is kept in `chain`, and a MAC's in the vouchers. */
+/* A hash's state is kept in `chain`, and a MAC's in the ticket. */
 static struct part part_of(symphony_stream *stream, enum piece_kind kind, const uint8_t *data,
                            size_t length)
 {
@@ -39,7 +39,7 @@ static struct part part_of(symphony_stream *stream, enum piece_kind kind, const 
 static symphony_status absorb(symphony_stream *stream, size_t unit)
 {
     size_t length = stream->pending.length > 0 ? (stream->pending.length - 1) / unit * unit : 0;
-    struct plan plan = {.serial = true, .vouchers = stream->vouchers};
+    struct plan plan = {.serial = true, .ticket = &stream->ticket};
 
     for (size_t at = 0; at < length; at += step_bytes(stream)) {
         struct part part = part_of(stream, PIECE_MORE, stream->pending.bytes + at,

@@ -50,6 +50,12 @@ symphony_status symphony_open(const char *path, symphony_client **client);
 /** No call may be running, and the client's keys and streams may then only be freed. Takes NULL. */
 void symphony_close(symphony_client *client);
 
+/**
+ * Local. How many parties the configuration has: 3 to 7. Their numbers are from 0 to 6 and may have
+ * gaps, so the highest need not be one less than this.
+ */
+unsigned symphony_party_count(const symphony_client *client);
+
 /** What one daemon says of itself. Unlike a result, it is not confirmed by the others. */
 typedef struct symphony_party_status {
     size_t size;
@@ -61,7 +67,7 @@ typedef struct symphony_party_status {
     char version[32], kernel[32], io[32];
 } symphony_party_status;
 
-/** Asks one daemon, 0 to 2, and waits 3 seconds at most. */
+/** Asks one daemon, and waits 3 seconds at most. A number that no party has is SYMPHONY_E_USAGE. */
 symphony_status symphony_get_party_status(symphony_client *client, unsigned party,
                                           symphony_party_status *status);
 

@@ -5,17 +5,18 @@
 
 #include "client/key.h"
 
-/* Sends the header with a PIN as its input, or with none if that is NULL. */
-static symphony_status call_with_pin(symphony_client *client, struct buffer *header,
+/* Asks with a PIN as its input, or with none if that is NULL. */
+static symphony_status call_with_pin(symphony_client *client, struct question *question,
                                      const void *pin, size_t bytes, struct result *result)
 {
     uint8_t padded[PADDED_PIN_BYTES] = {(uint8_t)bytes};
 
     if (pin)
         memcpy(padded + 1, pin, bytes);
+    question->input = (struct span){padded, pin ? sizeof padded : 0};
 
-    symphony_status status =
-        call_single(client, header, (struct span){padded, pin ? sizeof padded : 0}, result);
+    symphony_status status = call_single(client, question, result);
+    question->input = (struct span){0};
     sodium_memzero(padded, sizeof padded);
     return status;
 }
@@ -28,47 +29,32 @@ static symphony_status check_new_pin(const void *pin, size_t bytes)
     return SYMPHONY_OK;
 }
 
-static symphony_status keep_passes(symphony_client *client, symphony_role role,
-                                   const struct result *result)
-{
-    struct login login = {.role = role};
-
-    for (unsigned party = 0; party < PARTIES; party++) {
-        const struct buffer *pass = &result->vouchers[party];
-
-        if (pass->length == 0 || pass->length > sizeof login.passes[party])
-            return malformed_result();
-        memcpy(login.passes[party], pass->bytes, login.lengths[party] = pass->length);
-    }
-    login_store(&client->login, &login);
-    return SYMPHONY_OK;
-}
-
 static symphony_status read_login(symphony_client *client, symphony_role role,
                                   const struct result *result)
 {
-    struct reader reader;
+    struct reader reader = result_public(result);
 
-    TRY(result_public(result, &reader));
     if (get_u8(&reader) == 0)
         return fail(SYMPHONY_E_VERDICT, "the PIN is wrong");
-    return keep_passes(client, role, result);
+    if (result->ticket.length == 0)
+        return malformed_result();
+    return wallet_log_in(&client->wallet, role, buffer_span(&result->ticket));
 }
 
 symphony_status symphony_login(symphony_client *client, symphony_role role, const void *pin,
                                size_t bytes)
 {
-    struct buffer header = {0};
+    struct question question = {0};
     struct result result = {0};
 
     NEEDS(client);
     if (check_new_pin(pin, bytes) != SYMPHONY_OK)
         return fail(SYMPHONY_E_VERDICT, "the PIN is wrong: %s", failure_text());
-    put_u8(&header, OPERATION_LOGIN);
-    put_text(&header, client->token);
-    put_u8(&header, (uint8_t)role);
+    put_u8(&question.header, OPERATION_LOGIN);
+    put_text(&question.header, client->token);
+    put_u8(&question.header, (uint8_t)role);
 
-    symphony_status status = call_with_pin(client, &header, pin, bytes, &result);
+    symphony_status status = call_with_pin(client, &question, pin, bytes, &result);
     if (status == SYMPHONY_OK)
         status = read_login(client, role, &result);
     result_free(&result);
@@ -77,26 +63,39 @@ symphony_status symphony_login(symphony_client *client, symphony_role role, cons
 
 void symphony_logout(symphony_client *client)
 {
-    login_store(&client->login, &(struct login){0});
+    wallet_drop(&client->wallet, LOGIN_ID);
+}
+
+/* The reply to a change that had to be repeated has no ticket. */
+static symphony_status stay_logged_in(symphony_client *client, symphony_role role, struct span pin,
+                                      const struct result *result)
+{
+    if (result->ticket.length > 0)
+        return wallet_log_in(&client->wallet, role, buffer_span(&result->ticket));
+
+    symphony_status status = symphony_login(client, role, pin.bytes, pin.length);
+    if (status != SYMPHONY_OK)
+        return fail(status, "the PIN was changed, but the login has ended: %s", failure_text());
+    return SYMPHONY_OK;
 }
 
 /* With a label it initialises the token. */
 static symphony_status set_pin(symphony_client *client, symphony_role role, uint32_t slot,
                                const struct span *label, struct span pin)
 {
-    struct buffer header = {0};
+    struct question question = {.changes = true};
     struct result result = {0};
 
-    put_u8(&header, OPERATION_SET_PIN);
-    put_text(&header, client->token);
-    put_u8(&header, (uint8_t)role);
-    put_u8(&header, label != NULL);
-    put_u32(&header, slot);
-    put_blob(&header, label ? *label : (struct span){0});
+    put_u8(&question.header, OPERATION_SET_PIN);
+    put_text(&question.header, client->token);
+    put_u8(&question.header, (uint8_t)role);
+    put_u8(&question.header, label != NULL);
+    put_u32(&question.header, slot);
+    put_blob(&question.header, label ? *label : (struct span){0});
 
-    symphony_status status = call_with_pin(client, &header, pin.bytes, pin.length, &result);
-    if (status == SYMPHONY_OK && login_load(&client->login).role == role)
-        status = keep_passes(client, role, &result);
+    symphony_status status = call_with_pin(client, &question, pin.bytes, pin.length, &result);
+    if (status == SYMPHONY_OK && wallet_role(&client->wallet) == role)
+        status = stay_logged_in(client, role, pin, &result);
     result_free(&result);
     return status;
 }

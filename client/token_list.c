@@ -115,16 +115,29 @@ static symphony_status visit_tokens(const struct result *result, symphony_token_
     return SYMPHONY_OK;
 }
 
+static int pass_by(void *context, const symphony_token_info *info)
+{
+    (void)context;
+    (void)info;
+    return 0;
+}
+
+/* A dry run, so that no token is visited before another trio has to be asked. */
+static symphony_status check_lists(const struct result *result)
+{
+    return visit_tokens(result, pass_by, NULL, &(uint32_t){0});
+}
+
 symphony_status symphony_token_list(symphony_client *client, symphony_token_visitor *visit,
                                     void *context, uint32_t *next_slot)
 {
-    struct buffer header = {0};
+    struct question question = {.check = check_lists};
     struct result result = {0};
 
     NEEDS(client && visit && next_slot);
-    put_u8(&header, OPERATION_TOKENS);
+    put_u8(&question.header, OPERATION_TOKENS);
 
-    symphony_status status = call_single(client, &header, (struct span){0}, &result);
+    symphony_status status = call_single(client, &question, &result);
     if (status == SYMPHONY_OK)
         status = visit_tokens(&result, visit, context, next_slot);
     result_free(&result);

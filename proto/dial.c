@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "proto/descriptors.h"
-#include "proto/resolve.h"
 
 #define KEEPALIVE_IDLE_SECONDS 60
 #define KEEPALIVE_INTERVAL_SECONDS 10
@@ -72,21 +71,26 @@ bool channel_hung_up(const struct channel *channel)
     return poll(&watch, 1, 0) > 0;
 }
 
-static symphony_status wait_for(struct channel *channel, short events, int64_t deadline)
+static symphony_status silence(struct channel *channel)
 {
-    struct pollfd watch = {.fd = channel->fd, .events = events};
-
-    while (clock_ms() < deadline)
-        if (poll(&watch, 1, ms_until(deadline)) > 0)
-            return SYMPHONY_OK;
     return because(channel, CAUSE_SILENCE,
                    fail(SYMPHONY_E_UNAVAILABLE, "it did not answer in time"));
+}
+
+static struct pollfd watch_of(const struct channel *channel)
+{
+    return (struct pollfd){channel->fd, channel->outgoing.length > 0 ? POLLIN | POLLOUT : POLLIN,
+                           0};
 }
 
 static symphony_status make_progress(struct channel *channel, int64_t deadline)
 {
     TRY(channel_write(channel));
-    TRY(wait_for(channel, channel->outgoing.length > 0 ? POLLIN | POLLOUT : POLLIN, deadline));
+
+    struct pollfd watch = watch_of(channel);
+    while (poll(&watch, 1, ms_until(deadline)) <= 0)
+        if (clock_ms() >= deadline)
+            return silence(channel);
     return channel_read(channel);
 }
 
@@ -102,15 +106,48 @@ symphony_status channel_await(struct channel *channel, int64_t deadline, struct 
     }
 }
 
-static symphony_status connect_socket(struct channel *channel, const struct endpoint *to,
-                                      int64_t deadline)
+static enum noise_suite best_suite(void)
 {
-    int fd = channel->fd, error = 0;
-    socklen_t length = sizeof error;
+    return noise_suite_available(NOISE_AESGCM) ? NOISE_AESGCM : NOISE_CHACHAPOLY;
+}
 
+static symphony_status begin_connecting(struct dialling *dialling)
+{
+    const struct endpoint *to = &dialling->endpoints.each[dialling->at];
+
+    channel_free(dialling->channel);
+    dialling->channel = NULL;
+    dialling->connected = false;
+
+    int fd =
+        above_standard(socket(to->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (fd < 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot open a socket: %s", strerror(errno));
+    if (!(dialling->channel = channel_new(fd)))
+        return out_of_memory();
     if (connect(fd, &to->any, to->length) != 0 && errno != EINPROGRESS)
         return fail(SYMPHONY_E_UNAVAILABLE, "%s", strerror(errno));
-    TRY(wait_for(channel, POLLOUT, deadline));
+    return SYMPHONY_OK;
+}
+
+/* Each address gets an equal part of the time that is left, so that a silent one does not use up
+ * the others'. */
+static symphony_status begin_endpoint(struct dialling *dialling)
+{
+    int left = (int)(dialling->endpoints.count - dialling->at);
+
+    dialling->step_by = clock_ms() + ms_until(dialling->deadline) / left;
+    dialling->suite = best_suite();
+    return begin_connecting(dialling);
+}
+
+static symphony_status end_connecting(struct dialling *dialling)
+{
+    int fd = dialling->channel->fd, error = 0;
+    socklen_t length = sizeof error;
+
+    if (poll(&(struct pollfd){fd, POLLOUT, 0}, 1, 0) <= 0)
+        return SYMPHONY_OK;
     if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &length) != 0)
         error = errno;
     if (error != 0)
@@ -118,109 +155,110 @@ static symphony_status connect_socket(struct channel *channel, const struct endp
     /* Each later call says MSG_DONTWAIT itself, and io_uring wants a blocking socket. */
     fcntl(fd, F_SETFL, 0);
     socket_tune(fd);
-    return SYMPHONY_OK;
+    dialling->connected = true;
+    return channel_initiate(dialling->channel, dialling->suite, dialling->local,
+                            dialling->member->public_key);
 }
 
-static symphony_status connect_channel(const struct endpoint *to, int64_t deadline,
-                                       struct channel **channel)
+static symphony_status shake_hands(struct dialling *dialling)
 {
-    int fd =
-        above_standard(socket(to->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-    if (fd < 0)
-        return fail(SYMPHONY_E_SYSTEM, "cannot open a socket: %s", strerror(errno));
+    struct channel *channel = dialling->channel;
+    enum noise_suite offered = dialling->suite;
 
-    *channel = channel_new(fd);
-    return *channel ? connect_socket(*channel, to, deadline) : out_of_memory();
+    symphony_status status = channel_write(channel);
+    if (status == SYMPHONY_OK)
+        status = channel_read(channel);
+    if (status != SYMPHONY_OK && channel_hung_up(channel))
+        return because(channel, CAUSE_WRONG_KEY,
+                       fail(status, "it hung up during the handshake; is its public_key right?"));
+    TRY(status);
+    status = channel_confirm(channel, &dialling->suite);
+    return dialling->suite != offered && offered == best_suite() ? begin_connecting(dialling)
+                                                                 : status;
 }
 
-/* A try at one of a member's addresses. */
-struct attempt {
-    const struct member *member;
-    const struct identity *local;
-    struct endpoint endpoint;
-    int64_t deadline;
-    struct channel *channel; /* NULL if there is no socket */
-    bool connected;
-};
-
-static symphony_status shake_hands(struct attempt *attempt, enum noise_suite *suite)
+static symphony_status step_at_endpoint(struct dialling *dialling)
 {
-    channel_free(attempt->channel);
-    attempt->channel = NULL;
-    attempt->connected = false;
-    TRY(connect_channel(&attempt->endpoint, attempt->deadline, &attempt->channel));
-    attempt->connected = true;
+    if (!dialling->connected)
+        TRY(end_connecting(dialling));
+    if (dialling->connected)
+        TRY(shake_hands(dialling));
+    return dialling_done(dialling) || clock_ms() < dialling->step_by ? SYMPHONY_OK
+                                                                     : silence(dialling->channel);
+}
 
-    struct channel *channel = attempt->channel;
-    TRY(channel_initiate(channel, *suite, attempt->local, attempt->member->public_key));
-    while (!channel->established) {
-        symphony_status status = make_progress(channel, attempt->deadline);
-        if (status != SYMPHONY_OK && channel_hung_up(channel))
-            return because(
-                channel, CAUSE_WRONG_KEY,
-                fail(status, "it hung up during the handshake; is its public_key right?"));
-        TRY(status);
-        TRY(channel_confirm(channel, suite));
+/* The failure at the address that came furthest says the most. */
+static void note_failure(struct dialling *dialling, symphony_status status)
+{
+    int progress = 1 + (dialling->channel != NULL) + dialling->connected;
+
+    if (progress <= dialling->furthest)
+        return;
+    dialling->furthest = progress;
+    dialling->failure = status;
+    dialling->cause = dialling->channel ? dialling->channel->cause : CAUSE_NO_DAEMON;
+    snprintf(dialling->text, sizeof dialling->text, "%s", failure_text());
+}
+
+/* Takes the outcome of a step, and after a failure goes on to the next address. */
+static symphony_status move_on(struct dialling *dialling, symphony_status status)
+{
+    while (status != SYMPHONY_OK) {
+        note_failure(dialling, status);
+        if (++dialling->at == dialling->endpoints.count)
+            return fail(dialling->failure, "%s", dialling->text);
+        status = begin_endpoint(dialling);
     }
     return SYMPHONY_OK;
 }
 
-static symphony_status try_endpoint(struct attempt *attempt)
+symphony_status dialling_start(struct dialling *dialling, const struct member *member,
+                               const struct identity *local, int64_t lookup_deadline,
+                               int64_t deadline)
 {
-    enum noise_suite best = noise_suite_available(NOISE_AESGCM) ? NOISE_AESGCM : NOISE_CHACHAPOLY;
-    enum noise_suite suite = best;
-
-    symphony_status status = shake_hands(attempt, &suite);
-    return suite == best ? status : shake_hands(attempt, &suite);
-}
-
-/* How far a failed attempt came. The failure of the one that came furthest says the most. */
-static int progress_of(const struct attempt *attempt)
-{
-    return (attempt->channel != NULL) + attempt->connected;
-}
-
-/* Tries each address until the member proves itself at one. Each gets an equal part of the time
- * that is left, so that a silent one does not use up the others'. */
-static symphony_status reach(struct attempt *attempt, int64_t deadline, enum link_cause *cause)
-{
-    struct endpoints endpoints;
-    symphony_status outcome = SYMPHONY_E_UNAVAILABLE;
-    char text[FAILURE_TEXT_BYTES] = "";
-    int furthest = -1;
+    *dialling = (struct dialling){.member = member, .local = local, .deadline = deadline};
 
     /* Even a name that does not exist may be that of a host which is being started. */
-    if (resolve(&attempt->member->address, deadline, &endpoints) != SYMPHONY_OK)
+    if (resolve(&member->address, lookup_deadline, &dialling->endpoints) != SYMPHONY_OK)
         return SYMPHONY_E_UNAVAILABLE;
-    for (size_t i = 0; i < endpoints.count; i++) {
-        attempt->endpoint = endpoints.each[i];
-        attempt->deadline = clock_ms() + ms_until(deadline) / (int)(endpoints.count - i);
+    TRY(move_on(dialling, begin_endpoint(dialling)));
+    return dialling_step(dialling);
+}
 
-        symphony_status status = try_endpoint(attempt);
-        if (status == SYMPHONY_OK)
-            return SYMPHONY_OK;
-        if (progress_of(attempt) > furthest) {
-            furthest = progress_of(attempt);
-            outcome = status;
-            *cause = attempt->channel ? attempt->channel->cause : CAUSE_NO_DAEMON;
-            snprintf(text, sizeof text, "%s", failure_text());
-        }
-    }
-    return fail(outcome, "%s", text);
+symphony_status dialling_step(struct dialling *dialling)
+{
+    return move_on(dialling, step_at_endpoint(dialling));
+}
+
+struct pollfd dialling_watch(const struct dialling *dialling)
+{
+    return dialling->connected ? watch_of(dialling->channel)
+                               : (struct pollfd){dialling->channel->fd, POLLOUT, 0};
+}
+
+symphony_status welcome_await(struct channel *channel, int64_t deadline, struct welcome *welcome)
+{
+    struct message answer = {0};
+
+    TRY(channel_await(channel, deadline, &answer));
+
+    symphony_status status = welcome_read(answer, welcome);
+    if (status == SYMPHONY_E_DENIED && welcome)
+        return because(channel, CAUSE_NOT_ENROLLED, status);
+    return status;
+}
+
+symphony_status dial_failure(const struct member *member, symphony_status status)
+{
+    return fail(status, "%s %s: %s", member->name,
+                status == SYMPHONY_E_DENIED ? "refuses" : "is unreachable", failure_text());
 }
 
 static symphony_status greet(struct channel *channel, struct greeting greeting, int64_t deadline,
                              struct welcome *welcome)
 {
-    struct message answer = {0};
-
     TRY(greeting_send(channel, greeting));
-    TRY(channel_await(channel, deadline, &answer));
-
-    symphony_status status = welcome_read(answer, greeting.role == ROLE_CLIENT ? welcome : NULL);
-    if (status == SYMPHONY_E_DENIED && greeting.role == ROLE_CLIENT)
-        return because(channel, CAUSE_NOT_ENROLLED, status);
-    return status;
+    return welcome_await(channel, deadline, greeting.role == ROLE_CLIENT ? welcome : NULL);
 }
 
 symphony_status dial_with_cause(const struct member *member, const struct identity *local,
@@ -228,21 +266,26 @@ symphony_status dial_with_cause(const struct member *member, const struct identi
                                 struct channel **channel, struct welcome *welcome,
                                 enum link_cause *cause)
 {
-    struct attempt attempt = {member, local};
+    struct dialling dialling;
 
-    *cause = CAUSE_NO_DAEMON;
-    symphony_status status = reach(&attempt, deadline, cause);
+    symphony_status status = dialling_start(&dialling, member, local, deadline, deadline);
+    while (status == SYMPHONY_OK && !dialling_done(&dialling)) {
+        struct pollfd watch = dialling_watch(&dialling);
+
+        poll(&watch, 1, ms_until(dialling.step_by));
+        status = dialling_step(&dialling);
+    }
+    *cause = dialling.cause;
     if (status == SYMPHONY_OK) {
-        status = greet(attempt.channel, greeting, deadline, welcome);
-        *cause = attempt.channel->cause;
+        status = greet(dialling.channel, greeting, deadline, welcome);
+        *cause = dialling.channel->cause;
     }
     if (status == SYMPHONY_OK) {
-        *channel = attempt.channel;
+        *channel = dialling.channel;
         return SYMPHONY_OK;
     }
-    channel_free(attempt.channel);
-    return fail(status, "%s %s: %s", member->name,
-                status == SYMPHONY_E_DENIED ? "refuses" : "is unreachable", failure_text());
+    channel_free(dialling.channel);
+    return dial_failure(member, status);
 }
 
 symphony_status dial(const struct member *member, const struct identity *local,

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define REMEMBERED_MS 3000
-#define REMEMBERED_NAMES 8
+#define REMEMBERED_NAMES (2 * MAX_HOSTS)
 
 struct answer {
     char name[MAX_ADDRESS_BYTES];

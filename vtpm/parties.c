@@ -43,7 +43,7 @@ static symphony_status read_parties(const char *path, struct cluster *cluster)
 
 static bool same_parties(const struct cluster *one, const struct cluster *other)
 {
-    for (unsigned host = 0; host < HOSTS; host++)
+    for (unsigned host = 0; host < MAX_HOSTS; host++)
         if (strcmp(member_section(one, host).text, member_section(other, host).text) != 0)
             return false;
     return true;
@@ -57,8 +57,7 @@ static symphony_status follow(const char *path, symphony_client **client)
     TRY(read_parties(path, &cluster));
     if (same_parties(&cluster, &(*client)->cluster))
         return SYMPHONY_OK;
-    TRY(symphony_open_token(*client, (*client)->token, &next));
-    next->cluster = cluster;
+    TRY(client_open_cluster(*client, &cluster, &next));
     symphony_close(*client);
     *client = next;
     LOG("the parties in %s have changed, and are used from here on", path);

@@ -1,0 +1,224 @@
+#include "client/hearing.h"
+
+#include <poll.h>
+#include <stdio.h>
+
+#include "proto/dial.h"
+
+/* A daemon that has lost a peer may blame the wrong one, so what we see ourselves comes first. */
+enum gravity { NO_TROUBLE, SLOW, HEARSAY, SILENT, LOST, CHEATED };
+
+/* What has been heard during one wait. The sets are of hosts. */
+struct hearing {
+    struct session *session;
+    unsigned lost, unready;
+    unsigned unheard; /* since they were probed */
+    int64_t look_at;  /* when to probe, or to judge those that are unheard */
+
+    enum gravity gravity; /* of the gravest trouble so far */
+    symphony_status status;
+    char text[FAILURE_TEXT_BYTES];
+};
+
+static unsigned bit_of(const struct hearing *hearing, unsigned party)
+{
+    return host_bit(hearing->session->trio.hosts[party]);
+}
+
+static void note_trouble(struct hearing *hearing, enum gravity gravity, symphony_status status)
+{
+    if (gravity <= hearing->gravity)
+        return;
+    hearing->gravity = gravity;
+    hearing->status = status;
+    snprintf(hearing->text, sizeof hearing->text, "%s", failure_text());
+}
+
+symphony_status quote(const struct session *session, unsigned party, symphony_status status)
+{
+    return fail(status, "%s %s: %s", party_name(session, party),
+                is_veto(status) ? "refuses" : "says", failure_text());
+}
+
+static symphony_status file_reply(struct hearing *hearing, unsigned party, struct message message)
+{
+    struct session *session = hearing->session;
+    struct reply_view reply;
+
+    if (message.type != MESSAGE_REPLY || !reply_read(message.body, &reply))
+        return fail(SYMPHONY_E_UNAVAILABLE, "it sent a malformed reply");
+    hearing->unheard &= ~bit_of(hearing, party);
+    if (reply.id.session != session->id)
+        return SYMPHONY_OK;
+
+    struct buffer *slot = &session->replies[reply.id.serial % WINDOW][party];
+    if (reply.id.serial < session->collected || reply.id.serial >= session->sent ||
+        slot->length > 0)
+        return fail(SYMPHONY_E_UNAVAILABLE, "it answered a request that is not open");
+    if (reply.status == SYMPHONY_E_UNAVAILABLE && !reply.changes_stopped) {
+        hearing->unready |= bit_of(hearing, party);
+        note_trouble(hearing, HEARSAY, quote(session, party, reply.status));
+    }
+    if (reply.status == SYMPHONY_E_CHEATED)
+        note_trouble(hearing, CHEATED, quote(session, party, reply.status));
+    put_bytes(slot, message.body.bytes, message.body.length);
+    return slot->failed ? out_of_memory() : SYMPHONY_OK;
+}
+
+static symphony_status read_replies(struct hearing *hearing, unsigned party)
+{
+    struct channel *channel = hearing->session->channels[party];
+
+    TRY(channel_read(channel));
+    for (;;) {
+        struct message message = {0};
+        bool received = false;
+
+        TRY(channel_receive(channel, &message, &received));
+        if (!received)
+            return SYMPHONY_OK;
+        TRY(file_reply(hearing, party, message));
+    }
+}
+
+static void note_if_lost(struct hearing *hearing, unsigned party, symphony_status status)
+{
+    struct session *session = hearing->session;
+    struct span last_word = buffer_span(&next_replies(session)[party]);
+    struct reply_view reply;
+    char cause[FAILURE_TEXT_BYTES];
+
+    if (status == SYMPHONY_OK)
+        return;
+    hearing->lost |= bit_of(hearing, party);
+    hearing->unheard &= ~bit_of(hearing, party);
+    snprintf(cause, sizeof cause, "%s", failure_text());
+
+    /* A daemon hangs up on a client that has been revoked, once it has said so. */
+    if (last_word.length > 0 && reply_read(last_word, &reply) && is_veto(reply.status))
+        status = quote(session, party, reply.status);
+    else
+        status = fail(status, "%s is unreachable: %s", party_name(session, party), cause);
+    if (status != SYMPHONY_E_SYSTEM)
+        retry_blame(session->retry, session->trio.hosts[party],
+                    is_veto(status) ? BLAME_REFUSES : BLAME_LOST, status);
+    note_trouble(hearing, LOST, status);
+}
+
+/* Sends what it can, waits once, and files what has come. */
+static void pump(struct hearing *hearing, int64_t deadline)
+{
+    struct pollfd watches[PARTIES];
+    enum gravity gravity = hearing->gravity;
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        struct channel *channel = hearing->session->channels[party];
+
+        if (!(hearing->lost & bit_of(hearing, party)))
+            note_if_lost(hearing, party, channel_write(channel));
+        watches[party] =
+            (struct pollfd){hearing->lost & bit_of(hearing, party) ? -1 : channel->fd,
+                            channel->outgoing.length > 0 ? POLLIN | POLLOUT : POLLIN, 0};
+    }
+    if (hearing->gravity != gravity || poll(watches, PARTIES, ms_until(deadline)) <= 0)
+        return;
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (watches[party].revents & ~POLLOUT)
+            note_if_lost(hearing, party, read_replies(hearing, party));
+}
+
+/* One frozen daemon stalls all three. Only it also fails to answer a status request. */
+static void probe(struct hearing *hearing)
+{
+    for (unsigned party = 0; party < PARTIES; party++)
+        status_request_send(hearing->session->channels[party]);
+    hearing->unheard = trio_hosts(hearing->session->trio) & ~hearing->lost;
+    hearing->look_at = clock_ms() + SILENCE_MS;
+}
+
+static void note_unheard(struct hearing *hearing, enum blame blame)
+{
+    struct session *session = hearing->session;
+
+    FOR_EACH_HOST (host, hearing->unheard) {
+        symphony_status status =
+            fail(SYMPHONY_E_UNAVAILABLE, "%s is unreachable: it did not answer in time",
+                 session->client->cluster.members[host].name);
+
+        retry_blame(session->retry, host, blame, status);
+        note_trouble(hearing, SILENT, status);
+    }
+}
+
+/* Waits once, and looks out for a frozen host. One that cannot be spared gets all the time. */
+static void pump_and_probe(struct hearing *hearing, int64_t deadline)
+{
+    const struct session *session = hearing->session;
+    bool was_probing = hearing->unheard != 0;
+
+    pump(hearing, hearing->look_at < deadline ? hearing->look_at : deadline);
+    if (was_probing && hearing->unheard == 0)
+        hearing->look_at = clock_ms() + session->client->probe_ms;
+    if (hearing->gravity != NO_TROUBLE || clock_ms() < hearing->look_at)
+        return;
+    if (hearing->unheard == 0)
+        probe(hearing);
+    else if (retry_can_spare(session->retry, hearing->unheard))
+        note_unheard(hearing, BLAME_SILENT);
+    else
+        hearing->look_at = clock_ms() + SILENCE_MS;
+}
+
+/* After trouble that need not be the fault of the host that it came from. */
+static void look_for_silence(struct hearing *hearing)
+{
+    bool timed_out = hearing->gravity == SLOW;
+
+    probe(hearing);
+    while (hearing->gravity < CHEATED && hearing->unheard && clock_ms() < hearing->look_at)
+        pump(hearing, hearing->look_at);
+    if (hearing->gravity == CHEATED)
+        return;
+
+    bool can_spare = retry_can_spare(hearing->session->retry, hearing->unheard);
+    note_unheard(hearing, can_spare && !timed_out ? BLAME_SILENT : BLAME_LOST);
+}
+
+static symphony_status diagnose(struct hearing *hearing)
+{
+    struct retry *retry = hearing->session->retry;
+
+    hearing->session->broken = true;
+    if (hearing->gravity != SILENT && !(hearing->lost && retry_can_spare(retry, 0)))
+        look_for_silence(hearing);
+    if (hearing->gravity == HEARSAY)
+        FOR_EACH_HOST (host, hearing->unready)
+            retry_blame(retry, host, BLAME_UNREADY, hearing->status);
+    return set_back(retry,
+                    hearing->gravity == HEARSAY                              ? SETBACK_UNREADY
+                    : hearing->gravity == SILENT || hearing->gravity == LOST ? SETBACK_HOSTS
+                                                                             : SETBACK_FAULT,
+                    fail(hearing->status, "%s", hearing->text));
+}
+
+symphony_status await_replies(struct session *session)
+{
+    const symphony_client *client = session->client;
+    int64_t now = clock_ms(), deadline = now + client->timeout_ms;
+    struct hearing hearing = {session, .look_at = has_spare_hosts(client) ? now + client->probe_ms
+                                                                          : INT64_MAX};
+
+    for (unsigned party = 0; party < PARTIES && hearing.gravity == NO_TROUBLE;) {
+        if (next_replies(session)[party].length > 0)
+            party++;
+        else if (clock_ms() < deadline)
+            pump_and_probe(&hearing, deadline);
+        else
+            note_trouble(&hearing, SLOW,
+                         fail(SYMPHONY_E_UNAVAILABLE,
+                              "%s is too slow: it gave no result in %d s; if the cluster is only "
+                              "busy or far away, raise timeout in client.conf",
+                              party_name(session, party), client->timeout_ms / 1000));
+    }
+    return hearing.gravity == NO_TROUBLE ? SYMPHONY_OK : diagnose(&hearing);
+}

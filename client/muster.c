@@ -1,0 +1,208 @@
+#include "client/muster.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/hearing.h"
+#include "proto/dial.h"
+
+struct muster {
+    struct retry *retry;
+    int64_t impatient_at, deadline;
+    unsigned dialled, waiting, reached; /* sets of hosts */
+    struct dialling diallings[MAX_HOSTS];
+};
+
+static const struct member *member_of(const struct retry *retry, unsigned host)
+{
+    return &retry->client->cluster.members[host];
+}
+
+/* Only a failure of this process's own ends the muster. */
+static symphony_status note_step(struct muster *muster, unsigned host, symphony_status status)
+{
+    if (status == SYMPHONY_OK && !dialling_done(&muster->diallings[host]))
+        return SYMPHONY_OK;
+    muster->waiting &= ~host_bit(host);
+    if (status == SYMPHONY_OK) {
+        muster->reached |= host_bit(host);
+        return SYMPHONY_OK;
+    }
+    TRY(dial_failure(member_of(muster->retry, host), status) == SYMPHONY_E_SYSTEM ? status
+                                                                                  : SYMPHONY_OK);
+    retry_blame(muster->retry, host, BLAME_LOST, status);
+    return SYMPHONY_OK;
+}
+
+static symphony_status dial_hosts(struct muster *muster, unsigned hosts)
+{
+    FOR_EACH_HOST (host, hosts & ~muster->dialled) {
+        muster->dialled |= host_bit(host);
+        muster->waiting |= host_bit(host);
+        TRY(note_step(muster, host,
+                      dialling_start(&muster->diallings[host], member_of(muster->retry, host),
+                                     &muster->retry->client->identity, muster->deadline,
+                                     muster->deadline)));
+    }
+    return SYMPHONY_OK;
+}
+
+static symphony_status wait_and_step(struct muster *muster)
+{
+    int64_t until = clock_ms() < muster->impatient_at ? muster->impatient_at : muster->deadline;
+    struct pollfd watches[MAX_HOSTS];
+    nfds_t count = 0;
+
+    FOR_EACH_HOST (host, muster->waiting) {
+        const struct dialling *dialling = &muster->diallings[host];
+
+        watches[count++] = dialling_watch(dialling);
+        until = dialling->step_by < until ? dialling->step_by : until;
+    }
+    poll(watches, count, ms_until(until));
+    FOR_EACH_HOST (host, muster->waiting)
+        TRY(note_step(muster, host, dialling_step(&muster->diallings[host])));
+    return SYMPHONY_OK;
+}
+
+static void note_silence(struct retry *retry, unsigned host)
+{
+    retry_blame(retry, host, BLAME_SILENT,
+                dial_failure(member_of(retry, host),
+                             fail(SYMPHONY_E_UNAVAILABLE, "it did not answer in time")));
+}
+
+/* The hosts that some trio which is still open to the call has. */
+static unsigned candidates(const struct retry *retry)
+{
+    unsigned hosts = 0;
+
+    FOR_EACH_TRIO (trio, retry->client->cluster.hosts)
+        if (trio & ~hosts)
+            hosts |= retry_choose(retry, trio);
+    return hosts;
+}
+
+static symphony_status reach_trio(struct muster *muster)
+{
+    struct retry *retry = muster->retry;
+
+    for (;;) {
+        unsigned best = retry_choose(retry, ALL_HOSTS);
+        bool impatient = clock_ms() >= muster->impatient_at;
+
+        if (best == 0)
+            return retry_no_trio(retry);
+        retry->trio = retry_choose(retry, muster->reached);
+        if (retry->trio != 0 && (impatient || !(best & ~muster->reached))) {
+            FOR_EACH_HOST (host, best & muster->waiting)
+                note_silence(retry, host);
+            return SYMPHONY_OK;
+        }
+
+        unsigned wanted = impatient ? candidates(retry) : best;
+        TRY(wanted & ~muster->dialled ? dial_hosts(muster, wanted) : wait_and_step(muster));
+    }
+}
+
+/* Sets `silent` if it gave up early, since the host can be spared. */
+static symphony_status await_welcome(const struct muster *muster, unsigned host, int64_t brief,
+                                     struct welcome *welcome, bool *silent)
+{
+    struct channel *channel = muster->diallings[host].channel;
+
+    *silent = brief < muster->deadline && retry_can_spare(muster->retry, host_bit(host));
+
+    symphony_status status = welcome_await(channel, *silent ? brief : muster->deadline, welcome);
+    *silent &= status != SYMPHONY_OK && channel->cause == CAUSE_SILENCE;
+    return status == SYMPHONY_OK ? status : dial_failure(member_of(muster->retry, host), status);
+}
+
+static symphony_status hear_welcomes(struct muster *muster, struct welcome welcomes[PARTIES])
+{
+    struct retry *retry = muster->retry;
+    int64_t brief = clock_ms() + retry->client->probe_ms + SILENCE_MS;
+    struct trio trio = trio_of(retry->trio);
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        unsigned host = trio.hosts[party];
+        bool silent = false;
+
+        symphony_status status = await_welcome(muster, host, brief, &welcomes[party], &silent);
+        if (status != SYMPHONY_OK) {
+            retry_blame(retry, host,
+                        is_veto(status) ? BLAME_REFUSES
+                        : silent        ? BLAME_SILENT
+                                        : BLAME_LOST,
+                        status);
+            return set_back(retry, SETBACK_HOSTS, status);
+        }
+        route_note_troubled(retry->client->route, host, welcomes[party].troubled);
+    }
+    return SYMPHONY_OK;
+}
+
+/* Rule 25. A host that was removed still has its key, and with a cheater two shares of an input. */
+static symphony_status check_keys(struct retry *retry, const struct welcome welcomes[PARTIES])
+{
+    struct trio trio = trio_of(retry->trio);
+
+    for (unsigned witness = 0; witness < PARTIES; witness++)
+        for (unsigned party = 0; party < PARTIES; party++)
+            if (memcmp(welcomes[witness].keys[party],
+                       member_of(retry, trio.hosts[party])->public_key, PUBLIC_KEY_BYTES) != 0)
+                return set_back(retry, SETBACK_FAULT,
+                                fail(SYMPHONY_E_UNAVAILABLE,
+                                     "%s has another public_key for party %u than client.conf has: "
+                                     "ask the operators for the present list of parties",
+                                     member_of(retry, trio.hosts[witness])->name,
+                                     trio.hosts[party]));
+    return SYMPHONY_OK;
+}
+
+static symphony_status greet_trio(struct muster *muster)
+{
+    struct retry *retry = muster->retry;
+    struct welcome welcomes[PARTIES];
+
+    /* A channel that fails here fails again when its welcome is awaited. */
+    FOR_EACH_HOST (host, retry->trio) {
+        struct channel *channel = muster->diallings[host].channel;
+
+        TRY(greeting_send(channel, client_greeting(retry->client, retry->trio)));
+        channel_write(channel);
+    }
+    TRY(hear_welcomes(muster, welcomes));
+    TRY(check_keys(retry, welcomes));
+    if (retry_passes_over(retry))
+        return set_back(retry, SETBACK_DETOUR,
+                        fail(SYMPHONY_E_UNAVAILABLE, "%s have alarms, or are stalled",
+                             hosts_text(retry->trio).text));
+    return SYMPHONY_OK;
+}
+
+symphony_status muster(struct retry *retry, struct channel *channels[PARTIES])
+{
+    struct muster *muster = calloc(1, sizeof *muster);
+    if (!muster)
+        return out_of_memory();
+    muster->retry = retry;
+    muster->impatient_at = clock_ms() + retry->client->probe_ms;
+    muster->deadline = clock_ms() + retry->client->timeout_ms;
+
+    symphony_status status = reach_trio(muster);
+    if (status == SYMPHONY_OK)
+        status = greet_trio(muster);
+    FOR_EACH_HOST (host, muster->dialled) {
+        struct channel *channel = muster->diallings[host].channel;
+
+        if (status == SYMPHONY_OK && hosts_have(retry->trio, host)) {
+            channel->max_message = MAX_REPLY_BYTES;
+            *channels++ = channel;
+        } else {
+            channel_free(channel);
+        }
+    }
+    free(muster);
+    return status;
+}

@@ -1,0 +1,100 @@
+#include "client/refusal.h"
+
+#include <string.h>
+
+#include "client/hearing.h"
+
+/* An update through an outdated handle is refused with the status of different versions, but is a
+ * fact. So these words are part of the protocol, and a daemon must keep them. */
+#define OUTDATED_HANDLE "since it was opened"
+
+/* Makes the party's cause this thread's failure_text(). */
+static symphony_status recall(struct session *session, unsigned party)
+{
+    struct reply_view reply;
+
+    reply_read(buffer_span(&next_replies(session)[party]), &reply);
+    return reply.status;
+}
+
+/* Those who did not refuse of their own accord say SYMPHONY_E_MISMATCH. */
+static int weight_of(symphony_status status)
+{
+    return is_veto(status) ? 3 : status == SYMPHONY_E_MISMATCH ? 1 : status != SYMPHONY_OK ? 2 : 0;
+}
+
+static symphony_status judge_vetoes(struct session *session, const struct reply_view views[PARTIES],
+                                    unsigned first)
+{
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (is_veto(views[party].status))
+            retry_blame(session->retry, session->trio.hosts[party], BLAME_REFUSES,
+                        quote(session, party, recall(session, party)));
+    return set_back(session->retry, SETBACK_HOSTS, quote(session, first, recall(session, first)));
+}
+
+static bool all_call_handle_outdated(struct session *session)
+{
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (recall(session, party) != SYMPHONY_E_MISMATCH ||
+            !strstr(failure_text(), OUTDATED_HANDLE))
+            return false;
+    return true;
+}
+
+/*
+ * A statement of fact, such as that there is no such key, needs a witness that is honest and up to
+ * date. Of three hosts, all have each change, so any two will do. Of more, one may be behind while
+ * another cheats (rule 20).
+ */
+static unsigned witnesses_needed(const symphony_client *client)
+{
+    return has_spare_hosts(client) ? PARTIES : 2;
+}
+
+symphony_status judge_refusal(struct session *session, const struct reply_view views[PARTIES])
+{
+    unsigned chosen = 0, alike = 0;
+
+    for (unsigned party = 1; party < PARTIES; party++)
+        if (weight_of(views[party].status) > weight_of(views[chosen].status))
+            chosen = party;
+    if (is_veto(views[chosen].status))
+        return judge_vetoes(session, views, chosen);
+    if (all_call_handle_outdated(session))
+        return SYMPHONY_E_MISMATCH;
+    for (unsigned party = 0; party < PARTIES; party++)
+        alike += views[party].status == views[chosen].status;
+
+    symphony_status status = recall(session, chosen);
+    if (alike < witnesses_needed(session->client))
+        return set_back(
+            session->retry, SETBACK_VERSIONS,
+            quote(session, chosen, views[chosen].changes_stopped ? status : SYMPHONY_E_MISMATCH));
+    return set_back(session->retry,
+                    views[chosen].changes_stopped   ? SETBACK_STOPPED
+                    : status == SYMPHONY_E_MISMATCH ? SETBACK_VERSIONS
+                                                    : SETBACK_NONE,
+                    status);
+}
+
+symphony_status judge_guess(struct session *session, symphony_status status)
+{
+    unsigned wrong = 0, right = 0;
+    char cause[FAILURE_TEXT_BYTES];
+
+    memcpy(cause, failure_text(), sizeof cause);
+    for (unsigned party = 0; party < PARTIES; party++) {
+        struct reply_view reply;
+
+        if (reply_read(buffer_span(&next_replies(session)[party]), &reply) &&
+            reply.status == SYMPHONY_OK && reply.public_part.length == 1)
+            ++*(reply.public_part.bytes[0] == 0 ? &wrong : &right);
+    }
+
+    /* Of two that agree, one is honest. */
+    session->retry->last = wrong > 0 && right < 2;
+    if (wrong >= 2 && has_spare_hosts(session->client))
+        return fail(SYMPHONY_E_VERDICT, "the PIN is wrong");
+    return fail(status, "%s", cause);
+}

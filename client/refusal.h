@@ -1,0 +1,14 @@
+/* What to believe when a trio's replies are not all results. */
+#ifndef CLIENT_REFUSAL_H
+#define CLIENT_REFUSAL_H
+
+#include "client/session.h"
+
+/* The error for next_replies(), of which `views` are the readings. Notes the setback. */
+symphony_status judge_refusal(struct session *session, const struct reply_view views[PARTIES]);
+
+/* For an attempt at a login that has failed with `status`. Sees to it that a PIN which a host has
+ * called wrong goes to no other trio, where it would cost more tries. */
+symphony_status judge_guess(struct session *session, symphony_status status);
+
+#endif

@@ -1,0 +1,208 @@
+#include "client/retry.h"
+
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "client/scout.h"
+
+/* Hosts keep a change's outcome for far longer, so within this time it is made once. */
+#define CHANGE_MS 60000
+
+#define DIFFERING_MS 1000
+#define LEAST_PAUSE_MS 2
+#define LONGEST_PAUSE_MS 200
+
+void retry_begin(struct retry *retry)
+{
+    if (has_spare_hosts(retry->client))
+        scouts_advance(retry->client);
+    retry->attempt_began = clock_ms();
+    retry->began = retry->began ? retry->began : retry->attempt_began;
+    retry->setback = SETBACK_NONE;
+    retry->trio = 0;
+}
+
+static unsigned choose(const struct retry *retry, unsigned among)
+{
+    const struct findings *found = &retry->found;
+
+    return route_choose(retry->client->route, among & ~(found->lost | found->refusing),
+                        found->failed, retry->changes);
+}
+
+unsigned retry_choose(const struct retry *retry, unsigned among)
+{
+    among &= retry->only ? retry->only : ALL_HOSTS;
+
+    unsigned prompt = retry->found.silent ? choose(retry, among & ~retry->found.silent) : 0;
+    return prompt ? prompt : choose(retry, among);
+}
+
+bool retry_can_spare(const struct retry *retry, unsigned hosts)
+{
+    return (!retry->only || retry->may_forgo) &&
+           choose(retry, ALL_HOSTS & ~(hosts | retry->found.silent)) != 0;
+}
+
+bool retry_passes_over(struct retry *retry)
+{
+    uint64_t bit = trio_bit(retry->trio);
+
+    if ((retry->found.passed_over & bit) || !route_is_troubled(retry->client->route, retry->trio))
+        return false;
+    retry->found.passed_over |= bit;
+    return retry_choose(retry, ALL_HOSTS) != retry->trio;
+}
+
+static int64_t end_of_rest(const struct retry *retry)
+{
+    return clock_ms() + rest_after(clock_ms() - retry->attempt_began);
+}
+
+static int gravity_of(symphony_status status)
+{
+    return (status != SYMPHONY_OK) + is_veto(status) + 2 * (status == SYMPHONY_E_CHEATED);
+}
+
+static void keep_if_gravest(struct findings *found, symphony_status status)
+{
+    if (gravity_of(status) <= gravity_of(found->status))
+        return;
+    found->status = status;
+    snprintf(found->text, sizeof found->text, "%s", failure_text());
+}
+
+void retry_blame(struct retry *retry, unsigned host, enum blame blame, symphony_status status)
+{
+    struct findings *found = &retry->found;
+
+    if (blame == BLAME_LOST || blame == BLAME_SILENT) {
+        *(blame == BLAME_LOST ? &found->lost : &found->silent) |= host_bit(host);
+        found->host_status[host] = status;
+        snprintf(found->host_text[host], HOST_FAILURE_BYTES, "%s", failure_text());
+        route_note_absent(retry->client->route, host, end_of_rest(retry));
+        return;
+    }
+    if (blame == BLAME_REFUSES) {
+        found->refusing |= host_bit(host);
+        keep_if_gravest(found, status);
+    }
+    route_avoid(retry->client->route, host, end_of_rest(retry));
+}
+
+symphony_status retry_no_trio(struct retry *retry)
+{
+    const struct findings *found = &retry->found;
+
+    retry->setback = SETBACK_HOSTS;
+    FOR_EACH_HOST (host, found->lost)
+        return fail(found->host_status[host], "%s", found->host_text[host]);
+    return fail(SYMPHONY_E_UNAVAILABLE, "no three parties are left to ask");
+}
+
+void retry_progress(struct retry *retry)
+{
+    retry->found = (struct findings){0};
+    retry->began = retry->attempt_began = clock_ms();
+    retry->differing_since = 0;
+}
+
+/* Pauses for longer each time, and returns false once that has gone on for a second. */
+static bool wait_for_agreement(struct retry *retry)
+{
+    int64_t now = clock_ms();
+
+    retry->differing_since = retry->differing_since ? retry->differing_since : now;
+
+    size_t waited = (size_t)(now - retry->differing_since);
+    if (waited >= DIFFERING_MS)
+        return false;
+
+    /* At random, so that two changes that collided do not do so again. */
+    size_t pause = min_size(max_size(waited, LEAST_PAUSE_MS), LONGEST_PAUSE_MS);
+    sleep_ms((int)(pause / 2 + randombytes_uniform((uint32_t)pause / 2 + 1)));
+    return true;
+}
+
+static void give_up_trio(struct retry *retry, symphony_status status)
+{
+    struct findings *found = &retry->found;
+    uint64_t bit = trio_bit(retry->trio);
+    bool unready = retry->setback == SETBACK_UNREADY;
+
+    keep_if_gravest(found, status);
+    route_shun(retry->client->route, retry->trio,
+               unready ? end_of_rest(retry) : clock_ms() + SHUNNED_MS);
+    retry->differing_since = 0;
+
+    /* A trio that did not learn the fate of a change may know it when it is asked again. */
+    if (unready && retry->changes && !(found->excused & bit))
+        found->excused |= bit;
+    else
+        found->failed |= bit;
+}
+
+/* One faulty host spoils fewer trios than that, if they are chosen by suspicion. */
+static bool has_failed_too_often(const struct retry *retry)
+{
+    return (unsigned)__builtin_popcountll(retry->found.failed) >=
+           hosts_count(retry->client->cluster.hosts);
+}
+
+static bool is_out_of_time(const struct retry *retry)
+{
+    return retry->changes && clock_ms() - retry->began >= CHANGE_MS;
+}
+
+/* The gravest failure, and with it each host that is absent. */
+static symphony_status sum_up(const struct retry *retry)
+{
+    const struct findings *found = &retry->found;
+    symphony_status status = found->status;
+
+    describe_failure("%s", found->text);
+    FOR_EACH_HOST (host, found->lost | found->silent) {
+        describe_failure("%s%s%s", failure_text(), status == SYMPHONY_OK ? "" : "; ",
+                         found->host_text[host]);
+        status = status == SYMPHONY_OK ? found->host_status[host] : status;
+    }
+    if (retry->only)
+        describe_failure("%s; a stream whose IV the cluster chose cannot move to other parties: "
+                         "begin it again",
+                         failure_text());
+    return status;
+}
+
+static bool turn_elsewhere(struct retry *retry, symphony_status *status)
+{
+    if (retry->setback != SETBACK_HOSTS && retry->setback != SETBACK_DETOUR)
+        give_up_trio(retry, *status);
+    if (retry->last)
+        return false;
+    if (hosts_count(retry->found.refusing) > 1) {
+        retry->setback = SETBACK_NONE;
+        return false;
+    }
+    if (!has_failed_too_often(retry) && !is_out_of_time(retry) && retry_choose(retry, ALL_HOSTS))
+        return true;
+    if (retry->found.status != SYMPHONY_OK || retry->found.lost || retry->found.silent)
+        *status = sum_up(retry);
+    return false;
+}
+
+bool retry_again(struct retry *retry, symphony_status *status)
+{
+    bool has_spares = has_spare_hosts(retry->client);
+
+    if (*status == SYMPHONY_OK && has_spares) {
+        route_note_served(retry->client->route, retry->trio);
+        scouts_advance(retry->client);
+    }
+    if (*status == SYMPHONY_OK || retry->setback == SETBACK_NONE)
+        return false;
+    if ((retry->setback == SETBACK_VERSIONS || retry->setback == SETBACK_STOPPED) && !retry->last &&
+        !is_out_of_time(retry) && wait_for_agreement(retry))
+        return true;
+    return has_spares && retry->setback != SETBACK_STOPPED && turn_elsewhere(retry, status);
+}

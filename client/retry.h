@@ -1,0 +1,97 @@
+/*
+ * One call's way through the trios: what each attempt has shown, whether to make another, and the
+ * error if not. A trio is a set of hosts here.
+ *
+ *     struct retry retry = {client};
+ *     do
+ *         status = attempt(&retry);
+ *     while (retry_again(&retry, &status));
+ */
+#ifndef CLIENT_RETRY_H
+#define CLIENT_RETRY_H
+
+#include "client/client.h"
+
+/* Why an attempt failed. */
+enum setback {
+    SETBACK_NONE,     /* no other attempt would do better */
+    SETBACK_HOSTS,    /* through the hosts that retry_blame() was told of */
+    SETBACK_DETOUR,   /* nothing was sent, since another trio looks better */
+    SETBACK_UNREADY,  /* a host says that it cannot serve, which may be another's fault */
+    SETBACK_FAULT,    /* an alarm, bad replies or a timeout: any member may be the cause */
+    SETBACK_VERSIONS, /* the hosts differ, as they do for a moment after each change */
+    SETBACK_STOPPED,  /* changes are stopped in the whole cluster */
+};
+
+enum blame {
+    BLAME_LOST,
+    BLAME_SILENT, /* for so short a time that it may only be slow */
+    BLAME_REFUSES,
+    BLAME_UNREADY,
+};
+
+#define HOST_FAILURE_BYTES 256
+
+struct retry {
+    symphony_client *client;
+    bool changes;   /* the request changes the table */
+    bool guesses;   /* it tries a PIN */
+    unsigned only;  /* the one trio that can serve it, or 0 */
+    bool may_forgo; /* if that fails, the caller can begin anew on another */
+
+    /* Set by an attempt. */
+    unsigned trio;
+    enum setback setback;
+    bool last; /* whatever the setback, there must be no other */
+
+    /* The rest is private. */
+    int64_t began, attempt_began, differing_since;
+    struct findings {
+        uint64_t failed, excused, passed_over; /* sets of trios */
+        unsigned lost, silent, refusing;       /* sets of hosts */
+        symphony_status status;                /* the gravest failure, but for an absent host */
+        char text[FAILURE_TEXT_BYTES];
+        symphony_status host_status[MAX_HOSTS];
+        char host_text[MAX_HOSTS][HOST_FAILURE_BYTES];
+    } found;
+};
+
+/* Begins an attempt. */
+void retry_begin(struct retry *retry);
+
+/* The best trio among these hosts that this call has no reason to give up, or 0. */
+unsigned retry_choose(const struct retry *retry, unsigned among);
+
+/* Whether there is a trio to turn to, in place of waiting for these hosts. */
+bool retry_can_spare(const struct retry *retry, unsigned hosts);
+
+/* Whether to leave the attempt's trio untried for now, since its hosts say that it is troubled. */
+bool retry_passes_over(struct retry *retry);
+
+/* Notes what a host did, which failure_text() describes. */
+void retry_blame(struct retry *retry, unsigned host, enum blame blame, symphony_status status);
+
+/* The failure of the first host that was lost, for an attempt that found no trio. */
+symphony_status retry_no_trio(struct retry *retry);
+
+/* Notes the setback, and yields the status: `return set_back(retry, ..., fail(...))`. */
+static inline symphony_status set_back(struct retry *retry, enum setback setback,
+                                       symphony_status status)
+{
+    retry->setback = status == SYMPHONY_E_SYSTEM ? SETBACK_NONE : setback;
+    return status;
+}
+
+/* A step of a long call is done, so the failures before it no longer count against the call. */
+void retry_progress(struct retry *retry);
+
+/* Ends an attempt, and may pause. If there is to be no other, `status` is that of the call. */
+bool retry_again(struct retry *retry, symphony_status *status);
+
+/* Any one host may refuse so, by its own policy or its own count of tries. */
+static inline bool is_veto(symphony_status status)
+{
+    return status == SYMPHONY_E_DENIED || status == SYMPHONY_E_LOGIN || status == SYMPHONY_E_LOCKED;
+}
+
+#endif

@@ -1,0 +1,84 @@
+#include "client/scout.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "client/session.h"
+#include "proto/dial.h"
+
+/* Looking a name up is the one step that can wait, so a slow one is seldom repeated. */
+#define LOOKUP_MS 1000
+#define LOOKUP_WEIGHT 10
+
+struct scout {
+    struct dialling dialling;
+    struct stat socket;
+    pid_t owner;
+};
+
+static void scout_free(struct scout *scout)
+{
+    if (scout)
+        channel_abandon(scout->dialling.channel, &scout->socket);
+    free(scout);
+}
+
+/* Returns the scout if it is still on its way. */
+static struct scout *report(struct route *route, unsigned host, struct scout *scout,
+                            symphony_status status, int64_t began)
+{
+    if (status == SYMPHONY_OK && !dialling_done(&scout->dialling)) {
+        fstat(scout->dialling.channel->fd, &scout->socket);
+        return scout;
+    }
+    if (status == SYMPHONY_OK)
+        route_note_found(route, host_bit(host));
+    route_put_off_scouting(route, host,
+                           clock_ms() + rest_after((clock_ms() - began) * LOOKUP_WEIGHT));
+    channel_free(scout->dialling.channel);
+    free(scout);
+    return NULL;
+}
+
+static struct scout *send_out(symphony_client *client, unsigned host)
+{
+    int64_t now = clock_ms(), deadline = now + client->timeout_ms;
+    struct scout *scout = NULL;
+
+    if (!route_claim_scouting(client->route, host, deadline) || !(scout = calloc(1, sizeof *scout)))
+        return NULL;
+    scout->owner = getpid();
+    return report(client->route, host, scout,
+                  dialling_start(&scout->dialling, &client->cluster.members[host],
+                                 &client->identity, now + LOOKUP_MS, deadline),
+                  now);
+}
+
+static void advance(symphony_client *client, unsigned host)
+{
+    struct scout *scout = atomic_exchange(&client->scouts[host], NULL);
+    int64_t now = clock_ms();
+
+    if (!route_is_absent(client->route, host) || (scout && scout->owner != getpid())) {
+        scout_free(scout);
+        return;
+    }
+    scout = scout ? report(client->route, host, scout, dialling_step(&scout->dialling), now)
+                  : send_out(client, host);
+    if (scout)
+        scout_free(atomic_exchange(&client->scouts[host], scout));
+}
+
+void scouts_advance(symphony_client *client)
+{
+    FOR_EACH_HOST (host, client->cluster.hosts)
+        if (client->scouts[host] || route_is_absent(client->route, host))
+            advance(client, host);
+}
+
+void scouts_free(symphony_client *client)
+{
+    for (unsigned host = 0; host < MAX_HOSTS; host++)
+        scout_free(client->scouts[host]);
+}
