@@ -1,4 +1,4 @@
-/* mpcd: one of the three parties. */
+/* mpcd: one host of a cluster. */
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
@@ -16,6 +16,9 @@
 #include "mpcd/base/log.h"
 #include "mpcd/control/control.h"
 #include "mpcd/control/socket.h"
+#include "mpcd/daemon/chores.h"
+#include "mpcd/daemon/health.h"
+#include "mpcd/daemon/server.h"
 #include "proto/descriptors.h"
 #include "proto/resolve.h"
 
@@ -143,7 +146,6 @@ static void keep_house(struct daemon *daemon)
             reload_policy(daemon);
         audit_flush(host->audit);
         leases_expire(host->leases, clock_ms());
-        voucher_keys_expire(&host->voucher_keys, clock_ms());
         give_back_free_memory(&next_trim);
         if (!daemon_is_stuck(daemon))
             sd_notify(0, "WATCHDOG=1");
@@ -168,18 +170,15 @@ static symphony_status start(struct daemon *daemon, const uint8_t store_key[SECR
     const struct config *config = &daemon->config;
     int listener = -1;
 
-    daemon->kernel = kernel_available(0);
     if (config->pid_file[0])
         TRY(hold_pid_file(config->pid_file));
     TRY(listen_on(&config->listen, &listener));
     umask(0077);
     TRY(host_open(&daemon->host, config, store_key));
     audit_event(daemon->host.audit, "start", 1);
-    daemon->trio = FIRST_TRIO;
-    daemon->party = trio_party(daemon->trio, config->host);
-    TRY(queue_init(&daemon->queue, daemon->party));
-    TRY(daemon_start_threads(daemon));
+    TRY(daemon_start(daemon));
     TRY(server_start(daemon, listener));
+    TRY(chores_start(daemon));
     TRY(control_start(daemon));
     return start_metrics(daemon);
 }

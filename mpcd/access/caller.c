@@ -1,7 +1,5 @@
 #include "mpcd/access/caller.h"
 
-#include "mpcd/access/pass.h"
-
 symphony_status caller_may_in(const struct caller *caller, enum right rights, const char *token,
                               const char *name)
 {
@@ -9,15 +7,15 @@ symphony_status caller_may_in(const struct caller *caller, enum right rights, co
     const enum right of_officer = RIGHT_LIST | RIGHT_DELETE | RIGHT_INIT;
     struct policy *policy = caller->host->policy;
     const uint8_t *client = caller->client;
-    struct pass pass;
+    struct login login;
 
     symphony_status status = policy_allows(policy, client, rights, token, name);
     if (status != SYMPHONY_E_LOGIN)
         return status;
-    TRY(pass_open(caller->host, caller->lease, caller->pass, token, &pass));
-    if (pass.role == SYMPHONY_OFFICER && !(rights &= of_officer))
+    TRY(login_open(caller->host, &caller->proof, token, &login));
+    if (login.role == SYMPHONY_OFFICER && !(rights &= of_officer))
         return fail(status, "this needs the user's login, not the officer's");
-    status = policy_allows(policy, client, rights, pass.token, name);
+    status = policy_allows(policy, client, rights, login.pin.object.token, name);
     return status == SYMPHONY_E_LOGIN ? SYMPHONY_OK : status;
 }
 

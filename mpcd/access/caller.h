@@ -2,13 +2,12 @@
 #ifndef MPCD_ACCESS_CALLER_H
 #define MPCD_ACCESS_CALLER_H
 
-#include "mpcd/access/host.h"
+#include "mpcd/access/login.h"
 
 struct caller {
     struct host *host;
     const uint8_t *client; /* its public key, as this host's own channel shows it */
-    struct lease_id lease;
-    struct span pass; /* of its login, if it has one */
+    struct proof proof;
 };
 
 /* Whether the host's policy gives the caller one of `rights` on the object. */

@@ -1,7 +1,7 @@
 /*
- * What a daemon keeps in memory for one client process: temporary keys, and the positions of
- * streams whose IV the cluster chose. A lease lasts while its process has a connection, and for a
- * while after. Safe for all threads.
+ * What a daemon keeps in memory for one client process: the positions of streams whose IV the
+ * cluster chose, and for a client of protocol 1 its temporary keys. A lease lasts while its process
+ * has a connection, and for a while after. Safe for all threads.
  */
 #ifndef MPCD_ACCESS_LEASES_H
 #define MPCD_ACCESS_LEASES_H

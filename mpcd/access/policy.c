@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "mpcd/access/policy_file.h"
+#include "proto/health.h"
 
 struct policy {
     pthread_mutex_t lock;

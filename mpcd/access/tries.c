@@ -1,29 +1,91 @@
 #include "mpcd/access/tries.h"
 
-#include <sodium.h>
+#include <string.h>
 
-symphony_status tries_count(struct database *database, const uint8_t pin[ID_BYTES], uint64_t *count)
+#include "mpcd/access/login.h"
+
+/* Below this count any trio may try. Each of the five that a host has in common with a cheater may
+ * then leave one more try unfinished, and the PIN is still not locked. */
+#define CAUTION_TRIES 3
+
+#define OF_PIN " WHERE pin = ?1 AND revision = CAST(?2 AS INTEGER)"
+#define PIN_VALUES(pin) id_span((pin)->id), NUMBER_VALUE((pin)->value_revision)
+#define TRIO_VALUE(trio) NUMBER_VALUE((uint64_t)1 << trio_number(trio))
+
+symphony_status tries_count(struct database *database, const struct object *pin, uint64_t *count)
 {
-    return database_number(database, "SELECT count FROM tries WHERE pin = ?1",
-                           VALUES({pin, ID_BYTES}), count);
+    return database_number(database, "SELECT count FROM pin_tries" OF_PIN, VALUES(PIN_VALUES(pin)),
+                           count);
 }
 
-symphony_status tries_add(struct database *database, const uint8_t pin[ID_BYTES])
+symphony_status tries_allow(struct database *database, const struct object *pin, struct trio trio,
+                            bool another_trio)
 {
+    uint64_t count = 0, unfinished = 0;
+
+    TRY(tries_count(database, pin, &count));
+    if (count >= SYMPHONY_MAX_PIN_TRIES)
+        return fail(SYMPHONY_E_LOCKED, "the PIN was wrong %d times in a row; %s can unlock it",
+                    SYMPHONY_MAX_PIN_TRIES,
+                    strcmp(pin->name, pin_name(SYMPHONY_USER)) == 0
+                        ? "the token's officer"
+                        : "`mpcctl unlock-pins` on each host");
+    if (count < CAUTION_TRIES || !another_trio)
+        return SYMPHONY_OK;
+    TRY(database_number(database, "SELECT unfinished FROM pin_tries" OF_PIN,
+                        VALUES(PIN_VALUES(pin)), &unfinished));
+    if (unfinished >> trio_number(trio) & 1)
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "%s broke off a try of this PIN, and get no other until it is given to another "
+                    "trio, or `mpcctl unlock-pins` is run",
+                    hosts_text(trio_hosts(trio)).text);
+    return SYMPHONY_OK;
+}
+
+symphony_status tries_begin(struct database *database, const struct object *pin, struct trio trio,
+                            bool another_trio)
+{
+    static const char raise[] =
+        "INSERT INTO pin_tries VALUES (?1, CAST(?2 AS INTEGER), 1, CAST(?3 AS INTEGER))"
+        " ON CONFLICT DO UPDATE SET count = count + 1, unfinished = unfinished | "
+        "excluded.unfinished";
+    symphony_status status = database_begin(database);
+
+    if (status == SYMPHONY_OK)
+        status = tries_allow(database, pin, trio, another_trio);
+    if (status == SYMPHONY_OK)
+        status =
+            database_run(database, raise, VALUES(PIN_VALUES(pin), TRIO_VALUE(trio)), NULL, NULL);
+    return database_end(database, status);
+}
+
+symphony_status tries_end(struct database *database, const struct object *pin, struct trio trio,
+                          bool right)
+{
+    if (right)
+        return database_run(database, "DELETE FROM pin_tries" OF_PIN, VALUES(PIN_VALUES(pin)), NULL,
+                            NULL);
     return database_run(
-        database, "INSERT INTO tries VALUES (?1, 1) ON CONFLICT DO UPDATE SET count = count + 1",
-        VALUES({pin, ID_BYTES}), NULL, NULL);
+        database, "UPDATE pin_tries SET unfinished = unfinished & ~CAST(?3 AS INTEGER)" OF_PIN,
+        VALUES(PIN_VALUES(pin), TRIO_VALUE(trio)), NULL, NULL);
+}
+
+symphony_status tries_forget_earlier(struct database *database, const struct object *pin)
+{
+    return database_run(database,
+                        "DELETE FROM pin_tries WHERE pin = ?1 AND revision < CAST(?2 AS INTEGER)",
+                        VALUES(PIN_VALUES(pin)), NULL, NULL);
 }
 
 symphony_status tries_forget(struct database *database, const uint8_t *pin)
 {
-    return database_run(database, "DELETE FROM tries WHERE ?1 IS NULL OR pin = ?1",
+    return database_run(database, "DELETE FROM pin_tries WHERE ?1 IS NULL OR pin = ?1",
                         VALUES({pin, pin ? ID_BYTES : 0}), NULL, NULL);
 }
 
 struct locked {
     struct store *store;
-    record_visitor *visit;
+    pin_visitor *visit;
     void *context;
 };
 
@@ -32,16 +94,17 @@ static symphony_status visit_pin(void *context, const struct span *columns)
     const struct locked *locked = context;
     struct record pin;
 
-    if (columns->length == ID_BYTES &&
-        store_get(locked->store, columns->bytes, &pin) == SYMPHONY_OK)
+    if (columns[0].length == ID_BYTES &&
+        store_get(locked->store, columns[0].bytes, &pin) == SYMPHONY_OK &&
+        pin.object.value_revision == column_number(columns[1]))
         locked->visit(locked->context, &pin);
-    sodium_memzero(&pin, sizeof pin);
     return SYMPHONY_OK;
 }
 
-symphony_status tries_visit_locked(struct store *store, record_visitor *visit, void *context)
+symphony_status tries_visit_locked(struct store *store, pin_visitor *visit, void *context)
 {
-    return database_run(store->database, "SELECT pin FROM tries WHERE count >= CAST(?1 AS INTEGER)",
+    return database_run(store->database,
+                        "SELECT pin, revision FROM pin_tries WHERE count >= CAST(?1 AS INTEGER)",
                         VALUES(NUMBER_VALUE(SYMPHONY_MAX_PIN_TRIES)), visit_pin,
                         &(struct locked){store, visit, context});
 }

@@ -26,7 +26,14 @@ symphony_status tries_begin(struct database *database, const struct object *pin,
 symphony_status tries_end(struct database *database, const struct object *pin, struct trio trio,
                           bool right);
 
-/* For a PIN's earlier values, or with NULL for every PIN. */
+/* For the PIN's values before this one. */
+symphony_status tries_forget_earlier(struct database *database, const struct object *pin);
+
+/* For every value of one PIN, or with NULL of all. */
 symphony_status tries_forget(struct database *database, const uint8_t *pin);
+
+/* Visits the live PINs that are locked at this host. */
+typedef void pin_visitor(void *context, const struct record *pin);
+symphony_status tries_visit_locked(struct store *store, pin_visitor *visit, void *context);
 
 #endif

@@ -28,8 +28,8 @@ static void discount(const struct task *task, struct charge *charge)
         charge->kind = CHARGE_TAG;
         break;
     case PIECE_KEYSTREAM:
-        /* Only a good tag gives a voucher that keystream can follow. */
-        if (piece->length == 0 || task->request->view.voucher.length > 0)
+        /* Only a good tag gives a ticket that keystream can follow. */
+        if (piece->length == 0 || task->request->view.shown.stream.length > 0)
             charge->operations = 0;
         else if (gcm && piece->position == 0)
             charge->kind = CHARGE_PAYS_FOR_TAG;
@@ -71,10 +71,11 @@ static struct audit_record record_of(struct batch *batch, const struct task *tas
         operation = name_of(ORIGIN_NAMES, task->record.object.origin);
 
     return (struct audit_record){
+        .trio = trio_hosts(batch->party->trio),
         .client = client,
         .status = task->status,
         .address = request->address,
-        .request = request->ticket,
+        .request = request->name,
         .public_key = request->of_cluster ? NULL : request->client,
         .operation = operation,
         .mechanism = mechanism ? mechanism->name : NULL,

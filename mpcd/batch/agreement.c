@@ -91,7 +91,8 @@ void agree(struct batch *batch, const struct proposal *proposal)
     run_begin(run, (const uint8_t *[]){(uint8_t *)to[PREVIOUS], (uint8_t *)to[NEXT]},
               (uint8_t *[]){(uint8_t *)from[PREVIOUS], (uint8_t *)from[NEXT]}, length);
     view_add(run, &proposal->chore, sizeof proposal->chore);
-    view_add(run, proposal->tickets, proposal->count * ID_BYTES);
+    view_add(run, &proposal->time, sizeof proposal->time);
+    view_add(run, proposal->names, proposal->count * ID_BYTES);
     view_add_stock(run);
 
     for (size_t i = 0; i < batch->count; i++)

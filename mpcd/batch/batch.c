@@ -6,43 +6,108 @@
 #include "mpcd/batch/agreement.h"
 #include "mpcd/binary/one_hot.h"
 
-/* This daemon's own decision on a request, whatever the proposer thought of it. */
-static symphony_status admit(struct batch *batch, struct task *task, enum lane_kind kind,
-                             struct batch_room *room)
+static symphony_status may_work(struct batch *batch, const struct request *request)
 {
-    const struct request *request = task->request;
-    struct reader header = reader_of(request->view.header);
-    size_t operation = get_u8(&header);
-
-    TRY(alarms_allow_work(&batch->host->alarms));
+    TRY(alarms_allow_work(&batch->host->alarms, batch->party->trio));
     if (!batch->audits)
         return fail(SYMPHONY_E_SYSTEM, "it could not write its audit log; try again");
-    if (operation >= OPERATION_LIMIT || !batch->operations->handlers[operation])
-        return fail(SYMPHONY_E_USAGE, "it does not know operation %zu; upgrade it", operation);
+    return batch->serves || request->of_cluster ? SYMPHONY_OK : table_may_serve(batch->host->table);
+}
+
+static symphony_status fits(const struct request *request, enum lane_kind kind,
+                            struct batch_room *room)
+{
     if (request->extent.cost > MAX_STEP_COST)
         return fail(SYMPHONY_E_USAGE, "the request is larger than one step may be");
     if (request->view.input_bytes > max_size(request->extent.input, SYMPHONY_MAX_KEY_BYTES))
         return fail(SYMPHONY_E_USAGE, "the request has more input than its header asks for");
     if (request->kind != kind || !batch_room_take(room, request->extent.cost))
-        return fail(SYMPHONY_E_MISMATCH,
-                    "the request does not fit the batch that party 0 proposed");
+        return fail(SYMPHONY_E_MISMATCH, "the request does not fit the batch that was proposed");
+    return SYMPHONY_OK;
+}
+
+static void begin_subject(const struct batch *batch, struct task *task)
+{
+    const struct request *request = task->request;
+    const struct request_view *view = &request->view;
 
     digest_begin(&task->subject, "symphony subject");
+    digest_add(&task->subject, batch->party->trio.hosts, PARTIES);
     digest_add(&task->subject, request->client, PUBLIC_KEY_BYTES);
     digest_add(&task->subject, request->lease.process, ID_BYTES);
-    digest_add(&task->subject, request->view.header.bytes, request->view.header.length);
-    digest_add(&task->subject, &request->view.input_bytes, sizeof request->view.input_bytes);
+    digest_add(&task->subject, &view->version, sizeof view->version);
+    digest_add(&task->subject, view->shown.change, ID_BYTES);
+    digest_add(&task->subject, view->header.bytes, view->header.length);
+    digest_add(&task->subject, &view->input_bytes, sizeof view->input_bytes);
+}
 
-    task->input = secret_zeros(batch->run, request->view.input_bytes);
-    for (unsigned side = 0; side < SIDES; side++)
-        request_expand(&request->view, batch->run->party, side, task->input.share[side]);
-    task->caller =
-        (struct caller){batch->host, request->client, request->lease, request->view.pass};
-    task->handler = batch->operations->handlers[operation];
+/* Rule 21. It is asked last, since the first attempt may apply while this one is being admitted,
+ * and be the very reason for a refusal. */
+static bool is_repeated(const struct batch *batch, const struct task *task)
+{
+    uint8_t id[LEDGER_REQUEST_BYTES];
+
+    if (!task->handler->changes)
+        return false;
+    task_change_id(task, id);
+    return table_has_outcome(batch->host->table, id);
+}
+
+static symphony_status admit_by_handler(struct batch *batch, struct task *task,
+                                        struct reader *header)
+{
     if (task->handler->parse)
-        TRY(task->handler->parse(batch, task, &header));
+        TRY(task->handler->parse(batch, task, header));
     TRY(task_charge(batch, task));
-    return task->handler->admit(batch, task, &header);
+
+    symphony_status status = task->handler->admit(batch, task, header);
+    if (!is_repeated(batch, task))
+        return status;
+    task->handler = batch->operations->repeat;
+    task->verdicts = (struct secret){0};
+    task->kept = (struct masking){0};
+    begin_subject(batch, task);
+    return task->handler->admit(batch, task, header);
+}
+
+/* This daemon's own decision on a request, whatever the leader thought of it. */
+static symphony_status admit(struct batch *batch, struct task *task, enum lane_kind kind,
+                             struct batch_room *room)
+{
+    const struct request *request = task->request;
+    const struct request_view *view = &request->view;
+    struct reader header = reader_of(view->header);
+    size_t operation = get_u8(&header);
+    const struct handler *handler =
+        operation < OPERATION_LIMIT ? batch->operations->handlers[operation] : NULL;
+
+    TRY(may_work(batch, request));
+    if (!handler || (handler->of_cluster_only && !request->of_cluster))
+        return fail(SYMPHONY_E_USAGE, "it does not know operation %zu; upgrade it", operation);
+    TRY(fits(request, kind, room));
+
+    begin_subject(batch, task);
+    task->input = secret_zeros(batch->run, view->input_bytes);
+    for (unsigned side = 0; side < SIDES; side++)
+        request_expand(view, batch->party->number, side, task->input.share[side]);
+    task->caller = (struct caller){
+        batch->host, request->client, {view->version, request->lease, view->shown.login}};
+    task->handler = handler;
+    return admit_by_handler(batch, task, &header);
+}
+
+/* Rule 15. One round, if any task keeps a secret. */
+static void give_nonces(struct batch *batch)
+{
+    size_t count = 0;
+
+    FOR_EACH_LIVE (task, batch)
+        count += task->kept.seeds != NULL;
+
+    const uint8_t *nonces = count > 0 ? draw_nonces(batch->run, count) : NULL;
+    FOR_EACH_LIVE (task, batch)
+        if (task->kept.seeds)
+            task->kept.nonce = nonces + --count * MASK_NONCE_BYTES;
 }
 
 static void evaluate(struct batch *batch)
@@ -51,20 +116,27 @@ static void evaluate(struct batch *batch)
     FOR_EACH_LIVE (task, batch)
         if (task->handler->evaluate)
             task->handler->evaluate(batch, task);
+    give_nonces(batch);
 }
 
-/* Rule 8. One round, if there are any. Returns those of all tasks in a row. */
-static const uint8_t *open_verdicts(struct batch *batch)
+/* Rule 8. One round, if there is anything to open. Returns each task's verdicts, and after them
+ * what it keeps, under its mask. */
+static const uint8_t *open_results(struct batch *batch)
 {
-    size_t count = 0;
+    size_t length = 0;
 
     FOR_EACH_LIVE (task, batch)
-        count += task->verdicts.length;
+        length += task->verdicts.length + task->kept.value.length;
 
-    struct secret all = secret_zeros(batch->run, count), rest = all;
-    FOR_EACH_LIVE (task, batch)
+    struct secret all = secret_zeros(batch->run, length), rest = all;
+    FOR_EACH_LIVE (task, batch) {
         secret_copy(secret_take(&rest, task->verdicts.length), task->verdicts);
-    return count > 0 ? output(batch->run, all) : (const uint8_t *)"";
+
+        struct secret masked = secret_take(&rest, task->kept.value.length);
+        secret_copy(masked, task->kept.value);
+        add_pads(batch->run, batch->party->trio, task->kept.seeds, task->kept.nonce, masked);
+    }
+    return length > 0 ? output(batch->run, all) : (const uint8_t *)"";
 }
 
 static symphony_status answer(struct batch *batch, struct task *task, const uint8_t *verdicts)
@@ -76,10 +148,12 @@ static symphony_status answer(struct batch *batch, struct task *task, const uint
         task->wrong += verdicts[i] == 0;
     if (task->handler->finish)
         TRY(task->handler->finish(batch, task, verdicts));
-    if (task->public_part.failed || task->voucher.failed)
+    if (task->public_part.failed || task->ticket.failed)
         return out_of_memory();
     reply_result(&task->request->reply, task->request->view.id, buffer_span(&task->public_part),
-                 shares, buffer_span(&task->voucher));
+                 shares, buffer_span(&task->ticket),
+                 task->request->view.version > FIRST_PROTOCOL_VERSION ? batch->standing.generation
+                                                                      : NULL);
     task->live = false;
     return SYMPHONY_OK;
 }
@@ -90,26 +164,31 @@ static void release(struct batch *batch)
     if (verify(batch->run) != SYMPHONY_OK)
         return;
 
-    const uint8_t *verdicts = open_verdicts(batch);
+    const uint8_t *opened = open_results(batch);
     if (batch->run->status != SYMPHONY_OK)
         return;
     FOR_EACH_LIVE (task, batch) {
-        symphony_status status = answer(batch, task, verdicts);
+        task->kept.masked = opened + task->verdicts.length;
+
+        symphony_status status = answer(batch, task, opened);
         if (status != SYMPHONY_OK)
             task_refuse(task, status);
-        verdicts += task->verdicts.length;
+        opened = task->kept.masked + task->kept.value.length;
     }
 }
 
-symphony_status batch_run(const struct operations *operations, struct host *host, struct run *run,
+symphony_status batch_run(const struct operations *operations, struct party *party, struct run *run,
                           enum lane_kind kind, const struct proposal *proposal,
                           struct request *const *requests)
 {
-    struct batch batch = {operations, .host = host, .run = run, .count = proposal->count};
+    struct host *host = party->host;
+    struct batch batch = {operations, party, host, run, proposal->time, .count = proposal->count};
     struct batch_room room = batch_room_of(kind);
     bool fills = proposal->chore == CHORE_FILL_POOL, has_work = fills;
 
-    versions_lock(host, run->party, VERSIONS_READ);
+    versions_lock(party, VERSIONS_READ);
+    table_standing(host->table, &batch.standing);
+    batch.serves = table_may_serve(host->table) == SYMPHONY_OK;
     batch.audits = !audit_totals(host->audit).failing;
     batch.epoch = cache_epoch(host->store.cache);
     batch.tasks = scratch_zeros(run, batch.count * sizeof *batch.tasks);
@@ -126,7 +205,7 @@ symphony_status batch_run(const struct operations *operations, struct host *host
     }
 
     agree(&batch, proposal);
-    versions_unlock(host, run->party);
+    versions_unlock(party);
     FOR_EACH_LIVE (task, &batch)
         has_work = true;
     if (has_work && run->status == SYMPHONY_OK) {
@@ -138,13 +217,14 @@ symphony_status batch_run(const struct operations *operations, struct host *host
 
     /* Rule 12: after a failure, whatever is left gets the failure and nothing else. */
     if (run_status(run) == SYMPHONY_E_CHEATED)
-        alarms_raise(&host->alarms);
+        alarms_raise(&host->alarms, party->trio);
     FOR_EACH_LIVE (task, &batch)
         task_refuse(task, run_status(run));
     account_for(&batch);
     for (size_t i = 0; i < batch.count; i++) {
         buffer_free(&batch.tasks[i].public_part);
-        buffer_free(&batch.tasks[i].voucher);
+        buffer_free(&batch.tasks[i].ticket);
+        buffer_free(&batch.tasks[i].reads);
     }
     run_end(run);
     return run_status(run);

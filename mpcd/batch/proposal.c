@@ -5,17 +5,24 @@
 void put_proposal(struct buffer *buffer, const struct proposal *proposal)
 {
     put_u8(buffer, (uint8_t)proposal->chore);
-    put_bytes(buffer, proposal->tickets, proposal->count * ID_BYTES);
+    put_u64(buffer, proposal->time);
+    if (proposal->chore == CHORE_OWN_REQUEST) {
+        put_u8(buffer, (uint8_t)proposal->own.operation);
+        put_bytes(buffer, proposal->own.object, ID_BYTES);
+    }
+    put_bytes(buffer, proposal->names, proposal->count * ID_BYTES);
 }
 
 /* Only the store lane may touch the store, and a chore goes with no client's request. */
 static bool fits_lane(const struct proposal *proposal, enum lane_kind kind)
 {
-    bool of_store = proposal->chore == CHORE_PURGE || proposal->chore == CHORE_UPKEEP;
+    bool own = proposal->chore == CHORE_OWN_REQUEST;
 
+    if (own && !is_of_cluster(proposal->own.operation))
+        return false;
     return proposal->chore == CHORE_NONE ||
-           (proposal->chore < CHORES && of_store == (kind == LANE_STORE) &&
-            proposal->count == (proposal->chore == CHORE_PURGE));
+           (proposal->chore < CHORES && proposal->count == own &&
+            (own || proposal->chore == CHORE_MIGRATE) == (kind == LANE_STORE));
 }
 
 bool proposal_read(struct message message, enum lane_kind kind, struct proposal *proposal)
@@ -23,7 +30,12 @@ bool proposal_read(struct message message, enum lane_kind kind, struct proposal 
     struct reader reader = reader_of(message.body);
 
     proposal->chore = get_u8(&reader);
+    proposal->time = get_u64(&reader);
+    if (proposal->chore == CHORE_OWN_REQUEST) {
+        proposal->own.operation = get_u8(&reader);
+        get_bytes(&reader, proposal->own.object, ID_BYTES);
+    }
     proposal->count = min_size(reader.rest.length / ID_BYTES, MAX_BATCH_REQUESTS);
-    get_bytes(&reader, proposal->tickets, proposal->count * ID_BYTES);
+    get_bytes(&reader, proposal->names, proposal->count * ID_BYTES);
     return message.type == MESSAGE_PROPOSAL && reader_done(&reader) && fits_lane(proposal, kind);
 }

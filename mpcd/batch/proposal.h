@@ -8,16 +8,20 @@
 enum chore {
     CHORE_NONE,
     CHORE_FILL_POOL,
-    CHORE_PURGE,   /* of the object whose id stands as the one ticket */
-    CHORE_UPKEEP,  /* no batch: see upkeep.h */
     CHORE_MEASURE, /* no batch: times the links */
+    CHORE_MIGRATE, /* no batch: see mpcd/migrate/migration.h */
+
+    /* A batch of one request, which each party makes for itself from the proposal. */
+    CHORE_OWN_REQUEST,
     CHORES
 };
 
 struct proposal {
     enum chore chore;
+    uint64_t time;          /* the leader's, in seconds since 1970 */
+    struct own_request own; /* of CHORE_OWN_REQUEST */
     size_t count;
-    uint8_t tickets[MAX_BATCH_REQUESTS][ID_BYTES];
+    uint8_t names[MAX_BATCH_REQUESTS][ID_BYTES];
 };
 
 void put_proposal(struct buffer *buffer, const struct proposal *proposal);

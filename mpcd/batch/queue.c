@@ -20,9 +20,9 @@ symphony_status queue_init(struct queue *queue, unsigned party)
     return bell_init(&queue->answered_bell);
 }
 
-static size_t bucket_of(const uint8_t ticket[ID_BYTES])
+static size_t bucket_of(const uint8_t name[ID_BYTES])
 {
-    return ((size_t)ticket[0] << 8 | ticket[1]) % QUEUE_BUCKETS;
+    return ((size_t)name[0] << 8 | name[1]) % QUEUE_BUCKETS;
 }
 
 /* A short request can ask for a long reply. */
@@ -32,11 +32,11 @@ static size_t footprint(const struct request *request)
            max_size(request->body.capacity, min_size(request->extent.output, MAX_REPLY_BYTES));
 }
 
-static struct request *find(struct queue *queue, const uint8_t ticket[ID_BYTES])
+static struct request *find(struct queue *queue, const uint8_t name[ID_BYTES])
 {
-    struct request *request = LIST_FIRST(&queue->buckets[bucket_of(ticket)]);
+    struct request *request = LIST_FIRST(&queue->buckets[bucket_of(name)]);
 
-    while (request && memcmp(request->ticket, ticket, ID_BYTES) != 0)
+    while (request && memcmp(request->name, name, ID_BYTES) != 0)
         request = LIST_NEXT(request, bucket);
     return request;
 }
@@ -45,15 +45,15 @@ static void insert(struct queue *queue, struct request *request)
 {
     request->deadline = clock_ms() + PATIENCE_MS;
     queue->bytes += footprint(request);
-    request->standing->queued += footprint(request);
-    LIST_INSERT_HEAD(&queue->buckets[bucket_of(request->ticket)], request, bucket);
+    request->place->queued += footprint(request);
+    LIST_INSERT_HEAD(&queue->buckets[bucket_of(request->name)], request, bucket);
     TAILQ_INSERT_TAIL(&queue->waiting, request, by_age);
 }
 
 static struct request *take(struct queue *queue, struct request *request)
 {
     queue->bytes -= footprint(request);
-    request->standing->queued -= footprint(request);
+    request->place->queued -= footprint(request);
     LIST_REMOVE(request, bucket);
     TAILQ_REMOVE(&queue->waiting, request, by_age);
     if (request->holders == ALL_PARTIES)
@@ -69,7 +69,7 @@ static void drop_stand_in(struct queue *queue, struct request *stand_in)
     request_free(stand_in);
 }
 
-static struct request *add_stand_in(struct queue *queue, const uint8_t ticket[ID_BYTES])
+static struct request *add_stand_in(struct queue *queue, const uint8_t name[ID_BYTES])
 {
     if (queue->stand_in_count == MAX_STAND_INS)
         drop_stand_in(queue, TAILQ_FIRST(&queue->stand_ins));
@@ -77,8 +77,8 @@ static struct request *add_stand_in(struct queue *queue, const uint8_t ticket[ID
     struct request *stand_in = calloc(1, sizeof *stand_in);
     if (!stand_in)
         return NULL;
-    memcpy(stand_in->ticket, ticket, ID_BYTES);
-    LIST_INSERT_HEAD(&queue->buckets[bucket_of(ticket)], stand_in, bucket);
+    memcpy(stand_in->name, name, ID_BYTES);
+    LIST_INSERT_HEAD(&queue->buckets[bucket_of(name)], stand_in, bucket);
     TAILQ_INSERT_TAIL(&queue->stand_ins, stand_in, by_age);
     queue->stand_in_count++;
     return stand_in;
@@ -88,7 +88,7 @@ static void get_in_line(struct queue *queue, struct request *request)
 {
     struct request_list *line = &queue->ready[request->kind];
     struct request *ahead = TAILQ_LAST(line, request_list);
-    uint64_t *last = &request->standing->turns[request->kind];
+    uint64_t *last = &request->place->turns[request->kind];
 
     request->turn = *last =
         max_size(*last, queue->turns[request->kind]) + 1 + request_weight(request);
@@ -127,17 +127,18 @@ symphony_status queue_add(struct queue *queue, struct request *request)
     const struct bell *bell = NULL;
 
     pthread_mutex_lock(&queue->lock);
-    struct request *earlier = find(queue, request->ticket);
-    if (earlier && earlier->connection) {
+    struct request *earlier = find(queue, request->name);
+    if (earlier && earlier->place) {
         status = fail(SYMPHONY_E_UNAVAILABLE, "a request with this id is waiting already");
-    } else if (request->standing->queued + footprint(request) > MAX_BYTES_OF_A_CLIENT) {
+    } else if (request->place->queued + footprint(request) > MAX_BYTES_OF_A_CLIENT) {
         status = fail(SYMPHONY_E_UNAVAILABLE,
                       "this client has %zu MiB of requests waiting already; send fewer at once",
                       MAX_BYTES_OF_A_CLIENT >> 20);
     } else if (queue->bytes + footprint(request) > MAX_QUEUED_BYTES) {
         status = fail(SYMPHONY_E_UNAVAILABLE, "it is overloaded; try again later");
     } else {
-        unsigned holders = 1U << queue->party | (earlier ? earlier->holders : 0);
+        unsigned holders = (request->of_cluster ? ALL_PARTIES : 1U << queue->party) |
+                           (earlier ? earlier->holders : 0);
         if (earlier)
             drop_stand_in(queue, earlier);
         insert(queue, request);
@@ -147,23 +148,23 @@ symphony_status queue_add(struct queue *queue, struct request *request)
     return status;
 }
 
-void queue_notice(struct queue *queue, const uint8_t ticket[ID_BYTES], unsigned holder)
+void queue_notice(struct queue *queue, const uint8_t name[ID_BYTES], unsigned holder)
 {
     pthread_mutex_lock(&queue->lock);
 
-    struct request *request = find(queue, ticket);
+    struct request *request = find(queue, name);
     if (!request)
-        request = add_stand_in(queue, ticket);
+        request = add_stand_in(queue, name);
     unlock_and_ring(queue, request ? add_holders(queue, request, 1U << holder) : NULL);
 }
 
-void queue_tickets(struct queue *queue, struct buffer *tickets)
+void queue_names(struct queue *queue, struct buffer *names)
 {
     struct request *request = NULL;
 
     pthread_mutex_lock(&queue->lock);
     TAILQ_FOREACH (request, &queue->waiting, by_age)
-        put_bytes(tickets, request->ticket, ID_BYTES);
+        put_bytes(names, request->name, ID_BYTES);
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -178,7 +179,7 @@ void queue_propose(struct queue *queue, enum lane_kind kind, struct proposal *pr
     proposal->count = 0;
     while ((request = TAILQ_FIRST(&queue->ready[kind])) &&
            batch_room_take(&room, request_weight(request))) {
-        memcpy(proposal->tickets[proposal->count], request->ticket, ID_BYTES);
+        memcpy(proposal->names[proposal->count], request->name, ID_BYTES);
         queue->turns[kind] = request->turn;
         requests[proposal->count++] = take(queue, request);
     }
@@ -203,7 +204,7 @@ void queue_fetch(struct queue *queue, const struct proposal *proposal, struct re
 {
     pthread_mutex_lock(&queue->lock);
     for (size_t i = 0; i < proposal->count; i++) {
-        struct request *request = find(queue, proposal->tickets[i]);
+        struct request *request = find(queue, proposal->names[i]);
         requests[i] = request ? take(queue, request) : NULL;
     }
     pthread_mutex_unlock(&queue->lock);

@@ -9,7 +9,6 @@
 
 #include "mpcd/base/handoff.h"
 #include "mpcd/batch/batch.h"
-#include "mpcd/batch/standing.h"
 
 #define QUEUE_BUCKETS 4096
 
@@ -33,14 +32,15 @@ struct queue {
 
 symphony_status queue_init(struct queue *queue, unsigned party);
 
-/* Takes over the request, unless the queue is full or has one with its ticket. */
+/* Takes over the request, unless the queue is full or has one with its name. One of the
+ * cluster is ready at once, since the followers make their own. */
 symphony_status queue_add(struct queue *queue, struct request *request);
 
-/* Notes that `holder` has the request with this ticket, which may not have come here yet. */
-void queue_notice(struct queue *queue, const uint8_t ticket[ID_BYTES], unsigned holder);
+/* Notes that `holder` has the request with this name, which may not have come here yet. */
+void queue_notice(struct queue *queue, const uint8_t name[ID_BYTES], unsigned holder);
 
-/* Appends the tickets of all waiting requests. */
-void queue_tickets(struct queue *queue, struct buffer *tickets);
+/* Appends the names of all waiting requests. */
+void queue_names(struct queue *queue, struct buffer *names);
 
 /* The leader: takes as many ready requests as a batch holds, in their turns, and names them. */
 void queue_propose(struct queue *queue, enum lane_kind kind, struct proposal *proposal,

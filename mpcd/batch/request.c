@@ -52,7 +52,7 @@ static struct extent measure(struct span encoded)
 }
 
 /* With the cost in it, a client cannot make one party's batch overflow, and so refuse others. */
-static void make_ticket(struct request *request)
+static void make_name(struct request *request)
 {
     struct digest digest;
 
@@ -60,18 +60,19 @@ static void make_ticket(struct request *request)
     digest_add(&digest, request->client, PUBLIC_KEY_BYTES);
     digest_add(&digest, &request->view.id, sizeof request->view.id);
     digest_add(&digest, &request->extent.cost, sizeof request->extent.cost);
-    digest_end(&digest, request->ticket, ID_BYTES);
+    digest_end(&digest, request->name, ID_BYTES);
 }
 
-symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
-                            struct lease_id lease, struct span body, struct request **request)
+symphony_status request_new(unsigned version, unsigned party,
+                            const uint8_t client[PUBLIC_KEY_BYTES], struct lease_id lease,
+                            struct span body, struct request **request)
 {
     struct request *made = calloc(1, sizeof *made);
     if (!made)
         return out_of_memory();
 
     put_bytes(&made->body, body.bytes, body.length);
-    if (made->body.failed || !request_read(buffer_span(&made->body), party, &made->view)) {
+    if (made->body.failed || !request_read(buffer_span(&made->body), version, party, &made->view)) {
         request_free(made);
         return fail(SYMPHONY_E_USAGE, "it sent a malformed request");
     }
@@ -85,27 +86,42 @@ symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTE
             made->extent.cost <= SHORT_REQUEST_COST && made->extent.rounds <= SHORT_REQUEST_ROUNDS;
         made->kind = is_short ? LANE_SHORT : LANE_BULK;
     }
-    make_ticket(made);
+    make_name(made);
     *request = made;
     return SYMPHONY_OK;
 }
 
-struct request *request_to_purge(const uint8_t id[ID_BYTES])
+bool is_of_cluster(enum operation operation)
+{
+    return operation == OPERATION_PURGE || operation == OPERATION_FOUND ||
+           operation == OPERATION_TICK;
+}
+
+struct own_request request_own(const struct request *request)
+{
+    struct own_request own = {request_operation(request)};
+
+    memcpy(own.object, request->view.header.bytes + 1, ID_BYTES);
+    return own;
+}
+
+struct request *request_of_cluster(struct own_request own, const uint8_t name[ID_BYTES])
 {
     struct request *made = calloc(1, sizeof *made);
 
     if (!made)
         return NULL;
-    put_u8(&made->body, OPERATION_PURGE);
-    put_bytes(&made->body, id, ID_BYTES);
+    put_u8(&made->body, (uint8_t)own.operation);
+    put_bytes(&made->body, own.object, ID_BYTES);
     if (made->body.failed) {
         request_free(made);
         return NULL;
     }
     made->view.header = buffer_span(&made->body);
+    made->view.version = PROTOCOL_VERSION;
     made->of_cluster = true;
     made->kind = LANE_STORE;
-    memcpy(made->ticket, id, ID_BYTES);
+    memcpy(made->name, name, ID_BYTES);
     return made;
 }
 

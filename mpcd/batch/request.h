@@ -3,6 +3,7 @@
 #define MPCD_BATCH_REQUEST_H
 
 #include <netinet/in.h>
+#include <semaphore.h>
 #include <sys/queue.h>
 
 #include "mpcd/access/leases.h"
@@ -23,11 +24,30 @@ struct extent {
     size_t preparation; /* the cost of its key, if that is not cached */
 };
 
+/* What the cluster asks of itself: a purge, its first generation, or a tick of the table's time. */
+struct own_request {
+    enum operation operation;
+    uint8_t object[ID_BYTES]; /* to purge, or zeros */
+};
+bool is_of_cluster(enum operation operation);
+
+/* What one client has in the queue of one trio. */
+struct place {
+    size_t queued;
+    uint64_t turns[LANE_KINDS];
+};
+
+/* For a thread that waits for the end of a request of the cluster's. */
+struct completion {
+    sem_t done;
+    symphony_status status;
+};
+
 struct request {
     /* The same at all three daemons. It binds the client's key, so no client can take another's. */
-    uint8_t ticket[ID_BYTES];
+    uint8_t name[ID_BYTES];
     uint8_t client[PUBLIC_KEY_BYTES]; /* as this daemon's own channel shows it */
-    bool of_cluster;                  /* no client sent it: see request_to_purge() */
+    bool of_cluster;                  /* no client sent it: see request_of_cluster() */
     struct lease_id lease;
     struct buffer body;
     struct request_view view;
@@ -35,9 +55,10 @@ struct request {
     struct extent extent;
     struct buffer reply;
 
-    /* The server's. Both are NULL in the stand-in for a request that is not here. */
+    /* The server's. */
     void *connection;
-    struct standing *standing;
+    struct completion *completion;
+    struct place *place;            /* NULL in the stand-in for a request that is not here */
     char address[INET6_ADDRSTRLEN]; /* of the client, as this daemon sees it */
 
     /* The queue's. */
@@ -52,12 +73,13 @@ TAILQ_HEAD(request_list, request);
 
 /* Copies `body` and works out which lane the request needs.
  * Fails if it cannot be answered at all. */
-symphony_status request_new(unsigned party, const uint8_t client[PUBLIC_KEY_BYTES],
-                            struct lease_id lease, struct span body, struct request **request);
+symphony_status request_new(unsigned version, unsigned party,
+                            const uint8_t client[PUBLIC_KEY_BYTES], struct lease_id lease,
+                            struct span body, struct request **request);
 
-/* The request that each party makes for itself when the leader proposes a purge.
- * NULL without memory. */
-struct request *request_to_purge(const uint8_t id[ID_BYTES]);
+/* NULL without memory. The leader chooses the name, at random. */
+struct request *request_of_cluster(struct own_request own, const uint8_t name[ID_BYTES]);
+struct own_request request_own(const struct request *request);
 void request_free(struct request *request);
 
 enum operation request_operation(const struct request *request);

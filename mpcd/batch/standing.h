@@ -15,9 +15,8 @@ struct standing {
     size_t connections;
     size_t buffered; /* the memory of their messages, in and out */
 
-    /* The queue's. */
-    size_t queued;
-    uint64_t turns[LANE_KINDS];
+    /* Of each of the host's queues. */
+    struct place places[MAX_TRIOS_OF_A_HOST];
 };
 
 /* Empty when zeroed. For the server's thread. */

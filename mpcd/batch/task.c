@@ -1,11 +1,9 @@
 #include "mpcd/batch/task.h"
 
-#include <inttypes.h>
-
 void task_refuse(struct task *task, symphony_status status)
 {
     reply_refusal(&task->request->reply, task->request->view.id, status);
-    task->status = status;
+    task->status = status == E_CHANGES_STOPPED ? SYMPHONY_E_UNAVAILABLE : status;
     task->live = false;
 }
 
@@ -28,31 +26,47 @@ symphony_status task_concerns(struct task *task, const struct object *object)
     return status;
 }
 
-symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],
-                          enum right rights, struct record *record)
+void task_concerns_masked(struct task *task, const uint8_t generation[DIGEST_BYTES],
+                          const uint8_t nonce[MASK_NONCE_BYTES], struct span masked)
 {
-    if (!lease_get(batch->host->leases, task->request->lease, id, LEASE_READ, record,
-                   sizeof *record))
-        TRY(store_get(&batch->host->store, id, record));
-    if (record != &task->record)
-        task->other_key = record->object.name;
-    TRY(caller_may(&task->caller, rights, &record->object));
-    TRY(object_is_known(&record->object));
-    return task_concerns(task, &record->object);
+    digest_add(&task->subject, generation, DIGEST_BYTES);
+    digest_add(&task->subject, nonce, MASK_NONCE_BYTES);
+    digest_add(&task->subject, masked.bytes, masked.length);
 }
 
-symphony_status task_may_store(const struct batch *batch, const struct object *object)
+symphony_status task_seeds(struct batch *batch, struct task *task, const uint8_t *generation,
+                           enum seed_set set, const struct seeds **seeds)
 {
-    struct host *host = batch->host;
-    uint64_t count = 0;
+    struct seeds *taken = scratch(batch->run, sizeof *taken);
 
-    if (is_temporary(object))
-        return SYMPHONY_OK;
-    TRY(store_count(&host->store, &count));
-    if (count >= host->max_objects)
-        return fail(SYMPHONY_E_DENIED,
-                    "its store has max_objects = %" PRIu64
-                    ", deleted keys included: purge some, or ask its operator for more",
-                    host->max_objects);
-    return store_name_is_free(&host->store, object->token, object->name);
+    if (table_seeds(batch->host->table, generation, set, taken) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_MISMATCH, "it is in the middle of a refresh; try again");
+    if (!generation)
+        digest_add(&task->subject, taken->generation, DIGEST_BYTES);
+    *seeds = taken;
+    return SYMPHONY_OK;
+}
+
+symphony_status task_keeps(struct batch *batch, struct task *task, enum seed_set set,
+                           struct secret value)
+{
+    task->kept.value = value;
+    return task_seeds(batch, task, NULL, set, &task->kept.seeds);
+}
+
+/* A client of protocol 1 repeats nothing, so the id of its request will do. */
+void task_change_id(const struct task *task, uint8_t id[LEDGER_REQUEST_BYTES])
+{
+    const struct request *request = task->request;
+    const struct request_view *view = &request->view;
+    struct digest digest;
+
+    digest_begin(&digest, "symphony change");
+    digest_add(&digest, request->client, PUBLIC_KEY_BYTES);
+    digest_add(&digest,
+               request->of_cluster || view->version == FIRST_PROTOCOL_VERSION ? request->name
+                                                                              : view->shown.change,
+               ID_BYTES);
+    digest_add(&digest, view->header.bytes, view->header.length);
+    digest_end(&digest, id, LEDGER_REQUEST_BYTES);
 }

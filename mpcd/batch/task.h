@@ -3,8 +3,10 @@
 #define MPCD_BATCH_TASK_H
 
 #include "mpcd/access/caller.h"
+#include "mpcd/batch/party.h"
 #include "mpcd/batch/request.h"
 #include "mpcd/primitive/job.h"
+#include "mpcd/table/mask.h"
 #include "proto/key_source.h"
 
 /* A key and what is prepared from it, once for all the tasks of a batch that use it alike. */
@@ -12,6 +14,14 @@ struct batch_key {
     struct key_use use;
     struct cache_key cached;
     bool wanted, rebuild;
+};
+
+/* A secret that is to outlast the run, as a row of the table or in a ticket. */
+struct masking {
+    const struct seeds *seeds; /* NULL if there is none */
+    struct secret value;       /* as it is when the evaluation ends */
+    const uint8_t *nonce;      /* from before the check */
+    const uint8_t *masked;     /* opened after it */
 };
 
 /* A request within a batch. All of it lives in the run's scratch memory. */
@@ -23,9 +33,16 @@ struct task {
 
     struct digest subject; /* of what the parties must have in common to evaluate it (rule 9) */
     struct record record;  /* the object that it uses, changes or makes */
+    struct secret value;   /* that object's */
     struct secret input, output;
     struct secret verdicts; /* a byte for each; they are opened once the check has passed */
-    struct buffer public_part, voucher;
+    struct masking kept;
+    struct buffer public_part, ticket;
+
+    /* Of a change. */
+    struct buffer reads; /* each a struct ledger_read */
+    bool repeated;       /* an earlier attempt turned out to have made it */
+    bool has_claims;     /* the table has the record, as a live one */
 
     /* For the audit log. */
     symphony_status status;
@@ -37,26 +54,35 @@ struct task {
     struct batch_key *key;
     struct job *jobs;
     size_t job_count;
-    bool vouched;
+    bool vouched; /* its state goes to the client, in a ticket */
 
     /* OPERATION_CREATE and OPERATION_WRAP */
     struct key_source source;
     struct secret parent; /* the key that derives, wraps or unwraps */
 
-    /* OPERATION_REFRESH */
-    bool only_looks; /* each party names its next object, on which they need not agree */
+    /* OPERATION_LOGIN, OPERATION_SET_PIN and OPERATION_RENEW */
+    const struct seeds *login_seeds;
+
+    /* OPERATION_REFRESH and OPERATION_FOUND */
+    struct refresh *refresh;
 };
 
 struct batch {
     const struct operations *operations;
+    struct party *party;
     struct host *host;
     struct run *run;
+    uint64_t time; /* the leader's, in seconds since 1970 */
     struct task *tasks;
     size_t count;
     struct batch_key *keys;
     size_t key_count;
-    uint64_t epoch; /* of the cache, when the batch began */
-    bool audits;    /* the last write to the audit log had succeeded then */
+
+    /* As they were when the batch began. */
+    struct ledger_standing standing;
+    uint64_t epoch; /* of the cache */
+    bool serves;    /* the host had the table and its seeds */
+    bool audits;    /* the last write to the audit log had succeeded */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `task` is a name that the macro declares. */
@@ -82,11 +108,14 @@ struct handler {
     /* Local, and before `admit`. Reads the header, if what the request is charged depends on it. */
     symphony_status (*parse)(struct batch *batch, struct task *task, struct reader *header);
 
-    bool free; /* it only looks things up, and counts as no operation */
+    bool free;            /* it only looks things up, and counts as no operation */
+    bool changes;         /* it can change the table, and must do so only once */
+    bool of_cluster_only; /* no client may ask for it */
 };
 
 struct operations {
     const struct handler *handlers[OPERATION_LIMIT]; /* NULL: refused */
+    const struct handler *repeat; /* for a change that the table has made already */
 
     /* Rounds, before any handler's own `evaluate`. For work in which tasks share their rounds. */
     void (*evaluate_together)(struct batch *batch);
@@ -98,14 +127,23 @@ void task_refuse(struct task *task, symphony_status status);
 /* The failure for a header that `reader` could not read to its end, if it could not. */
 symphony_status header_done(const struct reader *reader);
 
-/* Loads a stored or temporary object if the client may use it, and adds it to the subject. */
-symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],
-                          enum right rights, struct record *record);
-
-/* Whether the store has room for a new object, and its name is free. */
-symphony_status task_may_store(const struct batch *batch, const struct object *object);
-
-/* Makes the object's id, sharing and metadata part of what the parties compare. */
+/* Makes the object's id, version and metadata part of what the parties compare (rule 9). */
 symphony_status task_concerns(struct task *task, const struct object *object);
+
+/* Likewise the masked form of a secret (rule 16). */
+void task_concerns_masked(struct task *task, const uint8_t generation[DIGEST_BYTES],
+                          const uint8_t nonce[MASK_NONCE_BYTES], struct span masked);
+
+/* Takes seeds, which last as long as the run. With a NULL `generation` they are those of the
+ * newest, and the parties compare which that is. */
+symphony_status task_seeds(struct batch *batch, struct task *task, const uint8_t *generation,
+                           enum seed_set set, const struct seeds **seeds);
+
+/* Has the batch mask `value` under the newest generation, into `kept`. */
+symphony_status task_keeps(struct batch *batch, struct task *task, enum seed_set set,
+                           struct secret value);
+
+/* The id under which the table knows what became of the request. */
+void task_change_id(const struct task *task, uint8_t id[LEDGER_REQUEST_BYTES]);
 
 #endif

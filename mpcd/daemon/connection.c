@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mpcd/base/log.h"
+#include "mpcd/daemon/health.h"
 
 #define MAX_BACKLOG_BYTES ((size_t)1 << 20)
 #define MAX_NOTICE_BYTES ((size_t)4096 * ID_BYTES)
@@ -31,10 +32,10 @@ symphony_status connection_count_memory(struct connection *connection)
     return SYMPHONY_OK;
 }
 
-void send_notices(struct server *server, struct span tickets)
+void send_notices(struct server *server, struct seat *seat, struct span names)
 {
-    struct connection *out = server->notices_out;
-    struct reader reader = reader_of(tickets);
+    struct connection *out = seat->notices_out;
+    struct reader reader = reader_of(names);
 
     /* If the leader does not read, the requests expire, and their notices are not needed. */
     while (out && reader.rest.length > 0 && stream_backlog(&out->stream) < MAX_BACKLOG_BYTES) {
@@ -44,39 +45,80 @@ void send_notices(struct server *server, struct span tickets)
     }
 }
 
-/* Decides what a caller may be, by the key that its handshake proved. */
-static symphony_status accept_role(struct server *server, struct connection *connection,
-                                   struct greeting greeting)
+/* It is woken at once, so that its lanes are linked by the time that the first request comes. */
+static void expect_work(struct seat *seat)
 {
-    const struct daemon *daemon = server->daemon;
-    struct channel *channel = connection->stream.channel;
-    unsigned caller = cluster_find(&daemon->config.cluster, channel->remote);
-    unsigned self = daemon->host.number, seat = trio_party(daemon->trio, caller);
+    seat_wake(seat);
+    seat_dial_notices(seat);
+}
 
-    if (greeting.role == ROLE_CLIENT) {
-        TRY(policy_knows(daemon->host.policy, channel->remote));
-        TRY(standing_join(&server->standings, channel->remote, &connection->standing));
-        memcpy(connection->lease.client, channel->remote, PUBLIC_KEY_BYTES);
-        memcpy(connection->lease.process, greeting.lease, ID_BYTES);
-        TRY(lease_connect(daemon->host.leases, connection->lease));
-        connection->state = CONNECTION_CLIENT;
-        channel->max_message = MAX_REQUEST_BYTES;
-    } else if (greeting.role == ROLE_NOTICES && daemon->party == LEADER && seat != LEADER &&
-               seat < PARTIES) {
+static symphony_status accept_client(struct server *server, struct connection *connection,
+                                     struct greeting greeting)
+{
+    struct daemon *daemon = server->daemon;
+    struct channel *channel = connection->stream.channel;
+
+    TRY(policy_knows(daemon->host.policy, channel->remote));
+
+    /* A client of protocol 1 always means the first trio, and may still ask any host how it is. */
+    if (!connection->seat && greeting.trio != 0 && channel->version > FIRST_PROTOCOL_VERSION)
+        return fail(SYMPHONY_E_CONFIG,
+                    "it is in no trio of %s; compare the parties in client.conf with the cluster's",
+                    hosts_text(greeting.trio).text);
+    TRY(standing_join(&server->standings, channel->remote, &connection->standing));
+    memcpy(connection->lease.client, channel->remote, PUBLIC_KEY_BYTES);
+    memcpy(connection->lease.process, greeting.lease, ID_BYTES);
+    TRY(lease_connect(daemon->host.leases, connection->lease));
+    connection->state = CONNECTION_CLIENT;
+    channel->max_message = MAX_REQUEST_BYTES;
+    if (connection->seat)
+        expect_work(connection->seat);
+    return SYMPHONY_OK;
+}
+
+/* Decides what another host may be, by the key that its handshake proved. */
+static symphony_status accept_peer(const struct daemon *daemon, struct connection *connection,
+                                   unsigned caller, struct greeting greeting)
+{
+    struct channel *channel = connection->stream.channel;
+    const struct party *self = connection->seat ? &connection->seat->crew.party : NULL;
+    unsigned party = self ? trio_party(self->trio, caller) : PARTIES;
+
+    if (greeting.role == ROLE_LEDGER && caller < MAX_HOSTS && caller != daemon->host.number) {
+        connection->state = CONNECTION_LEDGER;
+        connection->peer = caller;
+    } else if (greeting.role == ROLE_NOTICES && party < PARTIES && party != LEADER &&
+               self->number == LEADER) {
         connection->state = CONNECTION_NOTICES_IN;
-        connection->peer = seat;
+        connection->peer = party;
         channel->max_message = MAX_NOTICE_BYTES;
-    } else if (greeting.role == ROLE_LANE && seat == neighbour(daemon->party, PREVIOUS)) {
-        if (greeting.lanes != daemon->lane_count || greeting.lane >= greeting.lanes)
-            return fail(SYMPHONY_E_DENIED, "party %u has bulk_lanes = %u, and all three must agree",
-                        self, daemon->config.bulk_lanes);
+    } else if (greeting.role == ROLE_LANE && self && party == neighbour(self->number, PREVIOUS)) {
+        if (greeting.lanes != daemon->workshop.lane_count || greeting.lane >= greeting.lanes)
+            return fail(SYMPHONY_E_DENIED, "party %u has bulk_lanes = %u, and all must agree",
+                        daemon->host.number, daemon->config.bulk_lanes);
         connection->state = CONNECTION_LANE;
         connection->peer = greeting.lane;
     } else {
         return fail(SYMPHONY_E_DENIED, "party %u does not have %s as the public_key of such a peer",
-                    self, public_key_text(channel->remote).hex);
+                    daemon->host.number, public_key_text(channel->remote).hex);
     }
     return SYMPHONY_OK;
+}
+
+static struct welcome welcome_to(struct daemon *daemon, const struct seat *own)
+{
+    struct host *host = &daemon->host;
+    bool serves = table_may_serve(host->table) == SYMPHONY_OK;
+    struct welcome welcome = {0};
+
+    for (unsigned party = 0; own && party < PARTIES; party++)
+        memcpy(welcome.keys[party],
+               daemon->config.cluster.members[seat_trio(own).hosts[party]].public_key,
+               PUBLIC_KEY_BYTES);
+    FOR_EACH_SEAT (seat, daemon)
+        if (!serves || seat_is_stalled(seat) || alarms_of(&host->alarms, seat_trio(seat)) > 0)
+            welcome.troubled |= (uint64_t)1 << trio_number(seat_trio(seat));
+    return welcome;
 }
 
 /* A summary may be large, so a peer that does not read its own is not sent another. */
@@ -89,7 +131,8 @@ static symphony_status tell_policy(struct server *server, struct connection *con
     connection->state = CONNECTION_REFUSED;
     TAILQ_FOREACH (other, &server->connections, entry)
         if (other->has_summary && other->peer == peer)
-            return welcome_send(channel, fail(SYMPHONY_E_UNAVAILABLE, "a summary is on its way"));
+            return welcome_send(channel, fail(SYMPHONY_E_UNAVAILABLE, "a summary is on its way"),
+                                NULL);
     connection->has_summary = true;
     connection->peer = peer;
     return summary_send(&server->daemon->summaries, peer, greeting, channel);
@@ -98,55 +141,77 @@ static symphony_status tell_policy(struct server *server, struct connection *con
 static symphony_status on_greeting(struct server *server, struct connection *connection,
                                    struct message message)
 {
+    struct daemon *daemon = server->daemon;
+    struct channel *channel = connection->stream.channel;
+    unsigned caller = cluster_find(&daemon->config.cluster, channel->remote);
     struct greeting greeting;
+    symphony_status status = SYMPHONY_OK;
 
-    if (!greeting_read(message, &greeting))
+    if (!greeting_read(message, channel->version, &greeting))
         return fail(SYMPHONY_E_USAGE, "it sent a malformed greeting");
-
-    const struct config *config = &server->daemon->config;
-    unsigned caller = cluster_find(&config->cluster, connection->stream.channel->remote);
-    if (greeting.role == ROLE_POLICY && caller < HOSTS && caller != config->host)
+    connection->seat = daemon_seat(daemon, greeting.trio);
+    if (greeting.role == ROLE_CLIENT)
+        status = accept_client(server, connection, greeting);
+    else if (channel->version != PROTOCOL_VERSION)
+        status = fail(SYMPHONY_E_UNAVAILABLE,
+                      "party %u speaks protocol version %u to its peers, and the caller %u: "
+                      "upgrade the older side",
+                      daemon->host.number, PROTOCOL_VERSION, channel->version);
+    else if (greeting.role == ROLE_POLICY && caller < MAX_HOSTS && caller != daemon->host.number)
         return tell_policy(server, connection, caller, greeting);
+    else
+        status = accept_peer(daemon, connection, caller, greeting);
 
-    symphony_status status = accept_role(server, connection, greeting);
     if (status != SYMPHONY_OK) {
         connection->state = CONNECTION_REFUSED;
         if (log_has_room())
             log_line("told a caller: %s", failure_text());
     }
-    return welcome_send(connection->stream.channel, status);
+    if (connection->state != CONNECTION_CLIENT)
+        return welcome_send(channel, status, NULL);
+
+    struct welcome welcome = welcome_to(daemon, connection->seat);
+    return welcome_send(channel, status, &welcome);
 }
 
-static symphony_status on_notice(struct server *server, const struct connection *connection,
-                                 struct message message)
+static symphony_status on_notice(const struct connection *connection, struct message message)
 {
     struct reader reader = reader_of(message.body);
 
     if (message.type != MESSAGE_NOTICE || message.body.length % ID_BYTES != 0)
         return fail(SYMPHONY_E_USAGE, "it sent a malformed notice");
     while (reader.rest.length > 0)
-        queue_notice(&server->daemon->queue, get_span(&reader, ID_BYTES).bytes, connection->peer);
+        queue_notice(&connection->seat->crew.queue, get_span(&reader, ID_BYTES).bytes,
+                     connection->peer);
     return SYMPHONY_OK;
 }
 
 static void report_health(struct daemon *daemon, struct request *request)
 {
     struct buffer encoded = {0}, grants = {0};
+    struct ledger_standing standing;
     struct health health;
 
+    table_standing(daemon->host.table, &standing);
     daemon_health(daemon, &health);
     put_grants(&grants, daemon->host.policy, request->client);
     health.grants = buffer_span(&grants);
     put_health(&encoded, &health);
     reply_result(&request->reply, request->view.id, buffer_span(&encoded), (struct span[SIDES]){0},
-                 (struct span){0});
+                 (struct span){0},
+                 request->view.version > FIRST_PROTOCOL_VERSION ? standing.generation : NULL);
     buffer_free(&encoded);
     buffer_free(&grants);
 }
 
-static symphony_status enqueue(struct daemon *daemon, struct request *request)
+static symphony_status enqueue(struct daemon *daemon, const struct connection *connection,
+                               struct request *request)
 {
-    if (request->standing->buffered > MAX_BUFFERED_BYTES)
+    struct seat *seat = connection->seat;
+
+    if (!seat)
+        return fail(SYMPHONY_E_USAGE, "it is in no trio that this connection has named");
+    if (connection->standing->buffered > MAX_BUFFERED_BYTES)
         return fail(SYMPHONY_E_UNAVAILABLE,
                     "this client has %zu MiB of unread replies and unfinished requests; make fewer "
                     "calls at once",
@@ -155,8 +220,10 @@ static symphony_status enqueue(struct daemon *daemon, struct request *request)
     if (request_begins_refresh(request) &&
         policy_allows(daemon->host.policy, request->client, RIGHT_REFRESH, NULL, NULL) !=
             SYMPHONY_E_DENIED)
-        daemon->refreshes++;
-    return queue_add(&daemon->queue, request);
+        daemon->workshop.refreshes++;
+    request->place = &connection->standing->places[seat->index];
+    expect_work(seat);
+    return queue_add(&seat->crew.queue, request);
 }
 
 static symphony_status on_request(struct server *server, struct connection *connection,
@@ -168,9 +235,9 @@ static symphony_status on_request(struct server *server, struct connection *conn
 
     if (message.type != MESSAGE_REQUEST)
         return fail(SYMPHONY_E_USAGE, "it sent a message that is no request");
-    TRY(request_new(daemon->party, channel->remote, connection->lease, message.body, &request));
+    TRY(request_new(channel->version, connection->seat ? connection->seat->crew.party.number : 0,
+                    channel->remote, connection->lease, message.body, &request));
     request->connection = connection;
-    request->standing = connection->standing;
     memcpy(request->address, connection->address, sizeof request->address);
 
     /* A client that has been revoked gets the refusal of this one, and is then hung up on. */
@@ -183,11 +250,11 @@ static symphony_status on_request(struct server *server, struct connection *conn
     if (request_operation(request) == OPERATION_STATUS) {
         report_health(daemon, request);
     } else {
-        symphony_status status = enqueue(daemon, request);
+        symphony_status status = enqueue(daemon, connection, request);
         if (status == SYMPHONY_OK) {
             /* Only this thread frees requests, so it is still there. */
             connection->in_flight++;
-            send_notices(server, (struct span){request->ticket, ID_BYTES});
+            send_notices(server, connection->seat, (struct span){request->name, ID_BYTES});
             return SYMPHONY_OK;
         }
         reply_refusal(&request->reply, request->view.id, status);
@@ -207,7 +274,7 @@ static symphony_status on_message(struct server *server, struct connection *conn
     case CONNECTION_CLIENT:
         return on_request(server, connection, message);
     case CONNECTION_NOTICES_IN:
-        return on_notice(server, connection, message);
+        return on_notice(connection, message);
     default:
         return fail(SYMPHONY_E_USAGE, "it spoke unasked");
     }

@@ -2,6 +2,7 @@
 #ifndef MPCD_DAEMON_CONNECTION_H
 #define MPCD_DAEMON_CONNECTION_H
 
+#include "mpcd/batch/standing.h"
 #include "mpcd/daemon/daemon.h"
 
 /* Beyond those of clients, there are places for peers and for callers yet to say who they are. */
@@ -13,6 +14,7 @@ enum connection_state {
     CONNECTION_NOTICES_IN,  /* at the leader, from a peer */
     CONNECTION_NOTICES_OUT, /* to the leader */
     CONNECTION_LANE,        /* goes to its lane once our welcome is out */
+    CONNECTION_LEDGER,      /* goes to the mesh likewise */
     CONNECTION_REFUSED,     /* is closed once our answer is out */
     CONNECTION_CLOSED,      /* is freed once nothing refers to it */
 };
@@ -21,10 +23,11 @@ struct connection {
     TAILQ_ENTRY(connection) entry;
     struct stream stream;
     enum connection_state state;
-    int64_t deadline; /* for a stranger to be accepted */
-    unsigned peer;    /* the party, for notices; the lane, for a lane */
-    size_t in_flight; /* requests that point here */
-    bool has_summary; /* it carries one to the party `peer` */
+    int64_t deadline;  /* for a stranger to be accepted */
+    struct seat *seat; /* in the trio that its greeting named, or NULL */
+    unsigned peer;     /* the party, for notices; the lane, for a lane; else the host */
+    size_t in_flight;  /* requests that point here */
+    bool has_summary;  /* it carries one to the party `peer` */
     char address[INET6_ADDRSTRLEN];
 
     /* Of a client. */
@@ -41,7 +44,6 @@ struct server {
     TAILQ_HEAD(, connection) connections; /* oldest first */
     size_t connection_count;
     struct standings standings;
-    struct connection *notices_out;
 };
 
 /* Whether the connection should be read from: not while it is owed too much. */
@@ -54,6 +56,6 @@ symphony_status connection_process(struct server *server, struct connection *con
 symphony_status connection_count_memory(struct connection *connection);
 
 /* Tells the leader that these requests are here, if there is a link to it. */
-void send_notices(struct server *server, struct span tickets);
+void send_notices(struct server *server, struct seat *seat, struct span names);
 
 #endif

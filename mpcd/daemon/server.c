@@ -1,4 +1,5 @@
-/* The thread that accepts connections, moves their bytes, and sends the lanes' replies. */
+#include "mpcd/daemon/server.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <netinet/in.h>
@@ -15,15 +16,17 @@
 
 #define TICK_MS 500
 
-enum watch { WATCH_LISTENER, WATCH_ANSWERS, WATCH_NOTICES, WATCHES };
+/* The listener comes first, and then these two for each seat. */
+enum { WATCH_ANSWERS, WATCH_NOTICES, WATCHES_OF_A_SEAT };
+#define MAX_WATCHES (1 + WATCHES_OF_A_SEAT * MAX_TRIOS_OF_A_HOST)
 
 static void close_connection(struct server *server, struct connection *connection)
 {
     if (connection->state == CONNECTION_CLOSED)
         return;
-    if (connection == server->notices_out) {
-        server->notices_out = NULL;
-        sem_post(&server->daemon->notices_wanted);
+    if (connection->state == CONNECTION_NOTICES_OUT) {
+        connection->seat->notices_out = NULL;
+        seat_dial_notices(connection->seat);
     }
     if (connection->state == CONNECTION_CLIENT)
         lease_disconnect(server->daemon->host.leases, connection->lease, clock_ms());
@@ -34,7 +37,7 @@ static void close_connection(struct server *server, struct connection *connectio
 
     /* Its waiting requests come back as answered ones do, and release it then. */
     if (connection->in_flight > 0)
-        queue_withdraw(&server->daemon->queue, connection);
+        queue_withdraw(&connection->seat->crew.queue, connection);
 }
 
 /* Does all that can be done for a connection now, which may be to free it. */
@@ -60,10 +63,12 @@ static void tend(struct server *server, struct connection *connection)
         connection->state < CONNECTION_LANE)
         return;
 
-    if (connection->state == CONNECTION_LANE) {
-        links_offer(&server->daemon->lanes[connection->peer].links, stream->channel);
+    if (connection->state == CONNECTION_LANE)
+        seat_offer(connection->seat, connection->peer, stream->channel);
+    else if (connection->state == CONNECTION_LEDGER)
+        mesh_offer(server->daemon->mesh, connection->peer, stream->channel);
+    if (connection->state < CONNECTION_REFUSED)
         stream->channel = NULL;
-    }
     close_connection(server, connection);
     standing_leave(&server->standings, connection->standing);
     TAILQ_REMOVE(&server->connections, connection, entry);
@@ -165,61 +170,74 @@ static bool accept_connection(struct server *server, int listener)
     return true;
 }
 
-static void adopt_notices(struct server *server)
+static void adopt_notices(struct server *server, struct seat *seat)
 {
-    struct daemon *daemon = server->daemon;
-    struct channel *channel = handoff_take(&daemon->notices);
-    struct buffer tickets = {0};
+    struct channel *channel = handoff_take(&seat->notices);
+    struct buffer names = {0};
 
-    if (!channel)
-        return;
     /* After a partition, a new link is up sooner than TCP's next retransmission. */
-    setsockopt(channel->fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){PATIENCE_MS}, sizeof(int));
-    server->notices_out = add_connection(server, channel, CONNECTION_NOTICES_OUT);
-    if (!server->notices_out) {
-        sem_post(&daemon->notices_wanted);
+    if (channel)
+        setsockopt(channel->fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){PATIENCE_MS}, sizeof(int));
+    seat->dialling = false;
+    seat->notices_out = add_connection(server, channel, CONNECTION_NOTICES_OUT);
+    if (!seat->notices_out) {
+        seat_dial_notices(seat);
         return;
     }
-    queue_tickets(&daemon->queue, &tickets);
-    send_notices(server, buffer_span(&tickets));
-    buffer_free(&tickets);
-    tend(server, server->notices_out);
+    seat->notices_out->seat = seat;
+    queue_names(&seat->crew.queue, &names);
+    send_notices(server, seat, buffer_span(&names));
+    buffer_free(&names);
+    tend(server, seat->notices_out);
 }
 
-static symphony_status why_not_served(const struct daemon *daemon, const struct request *request)
+static symphony_status why_not_served(const struct seat *seat, const struct request *request)
 {
-    unsigned side = daemon->lanes[request->kind].links.lacking;
+    const struct party *party = &seat->crew.party;
+    const struct member *members = party->host->config->cluster.members;
+    unsigned side = seat_lacks(seat, request->kind);
 
     if (side != SIDES)
-        return fail(
-            SYMPHONY_E_UNAVAILABLE, "it has no link to %s",
-            daemon->config.cluster.members[trio_neighbour(daemon->trio, daemon->party, side)].name);
+        return fail(SYMPHONY_E_UNAVAILABLE, "it has no link to %s",
+                    members[trio_neighbour(party->trio, party->number, side)].name);
     return fail(SYMPHONY_E_UNAVAILABLE,
                 "the request waited %d s for its turn: the daemons are overloaded, or it did not "
                 "reach all three",
                 PATIENCE_MS / 1000);
 }
 
-static void send_replies(struct server *server)
+static void send_reply(struct server *server, struct connection *connection,
+                       struct request *request)
+{
+    if (connection->state != CONNECTION_CLOSED &&
+        message_send(connection->stream.channel, MESSAGE_REPLY, &request->reply) != SYMPHONY_OK)
+        close_connection(server, connection);
+    connection->in_flight--;
+    tend(server, connection);
+}
+
+static void complete(struct completion *completion, const struct request *request)
+{
+    struct reply_view reply;
+
+    completion->status =
+        reply_read(buffer_span(&request->reply), &reply) ? reply.status : SYMPHONY_E_SYSTEM;
+    sem_post(&completion->done);
+}
+
+static void send_replies(struct server *server, struct seat *seat)
 {
     struct request_list answered = TAILQ_HEAD_INITIALIZER(answered);
 
-    queue_take_answered(&server->daemon->queue, &answered);
+    queue_take_answered(&seat->crew.queue, &answered);
     for (struct request *request = TAILQ_FIRST(&answered), *next; request; request = next) {
-        struct connection *connection = request->connection;
-
         next = TAILQ_NEXT(request, in_line);
-        if (connection) {
-            if (request->reply.length == 0)
-                reply_refusal(&request->reply, request->view.id,
-                              why_not_served(server->daemon, request));
-            if (connection->state != CONNECTION_CLOSED &&
-                message_send(connection->stream.channel, MESSAGE_REPLY, &request->reply) !=
-                    SYMPHONY_OK)
-                close_connection(server, connection);
-            connection->in_flight--;
-            tend(server, connection);
-        }
+        if (request->reply.length == 0)
+            reply_refusal(&request->reply, request->view.id, why_not_served(seat, request));
+        if (request->connection)
+            send_reply(server, request->connection, request);
+        if (request->completion)
+            complete(request->completion, request);
         request_free(request);
     }
 }
@@ -233,35 +251,45 @@ static void on_completion(struct server *server, struct io_op *op)
     tend(server, connection);
 }
 
-static _Noreturn void serve(struct server *server, struct io_op watches[WATCHES])
+static void keep_house(struct server *server)
+{
+    struct daemon *daemon = server->daemon;
+
+    close_strangers(server, false);
+    trim_connections(server);
+    FOR_EACH_SEAT (seat, daemon)
+        queue_withdraw(&seat->crew.queue, NULL);
+    daemon->server_alive = clock_ms();
+    daemon->connections = server->connection_count;
+}
+
+/* Returns whether to watch again at once. */
+static bool on_watch(struct server *server, size_t number)
+{
+    if (number == 0)
+        return accept_connection(server, server->listener);
+
+    struct seat *seat = &server->daemon->seats[(number - 1) / WATCHES_OF_A_SEAT];
+    ((number - 1) % WATCHES_OF_A_SEAT == WATCH_ANSWERS ? send_replies : adopt_notices)(server,
+                                                                                       seat);
+    return true;
+}
+
+static _Noreturn void serve(struct server *server, struct io_op *watches, size_t count)
 {
     for (int64_t tick = 0;;) {
         if (clock_ms() >= tick) {
             tick = clock_ms() + TICK_MS;
-            close_strangers(server, false);
-            trim_connections(server);
-
-            queue_withdraw(&server->daemon->queue, NULL);
-            server->daemon->server_alive = clock_ms();
-            server->daemon->connections = server->connection_count;
-            for (struct io_op *watch = watches; watch < watches + WATCHES; watch++)
+            keep_house(server);
+            for (struct io_op *watch = watches; watch < watches + count; watch++)
                 if (!watch->pending)
                     io_start(server->io, watch);
         }
 
         struct io_op *op = io_wait(server->io, 1, tick);
-        if (!op)
-            continue;
-        if (op->owner) {
+        if (op && op->owner)
             on_completion(server, op);
-            continue;
-        }
-
-        if (op == &watches[WATCH_ANSWERS])
-            send_replies(server);
-        if (op == &watches[WATCH_NOTICES])
-            adopt_notices(server);
-        if (op != &watches[WATCH_LISTENER] || accept_connection(server, op->fd))
+        else if (op && on_watch(server, (size_t)(op - watches)))
             io_start(server->io, op);
     }
 }
@@ -269,20 +297,21 @@ static _Noreturn void serve(struct server *server, struct io_op watches[WATCHES]
 static void *run_server(void *argument)
 {
     struct server *server = argument;
-    const struct daemon *daemon = server->daemon;
-    struct io_op watches[WATCHES] = {
-        [WATCH_LISTENER] = {IO_READABLE, server->listener},
-        [WATCH_ANSWERS] = {IO_READABLE, daemon->queue.answered_bell.fd},
-        [WATCH_NOTICES] = {IO_READABLE, daemon->notices.bell.fd},
-    };
+    struct daemon *daemon = server->daemon;
+    struct io_op watches[MAX_WATCHES] = {{IO_READABLE, server->listener}}, *next = watches + 1;
 
-    server->io = io_new(2 * (MAX_CONNECTIONS + 1) + WATCHES);
+    FOR_EACH_SEAT (seat, daemon) {
+        next[WATCH_ANSWERS] = (struct io_op){IO_READABLE, seat->crew.queue.answered_bell.fd};
+        next[WATCH_NOTICES] = (struct io_op){IO_READABLE, seat->notices.bell.fd};
+        next += WATCHES_OF_A_SEAT;
+    }
+    server->io = io_new(2 * (MAX_CONNECTIONS + 1) + MAX_WATCHES);
     require(server->io != NULL);
     server->daemon->io_name = server->io->name;
     log_line("party %u listens on %s (kernels: %s, I/O: %s)", daemon->host.number,
-             daemon->config.listen.text, daemon->kernel->name, server->io->name);
+             daemon->config.listen.text, daemon->workshop.kernel->name, server->io->name);
     sem_post(&server->started);
-    serve(server, watches);
+    serve(server, watches, (size_t)(next - watches));
 }
 
 symphony_status server_start(struct daemon *daemon, int listener)

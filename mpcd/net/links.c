@@ -338,34 +338,70 @@ static bool is_live(const struct stream *stream)
     return stream->channel && !channel_hung_up(stream->channel);
 }
 
-void links_connect(struct links *links)
+static bool is_wanted(const struct links *links, int64_t needed_until)
+{
+    if (needed_until == INT64_MAX)
+        return true;
+    return links->party == LEADER ? clock_ms() < needed_until : is_live(&links->streams[PREVIOUS]);
+}
+
+/* One attempt. Returns whether there is a live link on each side. */
+static bool try_to_connect(struct links *links)
 {
     struct stream *streams = links->streams;
+
+    if (!streams[NEXT].channel)
+        dial_next(links);
+    renew_inbound(links, !is_live(&streams[PREVIOUS]));
+    if (!is_live(&streams[NEXT]))
+        stream_free(&streams[NEXT]);
+    if (is_live(&streams[PREVIOUS]) && streams[NEXT].channel)
+        return true;
+    links->lacking = streams[NEXT].channel ? PREVIOUS : NEXT;
+    return false;
+}
+
+static void rest(struct links *links)
+{
+    /* A leader's link from the last party ends by itself, once the ring is open. */
+    stream_free(&links->streams[NEXT]);
+    links->lacking = links->party == LEADER ? NEXT : PREVIOUS;
+}
+
+void links_connect(struct links *links, const _Atomic int64_t *needed_until)
+{
+    struct pollfd bell = {links->inbound.bell.fd, POLLIN, 0};
 
     if (!links->io)
         links->io = io_new(2 * SIDES);
     require(links->io != NULL);
     links->ring_us = 0;
 
-    for (unsigned failures = 0;; failures++) {
+    for (unsigned failures = 0;;) {
         links->alive = clock_ms();
-        if (!streams[NEXT].channel)
-            dial_next(links);
-
-        renew_inbound(links, !is_live(&streams[PREVIOUS]));
-        if (!is_live(&streams[NEXT]))
-            stream_free(&streams[NEXT]);
-        if (is_live(&streams[PREVIOUS]) && streams[NEXT].channel)
+        renew_inbound(links, !is_live(&links->streams[PREVIOUS]));
+        if (!is_wanted(links, *needed_until)) {
+            rest(links);
+            failures = 0;
+            poll(&bell, 1, PATIENCE_MS);
+        } else if (try_to_connect(links)) {
             return;
-        links->lacking = streams[NEXT].channel ? PREVIOUS : NEXT;
-        poll(&(struct pollfd){links->inbound.bell.fd, POLLIN, 0}, 1, redial_delay_ms(failures));
+        } else {
+            poll(&bell, 1, redial_delay_ms(failures++));
+        }
     }
+}
+
+void links_wake(struct links *links)
+{
+    bell_ring(&links->inbound.bell);
 }
 
 void links_drop(struct links *links)
 {
     struct stream *streams = links->streams;
 
+    links->dropped = clock_ms();
     links->lacking = NEXT;
     stream_shut_down(&streams[PREVIOUS]);
     stream_shut_down(&streams[NEXT]);

@@ -23,6 +23,7 @@ struct links {
     struct handoff inbound;
     atomic_uint lacking;            /* the side that is not connected, or SIDES */
     _Atomic int64_t alive;          /* when the lane last began to wait */
+    _Atomic int64_t dropped;        /* when it last lost its links */
     _Atomic uint32_t round_trip_us; /* to the next party, as last measured */
     _Atomic uint32_t ring_us;       /* all three parties' together, at their best on these links */
 
@@ -43,8 +44,13 @@ symphony_status links_init(struct links *links, const struct config *config, str
  * lane is woken from any wait on it. */
 void links_offer(struct links *links, struct channel *inbound);
 
-/* Waits, for as long as it takes, until there is a live link on each side. */
-void links_connect(struct links *links);
+/*
+ * Waits, for as long as it takes, until there is a live link on each side. A leader makes links
+ * only before the time at `needed_until`, and a follower only once it is dialled. With INT64_MAX
+ * there, all three always do. links_wake() has it look at that time again.
+ */
+void links_connect(struct links *links, const _Atomic int64_t *needed_until);
+void links_wake(struct links *links);
 void links_drop(struct links *links);
 
 /* One round with no content, which shows that both peers are at this point too. */

@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-static struct span binding_span(const struct job *job)
-{
-    return (struct span){job->binding, DIGEST_BYTES};
-}
+#include "mpcd/access/tickets.h"
 
 /* Saved states depend on these bytes: see docs/formats.md. */
 static symphony_status bind_job(struct batch *batch, const struct task *task, struct job *job)
@@ -27,24 +24,45 @@ static symphony_status bind_job(struct batch *batch, const struct task *task, st
     return status;
 }
 
-/* A voucher is a `struct chain`, sealed. It outlives a restart, but not a change of that struct. */
-static symphony_status open_voucher(struct batch *batch, struct task *task, struct job *job)
+static symphony_status open_state(struct batch *batch, struct task *task, struct job *job)
 {
-    struct buffer plain = {0};
-    bool opened = voucher_open(&plain, &batch->host->voucher_keys, binding_span(job),
-                               task->request->view.voucher) &&
-                  plain.length == sizeof job->chain;
+    struct seeds *seeds = scratch(batch->run, sizeof *seeds);
+    struct chain *chain = &job->chain;
+    struct ticket ticket;
 
-    if (opened)
-        memcpy(&job->chain, plain.bytes, sizeof job->chain);
-    buffer_free(&plain);
-    if (!opened)
-        return fail(SYMPHONY_E_USAGE, "the stream's state is not one that this daemon gave for "
-                                      "this client, key and mechanism");
+    if (!ticket_open(batch->host, task->request->view.shown.stream, TICKET_STREAM, job->binding,
+                     &ticket, seeds) ||
+        ticket.body.masked.length != chain_state(job).length)
+        return fail(SYMPHONY_E_USAGE,
+                    "the stream's state is not one that the daemons gave for "
+                    "this client, key and mechanism, or is from before a refresh");
 
-    /* Rule 9. */
-    digest_add(&task->subject, &job->chain, offsetof(struct chain, shares));
+    struct reader facts = reader_of(ticket.body.facts);
+    chain->phase = get_u8(&facts);
+    chain->absorbed = get_u64(&facts);
+    chain->aad_absorbed = get_u64(&facts);
+    secret_copy(chain_state(job), unmask(batch->run, batch->party->trio, seeds, ticket.body.nonce,
+                                         ticket.body.masked));
+
+    /* Rules 9 and 16. */
+    digest_add(&task->subject, ticket.encoded.bytes, ticket.encoded.length);
     return SYMPHONY_OK;
+}
+
+static void issue_state(struct task *task, const struct job *job)
+{
+    struct buffer facts = {0};
+
+    put_u8(&facts, (uint8_t)job->chain.phase);
+    put_u64(&facts, job->chain.absorbed);
+    put_u64(&facts, job->chain.aad_absorbed);
+
+    struct ticket_body body = {TICKET_STREAM, .facts = buffer_span(&facts),
+                               .masked = {task->kept.masked, task->kept.value.length}};
+    memcpy(body.nonce, task->kept.nonce, MASK_NONCE_BYTES);
+    ticket_issue(&task->ticket, task->kept.seeds, job->binding, body);
+    task->ticket.failed |= facts.failed;
+    buffer_free(&facts);
 }
 
 /* Only the last string of each kind may end inside a block, and the AAD comes first. */
@@ -106,6 +124,19 @@ static bool demands_cluster_iv(const struct task *task)
            task->header.usage == SYMPHONY_ENCRYPT;
 }
 
+/* Rule 23: a position is one trio's. Two trios can have hosts in common, and would each use it. */
+static const uint8_t *name_position(struct batch *batch, const struct job *job)
+{
+    uint8_t *name = scratch(batch->run, DIGEST_BYTES);
+    struct digest digest;
+
+    digest_begin(&digest, "symphony position");
+    digest_add(&digest, job->binding, DIGEST_BYTES);
+    digest_add(&digest, batch->party->trio.hosts, PARTIES);
+    digest_end(&digest, name, DIGEST_BYTES);
+    return name;
+}
+
 /* The position is taken out of the lease, and only a keystream that succeeds puts it back. So an IV
  * gives each byte of keystream once, and one tag. It gives them in order, since a counter that
  * could skip ahead could be steered towards that of another message. */
@@ -117,8 +148,8 @@ static symphony_status take_position(struct batch *batch, const struct task *tas
     if (!demands_cluster_iv(task) || task->header.fresh_iv || job->piece.kind == PIECE_MORE)
         return SYMPHONY_OK;
     if (job->piece.kind != PIECE_LAST && task->job_count == 1 &&
-        lease_get(batch->host->leases, task->request->lease, job->binding, LEASE_TAKE, &position,
-                  sizeof position) &&
+        lease_get(batch->host->leases, task->request->lease, name_position(batch, job), LEASE_TAKE,
+                  &position, sizeof position) &&
         (job->piece.kind != PIECE_KEYSTREAM || job->piece.position == position))
         return SYMPHONY_OK;
     return fail(SYMPHONY_E_DENIED,
@@ -129,14 +160,14 @@ static symphony_status take_position(struct batch *batch, const struct task *tas
 
 symphony_status chain_admit(struct batch *batch, struct task *task)
 {
-    bool has_voucher = task->request->view.voucher.length > 0;
+    bool has_state = task->request->view.shown.stream.length > 0;
 
     if (task->job_count == 1)
         TRY(bind_job(batch, task, task->jobs));
-    else if (has_voucher || task->vouched)
+    else if (has_state || task->vouched)
         return fail(SYMPHONY_E_USAGE, "a piece of a stream needs a request of its own");
-    if (has_voucher)
-        TRY(open_voucher(batch, task, task->jobs));
+    if (has_state)
+        TRY(open_state(batch, task, task->jobs));
 
     for (const struct job *job = task->jobs; job < task->jobs + task->job_count; job++) {
         if (!follows(job))
@@ -144,14 +175,14 @@ symphony_status chain_admit(struct batch *batch, struct task *task)
         TRY(allow_keystream(task, job));
         TRY(take_position(batch, task, job));
     }
-    return SYMPHONY_OK;
+    return task->vouched ? task_keeps(batch, task, SEEDS_STREAMS, chain_state(task->jobs))
+                         : SYMPHONY_OK;
 }
 
 symphony_status chain_advance(struct batch *batch, struct task *task, const struct job *job)
 {
     if (task->vouched) {
-        voucher_seal(&task->voucher, &batch->host->voucher_keys, binding_span(job),
-                     (struct span){(const uint8_t *)&job->chain, sizeof job->chain});
+        issue_state(task, job);
         return SYMPHONY_OK;
     }
 
@@ -163,6 +194,6 @@ symphony_status chain_advance(struct batch *batch, struct task *task, const stru
     struct job bound = {.piece = job->piece};
     uint64_t position = job->piece.position + round_up(job->piece.length, BLOCK_BYTES);
     TRY(bind_job(batch, task, &bound));
-    return lease_put(batch->host->leases, task->request->lease, bound.binding, &position,
-                     sizeof position);
+    return lease_put(batch->host->leases, task->request->lease, name_position(batch, &bound),
+                     &position, sizeof position);
 }

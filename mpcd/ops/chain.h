@@ -1,7 +1,7 @@
 /*
  * What carries a long message from one request to the next.
  *
- * A secret chaining state goes to the client in a voucher, so daemons keep nothing for it and the
+ * A secret chaining state goes to the client in a ticket, so daemons keep nothing for it and the
  * client can copy it. The exception is a stream under a key that demands the cluster's IVs: the
  * daemons keep its position, so that it can be neither copied nor retried.
  */
@@ -14,7 +14,7 @@
  * its pieces cannot follow that state, if they cannot. */
 symphony_status chain_admit(struct batch *batch, struct task *task);
 
-/* Local, and after the check. Keeps or vouches for the state that `job` has reached. */
+/* Local, and after the check. Keeps or hands out the state that `job` has reached. */
 symphony_status chain_advance(struct batch *batch, struct task *task, const struct job *job);
 
 #endif

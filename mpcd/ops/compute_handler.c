@@ -5,17 +5,19 @@
 #include "mpcd/access/short_tags.h"
 #include "mpcd/ops/chain.h"
 #include "mpcd/ops/handlers.h"
+#include "mpcd/ops/load.h"
 #include "mpcd/primitive/evaluate.h"
 
-/* Everything that the prepared form of a key depends on. */
-static symphony_status name_prepared(struct cache_key *name, const struct task *task,
-                                     const struct key_use *use)
+/* Everything that the prepared form of a key depends on. Its shares are one trio's. */
+static symphony_status name_prepared(struct cache_key *name, struct trio trio,
+                                     const struct task *task, const struct key_use *use)
 {
     const struct compute_header *header = &task->header;
     const struct mechanism *mechanism = header->mechanism;
     struct buffer fields = {0};
 
     put_key_reference(&fields, &header->key);
+    put_bytes(&fields, trio.hosts, PARTIES);
     put_bytes(&fields, task->record.object.run, ID_BYTES);
     put_u8(&fields, (uint8_t)use->family);
     put_u8(&fields, mechanism->hash ? (uint8_t)mechanism->id : 0);
@@ -38,9 +40,8 @@ static symphony_status use_key(struct batch *batch, struct task *task)
 
     for (const struct job *job = task->jobs; job < task->jobs + task->job_count; job++)
         longest = max_size(longest, job->aad.length + job->data.length + job->piece.iv.length);
-    key->use = key_use_of(batch->run, job_family(task->jobs), &task->header,
-                          record_value(&task->record), longest);
-    TRY(name_prepared(&key->cached, task, &key->use));
+    key->use = key_use_of(batch->run, job_family(task->jobs), &task->header, task->value, longest);
+    TRY(name_prepared(&key->cached, batch->party->trio, task, &key->use));
 
     task->key = batch->keys;
     while (memcmp(&task->key->cached, &key->cached, sizeof key->cached) != 0)
@@ -98,7 +99,7 @@ static symphony_status admit_compute(struct batch *batch, struct task *task, str
     if (task->header.mechanism->key_types == 0) {
         TRY(caller_may_in(&task->caller, right, NULL, NULL));
     } else {
-        TRY(task_load(batch, task, task->header.key.id, right, &task->record));
+        TRY(task_load(batch, task, task->header.key.id, right));
         TRY(key_permits(&task->record.object, &task->header));
         TRY((task->header.key.wrapped_bytes > 0 ? caller_may_use_wrapped_tag : caller_may_use_tag)(
             &task->caller, &task->record.object, task->header.usage, task->header.tag_bytes));

@@ -5,6 +5,7 @@
 #include "mpcd/access/short_tags.h"
 #include "mpcd/ops/handlers.h"
 #include "mpcd/ops/keep.h"
+#include "mpcd/ops/load.h"
 #include "mpcd/primitive/keying.h"
 
 static bool same_rules(const struct key_rules *a, const struct key_rules *b)
@@ -17,12 +18,13 @@ static symphony_status add_component(struct batch *batch, struct task *task,
                                      const uint8_t id[ID_BYTES], unsigned number)
 {
     const struct object *key = &task->record.object;
-    struct record *record = scratch(batch->run, sizeof *record);
-    const struct object *component = &record->object;
+    struct other_key *loaded = NULL;
     char name[NAME_BYTES];
 
     TRY(component_name(name, key->name, number));
-    TRY(task_load(batch, task, id, RIGHT_IMPORT, record));
+    TRY(task_load_other(batch, task, id, RIGHT_IMPORT, &loaded));
+
+    const struct object *component = &loaded->record.object;
     if (component->object_class != OBJECT_COMPONENT || component->component != number ||
         component->components != task->source.parents.length / ID_BYTES ||
         strcmp(component->token, key->token) != 0 || strcmp(component->name, name) != 0 ||
@@ -31,7 +33,16 @@ static symphony_status add_component(struct batch *batch, struct task *task,
                     "'%s' was entered with other options than the other components: delete it and "
                     "enter it again",
                     component->name);
-    secret_add(record_value(&task->record), record_value(record));
+    secret_add(task->value, loaded->value);
+    return SYMPHONY_OK;
+}
+
+static symphony_status add_components(struct batch *batch, struct task *task)
+{
+    struct reader ids = reader_of(task->source.parents);
+
+    for (unsigned number = 1; ids.rest.length > 0; number++)
+        TRY(add_component(batch, task, get_span(&ids, ID_BYTES).bytes, number));
     return SYMPHONY_OK;
 }
 
@@ -39,20 +50,22 @@ static symphony_status load_parent(struct batch *batch, struct task *task)
 {
     const struct key_source *source = &task->source;
     const struct object *child = &task->record.object;
-    struct record *parent = scratch(batch->run, sizeof *parent);
+    struct other_key *loaded = NULL;
     bool derives = child->origin == SYMPHONY_DERIVED;
     const struct usage *usage = usage_find(derives ? SYMPHONY_DERIVE : SYMPHONY_UNWRAP);
 
-    TRY(task_load(batch, task, source->parents.bytes, usage->right, parent));
-    TRY(object_permits(&parent->object, source->mechanism, usage->id));
+    TRY(task_load_other(batch, task, source->parents.bytes, usage->right, &loaded));
+
+    const struct object *parent = &loaded->record.object;
+    TRY(object_permits(parent, source->mechanism, usage->id));
     if (derives)
-        TRY(mechanism_check_type(source->prf, "the parent key", parent->object.rules.type));
+        TRY(mechanism_check_type(source->prf, "the parent key", parent->rules.type));
     else
-        TRY(caller_may_use_tag(&task->caller, &parent->object, SYMPHONY_UNWRAP, source->tag_bytes));
-    TRY(caller_may_set_tags(&task->caller, &parent->object.child, child));
-    task->parent = record_value(parent);
-    return caller_may_export(&task->caller, &parent->object,
-                             why_child_exports(&task->caller, source, child, &parent->object));
+        TRY(caller_may_use_tag(&task->caller, parent, SYMPHONY_UNWRAP, source->tag_bytes));
+    TRY(caller_may_set_tags(&task->caller, &parent->child, child));
+    task->parent = loaded->value;
+    return caller_may_export(&task->caller, parent,
+                             why_child_exports(&task->caller, source, child, parent));
 }
 
 static symphony_status admit_create(struct batch *batch, struct task *task, struct reader *header)
@@ -65,6 +78,7 @@ static symphony_status admit_create(struct batch *batch, struct task *task, stru
     header->failed |=
         task->input.length != (object->origin == SYMPHONY_IMPORTED ? object->rules.bytes : 0);
     TRY(header_done(header));
+    task->record.object.state = OBJECT_LIVE;
     TRY(object_check(object));
     TRY(key_source_check(source, object));
 
@@ -74,21 +88,20 @@ static symphony_status admit_create(struct batch *batch, struct task *task, stru
 
     task->verdicts =
         secret_zeros(batch->run, source->check.length > 0 || object->origin == SYMPHONY_UNWRAPPED);
-    secret_copy(record_value(&task->record), task->input);
-    if (!imports)
-        return object->origin == SYMPHONY_GENERATED ? SYMPHONY_OK : load_parent(batch, task);
-
-    struct reader ids = reader_of(source->parents);
-    for (unsigned number = 1; ids.rest.length > 0; number++)
-        TRY(add_component(batch, task, get_span(&ids, ID_BYTES).bytes, number));
-    return SYMPHONY_OK;
+    task->value = secret_zeros(batch->run, object->rules.bytes);
+    secret_copy(task->value, task->input);
+    if (imports)
+        TRY(add_components(batch, task));
+    else if (object->origin != SYMPHONY_GENERATED)
+        TRY(load_parent(batch, task));
+    return task_will_keep(batch, task);
 }
 
 static void evaluate_create(struct batch *batch, struct task *task)
 {
     struct run *run = batch->run;
     struct object *object = &task->record.object;
-    struct secret value = record_value(&task->record);
+    struct secret value = task->value;
 
     give_new_id(run, object);
 
@@ -120,7 +133,8 @@ static symphony_status finish_create(struct batch *batch, struct task *task,
         return SYMPHONY_OK;
     object->rules.bytes -= (uint16_t)(verdict - 1);
 
-    return keep_record(batch, task);
+    return keep_and_tell(batch, task);
 }
 
-const struct handler CREATE_HANDLER = {"create", admit_create, evaluate_create, finish_create};
+const struct handler CREATE_HANDLER = {"create", admit_create, evaluate_create, finish_create,
+                                       .changes = true};

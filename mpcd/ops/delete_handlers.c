@@ -1,35 +1,49 @@
 /* OPERATION_DELETE, OPERATION_UNDELETE and OPERATION_PURGE: a key ends in two steps. */
+#include <time.h>
+
 #include "mpcd/ops/handlers.h"
 #include "mpcd/ops/keep.h"
+#include "mpcd/ops/load.h"
+
+/* Only a stored key has a grace period. */
+static bool ends_at_once(const struct object *object)
+{
+    return is_temporary(object) || object->object_class != OBJECT_KEY;
+}
+
+/* A process may end its own temporary keys, and an importer clears components away. */
+static symphony_status may_delete(const struct caller *caller, const struct object *object)
+{
+    if (is_temporary(object) || (object->object_class == OBJECT_COMPONENT &&
+                                 caller_may(caller, RIGHT_IMPORT, object) == SYMPHONY_OK))
+        return SYMPHONY_OK;
+    return caller_may(caller, RIGHT_DELETE, object);
+}
 
 static symphony_status admit_delete(struct batch *batch, struct task *task, struct reader *header)
 {
-    const struct object *object = &task->record.object;
+    struct record *record = &task->record;
     struct span id = get_span(header, ID_BYTES);
 
     TRY(header_done(header));
-    TRY(task_load(batch, task, id.bytes, RIGHT_ANY, &task->record));
-
-    /* A process may end its own temporary keys, and an importer clears components away. */
-    if (is_temporary(object) || (object->object_class == OBJECT_COMPONENT &&
-                                 caller_may(&task->caller, RIGHT_IMPORT, object) == SYMPHONY_OK))
-        return SYMPHONY_OK;
-    return caller_may(&task->caller, RIGHT_DELETE, object);
+    TRY(task_load(batch, task, id.bytes, RIGHT_ANY));
+    TRY(may_delete(&task->caller, &record->object));
+    if (ends_at_once(&record->object))
+        return task_will_destroy(batch, task);
+    record->object.state = OBJECT_DELETED;
+    record->since = batch->time;
+    return task_will_keep(batch, task);
 }
 
 static symphony_status finish_delete(struct batch *batch, struct task *task,
                                      const uint8_t *verdicts)
 {
-    struct object *object = &task->record.object;
-
     (void)verdicts;
-    if (is_temporary(object) || object->object_class != OBJECT_KEY)
-        return destroy_record(batch, task);
-    object->state = OBJECT_DELETED;
-    return store_record(batch, task);
+    return (ends_at_once(&task->record.object) ? destroy_record : keep_record)(batch, task);
 }
 
-const struct handler DELETE_HANDLER = {"delete", admit_delete, .finish = finish_delete};
+const struct handler DELETE_HANDLER = {"delete", admit_delete, .finish = finish_delete,
+                                       .changes = true};
 
 static symphony_status load_deleted(struct batch *batch, struct task *task, struct reader *header)
 {
@@ -42,40 +56,43 @@ static symphony_status load_deleted(struct batch *batch, struct task *task, stru
         return fail(SYMPHONY_E_NO_KEY,
                     "no such key is deleted and still kept; see `symphony key list --deleted`");
     TRY(status);
-    return task_concerns(task, &task->record.object);
+    return task_unmask_own(batch, task);
 }
 
 static symphony_status admit_undelete(struct batch *batch, struct task *task, struct reader *header)
 {
-    const struct object *object = &task->record.object;
+    struct object *object = &task->record.object;
 
     TRY(load_deleted(batch, task, header));
     TRY(caller_may(&task->caller, RIGHT_UNDELETE, object));
-    return store_name_is_free(&batch->host->store, object->token, object->name);
+    TRY(store_name_is_free(&batch->host->store, object->token, object->name));
+    object->state = OBJECT_LIVE;
+    task->record.since = 0;
+    return task_will_keep(batch, task);
 }
 
 static symphony_status finish_undelete(struct batch *batch, struct task *task,
                                        const uint8_t *verdicts)
 {
     (void)verdicts;
-    task->record.object.state = OBJECT_LIVE;
-    return keep_record(batch, task);
+    return keep_and_tell(batch, task);
 }
 
-const struct handler UNDELETE_HANDLER = {"undelete", admit_undelete, .finish = finish_undelete};
+const struct handler UNDELETE_HANDLER = {"undelete", admit_undelete, .finish = finish_undelete,
+                                         .changes = true};
 
-/* The leader asks for this by itself once the grace is over. Each party goes by its own clock. */
+/* The cluster asks for this by itself once the grace is over. Each host goes by its own clock and
+ * its own grace, so the longest of the trio's counts. */
 static symphony_status admit_purge(struct batch *batch, struct task *task, struct reader *header)
 {
-    struct host *host = batch->host;
-    const struct object *object = &task->record.object;
+    const struct record *record = &task->record;
 
     TRY(load_deleted(batch, task, header));
     if (!task->request->of_cluster)
-        return caller_may(&task->caller, RIGHT_PURGE, object);
-    if (!store_has_expired(&host->store, host->grace_seconds, object->id))
-        return fail(SYMPHONY_E_DENIED, "the grace of key '%s' is not over", object->name);
-    return SYMPHONY_OK;
+        TRY(caller_may(&task->caller, RIGHT_PURGE, &record->object));
+    else if ((uint64_t)time(NULL) < record->since + batch->host->grace_seconds)
+        return fail(SYMPHONY_E_DENIED, "the grace of key '%s' is not over", record->object.name);
+    return task_will_destroy(batch, task);
 }
 
 static symphony_status finish_purge(struct batch *batch, struct task *task, const uint8_t *verdicts)
@@ -84,4 +101,5 @@ static symphony_status finish_purge(struct batch *batch, struct task *task, cons
     return destroy_record(batch, task);
 }
 
-const struct handler PURGE_HANDLER = {"purge", admit_purge, .finish = finish_purge};
+const struct handler PURGE_HANDLER = {"purge", admit_purge, .finish = finish_purge,
+                                      .changes = true};

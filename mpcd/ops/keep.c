@@ -1,31 +1,187 @@
 #include "mpcd/ops/keep.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-symphony_status store_record(struct batch *batch, struct task *task)
+#include "mpcd/access/tickets.h"
+#include "mpcd/ops/commit.h"
+#include "mpcd/ops/load.h"
+
+void give_new_id(const struct run *run, struct object *object)
 {
-    return commit_version(batch->run, batch->host, &task->record);
+    uint8_t id[DIGEST_BYTES];
+
+    digest_of(id, "symphony object id", (struct span){run->id, ID_BYTES});
+    memcpy(object->id, id, ID_BYTES);
+    object->revision = object->value_revision = 0;
+}
+
+symphony_status task_may_store(const struct batch *batch, const struct object *object)
+{
+    struct host *host = batch->host;
+    uint64_t count = 0;
+
+    if (is_temporary(object))
+        return SYMPHONY_OK;
+    TRY(store_count(&host->store, &count));
+    if (count >= host->max_objects)
+        return fail(SYMPHONY_E_DENIED,
+                    "its store has max_objects = %" PRIu64
+                    ", deleted keys included: purge some, or ask its operator for more",
+                    host->max_objects);
+    return store_name_is_free(&host->store, object->token, object->name);
+}
+
+static bool has_lease(const struct task *task)
+{
+    return task->request->view.version == FIRST_PROTOCOL_VERSION;
+}
+
+symphony_status can_be_masked(const struct object *object)
+{
+    TRY(object_is_known(object));
+    switch (object_type(object)->renewal) {
+    case RENEW_BY_XOR:
+        return SYMPHONY_OK;
+    }
+    return fail(SYMPHONY_E_USAGE, "'%s' has no way to get a new mask", object->name);
+}
+
+symphony_status task_will_keep(struct batch *batch, struct task *task)
+{
+    const struct object *object = &task->record.object;
+    struct ledger_row claims[MAX_CLAIMS];
+
+    TRY(can_be_masked(object));
+    if (is_temporary(object))
+        return has_lease(task) ? SYMPHONY_OK : task_keeps(batch, task, SEEDS_LEASES, task->value);
+    for (size_t i = task->has_claims ? 0 : claim_rows(object, claims); i > 0; i--)
+        task_needs_absent(task, claims[i - 1].key);
+    TRY(task_will_commit(batch, task));
+    return task_keeps(batch, task, SEEDS_TABLE, task->value);
+}
+
+symphony_status task_will_destroy(struct batch *batch, struct task *task)
+{
+    return is_temporary(&task->record.object) ? SYMPHONY_OK : task_will_commit(batch, task);
+}
+
+void next_version(const struct run *run, struct record *record, const struct masking *kept)
+{
+    memcpy(record->object.run, run->id, ID_BYTES);
+    record->object.revision++;
+    memcpy(record->masked.generation, kept->seeds->generation, DIGEST_BYTES);
+    memcpy(record->masked.nonce, kept->nonce, MASK_NONCE_BYTES);
+    memcpy(record->masked.bytes, kept->masked, record->object.rules.bytes);
+}
+
+/* Commits the write of the record's own row, and with it makes or drops the claims. */
+static symphony_status commit_record(struct batch *batch, struct task *task,
+                                     struct ledger_write own)
+{
+    struct object live = task->record.object;
+    bool claims_now = !own.remove && live.state == OBJECT_LIVE;
+    struct ledger_write writes[1 + MAX_CLAIMS] = {own};
+    struct ledger_row claims[MAX_CLAIMS];
+
+    live.state = OBJECT_LIVE;
+
+    size_t count = claims_now == task->has_claims ? 0 : claim_rows(&live, claims);
+    for (size_t i = 0; i < count; i++)
+        writes[1 + i] = (struct ledger_write){claims[i], .remove = !claims_now};
+
+    /* Nobody can be using an object that is not live yet. */
+    return commit_rows(batch, task, (struct writes){writes, 1 + count, task->has_claims});
+}
+
+static symphony_status store_record(struct batch *batch, struct task *task)
+{
+    struct ledger_write write = {0};
+    struct buffer encoded = {0};
+
+    run_fail(batch->run, record_row(&task->record, &encoded, &write.row));
+
+    symphony_status status = commit_record(batch, task, write);
+    buffer_free(&encoded);
+    return status;
+}
+
+static void issue_key_ticket(struct task *task)
+{
+    const struct object *object = &task->record.object;
+    uint8_t binding[DIGEST_BYTES];
+    struct buffer facts = {0};
+
+    put_object(&facts, object);
+
+    struct ticket_body body = {TICKET_KEY, .facts = buffer_span(&facts),
+                               .masked = {task->kept.masked, object->rules.bytes}};
+    memcpy(body.nonce, task->kept.nonce, MASK_NONCE_BYTES);
+    lease_binding(task->request->lease, binding);
+    ticket_issue(&task->ticket, task->kept.seeds, binding, body);
+    task->ticket.failed |= facts.failed;
+    buffer_free(&facts);
+}
+
+static symphony_status lease_record(struct batch *batch, struct task *task)
+{
+    struct leased_key *key = scratch_zeros(batch->run, sizeof *key);
+
+    key->object = task->record.object;
+    secret_copy((struct secret){{key->shares[0], key->shares[1]}, SYMPHONY_MAX_KEY_BYTES},
+                task->value);
+    return lease_put(batch->host->leases, task->request->lease, key->object.id, key, sizeof *key);
+}
+
+static symphony_status keep(struct batch *batch, struct task *task, bool tells)
+{
+    struct object *object = &task->record.object;
+
+    if (is_temporary(object))
+        memcpy(object->run, batch->run->id, ID_BYTES);
+    else
+        next_version(batch->run, &task->record, &task->kept);
+    if (tells)
+        put_object(&task->public_part, object);
+    if (!is_temporary(object))
+        return store_record(batch, task);
+    if (has_lease(task))
+        return lease_record(batch, task);
+    issue_key_ticket(task);
+    return SYMPHONY_OK;
 }
 
 symphony_status keep_record(struct batch *batch, struct task *task)
 {
-    struct record *record = &task->record;
+    return keep(batch, task, false);
+}
 
-    memcpy(record->object.run, batch->run->id, ID_BYTES);
-    TRY(is_temporary(&record->object) ? lease_put(batch->host->leases, task->request->lease,
-                                                  record->object.id, record, sizeof *record)
-                                      : store_record(batch, task));
-    put_object(&task->public_part, &record->object);
-    return SYMPHONY_OK;
+symphony_status keep_and_tell(struct batch *batch, struct task *task)
+{
+    return keep(batch, task, true);
+}
+
+/* A ticket ends when its holder wipes it. All that is left here is what was computed from it. */
+static void end_temporary(struct batch *batch, struct task *task)
+{
+    const uint8_t *id = task->record.object.id;
+
+    if (has_lease(task))
+        lease_get(batch->host->leases, task->request->lease, id, LEASE_DESTROY,
+                  scratch(batch->run, sizeof(struct leased_key)), sizeof(struct leased_key));
+    else
+        cache_forget(batch->host->store.cache, id);
 }
 
 symphony_status destroy_record(struct batch *batch, struct task *task)
 {
-    struct record *record = &task->record;
+    const struct object *object = &task->record.object;
+    struct ledger_write removal = {.remove = true};
 
-    if (!is_temporary(&record->object))
-        return commit_end(batch->run, batch->host, record);
-    lease_get(batch->host->leases, task->request->lease, record->object.id, LEASE_DESTROY, record,
-              sizeof *record);
-    return SYMPHONY_OK;
+    if (is_temporary(object)) {
+        end_temporary(batch, task);
+        return SYMPHONY_OK;
+    }
+    object_row_key(object->id, removal.row.key);
+    return commit_record(batch, task, removal);
 }

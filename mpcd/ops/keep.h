@@ -1,17 +1,33 @@
-/* Where a task's record goes once the check has passed: into the store, or into its lease. */
+/* Where a task's record goes once the check has passed: into the table, or to its process. */
 #ifndef MPCD_OPS_KEEP_H
 #define MPCD_OPS_KEEP_H
 
 #include "mpcd/batch/task.h"
-#include "mpcd/ledger/change.h"
 
-/* Rounds. The record becomes the next version of its stored object. */
-symphony_status store_record(struct batch *batch, struct task *task);
+/* Local, once the run has begun. */
+void give_new_id(const struct run *run, struct object *object);
 
-/* Likewise, or local if it is temporary. Its object ends the reply. */
+/* Whether the table has room for a new object, and its name is free. */
+symphony_status task_may_store(const struct batch *batch, const struct object *object);
+
+/* A mask is added by XOR, which is right only for a value that is shared so. */
+symphony_status can_be_masked(const struct object *object);
+
+/* The end of admission, for a task whose record is as it is to be kept, or is to be destroyed. The
+ * value may still be computed, in place. */
+symphony_status task_will_keep(struct batch *batch, struct task *task);
+symphony_status task_will_destroy(struct batch *batch, struct task *task);
+
+/* The record becomes the next version of its object. That takes a round and the ledger's time,
+ * unless it is temporary. The reply's public part must be complete, but for the object that
+ * keep_and_tell() adds. */
 symphony_status keep_record(struct batch *batch, struct task *task);
+symphony_status keep_and_tell(struct batch *batch, struct task *task);
 
 /* Ends the object beyond recall. */
 symphony_status destroy_record(struct batch *batch, struct task *task);
+
+/* Local. The record becomes its next version, under a mask that has been opened. */
+void next_version(const struct run *run, struct record *record, const struct masking *kept);
 
 #endif

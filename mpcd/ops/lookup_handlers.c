@@ -34,7 +34,8 @@ static symphony_status admit_find_id(struct batch *batch, struct task *task, str
 const struct handler FIND_ID_HANDLER = {"find-id", admit_find_id, .free = true};
 
 /* A page is the next objects by id, whatever the policy hides of them, so that the pages of daemons
- * with different policies still end at the same place. */
+ * with different policies still end at the same place. The parties compare all of them, or a host
+ * that is behind and a cheater could together hide a key. */
 static symphony_status admit_list(struct batch *batch, struct task *task, struct reader *header)
 {
     struct record *record = scratch(batch->run, sizeof *record);
@@ -59,6 +60,7 @@ static symphony_status admit_list(struct batch *batch, struct task *task, struct
         }
         TRY(status);
         memcpy(after, object->id, ID_BYTES);
+        digest_add(&task->subject, record->digest, DIGEST_BYTES);
         if (caller_may(&task->caller, RIGHT_LIST, object) == SYMPHONY_OK)
             put_object(&task->public_part, object);
     }

@@ -1,42 +1,172 @@
-/* OPERATION_REFRESH: new shares for the next object, be it a key, a deleted key or a PIN. After the
- * last, each party rids itself of all that could still open the old ones. */
+/*
+ * OPERATION_REFRESH: the first step draws a new generation, each step masks the next objects under
+ * it, and the last waits until the old seeds are gone. OPERATION_FOUND draws the first generation.
+ */
+#include <string.h>
+
+#include "mpcd/ops/commit.h"
 #include "mpcd/ops/handlers.h"
 #include "mpcd/ops/keep.h"
-#include "mpcd/store/store_write.h"
+#include "mpcd/ops/load.h"
 
-static bool is_past_the_last(const struct task *task)
+/* A client of protocol 1 counts steps as objects, so for it a step has one. */
+#define OBJECTS_OF_A_STEP 128
+#define WIPE_MS (PATIENCE_MS - 2000)
+
+struct refresh {
+    bool only_looks;     /* each party names its next object, on which they need not agree */
+    struct drawn *drawn; /* NULL, but in the first step */
+    const struct seeds *seeds;
+    size_t count;
+    struct record records[OBJECTS_OF_A_STEP];
+    struct secret values[OBJECTS_OF_A_STEP];
+    const uint8_t *nonces;
+};
+
+static symphony_status load_objects(struct batch *batch, struct task *task, const uint8_t *after)
 {
-    return task->record.object.revision == 0;
+    struct refresh *refresh = task->refresh;
+    bool singly = refresh->only_looks || task->request->view.version == FIRST_PROTOCOL_VERSION;
+
+    for (size_t i = 0; i < (singly ? 1 : OBJECTS_OF_A_STEP); i++, refresh->count++) {
+        struct record *record = &refresh->records[i];
+        symphony_status status = store_next_any(&batch->host->store, after, record);
+
+        if (status == SYMPHONY_E_NO_KEY)
+            break;
+        TRY(status);
+        if (!refresh->only_looks) {
+            TRY(can_be_masked(&record->object));
+            TRY(task_unmask(batch, task, record, &refresh->values[i]));
+        }
+        task->record = *record;
+        after = record->object.id;
+    }
+    return SYMPHONY_OK;
 }
 
 static symphony_status admit_refresh(struct batch *batch, struct task *task, struct reader *header)
 {
+    struct refresh *refresh = task->refresh = scratch_zeros(batch->run, sizeof *refresh);
     struct span after = get_span(header, ID_BYTES);
 
-    task->only_looks = get_u8(header) != 0;
-
+    refresh->only_looks = get_u8(header) != 0;
     TRY(header_done(header));
     TRY(caller_may_in(&task->caller, RIGHT_REFRESH, NULL, NULL));
+    TRY(load_objects(batch, task, after.bytes));
+    if (refresh->only_looks)
+        return SYMPHONY_OK;
+    if (request_begins_refresh(task->request))
+        refresh->drawn = scratch(batch->run, sizeof *refresh->drawn);
+    TRY(task_will_commit(batch, task));
+    return task_seeds(batch, task, NULL, SEEDS_TABLE, &refresh->seeds);
+}
 
-    symphony_status status = store_next_shared(&batch->host->store, after.bytes, &task->record);
-    TRY(status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status);
-    return task->only_looks ? SYMPHONY_OK : task_concerns(task, &task->record.object);
+static void evaluate_refresh(struct batch *batch, struct task *task)
+{
+    struct refresh *refresh = task->refresh;
+
+    if (refresh->drawn)
+        draw_seeds(batch->run, batch->party->trio, batch->standing.members.hosts, refresh->drawn);
+    if (refresh->count > 0 && !refresh->only_looks)
+        refresh->nonces = draw_nonces(batch->run, refresh->count);
+}
+
+static symphony_status take_on_generation(struct batch *batch, struct refresh *refresh)
+{
+    struct seeds *seeds = scratch(batch->run, sizeof *seeds);
+
+    TRY(commit_generation(batch, refresh->drawn));
+    *seeds = (struct seeds){.hosts = refresh->drawn->generation.hosts,
+                            .of = refresh->drawn->sets[SEEDS_TABLE]};
+    ledger_generation_name(&refresh->drawn->generation, seeds->generation);
+    refresh->seeds = seeds;
+    return SYMPHONY_OK;
+}
+
+/* One round. No product lies between the old mask and the new, so nobody can change a value. */
+static void mask_anew(struct batch *batch, struct refresh *refresh)
+{
+    size_t length = 0;
+
+    for (size_t i = 0; i < refresh->count; i++)
+        length += refresh->values[i].length;
+
+    struct secret all = secret_zeros(batch->run, length), rest = all;
+    for (size_t i = 0; i < refresh->count; i++) {
+        struct secret masked = secret_take(&rest, refresh->values[i].length);
+
+        secret_copy(masked, refresh->values[i]);
+        add_pads(batch->run, batch->party->trio, refresh->seeds,
+                 refresh->nonces + i * MASK_NONCE_BYTES, masked);
+    }
+
+    struct masking kept = {refresh->seeds, .nonce = refresh->nonces,
+                           .masked = output(batch->run, all)};
+    for (size_t i = 0; i < refresh->count; i++) {
+        next_version(batch->run, &refresh->records[i], &kept);
+        kept.nonce += MASK_NONCE_BYTES;
+        kept.masked += refresh->values[i].length;
+    }
+}
+
+static symphony_status commit_objects(struct batch *batch, struct task *task)
+{
+    struct refresh *refresh = task->refresh;
+    struct ledger_write *writes = scratch_zeros(batch->run, refresh->count * sizeof *writes);
+    struct buffer *encoded = scratch_zeros(batch->run, refresh->count * sizeof *encoded);
+
+    mask_anew(batch, refresh);
+    for (size_t i = 0; i < refresh->count; i++)
+        run_fail(batch->run, record_row(&refresh->records[i], &encoded[i], &writes[i].row));
+
+    symphony_status status =
+        commit_rows(batch, task, (struct writes){writes, refresh->count, true});
+    for (size_t i = 0; i < refresh->count; i++)
+        buffer_free(&encoded[i]);
+    return status;
 }
 
 static symphony_status finish_refresh(struct batch *batch, struct task *task,
                                       const uint8_t *verdicts)
 {
-    struct host *host = batch->host;
+    struct refresh *refresh = task->refresh;
 
     (void)verdicts;
     put_bytes(&task->public_part, task->record.object.id, ID_BYTES);
-    if (task->only_looks)
+    if (refresh->only_looks)
         return SYMPHONY_OK;
-    if (!is_past_the_last(task))
-        return store_record(batch, task);
-    TRY(store_replace_secret(&host->store));
-    TRY(voucher_keys_advance(&host->voucher_keys, &host->store));
-    return store_compact(&host->store);
+    if (task->request->view.version > FIRST_PROTOCOL_VERSION)
+        put_u32(&task->public_part, (uint32_t)refresh->count);
+    if (refresh->drawn)
+        TRY(take_on_generation(batch, refresh));
+    if (refresh->count > 0)
+        return commit_objects(batch, task);
+
+    /* No other trio would fare better. */
+    if (table_await_wipe(batch->host->table, clock_ms() + WIPE_MS) != SYMPHONY_OK)
+        return E_CHANGES_STOPPED;
+    return SYMPHONY_OK;
 }
 
-const struct handler REFRESH_HANDLER = {"refresh", admit_refresh, .finish = finish_refresh};
+const struct handler REFRESH_HANDLER = {"refresh", admit_refresh, evaluate_refresh, finish_refresh,
+                                        .changes = true};
+
+static symphony_status admit_found(struct batch *batch, struct task *task, struct reader *header)
+{
+    (void)header;
+    if (!batch->standing.founded || !digest_is_zero(batch->standing.generation))
+        return fail(SYMPHONY_E_DENIED, "it is not the time to draw the first generation");
+    task->refresh = scratch_zeros(batch->run, sizeof *task->refresh);
+    task->refresh->drawn = scratch(batch->run, sizeof *task->refresh->drawn);
+    return task_will_commit(batch, task);
+}
+
+static symphony_status finish_found(struct batch *batch, struct task *task, const uint8_t *verdicts)
+{
+    (void)verdicts;
+    return commit_generation(batch, task->refresh->drawn);
+}
+
+const struct handler FOUND_HANDLER = {"found", admit_found, evaluate_refresh, finish_found,
+                                      .of_cluster_only = true};

@@ -1,11 +1,12 @@
 /* OPERATION_TOKENS, OPERATION_LOGIN and OPERATION_SET_PIN. */
 #include <string.h>
 
-#include "mpcd/access/pass.h"
+#include "mpcd/access/login.h"
 #include "mpcd/access/tries.h"
 #include "mpcd/binary/gates.h"
 #include "mpcd/ops/handlers.h"
 #include "mpcd/ops/keep.h"
+#include "mpcd/ops/load.h"
 #include "proto/token.h"
 
 /*
@@ -33,8 +34,8 @@ static symphony_status put_token(struct batch *batch, struct task *task,
     TRY(found == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : found);
     state.has_user_pin = found == SYMPHONY_OK;
     if (state.has_user_pin)
-        TRY(tries_count(store->database, user->object.id, &user_tries));
-    TRY(tries_count(store->database, officer->id, &officer_tries));
+        TRY(tries_count(store->database, &user->object, &user_tries));
+    TRY(tries_count(store->database, officer, &officer_tries));
     state.user_tries = (uint8_t)user_tries;
     state.officer_tries = (uint8_t)officer_tries;
     memcpy(state.name, officer->token, sizeof state.name);
@@ -58,6 +59,7 @@ static symphony_status walk_tokens(struct batch *batch, struct task *task, bool 
             store_next_token(&batch->host->store, pin_name(SYMPHONY_OFFICER), after, record);
         if (status != SYMPHONY_OK)
             return status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status;
+        digest_add(&task->subject, record->digest, DIGEST_BYTES);
         *next_slot = (uint32_t)max_size(*next_slot, officer->slot + 1);
         if (lists && may_enter(batch, task, officer->token, SYMPHONY_USER) == SYMPHONY_OK)
             TRY(put_token(batch, task, officer, user));
@@ -91,7 +93,6 @@ static symphony_status admit_login(struct batch *batch, struct task *task, struc
     struct store *store = &batch->host->store;
     struct object wanted;
     symphony_role role = 0;
-    uint64_t tries = 0;
 
     get_pin_owner(header, &wanted, &role);
     header->failed |= task->input.length != PADDED_PIN_BYTES;
@@ -101,31 +102,35 @@ static symphony_status admit_login(struct batch *batch, struct task *task, struc
     symphony_status found = store_find(store, wanted.token, pin_name(role), &task->record);
     TRY(found == SYMPHONY_E_NO_KEY ? fail(found, "token '%s' has no such PIN yet", wanted.token)
                                    : found);
-    TRY(tries_count(store->database, task->record.object.id, &tries));
-    if (tries >= SYMPHONY_MAX_PIN_TRIES)
-        return fail(SYMPHONY_E_LOCKED, "the PIN was wrong %d times in a row; %s can unlock it",
-                    SYMPHONY_MAX_PIN_TRIES,
-                    role == SYMPHONY_USER ? "the token's officer"
-                                          : "`mpcctl unlock-pins` on each host");
+    TRY(tries_allow(store->database, &task->record.object, batch->party->trio,
+                    has_spare_host(batch->host)));
+    TRY(task_seeds(batch, task, NULL, SEEDS_LEASES, &task->login_seeds));
     task->verdicts = secret_zeros(batch->run, 1);
-    return task_concerns(task, &task->record.object);
+    return task_unmask_own(batch, task);
 }
 
 /* The try is stored first, so that no crash or lost link after the verdict makes it a free one. */
 static void evaluate_login(struct batch *batch, struct task *task)
 {
-    run_fail(batch->run, tries_add(batch->host->store.database, task->record.object.id));
-    secret_add(task->input, record_value(&task->record));
+    run_fail(batch->run, tries_begin(batch->host->store.database, &task->record.object,
+                                     batch->party->trio, has_spare_host(batch->host)));
+    secret_add(task->input, task->value);
     find_zeros(batch->run, &(struct question){&task->input, 1, task->verdicts}, 1);
+}
+
+static void issue_login(const struct batch *batch, struct task *task)
+{
+    login_issue(&task->ticket, batch->host, &task->caller.proof, task->login_seeds,
+                &task->record.object);
 }
 
 static symphony_status finish_login(struct batch *batch, struct task *task, const uint8_t *verdicts)
 {
     put_u8(&task->public_part, *verdicts);
-    if (*verdicts == 0)
-        return SYMPHONY_OK;
-    pass_issue(&task->voucher, batch->host, task->caller.lease, &task->record.object);
-    return tries_forget(batch->host->store.database, task->record.object.id);
+    if (*verdicts != 0)
+        issue_login(batch, task);
+    return tries_end(batch->host->store.database, &task->record.object, batch->party->trio,
+                     *verdicts != 0);
 }
 
 const struct handler LOGIN_HANDLER = {"login", admit_login, evaluate_login, finish_login};
@@ -152,7 +157,7 @@ static symphony_status admit_set_pin(struct batch *batch, struct task *task, str
     struct object asked = {
         .object_class = OBJECT_PIN, .origin = SYMPHONY_IMPORTED, .rules.bytes = PADDED_PIN_BYTES};
     symphony_role role = 0;
-    struct pass pass;
+    struct login login;
 
     get_pin_owner(header, &asked, &role);
     bool inits = get_u8(header) != 0, removes = task->input.length == 0;
@@ -168,9 +173,9 @@ static symphony_status admit_set_pin(struct batch *batch, struct task *task, str
     if (found != SYMPHONY_OK && role == SYMPHONY_OFFICER && inits) {
         TRY(admit_new_token(batch, task, &asked));
     } else {
-        TRY(pass_open(batch->host, task->caller.lease, task->caller.pass, asked.token, &pass));
-        TRY(may_enter(batch, task, asked.token, pass.role));
-        if (pass.role != SYMPHONY_OFFICER && (role != SYMPHONY_USER || removes))
+        TRY(login_open(batch->host, &task->caller.proof, asked.token, &login));
+        TRY(may_enter(batch, task, asked.token, login.role));
+        if (login.role != SYMPHONY_OFFICER && (role != SYMPHONY_USER || removes))
             return fail(SYMPHONY_E_LOGIN, "this needs the officer's login");
         if (inits || removes)
             TRY(caller_may_in(&task->caller, RIGHT_INIT, asked.token, WHOLE_TOKEN));
@@ -179,11 +184,14 @@ static symphony_status admit_set_pin(struct batch *batch, struct task *task, str
     if (found != SYMPHONY_OK) {
         *pin = asked;
         snprintf(pin->name, sizeof pin->name, "%s", pin_name(role));
-    } else if (inits) {
-        memcpy(pin->attributes, asked.attributes, pin->attribute_bytes = asked.attribute_bytes);
+    } else {
+        TRY(task_unmask_own(batch, task));
+        if (inits)
+            memcpy(pin->attributes, asked.attributes, pin->attribute_bytes = asked.attribute_bytes);
     }
-    secret_copy(record_value(&task->record), task->input);
-    return task_concerns(task, pin);
+    task->value = task->input;
+    TRY(task_seeds(batch, task, NULL, SEEDS_LEASES, &task->login_seeds));
+    return (removes ? task_will_destroy : task_will_keep)(batch, task);
 }
 
 static symphony_status finish_set_pin(struct batch *batch, struct task *task,
@@ -195,9 +203,17 @@ static symphony_status finish_set_pin(struct batch *batch, struct task *task,
     if (sodium_is_zero(pin->id, ID_BYTES))
         give_new_id(batch->run, pin);
     pin->value_revision++;
-    TRY(task->input.length == 0 ? destroy_record(batch, task) : keep_record(batch, task));
-    pass_issue(&task->voucher, batch->host, task->caller.lease, pin);
-    return tries_forget(batch->host->store.database, pin->id);
+    TRY(task->input.length == 0 ? destroy_record(batch, task) : keep_and_tell(batch, task));
+
+    /* A repeated change may have had another PIN as its input. */
+    if (task->repeated)
+        return SYMPHONY_OK;
+    issue_login(batch, task);
+
+    /* The new value has a count of its own in any case, so this only tidies up. */
+    tries_forget_earlier(batch->host->store.database, pin);
+    return SYMPHONY_OK;
 }
 
-const struct handler SET_PIN_HANDLER = {"set-pin", admit_set_pin, .finish = finish_set_pin};
+const struct handler SET_PIN_HANDLER = {"set-pin", admit_set_pin, .finish = finish_set_pin,
+                                        .changes = true};

@@ -5,6 +5,7 @@
 #include "mpcd/access/short_tags.h"
 #include "mpcd/ops/handlers.h"
 #include "mpcd/ops/keep.h"
+#include "mpcd/ops/load.h"
 
 static void get_change(struct reader *header, struct object *asked)
 {
@@ -18,7 +19,7 @@ static symphony_status load(struct batch *batch, struct task *task, struct span 
 {
     const struct object *object = &task->record.object;
 
-    TRY(task_load(batch, task, id.bytes, RIGHT_ANY, &task->record));
+    TRY(task_load(batch, task, id.bytes, RIGHT_ANY));
     if (object->object_class != OBJECT_KEY)
         return fail(SYMPHONY_E_USAGE, "'%s' is one component of a key", object->name);
     return is_temporary(object) ? SYMPHONY_OK : caller_may(&task->caller, right, object);
@@ -79,17 +80,19 @@ static symphony_status admit_copy(struct batch *batch, struct task *task, struct
                           why_copying_exports(&task->caller, &original, copy)));
     TRY(caller_may_export(&task->caller, copy,
                           why_original_exports(&task->caller, &original, copy)));
-    return task_may_store(batch, copy);
+    TRY(task_may_store(batch, copy));
+    task->has_claims = false;
+    return task_will_keep(batch, task);
 }
 
 static symphony_status finish_copy(struct batch *batch, struct task *task, const uint8_t *verdicts)
 {
     (void)verdicts;
     give_new_id(batch->run, &task->record.object);
-    return keep_record(batch, task);
+    return keep_and_tell(batch, task);
 }
 
-const struct handler COPY_HANDLER = {"copy", admit_copy, .finish = finish_copy};
+const struct handler COPY_HANDLER = {"copy", admit_copy, .finish = finish_copy, .changes = true};
 
 /* Narrowing has no grace period, so taking a stored key's last use away is as final as a purge. */
 static symphony_status may_leave(const struct task *task, const struct key_rules *before,
@@ -123,21 +126,23 @@ static symphony_status admit_update(struct batch *batch, struct task *task, stru
         return fail(SYMPHONY_E_USAGE, "a key keeps its value, and stays temporary or stored");
     if (new_data) {
         object->rules.bytes = (uint16_t)task->input.length;
-        secret_copy(record_value(&task->record), task->input);
+        task->value = task->input;
     }
     asked.rules.bytes = object->rules.bytes;
 
     const struct key_rules before = object->rules;
     TRY(narrow(object, &asked));
     TRY(caller_may_set_tags(&task->caller, &before, object));
-    return may_leave(task, &before, object);
+    TRY(may_leave(task, &before, object));
+    return task_will_keep(batch, task);
 }
 
 static symphony_status finish_update(struct batch *batch, struct task *task,
                                      const uint8_t *verdicts)
 {
     (void)verdicts;
-    return keep_record(batch, task);
+    return keep_and_tell(batch, task);
 }
 
-const struct handler UPDATE_HANDLER = {"update", admit_update, .finish = finish_update};
+const struct handler UPDATE_HANDLER = {"update", admit_update, .finish = finish_update,
+                                       .changes = true};

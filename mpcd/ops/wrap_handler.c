@@ -2,6 +2,7 @@
 #include "mpcd/access/export.h"
 #include "mpcd/access/short_tags.h"
 #include "mpcd/ops/handlers.h"
+#include "mpcd/ops/load.h"
 #include "mpcd/primitive/keying.h"
 
 static symphony_status check_extractable(const struct object *key)
@@ -15,32 +16,34 @@ static symphony_status check_extractable(const struct object *key)
 static symphony_status admit_wrap(struct batch *batch, struct task *task, struct reader *header)
 {
     const struct object *key = &task->record.object;
-    struct record *kek = scratch(batch->run, sizeof *kek);
-
+    struct other_key *kek = NULL;
     struct span key_id = get_span(header, ID_BYTES);
     size_t length = 0;
 
     get_key_source(header, &task->source);
     header->failed |= task->source.parents.length != ID_BYTES;
     TRY(header_done(header));
-    TRY(task_load(batch, task, task->source.parents.bytes, RIGHT_WRAP, kek));
-    TRY(task_load(batch, task, key_id.bytes, RIGHT_WRAP, &task->record));
+    TRY(task_load_other(batch, task, task->source.parents.bytes, RIGHT_WRAP, &kek));
+    TRY(task_load(batch, task, key_id.bytes, RIGHT_WRAP));
     TRY(wrapped_length(&task->source, key->rules.bytes, &length));
-    TRY(object_permits(&kek->object, task->source.mechanism, SYMPHONY_WRAP));
-    TRY(caller_may_use_tag(&task->caller, &kek->object, SYMPHONY_WRAP, task->source.tag_bytes));
+    TRY(object_permits(&kek->record.object, task->source.mechanism, SYMPHONY_WRAP));
+    TRY(caller_may_use_tag(&task->caller, &kek->record.object, SYMPHONY_WRAP,
+                           task->source.tag_bytes));
     TRY(check_extractable(key));
-    TRY(caller_may_export(&task->caller, key,
-                          why_wrapping_exports(&task->caller, &task->source, key, &kek->object)));
-    TRY(caller_may_export(&task->caller, &kek->object, why_wrapping_key_exports(&task->source)));
+    TRY(caller_may_export(
+        &task->caller, key,
+        why_wrapping_exports(&task->caller, &task->source, key, &kek->record.object)));
+    TRY(caller_may_export(&task->caller, &kek->record.object,
+                          why_wrapping_key_exports(&task->source)));
 
-    task->parent = record_value(kek);
+    task->parent = kek->value;
     task->output = secret_zeros(batch->run, length);
     return SYMPHONY_OK;
 }
 
 static void evaluate_wrap(struct batch *batch, struct task *task)
 {
-    wrap_key(batch->run, &task->source, task->parent, record_value(&task->record), task->output);
+    wrap_key(batch->run, &task->source, task->parent, task->value, task->output);
 }
 
 const struct handler WRAP_HANDLER = {"wrap", admit_wrap, evaluate_wrap};
@@ -51,13 +54,13 @@ static symphony_status admit_export(struct batch *batch, struct task *task, stru
     struct span id = get_span(header, ID_BYTES);
 
     TRY(header_done(header));
-    TRY(task_load(batch, task, id.bytes, RIGHT_ANY, &task->record));
+    TRY(task_load(batch, task, id.bytes, RIGHT_ANY));
 
     enum right right = object_type(&task->record.object)->right_to_see;
     TRY(caller_may(&task->caller, right, &task->record.object));
     if (right == RIGHT_EXPORT)
         TRY(check_extractable(&task->record.object));
-    task->output = record_value(&task->record);
+    task->output = task->value;
     return SYMPHONY_OK;
 }
 

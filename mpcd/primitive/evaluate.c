@@ -128,7 +128,7 @@ static void judge(struct run *run, struct job *const *jobs, size_t count)
     find_zeros(run, questions, asked);
 }
 
-static void advance_chain(const struct run *run, struct job *job, size_t number)
+static void advance_chain(struct job *job)
 {
     static const enum phase after[] = {
         [PIECE_LAST] = PHASE_SQUEEZING,    [PIECE_MORE] = PHASE_ABSORBING,
@@ -137,8 +137,6 @@ static void advance_chain(const struct run *run, struct job *job, size_t number)
     };
     struct chain *chain = &job->chain;
 
-    memcpy(chain->run, run->id, ID_BYTES);
-    chain->job = (uint32_t)number;
     chain->phase = after[job->piece.kind];
     chain->aad_absorbed += job->aad.length;
     chain->absorbed += job->piece.kind == PIECE_RESTORE ? job->piece.position : job->data.length;
@@ -149,5 +147,5 @@ void evaluate_jobs(struct run *run, struct job *const *jobs, size_t count)
     for_each_group(run, jobs, count, sizeof(struct job *), job_kind, evaluate_family);
     judge(run, jobs, count);
     for (size_t i = 0; i < count; i++)
-        advance_chain(run, jobs[i], i);
+        advance_chain(jobs[i]);
 }

@@ -20,12 +20,6 @@ key_preparer unwrap_callers_keys;
 /* How many bytes of powers of H are worth having for messages of `longest` bytes. */
 size_t gcm_powers_bytes(size_t longest);
 
-static inline struct secret chain_state(struct job *job)
-{
-    return (struct secret){{job->chain.shares[0], job->chain.shares[1]},
-                           mechanism_state(job->header->mechanism)};
-}
-
 static inline struct aes_blocks blocks_for(const struct key_use *key, symphony_sbox sbox,
                                            struct secret data)
 {

@@ -31,10 +31,6 @@ enum phase { PHASE_FRESH, PHASE_ABSORBING, PHASE_SQUEEZING, PHASE_VERIFIED };
 
 /* The secret state between two steps of a MAC or of GCM. */
 struct chain {
-    /* Which sharing this is (rule 9): the run that made it, and which of that run's jobs. */
-    uint8_t run[ID_BYTES];
-    uint32_t job;
-
     enum phase phase;
     uint64_t absorbed, aad_absorbed;
     uint8_t shares[SIDES][MAX_STATE_BYTES];
@@ -52,6 +48,12 @@ struct job {
     struct secret verdict; /* one byte or none; if it opens to zero, all is withheld (rule 8) */
     struct chain chain;    /* before the piece, and then after it */
 };
+
+static inline struct secret chain_state(struct job *job)
+{
+    return (struct secret){{job->chain.shares[0], job->chain.shares[1]},
+                           mechanism_state(job->header->mechanism)};
+}
 
 /* Local. Cuts strings of the lengths that `layout` gives into the parts of a job. */
 void job_init(struct run *run, struct job *job, const struct layout *layout, struct secret input,

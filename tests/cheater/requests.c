@@ -12,12 +12,12 @@ WRAPPED(queue_add);
 symphony_status __wrap_queue_add(struct queue *queue, struct request *request)
 {
     struct orders orders = read_orders();
-    uint8_t ticket[ID_BYTES];
+    uint8_t name[ID_BYTES];
 
-    memcpy(ticket, request->ticket, ID_BYTES);
+    memcpy(name, request->name, ID_BYTES);
     TRY(__real_queue_add(queue, request));
     for (unsigned party = 0; party < PARTIES && ordered(&orders, "merge-clients"); party++)
-        queue_notice(queue, ticket, party);
+        queue_notice(queue, name, party);
     return SYMPHONY_OK;
 }
 
@@ -32,9 +32,9 @@ void __wrap_queue_propose(struct queue *queue, enum lane_kind kind, struct propo
     __real_queue_propose(queue, kind, proposal, requests);
     if (proposal->count != 1 || !(ordered(&orders, "invent") || ordered(&orders, "repeat")))
         return;
-    memcpy(proposal->tickets[1], proposal->tickets[0], ID_BYTES);
+    memcpy(proposal->names[1], proposal->names[0], ID_BYTES);
     if (ordered(&orders, "invent"))
-        randombytes_buf(proposal->tickets[1], ID_BYTES);
+        randombytes_buf(proposal->names[1], ID_BYTES);
     requests[proposal->count++] = NULL;
     note_done();
 }
@@ -55,9 +55,9 @@ symphony_status __wrap_links_broadcast(struct links *links, enum message_type ty
 
     /* Backwards, so that each of two clients' requests stands where the other's does. */
     put_u8(&other, CHORE_NONE);
-    told.tickets[0][0] ^= told.count == 1;
+    told.names[0][0] ^= told.count == 1;
     for (size_t i = told.count; i-- > 0;)
-        put_bytes(&other, told.tickets[i], ID_BYTES);
+        put_bytes(&other, told.names[i], ID_BYTES);
     note_done();
     channel_send(links->streams[PREVIOUS].channel, (uint8_t)type, body);
     return message_send(links->streams[NEXT].channel, type, &other);

@@ -251,7 +251,7 @@ START_TEST(preparing_a_key_of_the_callers_takes_room_in_a_batch)
         requests[i]->standing = &standing;
         ck_ok(queue_add(&queue, requests[i]));
         for (unsigned party = 0; party < PARTIES; party++)
-            queue_notice(&queue, requests[i]->ticket, party);
+            queue_notice(&queue, requests[i]->name, party);
     }
     queue_propose(&queue, LANE_BULK, &proposal, requests);
     ck_assert_uint_eq(proposal.count, 3);
@@ -285,7 +285,7 @@ START_TEST(copies_of_a_request_that_differ_in_cost_never_meet_in_a_batch)
         ck_ok(request_new(0, data, (struct lease_id){0}, buffer_span(errand->bodies), &copies[i]));
         rig->count = 0;
     }
-    ck_assert_mem_ne(copies[0]->ticket, copies[1]->ticket, ID_BYTES);
+    ck_assert_mem_ne(copies[0]->name, copies[1]->name, ID_BYTES);
     request_free(copies[0]);
     request_free(copies[1]);
 }

@@ -118,7 +118,7 @@ static void serve(struct run *run, void *context)
 
         require(request_new(run->party, client, lease_of(rig->client), body, &requests[i]) ==
                 SYMPHONY_OK);
-        memcpy(proposal.tickets[i], requests[i]->ticket, ID_BYTES);
+        memcpy(proposal.names[i], requests[i]->name, ID_BYTES);
         if (rig->other_client_at >> run->party & 1)
             memset(requests[i]->client, 3 - rig->client, PUBLIC_KEY_BYTES);
     }

@@ -1,0 +1,45 @@
+#include "mpcd/daemon/daemon.h"
+
+#include <sched.h>
+
+#include "mpcd/store/caretaker.h"
+
+static size_t count_cores(void)
+{
+    cpu_set_t cores;
+
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return CPU_SETSIZE;
+    return max_size((size_t)CPU_COUNT(&cores), 2);
+}
+
+symphony_status daemon_start(struct daemon *daemon)
+{
+    struct workshop *workshop = &daemon->workshop;
+    struct host *host = &daemon->host;
+
+    workshop->kernel = kernel_available(0);
+    workshop->cores = count_cores();
+    workshop->lane_count = LANE_BULK + daemon->config.bulk_lanes;
+    if (!has_spare_host(host))
+        TRY(migration_open(host, &workshop->migration));
+    TRY(start_thread(run_caretaker, &host->store, "mpcd-caretaker"));
+    TRY(mesh_start(&daemon->config, host->table, &daemon->mesh));
+    FOR_EACH_TRIO (hosts, daemon->config.cluster.hosts) {
+        size_t index = daemon->seat_count;
+
+        if (!hosts_have(hosts, host->number))
+            continue;
+        TRY(seat_init(&daemon->seats[index], index, workshop, host, trio_of(hosts)));
+        daemon->seat_count++;
+    }
+    return SYMPHONY_OK;
+}
+
+struct seat *daemon_seat(struct daemon *daemon, unsigned hosts)
+{
+    FOR_EACH_SEAT (seat, daemon)
+        if (trio_hosts(seat_trio(seat)) == hosts)
+            return seat;
+    return NULL;
+}

@@ -1,0 +1,195 @@
+#include "mpcd/ops/commit.h"
+
+#include <string.h>
+#include <time.h>
+
+#define UNSURE "`symphony key list` will show whether the change was made"
+
+/* Less than a peer's patience, so that the three come to the next round together. */
+#define VERDICT_MS (PATIENCE_MS - 1000)
+
+static void add_read(struct task *task, const struct ledger_read *read)
+{
+    put_bytes(&task->reads, read, sizeof *read);
+    digest_add(&task->subject, read, sizeof *read);
+}
+
+void task_has_read(struct task *task, const struct record *record)
+{
+    struct ledger_read read;
+
+    object_row_key(record->object.id, read.key);
+    memcpy(read.digest, record->digest, DIGEST_BYTES);
+    add_read(task, &read);
+}
+
+void task_needs_absent(struct task *task, const uint8_t key[LEDGER_KEY_BYTES])
+{
+    struct ledger_read read = {0};
+
+    memcpy(read.key, key, LEDGER_KEY_BYTES);
+    add_read(task, &read);
+}
+
+symphony_status task_will_commit(struct batch *batch, struct task *task)
+{
+    const struct ledger_standing *standing = &batch->standing;
+    struct login login;
+
+    TRY(table_may_change(batch->host->table));
+    TRY(ledger_entry_check_time(batch->time, batch->party->trio.hosts[LEADER],
+                                (uint64_t)time(NULL)));
+
+    /* A change that a login has allowed must not outlast its PIN. */
+    if (login_open(batch->host, &task->caller.proof, NULL, &login) == SYMPHONY_OK)
+        task_has_read(task, &login.pin);
+    digest_add(&task->subject, standing->cluster, ID_BYTES);
+    digest_add(&task->subject, &standing->term, sizeof standing->term);
+    digest_add(&task->subject, standing->generation, DIGEST_BYTES);
+    return task->reads.failed ? out_of_memory() : SYMPHONY_OK;
+}
+
+static struct ledger_entry entry_of(const struct batch *batch, enum entry_kind kind)
+{
+    struct ledger_entry entry = {kind, .term = batch->standing.term, .time = batch->time,
+                                 .trio = trio_hosts(batch->party->trio)};
+
+    memcpy(entry.cluster, batch->standing.cluster, ID_BYTES);
+    memcpy(entry.generation, batch->standing.generation, DIGEST_BYTES);
+    return entry;
+}
+
+/* One round. A party that must not sign ends the run, so that nobody has three signatures. */
+static symphony_status collect_signatures(struct batch *batch, symphony_status ready,
+                                          struct span body, struct entry_signatures *signatures)
+{
+    struct run *run = batch->run;
+    uint8_t *ours = signatures->of[run->party];
+
+    run_fail(run, ready);
+    TRY(run_status(run));
+    ledger_entry_sign(table_signer(batch->host->table), body, ours);
+    swap(run, STEP_SIGNATURES, (const uint8_t *[]){ours, ours},
+         (uint8_t *[]){signatures->of[neighbour(run->party, PREVIOUS)],
+                       signatures->of[neighbour(run->party, NEXT)]},
+         LEDGER_SIGNATURE_BYTES);
+    return run_status(run) == SYMPHONY_OK ? SYMPHONY_OK
+                                          : fail(run->status, "%s; " UNSURE, failure_text());
+}
+
+static symphony_status judge(const struct ledger_verdict *verdict)
+{
+    switch (verdict->fate) {
+    case FATE_APPLIED:
+        return SYMPHONY_OK;
+    case FATE_FAILED:
+        return fail(verdict->reason == REASON_GENERATIONS_FULL ? SYMPHONY_E_DENIED
+                                                               : SYMPHONY_E_MISMATCH,
+                    "%s", verdict->text);
+    case FATE_UNKNOWN:
+        break;
+    }
+    return fail(SYMPHONY_E_UNAVAILABLE, "%s; " UNSURE, verdict->text);
+}
+
+static symphony_status submit(struct batch *batch, struct span body,
+                              const struct entry_signatures *signatures, bool replaces,
+                              struct fate *fate)
+{
+    if (replaces)
+        versions_lock(batch->party, VERSIONS_CHANGE);
+
+    symphony_status status =
+        table_submit(batch->host->table, body, signatures, clock_ms() + VERDICT_MS, fate);
+    if (replaces)
+        versions_unlock(batch->party);
+    if (status == SYMPHONY_E_CHEATED)
+        run_caught(batch->run, "a party's signature on a change was wrong");
+    return status == SYMPHONY_OK ? judge(&fate->verdict)
+                                 : fail(status, "%s; " UNSURE, failure_text());
+}
+
+static symphony_status keep_seeds(struct table *table, struct span body, const struct drawn *drawn)
+{
+    symphony_status status = ledger_keep_seeds(table_enter(table), body, drawn->sets);
+
+    table_leave(table);
+    return status;
+}
+
+/* `drawn` is NULL unless the entry is its generation's. Seeds are stored before they are signed
+ * for. */
+static symphony_status commit(struct batch *batch, const struct ledger_entry *entry,
+                              const struct drawn *drawn, bool replaces, struct fate *fate)
+{
+    struct entry_signatures signatures;
+    struct buffer body = {0};
+
+    TRY(run_status(batch->run));
+
+    symphony_status status = ledger_entry_encode(entry, &body);
+    if (status == SYMPHONY_OK && drawn)
+        status = keep_seeds(batch->host->table, buffer_span(&body), drawn);
+    status = collect_signatures(batch, status, buffer_span(&body), &signatures);
+    if (status == SYMPHONY_OK)
+        status = submit(batch, buffer_span(&body), &signatures, replaces, fate);
+    buffer_free(&body);
+    return status;
+}
+
+static symphony_status commit_task(struct batch *batch, struct task *task,
+                                   struct ledger_entry *entry, bool replaces)
+{
+    struct fate *fate = scratch(batch->run, sizeof *fate);
+
+    if (task->public_part.failed)
+        run_fail(batch->run, out_of_memory());
+    task_change_id(task, entry->request);
+    entry->outcome = buffer_span(&task->public_part);
+    TRY(commit(batch, entry, NULL, replaces, fate));
+    task->repeated = fate->verdict.repeated;
+    return buffer_set(&task->public_part, fate->verdict.outcome);
+}
+
+symphony_status commit_rows(struct batch *batch, struct task *task, struct writes writes)
+{
+    struct ledger_entry entry = entry_of(batch, ENTRY_CHANGE);
+
+    entry.reads = (const struct ledger_read *)task->reads.bytes;
+    entry.read_count = task->reads.length / sizeof *entry.reads;
+    entry.writes = writes.each;
+    entry.write_count = writes.count;
+    return commit_task(batch, task, &entry, writes.replaces);
+}
+
+symphony_status commit_tick(struct batch *batch, struct task *task)
+{
+    struct ledger_entry entry = entry_of(batch, ENTRY_EMPTY);
+
+    return commit_task(batch, task, &entry, false);
+}
+
+/* Its request id is the generation's own name: another attempt draws another generation. */
+symphony_status commit_generation(struct batch *batch, struct drawn *drawn)
+{
+    struct ledger_entry entry = entry_of(batch, ENTRY_GENERATION);
+
+    confirm_seeds(batch->run, batch->party->trio, drawn);
+    entry.drawn = drawn->generation;
+    ledger_generation_name(&drawn->generation, entry.request);
+    TRY(commit(batch, &entry, drawn, true, scratch(batch->run, sizeof(struct fate))));
+    memcpy(batch->standing.generation, entry.request, DIGEST_BYTES);
+    return SYMPHONY_OK;
+}
+
+symphony_status repeat_outcome(struct batch *batch, struct task *task)
+{
+    struct fate *fate = scratch(batch->run, sizeof *fate);
+    uint8_t id[LEDGER_REQUEST_BYTES];
+
+    task_change_id(task, id);
+    if (table_await(batch->host->table, id, clock_ms() + VERDICT_MS, fate) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_UNAVAILABLE, "%s; " UNSURE, failure_text());
+    TRY(judge(&fate->verdict));
+    return buffer_set(&task->public_part, fate->verdict.outcome);
+}

@@ -1,0 +1,38 @@
+/*
+ * A change to the table. Each party builds the same entry from what the three have agreed on and
+ * checked, signs it, and hands it with the others' signatures to the ledger.
+ */
+#ifndef MPCD_OPS_COMMIT_H
+#define MPCD_OPS_COMMIT_H
+
+#include "mpcd/batch/task.h"
+
+/* At admission. The change is to fail if the row is no longer as it was read, or is no longer
+ * absent. */
+void task_has_read(struct task *task, const struct record *record);
+void task_needs_absent(struct task *task, const uint8_t key[LEDGER_KEY_BYTES]);
+
+/* At the end of admission. Says why no change can be made now, or adds all that the entry will name
+ * to the subject. */
+symphony_status task_will_commit(struct batch *batch, struct task *task);
+
+/*
+ * One round each, after the check, and then they wait for the ledger. The task's public part goes
+ * into the entry as its outcome, and is replaced by the stored one, which may be that of an earlier
+ * attempt. `replaces` says whether other batches may be using what is written.
+ */
+struct writes {
+    const struct ledger_write *each;
+    size_t count;
+    bool replaces;
+};
+symphony_status commit_rows(struct batch *batch, struct task *task, struct writes writes);
+symphony_status commit_tick(struct batch *batch, struct task *task);
+
+/* Two rounds, after the check. Makes the drawn generation the newest. */
+symphony_status commit_generation(struct batch *batch, struct drawn *drawn);
+
+/* Local. Replaces the public part by the stored outcome, once that is acknowledged. */
+symphony_status repeat_outcome(struct batch *batch, struct task *task);
+
+#endif

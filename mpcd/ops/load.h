@@ -1,0 +1,34 @@
+/* Where a task's keys come from: the table, a ticket, or in protocol 1 the process's lease. */
+#ifndef MPCD_OPS_LOAD_H
+#define MPCD_OPS_LOAD_H
+
+#include "mpcd/batch/task.h"
+
+/* What a lease holds for a client of protocol 1. */
+struct leased_key {
+    struct object object;
+    uint8_t shares[SIDES][SYMPHONY_MAX_KEY_BYTES];
+};
+
+/* Loads a stored or temporary object as the task's record and value, if the client has one of
+ * `rights` on it, and adds it to the subject. */
+symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],
+                          enum right rights);
+
+/* Likewise for a second one: a parent, a wrapping key or a component. */
+struct other_key {
+    struct record record;
+    struct secret value;
+};
+symphony_status task_load_other(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],
+                                enum right rights, struct other_key **other);
+
+/* For a record that the caller has read from the store itself. Adds it to the subject, and to what
+ * a change has read, and gives its value. */
+symphony_status task_unmask(struct batch *batch, struct task *task, const struct record *record,
+                            struct secret *value);
+
+/* Likewise, for the task's own record. */
+symphony_status task_unmask_own(struct batch *batch, struct task *task);
+
+#endif
