@@ -37,7 +37,7 @@ struct ledger_disk {
                            struct buffer *value);
 
     /* Replaces the contents of `key` by the first key that is not below `from`, even if its value
-     * is damaged. SYMPHONY_E_NO_KEY if there is none. */
+     * is damaged. SYMPHONY_E_NO_KEY if there is none. `from` may be empty, or longer than a key. */
     symphony_status (*seek)(void *context, enum ledger_shelf shelf, struct span from,
                             struct buffer *key);
 

@@ -43,7 +43,7 @@ struct ledger_keyring {
         uint8_t name[DIGEST_BYTES];
         struct ledger_generation generation; /* with no hosts, if its row is damaged */
         struct ledger_seeds sets[SEED_SETS];
-        uint64_t rows; /* how many it masks */
+        uint64_t rows; /* how many it masks. A change of this alone is no EVENT_KEYRING. */
     } generations[LEDGER_MAX_GENERATIONS];
 };
 

@@ -18,7 +18,7 @@
 struct ledger;
 
 struct ledger_time {
-    int64_t ms;       /* monotonic */
+    int64_t ms;       /* monotonic, and not negative */
     uint64_t seconds; /* since 1970 */
 };
 
@@ -99,8 +99,8 @@ struct ledger_settings {
     uint8_t entropy[SECRET_BYTES];    /* fresh random bytes */
 };
 
-/* Reads a few records, and no row. It copies its arguments. SYMPHONY_E_CONFIG if the configured
- * members are not the table's, unless that is a `replace` on three hosts. */
+/* Reads a few records and no row, copies its arguments, and calls no callback. SYMPHONY_E_CONFIG if
+ * the configured members are not the table's, unless that is a `replace` on three hosts. */
 symphony_status ledger_open(const struct ledger_settings *settings, const struct ledger_disk *disk,
                             const struct ledger_owner *owner, struct ledger **ledger);
 
@@ -188,7 +188,8 @@ struct ledger_standing {
     bool may_serve; /* founded with the configured members, and it has the table's seeds */
     uint8_t cluster[ID_BYTES];
     uint64_t term, height;
-    uint64_t time; /* the table's */
+    uint64_t time;            /* the table's */
+    uint64_t empty_entry_due; /* from this time on, a trio should submit an ENTRY_EMPTY */
     unsigned keeper;
     struct ledger_members members;
     uint8_t generation[DIGEST_BYTES]; /* the newest, or zero: then a trio must draw the first */

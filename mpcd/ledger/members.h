@@ -15,6 +15,9 @@
 /* All hosts but one, and at least three. Any two quorums have an honest host in common. */
 unsigned hosts_quorum(unsigned hosts);
 
+/* A set of hosts is one byte. */
+unsigned get_hosts(struct reader *reader);
+
 /* The places of hosts that are not in `hosts` are zero. */
 struct ledger_members {
     unsigned hosts;

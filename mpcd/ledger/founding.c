@@ -1,0 +1,219 @@
+#include "mpcd/ledger/founding.h"
+
+#include "mpcd/ledger/state.h"
+
+unsigned founding_agreeing_peers(const struct ledger *ledger)
+{
+    unsigned hosts = 0;
+
+    FOR_EACH_HOST (host, ledger->others)
+        if (ledger->peers[host].heard &&
+            digest_equal(ledger->peers[host].news.configured, ledger->configured))
+            hosts |= host_bit(host);
+    return hosts;
+}
+
+/* The configured members, with the signing keys that they have told over their links. */
+static struct ledger_members told_members(const struct ledger *ledger)
+{
+    struct ledger_members members = ledger->settings.configured;
+
+    FOR_EACH_HOST (host, ledger->others)
+        memcpy(members.signing_keys[host], ledger->peers[host].news.signing_key, PUBLIC_KEY_BYTES);
+    return members;
+}
+
+static struct start first_start(const struct ledger *ledger, const uint8_t root[DIGEST_BYTES])
+{
+    struct start start = {START_FOUNDING, .term = 1, .members_since = 1};
+
+    start.charter.members = told_members(ledger);
+    start.charter.keeper = next_in_turn(start.charter.members.hosts, LEDGER_HOSTS - 1);
+    memcpy(start.root, root, DIGEST_BYTES);
+    return start;
+}
+
+/* The id is fresh if any one of the nonces is. */
+static symphony_status draw_cluster_id(const struct ledger *ledger, struct start *start)
+{
+    memcpy(start->nonces[ledger->self], ledger->pledges.nonce, ID_BYTES);
+    FOR_EACH_HOST (host, ledger->others)
+        memcpy(start->nonces[host], ledger->peers[host].news.pledges.nonce, ID_BYTES);
+    TRY(start_seal(start));
+
+    struct digest digest;
+    digest_begin(&digest, "symphony ledger cluster id");
+    digest_add(&digest, start->signatures.digest, DIGEST_BYTES);
+    digest_end(&digest, start->cluster, ID_BYTES);
+    return SYMPHONY_OK;
+}
+
+/* Signs it, unless it has already. A head, if one is given, is staged in the same transaction. */
+static symphony_status propose(struct ledger *ledger, struct start *start, struct span head)
+{
+    struct pledges pledges = ledger->pledges;
+    struct part part = head_part(start->root);
+
+    TRY(start_seal(start));
+    if (pledges.proposal.signatures.hosts &&
+        digest_equal(pledges.proposal.signatures.digest, start->signatures.digest))
+        return SYMPHONY_OK;
+    TRY(term_propose(ledger, start, &pledges));
+    pledges.retired = pledges.founded;
+    writing_begin(ledger);
+    if (head.length > 0)
+        part_stage(&ledger->disk, &part, head);
+    TRY(writing_end_with(ledger, SYMPHONY_OK, &pledges));
+    wake_in(ledger, 0);
+    return SYMPHONY_OK;
+}
+
+/* An honest host that has a chain or released rows says so, and signs no empty founding. */
+static void found_empty(struct ledger *ledger)
+{
+    struct buffer head = {.public = true};
+    uint8_t root[DIGEST_BYTES];
+
+    if (ledger->settings.has_released_rows)
+        return;
+    FOR_EACH_HOST (host, ledger->others) {
+        const struct news *news = &ledger->peers[host].news;
+
+        if (news->pledges.founded || news->has_released_rows)
+            return;
+    }
+    if (head_encode(&(struct head){0}, &head) == SYMPHONY_OK) {
+        part_digest(SHELF_STATE, buffer_span(&head), root);
+
+        struct start start = first_start(ledger, root);
+        if (draw_cluster_id(ledger, &start) == SYMPHONY_OK)
+            propose(ledger, &start, buffer_span(&head));
+    }
+    buffer_free(&head);
+}
+
+/* A host gives up the seeds of an attempt when it signs the next. So it signs only when both peers
+ * have begun that one too: from then on, neither completes the earlier by itself. */
+static void found_migrated(struct ledger *ledger)
+{
+    if (!ledger->migration.finished)
+        return;
+    FOR_EACH_HOST (host, ledger->others)
+        if (!id_equal(ledger->peers[host].news.pledges.attempt, ledger->pledges.attempt))
+            return;
+
+    struct start start = first_start(ledger, ledger->migration.root);
+    memcpy(start.cluster, ledger->pledges.attempt, ID_BYTES);
+    propose(ledger, &start, (struct span){0});
+}
+
+/* Each survivor signs its own table, once the other has the same, and it has all its seeds. */
+static void refound(struct ledger *ledger)
+{
+    unsigned newcomer = next_in_turn(ledger->replaced, 0), survivors = chain_peers(ledger);
+    const struct checkpoint *own = present_table(ledger);
+
+    if (hosts_count(ledger->replaced) != 1 || !survivors || !seeds_are_complete(ledger))
+        return;
+
+    const struct checkpoint *theirs =
+        &ledger->peers[next_in_turn(survivors, 0)].news.pledges.table.at;
+    if (theirs->term != own->term || theirs->height != own->height)
+        return;
+
+    struct start start = {START_REFOUNDING,
+                          .term = own->term + 1,
+                          .members_since = own->term + 1,
+                          .charter = present_start(ledger)->charter,
+                          .height = own->height,
+                          .newcomers = ledger->replaced};
+    struct ledger_members *members = &start.charter.members, told = told_members(ledger);
+    memcpy(members->identities[newcomer], told.identities[newcomer], PUBLIC_KEY_BYTES);
+    memcpy(members->signing_keys[newcomer], told.signing_keys[newcomer], PUBLIC_KEY_BYTES);
+    memcpy(start.parent, present_start(ledger)->signatures.digest, DIGEST_BYTES);
+    memcpy(start.root, own->root, DIGEST_BYTES);
+    if (draw_cluster_id(ledger, &start) == SYMPHONY_OK)
+        propose(ledger, &start, (struct span){0});
+}
+
+void founding_advance(struct ledger *ledger)
+{
+    if ((ledger->pledges.founded && !ledger->replaced) || catch_up_is_busy(ledger) ||
+        founding_agreeing_peers(ledger) != ledger->others)
+        return;
+    if (ledger->pledges.founded)
+        refound(ledger);
+    else if (migration_has_begun(&ledger->pledges))
+        found_migrated(ledger);
+    else
+        found_empty(ledger);
+}
+
+/* One of two peers is honest, and an honest host shows only the chain that it is on. */
+static bool is_shown_by_two(const struct ledger *ledger, const struct start *start)
+{
+    unsigned count = 0;
+
+    FOR_EACH_HOST (host, ledger->others) {
+        const struct peer *peer = &ledger->peers[host];
+
+        count += peer->heard &&
+                 signatures_agree(&peer->news.pledges.table.start.signatures, &start->signatures);
+    }
+    return count >= 2;
+}
+
+/* Its signature alone is not enough: a cheater could have kept one from before a disk was lost. */
+static bool has_signed_founding(const struct ledger *ledger, const struct start *start)
+{
+    if (migration_has_begun(&ledger->pledges))
+        return signatures_agree(&ledger->pledges.proposal.signatures, &start->signatures);
+    return start->kind == START_FOUNDING &&
+           id_equal(start->nonces[ledger->self], ledger->pledges.nonce);
+}
+
+/* A cheater can complete two foundings, and leave a host on the one that nobody else uses. */
+static bool is_unused(const struct pledges *pledges)
+{
+    return pledges->promised == 1 && pledges->table.at.height == 0 &&
+           !pledges->vote.signatures.hosts;
+}
+
+bool founding_accepts(const struct ledger *ledger, const struct signed_table *shown)
+{
+    const struct start *start = &shown->start;
+    const struct ledger_members *members = &start->charter.members;
+    const struct ledger_members *configured = &ledger->settings.configured;
+    unsigned self = ledger->self, differ = members_differ(members, configured);
+
+    if (members->hosts != configured->hosts || hosts_have(differ, self) ||
+        memcmp(members->signing_keys[self], configured->signing_keys[self], PUBLIC_KEY_BYTES) != 0)
+        return false;
+    if (!ledger->pledges.founded)
+        return !differ && (has_signed_founding(ledger, start) || is_shown_by_two(ledger, start));
+    if (id_equal(start->cluster, present_start(ledger)->cluster))
+        return false;
+
+    /* It has signed its way there, be it just now or after its backup was made. */
+    if (ledger->replaced && start->members_since > present_start(ledger)->members_since &&
+        hosts_have(start->signatures.hosts, self))
+        return true;
+    return !differ && is_unused(&ledger->pledges) && shown->at.height > 0 &&
+           is_shown_by_two(ledger, start);
+}
+
+bool refounding_allows(struct ledger *ledger, const struct signed_table *table,
+                       const struct head *head)
+{
+    if (!ledger->replaced || !id_equal(table->at.cluster, present_table(ledger)->cluster) ||
+        !checkpoint_is_newer(&table->at, present_table(ledger)))
+        return true;
+
+    /* The other survivor lacks only its own seed, so this host must have that one. */
+    ledger->refounding_lacks_seeds = false;
+    for (size_t i = 0; i < head->generation_count; i++)
+        if (head_uses(head, i) && !seeds_are_stored(ledger, head->generations[i].name,
+                                                    ledger->others & ~ledger->replaced))
+            ledger->refounding_lacks_seeds = true;
+    return !ledger->refounding_lacks_seeds;
+}

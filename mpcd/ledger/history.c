@@ -1,0 +1,87 @@
+#include "mpcd/ledger/history.h"
+
+#include "mpcd/ledger/state.h"
+
+static bool load(const struct ledger *ledger, const uint8_t digest[DIGEST_BYTES],
+                 struct start *start)
+{
+    struct buffer record = {.public = true};
+    bool found = ledger->disk.get(ledger->disk.context, SHELF_STARTS, digest_span(digest),
+                                  &record) == SYMPHONY_OK;
+    struct reader reader = reader_of(buffer_span(&record));
+
+    get_start(&reader, start);
+    buffer_free(&record);
+    return found && reader_done(&reader) && digest_equal(start->signatures.digest, digest);
+}
+
+/* Behind a start that is stored, none is missing unless a gap is known. */
+static void find_gap(const struct ledger *ledger, const struct start *start,
+                     uint8_t gap[DIGEST_BYTES])
+{
+    bool had_gap = !digest_is_zero(gap);
+    struct start earlier;
+
+    memcpy(gap, start->parent, DIGEST_BYTES);
+    while (!digest_is_zero(gap) && load(ledger, gap, &earlier)) {
+        if (had_gap)
+            memcpy(gap, earlier.parent, DIGEST_BYTES);
+        else
+            memset(gap, 0, DIGEST_BYTES);
+    }
+}
+
+symphony_status history_add(struct ledger *ledger, const struct start *start,
+                            struct pledges *pledges)
+{
+    struct buffer record = {.public = true};
+
+    memcpy(pledges->gap, ledger->pledges.gap, DIGEST_BYTES);
+    find_gap(ledger, start, pledges->gap);
+    put_start(&record, start);
+
+    bool failed = record.failed;
+    ledger->disk.put(ledger->disk.context, SHELF_STARTS, digest_span(start->signatures.digest),
+                     buffer_span(&record));
+    buffer_free(&record);
+    ledger->gap_ask_at = 0;
+    return failed ? out_of_memory() : SYMPHONY_OK;
+}
+
+void history_ask(struct ledger *ledger)
+{
+    if (digest_is_zero(ledger->pledges.gap) || !is_due(ledger, ledger->gap_ask_at))
+        return;
+    put_bytes(message_begin(ledger, LEDGER_WANT_START), ledger->pledges.gap, DIGEST_BYTES);
+    message_send(ledger, chain_peers(ledger));
+    ledger->gap_ask_at = ledger->now.ms + SLOW_TICK_MS;
+}
+
+void history_serve(struct ledger *ledger, unsigned host, struct reader *message)
+{
+    uint8_t digest[DIGEST_BYTES];
+    struct start start;
+
+    get_bytes(message, digest, DIGEST_BYTES);
+    if (!reader_done(message) || !is_member(ledger, host) || !load(ledger, digest, &start))
+        return;
+    put_start(message_begin(ledger, LEDGER_START), &start);
+    message_send(ledger, host_bit(host));
+}
+
+void history_receive(struct ledger *ledger, unsigned host, struct reader *message)
+{
+    struct pledges pledges = ledger->pledges;
+    struct start start;
+
+    get_start(message, &start);
+    if (!reader_done(message) || !is_member(ledger, host) ||
+        !digest_equal(start.signatures.digest, pledges.gap))
+        return;
+    signatures_check(&start.signatures, &start.charter.members);
+    if (!start_is_complete(&start))
+        return;
+    writing_begin(ledger);
+    if (writing_end_with(ledger, history_add(ledger, &start, &pledges), &pledges) != SYMPHONY_OK)
+        ledger->gap_ask_at = ledger->now.ms + SLOW_TICK_MS;
+}

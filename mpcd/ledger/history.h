@@ -1,0 +1,19 @@
+/*
+ * Starts are kept for good, by their digests. Each names the one before it, so a host that has
+ * skipped some can fetch them from anybody.
+ */
+#ifndef MPCD_LEDGER_HISTORY_H
+#define MPCD_LEDGER_HISTORY_H
+
+#include "mpcd/ledger/ledger.h"
+#include "mpcd/ledger/pledges.h"
+
+/* In a transaction: stores a complete start, and notes in `pledges` which is missing next. */
+symphony_status history_add(struct ledger *ledger, const struct start *start,
+                            struct pledges *pledges);
+
+void history_ask(struct ledger *ledger);
+void history_serve(struct ledger *ledger, unsigned host, struct reader *message);
+void history_receive(struct ledger *ledger, unsigned host, struct reader *message);
+
+#endif

@@ -1,0 +1,179 @@
+/* What a ledger tells its owner about itself, and why changes are stopped if they are. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "mpcd/ledger/founding.h"
+#include "mpcd/ledger/state.h"
+
+void ledger_standing(const struct ledger *ledger, struct ledger_standing *standing)
+{
+    const struct head *head = &ledger->head;
+
+    *standing = (struct ledger_standing){
+        .founded = ledger->pledges.founded,
+        .may_serve = may_serve(ledger),
+        .term = present_table(ledger)->term,
+        .height = present_table(ledger)->height,
+        .time = head->time,
+        .empty_entry_due = head->overdue ? head->time : head->time + LEDGER_IDLE_SECONDS,
+        .keeper = present_start(ledger)->charter.keeper,
+        .members = *present_members(ledger),
+    };
+    memcpy(standing->cluster, present_start(ledger)->cluster, ID_BYTES);
+    memcpy(standing->generation, head_newest(head), DIGEST_BYTES);
+}
+
+PRINTF_LIKE(4)
+static bool obstruct(struct ledger_status *status, enum ledger_reason reason, unsigned missing,
+                     const char *format, ...)
+{
+    va_list arguments;
+
+    status->obstacle = reason;
+    status->missing = missing;
+    va_start(arguments, format);
+    vsnprintf(status->text, sizeof status->text, format, arguments);
+    va_end(arguments);
+    return true;
+}
+
+static bool is_not_founded(const struct ledger *ledger, struct ledger_status *status)
+{
+    unsigned missing = ledger->others & ~founding_agreeing_peers(ledger), founded = 0;
+
+    if (ledger->pledges.founded)
+        return false;
+    FOR_EACH_HOST (host, ledger->others)
+        if (ledger->peers[host].heard && ledger->peers[host].news.pledges.founded)
+            founded |= host_bit(host);
+    if (founded)
+        return obstruct(status, REASON_NOT_FOUNDED, missing,
+                        "this host has no table, and takes it once two parties show the same with "
+                        "this host as a member: start the others, and if this host is new, have "
+                        "them run `mpcctl replace`");
+    if (missing)
+        return obstruct(status, REASON_NOT_FOUNDED, missing,
+                        "the cluster needs all its hosts to begin, and waits for %s: start each, "
+                        "with the same parties in its configuration",
+                        hosts_text(missing).text);
+    return obstruct(status, REASON_NOT_FOUNDED, 0,
+                    "the hosts are agreeing on their first table: wait, or see their logs");
+}
+
+static bool is_refounding(const struct ledger *ledger, struct ledger_status *status)
+{
+    unsigned missing = ledger->others & ~founding_agreeing_peers(ledger);
+
+    if (!ledger->replaced && !ledger->pledges.retired)
+        return false;
+    if (!ledger->replaced)
+        return obstruct(status, REASON_NOT_FOUNDED, 0,
+                        "this host has agreed to replace %s, and cannot go back: run `mpcctl "
+                        "replace` with the new identity again",
+                        hosts_text(ledger->pledges.proposal.newcomers).text);
+    if (hosts_count(ledger->replaced) > 1)
+        return obstruct(status, REASON_NOT_FOUNDED, ledger->replaced,
+                        "%s both have other identities than in the table, and only one host can be "
+                        "replaced at a time: restore one of them from its backup",
+                        hosts_text(ledger->replaced).text);
+    if (ledger->refounding_lacks_seeds)
+        return obstruct(status, REASON_NOT_FOUNDED, 0,
+                        "the other survivor's table is from after a refresh that this host has not "
+                        "seen, so the two cannot open it: restore two backups of one epoch");
+    return obstruct(status, REASON_NOT_FOUNDED, missing,
+                    "%s is being replaced, which waits for %s: the new host must be up, and both "
+                    "other operators must run `mpcctl replace` and restart",
+                    hosts_text(ledger->replaced).text,
+                    missing ? hosts_text(missing).text : "the survivors to have one table");
+}
+
+static bool is_unfit(const struct ledger *ledger, struct ledger_status *status)
+{
+    if (ledger->disk_failed)
+        return obstruct(status, REASON_DISK, host_bit(ledger->self),
+                        "this host cannot write to its store: make room on its disk");
+    if (!is_in_term(ledger) && ledger->has_head)
+        return obstruct(status, REASON_NEW_TERM, ledger->others & ~answering_peers(ledger),
+                        "the hosts are changing the sequencer, which needs %u of them: wait, and "
+                        "start any that are down",
+                        present_quorum(ledger));
+    if (ledger->fetch.active || !ledger->has_head)
+        return obstruct(status, REASON_CATCHING_UP, 0,
+                        "this host is fetching the table from the others: wait");
+    if (!seeds_are_complete(ledger))
+        return obstruct(status, REASON_CATCHING_UP, ledger->others & ~answering_peers(ledger),
+                        "this host lacks seeds of the table, and needs two other parties that have "
+                        "them: start any that are down");
+    return false;
+}
+
+/* A peer's word takes only that peer out of the count (rule 24). */
+static bool lacks_quorum(const struct ledger *ledger, struct ledger_status *status)
+{
+    const struct checkpoint *vote = &ledger->pledges.vote;
+    unsigned able = 0, split = 0;
+
+    FOR_EACH_HOST (host, answering_peers(ledger)) {
+        const struct news *news = &ledger->peers[host].news;
+        const struct checkpoint *theirs = &news->pledges.vote;
+
+        if (vote->signatures.hosts && theirs->signatures.hosts && chain_is_next(ledger, theirs) &&
+            !signatures_agree(&vote->signatures, &theirs->signatures))
+            split |= host_bit(host);
+        else if (!news->disk_failed)
+            able |= host_bit(host);
+    }
+
+    unsigned missing = ledger->others & ~able;
+    if (hosts_count(able) + 1 >= present_quorum(ledger))
+        return false;
+    if (split)
+        return obstruct(status, REASON_SPLIT, missing,
+                        "the sequencer gave %s another block than this host: have %u operators run "
+                        "`mpcctl sequencer --keeper N`",
+                        hosts_text(split).text, present_quorum(ledger));
+    return obstruct(status, REASON_NO_QUORUM, missing,
+                    "a change needs %u hosts, and cannot have %s: start each, and see its `mpcctl "
+                    "status`",
+                    present_quorum(ledger), hosts_text(missing).text);
+}
+
+static void describe_peer(const struct ledger *ledger, unsigned host, struct ledger_status *status)
+{
+    const struct news *news = &ledger->peers[host].news;
+    const struct checkpoint *table = &news->pledges.table.at;
+    bool same_chain = ledger->pledges.founded && news->pledges.founded &&
+                      id_equal(table->cluster, present_table(ledger)->cluster);
+
+    status->hosts[host].heard = ledger->peers[host].heard;
+    status->hosts[host].same_chain = same_chain;
+    status->hosts[host].term = table->term;
+    status->hosts[host].height = table->height;
+    status->all_applied &= same_chain && news->ready;
+    if (ledger->head.generation_count > 1 &&
+        (news->has_old_seeds || !digest_equal(news->generation, head_newest(&ledger->head))))
+        status->with_old_seeds |= host_bit(host);
+}
+
+void ledger_status(const struct ledger *ledger, struct ledger_status *status)
+{
+    *status = (struct ledger_status){
+        .rows = ledger->head.rows,
+        .all_applied = seeds_are_complete(ledger),
+        .scrubbing = ledger->damage.scrubbing,
+        .damaged = ledger->damage.count > 0,
+        .cheaters = ledger->pledges.cheaters,
+        .with_old_seeds = seeds_has_old(ledger) ? host_bit(ledger->self) : 0,
+        .consenting = term_consenting(ledger, &ledger->pledges.consent),
+    };
+    ledger_standing(ledger, &status->standing);
+    memcpy(status->root, present_table(ledger)->root, DIGEST_BYTES);
+    status->hosts[ledger->self].heard = status->hosts[ledger->self].same_chain = true;
+    status->hosts[ledger->self].term = status->standing.term;
+    status->hosts[ledger->self].height = status->standing.height;
+    FOR_EACH_HOST (host, ledger->others)
+        describe_peer(ledger, host, status);
+    if (!is_not_founded(ledger, status) && !is_refounding(ledger, status) &&
+        !is_unfit(ledger, status) && !lacks_quorum(ledger, status))
+        present_sequencer(ledger)->is_away(ledger, status);
+}

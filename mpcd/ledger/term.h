@@ -1,0 +1,30 @@
+/*
+ * Terms. Operators *consent* to a charter, and a quorum's consents are a *warrant*. With one, each
+ * host signs a start for the next term from its own table, and so from none that it is ahead of
+ * (rule 19). If their tables differed, they catch up and try the term after.
+ */
+#ifndef MPCD_LEDGER_TERM_H
+#define MPCD_LEDGER_TERM_H
+
+#include "mpcd/ledger/ledger.h"
+#include "mpcd/ledger/pledges.h"
+
+struct term {
+    uint64_t watched; /* the promised term for which a quorum was seen to have signed */
+    int64_t give_up_at;
+    int64_t follow_at[LEDGER_HOSTS]; /* when each peer may next lead this host to a term */
+};
+
+/* Signs a start whose fields are filled in. `pledges` are still to be stored. */
+symphony_status term_propose(const struct ledger *ledger, const struct start *start,
+                             struct pledges *pledges);
+
+/* Begins the term of the start that this host signed last, of whatever kind, if it is complete. */
+void term_complete(struct ledger *ledger);
+
+void term_advance(struct ledger *ledger);
+
+/* The hosts whose operators have given this consent, by their own word. */
+unsigned term_consenting(const struct ledger *ledger, const struct consent *consent);
+
+#endif
