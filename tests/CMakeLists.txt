@@ -50,6 +50,7 @@ endif()
 add_executable(rogue_client programs/rogue_client.c)
 target_link_libraries(rogue_client PRIVATE client)
 
+add_subdirectory(ledger)
 add_subdirectory(fuzz)
 if(NOT SYMPHONY_SANITIZER)
   include(ctime/ctime.cmake)

@@ -19,7 +19,8 @@ static bool may_apply(const struct ledger *ledger)
 
 bool chain_may_vote(const struct ledger *ledger)
 {
-    return may_apply(ledger) && is_in_term(ledger) && !ledger->pledges.vote.signatures.hosts;
+    return may_apply(ledger) && is_in_term(ledger) && !ledger->pledges.warrant.signatures.hosts &&
+           !ledger->pledges.vote.signatures.hosts;
 }
 
 void chain_forget_draft(struct ledger *ledger)

@@ -78,8 +78,8 @@ static void consider(struct ledger *ledger, const struct consent *consent)
         signatures_gather(gathered, &theirs->consent.signatures, members, quorum);
         signatures_gather(gathered, &theirs->warrant.signatures, members, quorum);
     }
-    if (hosts_count(gathered->hosts) >= quorum)
-        pledge(ledger, &pledges);
+    if (hosts_count(gathered->hosts) >= quorum && pledge(ledger, &pledges) == SYMPHONY_OK)
+        ledger->term.quiet_at = wake_in(ledger, TICK_MS);
 }
 
 /* ---- Starts ---- */
@@ -166,7 +166,7 @@ static bool has_stalled(struct ledger *ledger)
         term->watched = pledges->promised;
         term->give_up_at = ledger->now.ms + START_PATIENCE_MS;
     }
-    return !holds_table_of(ledger, &pledges->proposal) || is_due(ledger, term->give_up_at);
+    return is_due(ledger, term->give_up_at);
 }
 
 /* The term to which peers that wait for signatures lead this host, or 0. Of two that have promised
@@ -207,7 +207,8 @@ void term_advance(struct ledger *ledger)
     }
 
     /* Until operators have consented once, no honest host has signed for a second term. */
-    if (wanted_charter(ledger)->mandate == 0 || catch_up_is_busy(ledger) || ledger->disk_failed)
+    if (wanted_charter(ledger)->mandate == 0 || catch_up_is_busy(ledger) || ledger->disk_failed ||
+        !is_due(ledger, ledger->term.quiet_at))
         return;
 
     bool is_warranted = ledger->pledges.warrant.signatures.hosts && is_in_term(ledger);

@@ -10,6 +10,10 @@
 #include "mpcd/ledger/pledges.h"
 
 struct term {
+    /* A host that has a warrant votes no more. By this time the last block has reached all hosts,
+     * so that they sign the same start. */
+    int64_t quiet_at;
+
     uint64_t watched; /* the promised term for which a quorum was seen to have signed */
     int64_t give_up_at;
     int64_t follow_at[LEDGER_HOSTS]; /* when each peer may next lead this host to a term */
