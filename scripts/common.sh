@@ -8,7 +8,7 @@ BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config libsodium-dev libur
     swtpm)
 TEST_PACKAGES=(check openssl python3-pytest python3-cryptography python3-cffi opensc gnutls-bin
     p11-kit softhsm2 default-jdk-headless swtpm-tools tpm2-tools libtss2-tcti-swtpm0
-    libtss2-tcti-device0 qemu-system-x86 busybox-static cpio gdb python3-jwt)
+    libtss2-tcti-device0 qemu-system-x86 busybox-static cpio gdb python3-jwt spin)
 SANITIZER_PACKAGES=(clang libclang-rt-dev valgrind)
 PACKAGING_PACKAGES=(dpkg-dev file)
 DEPLOYMENT_PACKAGES=(git iproute2 man-db systemd)
