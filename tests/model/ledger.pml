@@ -11,19 +11,21 @@
  *   nothing_stale  Every trio has an honest host that holds all acknowledged changes. A trio
  *                  serves only what all three hold alike, so no request sees an older state.
  *
- * Whatever is left out is left out in the attacker's favour:
+ * The model is small because it leaves things out, in the attacker's favour:
  *
  * - There are no messages. What a host has signed or said stays true for good, and any host may
  *   act on it at any later time, or never. That covers delay, loss, replay and hosts that are down.
  * - The cheater has no state. It has signed and said everything, so it counts in every quorum.
  * - The sequencer has no state. It shows any host any block.
  * - There are no consents or timers. A host may sign a start for any later term at any time.
- * - A table is the list of its blocks. Applying is deterministic, so equal lists give equal rows.
- *   What a block does to the rows (unique names, one outcome for a request) is not modelled.
  *
- * To see how a rule is needed, here with -DFORGETS_BLOCK, run this in an empty folder:
+ * A table is the list of its blocks. Applying is deterministic, so equal lists give equal rows.
+ * What a block does to the rows (unique names, one outcome for a request) is not modelled.
  *
- *   spin -DFORGETS_BLOCK -run -bfs ledger.pml && spin -DFORGETS_BLOCK -t ledger.pml
+ * To read the run that breaks an invariant without some rule, copy this file to an empty folder:
+ *
+ *   spin -DUNSORTED -DFORGETS_BLOCK -run -i ledger.pml
+ *   spin -DUNSORTED -DFORGETS_BLOCK -t ledger.pml
  */
 
 /* ---- Sizes ---- */
@@ -79,8 +81,8 @@
 /* ---- Tables ----
  *
  * Two different blocks are enough for a fork, so the lists of blocks, or chains, form a binary
- * tree. The empty chain is 1, and the chains that go on from c are 2c and 2c + 1. A table is a term,
- * counted from 0, and a chain, in one number. A set of tables is an int with a bit for each.
+ * tree. The empty chain is 1, and the chains that go on from c are 2c and 2c + 1. A table is a
+ * term, counted from 0, and a chain, in one number. A set of tables is an int with a bit for each.
  */
 
 #define EMPTY 1
@@ -314,7 +316,8 @@ inline restart() {
 /* ---- Dropping what can no longer matter ----
  *
  * No part of the protocol: this merges states that have the same future. Hosts only move forward,
- * so a signature or a report to which no host can add its own will never be part of a quorum.
+ * so a signature or a report to which no host can add its own will never be part of a quorum. Nor
+ * does a signed table matter that no host is at, can take, or can name in a start.
  */
 
 #define MAY_YET_SIGN(h, t)                                                                         \
@@ -322,6 +325,7 @@ inline restart() {
 #define MAY_YET_REPORT(h, term) MAY_TAKE(h, TABLE(term, CHAINS - 1))
 #define MAY_YET_NAME(h, t)                                                                         \
     (MAY_START(h, t, TERMS - 1, false) || (REPLACE && MAY_START(h, t, TERMS - 1, true)))
+/* For the start with the index j, which undoes START(). */
 #define MAY_YET_JOIN_IN(h, t) MAY_START(h, t, j / (1 + REPLACE) + 1, j % (1 + REPLACE))
 #define IS_AT(h, t) (host[h].table == (t))
 
@@ -362,7 +366,8 @@ inline drop_the_past() {
  * -DUNSORTED, where hosts keep their numbers.
  */
 
-#define SWAP(field) spare = host[i].field; host[i].field = host[i + 1].field; host[i + 1].field = spare
+#define SWAP(field)                                                                                \
+    spare = host[i].field; host[i].field = host[i + 1].field; host[i + 1].field = spare
 #define COMPARE(field) spare = (spare != 0 -> spare : host[i].field - host[i + 1].field)
 
 inline order_pair(first) {

@@ -20,7 +20,7 @@ def search(folder, settings, optimise):
     """The verifier's report. It stops at the first violation."""
     run(folder, "spin", *(f"-D{setting}" for setting in settings.split()), "-a", MODEL)
     run(folder, "cc", optimise, "-w", "-DSAFETY", "-DNOREDUCE", "-DMEMLIM=4096", "pan.c", "-opan")
-    return run(folder, "nice", "-n", "19", "./pan", "-n", "-b", "-w22")
+    return run(folder, "nice", "-n", "19", "./pan", "-n", "-w22")
 
 
 def violation(folder, settings):
@@ -43,8 +43,8 @@ def test_no_run_breaks_an_invariant(tmp_path, size):
     report = search(tmp_path, size, "-O1")
     print(report)
     assert "errors: 0" in report
-    # A search that runs out of memory reports no errors either. Too deep a one is an error, by -b.
-    assert "Search not completed" not in report
+    # A search that is cut short reports no errors either.
+    assert not re.search("MEMLIM|out of memory|depth too small|not completed", report)
 
 
 @pytest.mark.parametrize("size", ["HEIGHTS=2", "HEIGHTS=1 REPLACE"])
@@ -52,24 +52,24 @@ def test_a_change_is_acknowledged_in_the_last_term(tmp_path, size):
     assert violation(tmp_path, f"SHOW_PROGRESS {size}") == "no_progress"
 
 
-FORKED = {"no_fork"}
-LOST = {"nothing_lost", "nothing_stale"}
+FORKED = "no_fork"
+LOST = "nothing_lost|nothing_stale"
+EITHER = f"{FORKED}|{LOST}"
 
 
 @pytest.mark.parametrize(
     ("fault", "harm"),
     [
-        ("QUORUM=2", FORKED | LOST),
+        ("QUORUM=2", EITHER),
         ("STARTS_FROM_OLDER", LOST),
         ("APPLIES_AFTER_START", LOST),
         ("FORGETS_BLOCK", FORKED),
-        ("FORGETS_START", FORKED | LOST),
+        ("FORGETS_START", EITHER),
         ("ACKNOWLEDGES_ALONE", LOST),
         ("ACKNOWLEDGES_ACROSS_TERMS TERMS=4 HEIGHTS=1", LOST),
         ("COUNTS_OLD_HOST REPLACE HEIGHTS=1", LOST),
         ("KEEPS_OLD_HOST REPLACE HEIGHTS=1", LOST),
     ],
-    ids=lambda value: value.split()[0] if isinstance(value, str) else "",
 )
 def test_an_invariant_breaks_without_each_rule(tmp_path, fault, harm):
-    assert violation(tmp_path, fault) in harm
+    assert re.fullmatch(harm, violation(tmp_path, fault))
