@@ -37,7 +37,6 @@ bool policy_exposes(struct policy *policy, enum right right, const struct object
                     const struct object *to);
 
 /* SYMPHONY_E_DENIED unless the client's min_tag_bytes lets it check a tag that it cannot make. */
-#define SAFE_TAG_BYTES 12
 symphony_status policy_allows_tag(struct policy *policy, const uint8_t client[PUBLIC_KEY_BYTES],
                                   size_t bytes);
 

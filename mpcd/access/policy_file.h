@@ -2,8 +2,12 @@
 #ifndef MPCD_ACCESS_POLICY_FILE_H
 #define MPCD_ACCESS_POLICY_FILE_H
 
-#include "mpcd/access/policy.h"
 #include "mpcd/access/rate.h"
+#include "proto/identity.h"
+#include "proto/object.h"
+
+/* A tag of this length cannot be guessed. It is the default of min_tag_bytes, and its most. */
+#define SAFE_TAG_BYTES 12
 
 struct grant {
     struct grant *next;

@@ -1,5 +1,7 @@
 #include "mpcd/access/short_tags.h"
 
+#include "mpcd/access/policy_file.h"
+
 /* Whether the caller may make every tag that it can check with these usages. */
 static bool may_make_tags(const struct caller *caller, const struct object *key, uint32_t usages)
 {

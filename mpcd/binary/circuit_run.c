@@ -3,7 +3,7 @@
 
 #include "mpcd/binary/check.h"
 #include "mpcd/binary/circuit.h"
-#include "mpcd/binary/planes.h"
+#include "mpcd/binary/rounds.h"
 
 /* Up to four instances are narrow: a share of a slot is one byte, and several gates share a byte on
  * the wire. A lone hash spends its time in these loops, between rounds that wait for it. */

@@ -1,6 +1,6 @@
 #include "mpcd/binary/gates.h"
 
-#include "mpcd/binary/planes.h"
+#include "mpcd/binary/rounds.h"
 
 static struct shared as_plane(struct run *run, struct secret x)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mpcd/binary/claim.h"
+#include "mpcd/binary/rounds.h"
 
 /* Widths, in bytes of 8 vectors. A small need makes more than it uses, so that lone blocks seldom
  * pay for the two rounds. */

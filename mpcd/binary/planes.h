@@ -1,5 +1,5 @@
 /*
- * Bitsliced values, and the engine's operations on them.
+ * Bitsliced values, and the engine's local operations on them.
  *
  * A value has `planes` planes of `width` bytes, so 8 * width lanes. k planes in a row are one
  * element of GF(2^k) in each lane. Replicated, additive and public values are different types.
@@ -35,6 +35,12 @@ _Static_assert(VECTOR_BYTES % CELL_BYTES == 0, "a stride has whole cells");
 static inline size_t stride_of(size_t width)
 {
     return round_up(width, VECTOR_BYTES);
+}
+
+/* The bytes that so many planes take in memory. */
+static inline size_t extent(size_t planes, size_t width)
+{
+    return planes * stride_of(width);
 }
 
 /* A view of some of the planes of x. */
@@ -79,20 +85,5 @@ void add_constant(const struct run *run, struct shared x, uint64_t constant);
 /* Local products: of each element of x with the same element of y, or with every element of y. */
 struct additive local_mul(struct run *run, enum field field, struct shared x, struct shared y);
 struct additive local_tensor(struct run *run, enum field field, struct shared x, struct shared y);
-
-/*
- * One round each. A cheating peer can add an error to the result of either, so the caller must
- * cover it with a claim(); verify() refuses a run in which it has not. What is opened must be
- * under a fresh uniform mask (rule 3). Each uses x up.
- */
-struct shared reshare(struct run *run, struct additive x);
-struct clear open_additive(struct run *run, struct additive x);
-
-/* One round. Opens a masked value unverified: a wrong share shows when the views are compared. */
-struct clear open_shared(struct run *run, struct shared x);
-
-/* One round each, and claimed: x y element by element, and one plane times every plane of y. */
-struct shared mul(struct run *run, enum field field, struct shared x, struct shared y);
-struct shared bit_mul(struct run *run, struct shared bit, struct shared y);
 
 #endif

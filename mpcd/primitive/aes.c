@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+#include "mpcd/binary/rounds.h"
 #include "mpcd/primitive/groups.h"
 
 /* Neighbouring blocks under one key. */

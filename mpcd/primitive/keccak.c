@@ -2,7 +2,7 @@
 #include "mpcd/primitive/keccak.h"
 
 #include "mpcd/binary/check.h"
-#include "mpcd/binary/planes.h"
+#include "mpcd/binary/rounds.h"
 
 #define ROUNDS 24
 #define LANES 25

@@ -2,6 +2,7 @@
 
 #include "mpcd/binary/claim.h"
 #include "mpcd/binary/one_hot.h"
+#include "mpcd/binary/rounds.h"
 #include "mpcd/primitive/sbox_constants.h"
 
 /* The widest layers for which auto takes a lookup: 16 blocks, and 128 if the pool has the vectors.

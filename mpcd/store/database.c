@@ -1,4 +1,6 @@
 /* The schema, and the ways to open a database. */
+#include "mpcd/store/database.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

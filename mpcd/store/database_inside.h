@@ -6,7 +6,7 @@
 #include <sqlite3.h>
 #include <stdatomic.h>
 
-#include "mpcd/store/database.h"
+#include "proto/text.h"
 
 /* How long a write waits for another process's. */
 #define BUSY_TIMEOUT_MS 2000

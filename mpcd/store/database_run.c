@@ -1,4 +1,5 @@
 /* Running SQL. */
+#include "mpcd/store/database.h"
 #include "mpcd/store/database_inside.h"
 
 symphony_status database_found_damage(struct database *database)

@@ -5,6 +5,7 @@
 #include "mpcd/binary/claim.h"
 #include "mpcd/binary/dot.h"
 #include "mpcd/binary/one_hot.h"
+#include "mpcd/binary/rounds.h"
 #include "mpcd/primitive/sbox.h"
 #include "tests/support/ring.h"
 

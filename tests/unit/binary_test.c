@@ -3,6 +3,7 @@
 #include "mpcd/binary/dot.h"
 #include "mpcd/binary/gates.h"
 #include "mpcd/binary/one_hot.h"
+#include "mpcd/binary/rounds.h"
 #include "tests/support/ring.h"
 
 #define PAIRS 65536

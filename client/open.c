@@ -1,0 +1,121 @@
+/* Opening and closing a client: finding and reading client.conf. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client/session.h"
+
+#define SYSTEM_CONFIG "/etc/symphony/client.conf"
+#define DEFAULT_TIMEOUT_SECONDS 8
+#define MAX_TIMEOUT_SECONDS 3600
+
+struct reading {
+    symphony_client *client;
+    char identity[PATH_MAX];
+};
+
+static symphony_status visit(void *context, const struct ini_line *line)
+{
+    struct reading *reading = context;
+    symphony_client *client = reading->client;
+    uint64_t seconds = 0;
+
+    if (ini_section_is(line, "party"))
+        return cluster_visit(&client->cluster, line);
+    if (!ini_section_is(line, "client") || line->label[0])
+        return ini_unknown_section(line, "[client] and [party 0] to [party 2]");
+    if (!line->key)
+        return SYMPHONY_OK;
+    if (ini_key_is(line, "identity"))
+        return ini_path(line, reading->identity);
+    if (ini_key_is(line, "token")) {
+        snprintf(client->token, sizeof client->token, "%s", line->value);
+        return name_check("token", line->value);
+    }
+    if (ini_key_is(line, "timeout")) {
+        TRY(parse_number(line->value, 1, MAX_TIMEOUT_SECONDS, &seconds));
+        client->timeout_ms = (int)seconds * 1000;
+        return SYMPHONY_OK;
+    }
+    return ini_unknown_key(line, "identity, token and timeout");
+}
+
+static symphony_status read_config(symphony_client *client, const char *path)
+{
+    struct reading reading = {.client = client};
+
+    strcpy(client->token, DEFAULT_TOKEN);
+    client->timeout_ms = DEFAULT_TIMEOUT_SECONDS * 1000;
+    TRY(ini_read(path, NULL, visit, &reading));
+    if (!reading.identity[0])
+        return fail(SYMPHONY_E_CONFIG, "%s: [client] needs a line 'identity = FILE'", path);
+    TRY(cluster_complete(&client->cluster, path));
+    return identity_read(reading.identity, &client->identity);
+}
+
+static symphony_status find_config(symphony_client *client)
+{
+    /* A set-uid program must not take its cluster from whoever starts it. */
+    const char *named = secure_getenv("SYMPHONY_CONFIG"), *home = secure_getenv("HOME");
+    char own[PATH_MAX] = "";
+
+    if (named && *named)
+        return read_config(client, named);
+    if (home && *home)
+        snprintf(own, sizeof own, "%s/.config/symphony/client.conf", home);
+    if (access(own, F_OK) == 0)
+        return read_config(client, own);
+    if (access(SYSTEM_CONFIG, F_OK) == 0)
+        return read_config(client, SYSTEM_CONFIG);
+    return fail(SYMPHONY_E_CONFIG,
+                "no cluster is configured: set SYMPHONY_CONFIG to a client.conf, or put one in "
+                "~/.config/symphony or /etc/symphony; `symphony dev up DIR` makes one to try");
+}
+
+symphony_status symphony_open(const char *path, symphony_client **client)
+{
+    NEEDS(client);
+    *client = NULL;
+    if (sodium_init() < 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot start libsodium");
+
+    symphony_client *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return out_of_memory();
+
+    randombytes_buf(opened->nonce, sizeof opened->nonce);
+    symphony_status status = path ? read_config(opened, path) : find_config(opened);
+    if (status == SYMPHONY_OK)
+        *client = opened;
+    else
+        symphony_close(opened);
+    return status;
+}
+
+symphony_status symphony_open_token(const symphony_client *client, const char *token,
+                                    symphony_client **other)
+{
+    NEEDS(other);
+    *other = NULL;
+    NEEDS(client && token);
+    TRY(name_check("token", token));
+    if (!(*other = calloc(1, sizeof **other)))
+        return out_of_memory();
+    (*other)->cluster = client->cluster;
+    (*other)->identity = client->identity;
+    (*other)->timeout_ms = client->timeout_ms;
+    snprintf((*other)->token, sizeof(*other)->token, "%s", token);
+    randombytes_buf((*other)->nonce, sizeof(*other)->nonce);
+    return SYMPHONY_OK;
+}
+
+void symphony_close(symphony_client *client)
+{
+    if (!client)
+        return;
+    for (size_t i = 0; i < IDLE_SESSIONS; i++)
+        session_free(client->idle[i]);
+    sodium_memzero(client, sizeof *client);
+    free(client);
+}
