@@ -1,5 +1,6 @@
 set(SYMPHONY_VECTORS ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH "The public test vectors")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_directory_properties(PROPERTIES TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/sample.cmake)
 
 sources_of(support_sources tests/support)
 list(FILTER support_sources EXCLUDE REGEX "/main\\.c$")
@@ -40,6 +41,16 @@ add_executable(cheating_mpcd ${cheater_sources} ${PROJECT_SOURCE_DIR}/mpcd/main.
 target_link_libraries(cheating_mpcd PRIVATE control PkgConfig::SYSTEMD)
 wrap(cheating_mpcd run_caught alarms_raise links_init batch_run queue_add queue_propose
   links_broadcast store_next_expired store_has_expired reply_result)
+
+# A daemon whose engine lays its planes out for registers of 64 bytes.
+sources_of(binary_sources mpcd/binary)
+sources_of(primitive_sources mpcd/primitive)
+if(NOT SYMPHONY_SANITIZER)
+  add_executable(wide_mpcd ${binary_sources} ${primitive_sources} ${PROJECT_SOURCE_DIR}/mpcd/main.c)
+  target_compile_options(wide_mpcd PRIVATE -DVECTOR_BYTES=64 -O1 -g0)
+  target_link_libraries(wide_mpcd PRIVATE control PkgConfig::SYSTEMD)
+  set_target_properties(wide_mpcd PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 add_library(leak_check OBJECT EXCLUDE_FROM_ALL programs/leak_check.c)
 wrap(leak_check _exit)
@@ -90,10 +101,11 @@ endforeach()
 
 # These drive three real daemons through the command and the library. Those without a label measure
 # memory, install the product, or load it into programs that a sanitizer cannot be put into.
-set(under_thread cheating control faults keeping limits pkcs11_calls soak)
-set(in_other_programs provider vtpm)
-set(under_address ${under_thread} ${in_other_programs} ciphers command crashes formats keys macs vectors)
-set(slowest cheating crashes deployment memory pkcs11_check vectors)
+set(under_thread cheating control faults keeping limits pkcs11_calls refresh soak store_care)
+set(in_other_programs provider provider_config vtpm vtpm_attributes vtpm_state)
+set(under_address ${under_thread} ${in_other_programs} ciphers command crashes export formats
+  gcm_limit keys macs reports rights text_input token_create vectors)
+set(slowest cheating crashes keeping limits macs pkcs11_check promises provider soak store_care)
 
 # A program that was built without ASan must have it preloaded before it loads one of our modules.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so

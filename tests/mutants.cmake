@@ -17,7 +17,8 @@ function(add_mutant name program test source)
       -DOUTPUT=${copy} -P ${CMAKE_CURRENT_SOURCE_DIR}/mutate.cmake
     DEPENDS ${PROJECT_SOURCE_DIR}/${source} ${copy}.cmake mutate.cmake)
   set_source_files_properties(${copy} PROPERTIES COMPILE_OPTIONS "-w;-O1;-g0")
-  add_executable(${name} ${copy})
+  add_executable(${name} EXCLUDE_FROM_ALL ${copy})
+  add_dependencies(mutants ${name})
   target_link_libraries(${name} PRIVATE ${program}_objects)
   target_link_options(${name} PRIVATE -s)
   set_target_properties(${name} PROPERTIES
@@ -29,7 +30,13 @@ function(add_mutant name program test source)
     add_test(NAME mutant_${name} COMMAND ${name})
     set_tests_properties(mutant_${name} PROPERTIES PASS_REGULAR_EXPRESSION ":[FE]:all:${test}:")
   endif()
+  set_tests_properties(mutant_${name} PROPERTIES FIXTURES_REQUIRED mutants)
 endfunction()
+
+# ctest builds them when one of them is to run, and alone, since some tests use the build folder.
+add_custom_target(mutants)
+add_test(NAME build_mutants COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target mutants)
+set_tests_properties(build_mutants PROPERTIES FIXTURES_SETUP mutants RUN_SERIAL ON COST 1000)
 
 set(ones "memset(scratch(run, 1 << 20), 1, 1 << 20)")
 

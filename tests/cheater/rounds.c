@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "tests/cheater/cheater.h"
+#include "tests/support/steps.h"
 
+#define MAX_STEPS 48
 #define KEPT_BYTES 4096
 #define DELAY_MS 200
 #define SILENCE_MS (PATIENCE_MS + 500)
@@ -20,7 +22,7 @@ static symphony_status (*_Atomic honest)(struct exchange *, enum step, const str
 static _Thread_local struct orders orders; /* for this run */
 static _Thread_local unsigned seen;
 static _Thread_local bool serves_clients;
-static _Thread_local uint8_t last_sent[STEP_OFFERS + 1][KEPT_BYTES];
+static _Thread_local uint8_t last_sent[MAX_STEPS][KEPT_BYTES];
 
 static symphony_status send_round(struct round *round)
 {
@@ -153,7 +155,8 @@ static conduct *conduct_for(const struct round *round)
         {"merge-clients", flatter},
     };
     bool has_offers = round->parcels[PREVIOUS].out_bytes + round->parcels[NEXT].out_bytes > 0;
-    bool repairs = round->step == STEP_INVENTORY || (round->step == STEP_OFFERS && has_offers);
+    bool repairs = class_of(round->step).stage == STAGE_REPAIRING &&
+                   (round->step != STEP_OFFERS || has_offers);
 
     if ((!serves_clients && !repairs) || round->step != orders.step || seen++ != orders.number)
         return NULL;
@@ -169,11 +172,12 @@ static symphony_status cheat(struct exchange *exchange, enum step step,
     struct round round = {exchange, step, {parcels[PREVIOUS], parcels[NEXT]}};
     const struct parcel *sent = &parcels[parcels[PREVIOUS].out ? PREVIOUS : NEXT];
 
+    require(step < MAX_STEPS);
     if (step == STEP_BEGIN) {
         orders = read_orders();
         seen = 0;
     }
-    if (serves_clients && step >= STEP_OPEN_BLINDED)
+    if (serves_clients && is_after_the_check(step))
         store_event();
 
     conduct *chosen = conduct_for(&round);

@@ -2,6 +2,7 @@
 #include "mpcd/ledger/mend.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/samples.h"
+#include "tests/support/steps.h"
 
 static struct samples samples;
 static struct reader errors;
@@ -41,7 +42,7 @@ void set_up(void)
 {
     samples_make(&samples);
     commit_anew();
-    for (unsigned step = STEP_BEGIN; step <= STEP_OFFERS; step++)
+    for (unsigned step = STEP_BEGIN; step < count_steps(); step++)
         for (size_t sample = 0; sample < samples.count; sample += 5)
             seed((uint8_t)step, (struct span){(const uint8_t[]){(uint8_t)sample, 0, 0, 1}, 4});
 }
@@ -50,7 +51,7 @@ void fuzz(struct reader input)
 {
     struct rig *rig = samples.rig;
 
-    spoiled = get_u8(&input) % (STEP_OFFERS + 1);
+    spoiled = get_u8(&input) % count_steps();
 
     const struct sample *sample = &samples.all[get_u8(&input) % samples.count];
     unsigned cheater = get_u8(&input) % PARTIES, lost = neighbour(cheater, NEXT);
@@ -59,7 +60,7 @@ void fuzz(struct reader input)
     errors = input;
     samples_reset(&samples);
     rig->ring.seats[cheater].conduct = add_errors;
-    if (spoiled < STEP_INVENTORY) {
+    if (class_of(spoiled).stage != STAGE_REPAIRING) {
         samples_ask(&samples, buffer_span(&sample->header), sample->input_bytes);
         return;
     }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tests/support/steps.h"
+
 /* A long batch repeats one round many times between its start and its check. */
 #define END_MESSAGES 60
 #define STRIDE 7
@@ -11,21 +13,11 @@ static struct {
     enum step step;
 } cheat;
 
-/* After these steps all has been computed and checked, so one party may end well while the other is
- * sent rubbish. */
-static bool is_after_the_check(enum step step)
-{
-    return step >= STEP_OPEN_BLINDED;
-}
-
 static void alter(struct parcel *parcel, enum step step, uint8_t *copy)
 {
     /* An error in a reshare is one in the cheater's own share too, or it would show too easily. */
-    bool reshares = step == STEP_RESHARE || step == STEP_GRAM || step == STEP_HALVE ||
-                    step == STEP_FOLD || step == STEP_MASK || step == STEP_BLIND ||
-                    step == STEP_RENEW;
-    uint8_t *bytes =
-        reshares ? (uint8_t *)parcel->out : memcpy(copy, parcel->out, parcel->out_bytes);
+    uint8_t *bytes = class_of(step).reshares ? (uint8_t *)parcel->out
+                                             : memcpy(copy, parcel->out, parcel->out_bytes);
 
     cheat.step = step;
     parcel->out = bytes;
@@ -76,6 +68,7 @@ static bool released(const struct rig *rig, unsigned party)
 
 static void judge(struct rig *rig, struct trial trial, unsigned cheater)
 {
+    enum stage stage = class_of(cheat.step).stage;
     bool noticed = false;
 
     for (unsigned side = 0; side < SIDES; side++) {
@@ -83,7 +76,7 @@ static void judge(struct rig *rig, struct trial trial, unsigned cheater)
         bool harmless = is_after_the_check(cheat.step);
 
         /* A statement that is altered can cause a rebuild, and nothing worse. */
-        harmless |= cheat.step <= STEP_AGREE && released(rig, neighbour(cheater, !side));
+        harmless |= stage == STAGE_AGREEING && released(rig, neighbour(cheater, !side));
         if (released(rig, party) && !harmless)
             ck_abort_msg(
                 "party %u released a result after party %u altered message %zu, of step %u", party,
@@ -92,7 +85,7 @@ static void judge(struct rig *rig, struct trial trial, unsigned cheater)
         if (trial.inspect)
             trial.inspect(rig, party, released(rig, party));
     }
-    if (!noticed && cheat.step > STEP_AGREE && cheat.step < STEP_ASK_CHANGES)
+    if (!noticed && stage != STAGE_AGREEING && stage != STAGE_SETTLING)
         ck_abort_msg("no alarm after party %u altered message %zu, of step %u", cheater,
                      cheat.target, cheat.step);
 }
@@ -110,11 +103,15 @@ static void compare_outputs(const struct rig *rig, const struct buffer *expected
     }
 }
 
-/* The parties take turns, and only both ends of a batch are altered in full. */
+/* The parties take turns, and only both ends of a batch are altered in full. STRIDE is
+ * prime to PARTIES, so for each party and message there is a sample that has both. */
 static bool is_in_sample(size_t target, size_t messages, unsigned cheater)
 {
-    return cheater == target % PARTIES &&
-           (target < END_MESSAGES || target + END_MESSAGES >= messages || target % STRIDE == 0);
+    const char *sample = getenv("SYMPHONY_SAMPLE");
+    size_t shifted = target + strtoul(sample ? sample : "0", NULL, 16) % (PARTIES * (size_t)STRIDE);
+
+    return cheater == shifted % PARTIES &&
+           (target < END_MESSAGES || target + END_MESSAGES >= messages || shifted % STRIDE == 0);
 }
 
 void alter_every_message(struct rig *rig, struct trial trial)

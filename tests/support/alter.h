@@ -14,7 +14,7 @@ struct trial {
 
 /*
  * For the batch that has been asked for, and that the caller has seen to be right when honest.
- * Without SYMPHONY_TEST_ALL it tries a sample.
+ * Without SYMPHONY_TEST_ALL it tries the sample that SYMPHONY_SAMPLE names.
  */
 void alter_every_message(struct rig *rig, struct trial trial);
 

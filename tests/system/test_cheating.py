@@ -177,7 +177,7 @@ def test_silence_and_messages_out_of_order_end_in_an_error_in_time():
     ]
     cases += [("reorder", step, work, 0) for step, work in COMPUTATION]
     cases += [("reorder", step, "create", 0) for step in CHANGE[:4]]
-    cases = sample([(party, *case) for party in range(3) for case in cases], 4)
+    cases = [(party, *case) for case in cases for party in sample(range(3), 3, case)]
     with ThreadPoolExecutor(6 if SANITIZED else 16) as pool:
         for done in [pool.submit(try_one, *case) for case in cases]:
             done.result()

@@ -1,6 +1,5 @@
 """Each daemon is killed, or its disk fills, at every event of every change to the store."""
 
-import itertools
 import os
 import subprocess
 from pathlib import Path
@@ -10,6 +9,7 @@ import pytest
 from cheater import Cheater
 from cluster import MPCD, eventually
 from library import Client, Failure, KeySpec, S, c, call
+from sampling import sample_of_all_numbers
 
 VALUE = os.urandom(16)
 TAG = oracle.tag("cmac", VALUE, b"")
@@ -99,7 +99,7 @@ def test_no_acknowledged_change_is_lost_and_the_stores_agree(own_cluster, fault,
 
     with Cheater(cluster, party) as victim, Client(cluster) as client:
         changes = Changes(cluster, client)
-        for event in itertools.count():
+        for event in sample_of_all_numbers(3, (fault, change)):
             make, is_made = getattr(changes, change)()
             with victim.doing(fault, 0, event):
                 acknowledged = succeeds(make)

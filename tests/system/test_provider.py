@@ -42,6 +42,15 @@ def refs(cluster):
     return import_keys(cluster)
 
 
+def needs_openssl(release):
+    missing = not (BUILD / f"openssl-{release}/symphony/evp_user").exists()
+    reason = f"there is no OpenSSL {release}: scripts/test needs micromamba for it"
+    return pytest.param(release, marks=pytest.mark.skipif(missing, reason=reason))
+
+
+RELEASES = ["system", needs_openssl("3.5"), needs_openssl("4.0")]
+
+
 class OpenSSL:
     """One release: as it comes, with the provider loaded, and with the provider preferred."""
 
@@ -82,7 +91,7 @@ class OpenSSL:
         return expected
 
 
-@pytest.fixture(params=["system", "3.5", "4.0"])
+@pytest.fixture(params=RELEASES)
 def openssl(cluster, request):
     return OpenSSL(cluster, request.param)
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from test_provider import MODULES, VALUE, OpenSSL, import_keys
+from test_provider import MODULES, RELEASES, VALUE, OpenSSL, import_keys
 
 SYSTEM = """
 openssl_conf = {init}
@@ -31,7 +31,7 @@ def ref(cluster):
     return import_keys(cluster)["aes"]
 
 
-@pytest.fixture(params=["system", "3.5", "4.0"])
+@pytest.fixture(params=RELEASES)
 def on_system(cluster, tmp_path, request):
     """Gives an OpenSSL whose symphony.cnf includes this text as the system's configuration."""
 

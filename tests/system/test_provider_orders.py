@@ -9,7 +9,7 @@ import oracle
 import pytest
 from cluster import BUILD, run
 from sampling import EVERYTHING
-from test_provider import VALUE, OpenSSL, import_keys
+from test_provider import RELEASES, VALUE, OpenSSL, import_keys
 
 GCM_CALLS = (
     "init, init key, init iv, init key iv2, init encrypt, init decrypt, init ordinary, ivlen 12, "
@@ -57,7 +57,7 @@ def refs(cluster):
     return import_keys(cluster) | {"fresh": cluster("key", "ref", "fresh").decode().strip()}
 
 
-@pytest.fixture(params=["system", "3.5", "4.0"])
+@pytest.fixture(params=RELEASES)
 def compare(cluster, refs, request):
     """Holds the orders against OpenSSL's own code, and gives what was refused in each."""
     env, library = OpenSSL(cluster, request.param).preferring, "libcrypto.so.3"

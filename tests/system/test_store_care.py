@@ -1,6 +1,5 @@
 """Damaged pages, full disks, what lingers in the store's files, and what the operator is shown."""
 
-import itertools
 import re
 import sqlite3
 
@@ -8,7 +7,7 @@ import pytest
 from cheater import Cheater
 from cluster import eventually
 from library import Client, Failure, S, call
-from sampling import EVERYTHING
+from sampling import EVERYTHING, sample_of_all_numbers
 from stores import (
     PAGE,
     TAG,
@@ -92,7 +91,7 @@ def test_a_daemon_that_has_lost_a_page_of_rows_is_not_healthy(own_cluster, table
 def test_a_disk_that_fills_during_a_change_stops_no_other_key_and_is_named(own_cluster, party):
     cluster, kept, refusals = own_cluster, own_cluster.load(VALUE), 0
     with Cheater(cluster, party) as victim, Client(cluster) as client:
-        for event in itertools.count(0, 1 if EVERYTHING else 3):
+        for event in sample_of_all_numbers(3):
             client.store(name := f"k{event}", VALUE)
             key = client.open(name)
             with victim.doing("fill-disk", 0, event):

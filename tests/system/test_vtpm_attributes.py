@@ -10,7 +10,7 @@ import itertools
 from dataclasses import dataclass
 
 import pytest
-from sampling import EVERYTHING
+from sampling import EVERYTHING, dice
 from tpms import (
     CC,
     DECRYPT,
@@ -419,7 +419,10 @@ def sampled(stock, way, rng):
     everything, chosen = list(cases(rng)), {}
     if EVERYTHING:
         return everything
-    for case in rng.sample(everything, 120):
+    dice(way).shuffle(everything)
+    for count, case in enumerate(everything):
+        if count >= 120 and any(isinstance(reason, tuple) for reason in chosen):
+            break  # one that is not refused is among them
         purpose = case.kind, case.attributes & (RESTRICTED | DECRYPT | SIGN)
         chosen.setdefault(refusal_of(stock, way, case) or purpose, case)
     return chosen.values()
