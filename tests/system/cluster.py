@@ -36,8 +36,13 @@ def eventually(condition, seconds=30):
 
 
 class Cluster:
-    def __init__(self, folder):
-        self.folder = folder
+    """`build` is the folder whose programs start the daemons and talk to them."""
+
+    def __init__(self, folder, build=BUILD):
+        self.folder, self.build = folder, build
+        self.symphony, self.mpcd, self.mpcctl = (
+            build / "bin" / name for name in ("symphony", "mpcd", "mpcctl")
+        )
         self.config = folder / "client.conf"
         self.names, self.lines = 0, b""
 
@@ -46,13 +51,13 @@ class Cluster:
         return {**os.environ, "SYMPHONY_CONFIG": str(self.config)}
 
     def __call__(self, *words, **options):
-        return run(SYMPHONY, *words, **{"env": self.env, **options})
+        return run(self.symphony, *words, **{"env": self.env, **options})
 
     def control(self, party, *words, **options):
-        return run(MPCCTL, *words, "-c", self.file(party, "mpcd.conf"), **options)
+        return run(self.mpcctl, *words, "-c", self.file(party, "mpcd.conf"), **options)
 
     def start(self, *words, **options):
-        return subprocess.Popen([SYMPHONY, *map(str, words)], env=self.env, **options)
+        return subprocess.Popen([self.symphony, *map(str, words)], env=self.env, **options)
 
     def up(self):
         self("dev", "up", self.folder)
@@ -75,7 +80,9 @@ class Cluster:
         eventually(lambda: self.status()[party]["state"] == "down")
 
     def status(self):
-        done = subprocess.run([SYMPHONY, "status", "--json"], env=self.env, capture_output=True)
+        done = subprocess.run(
+            [self.symphony, "status", "--json"], env=self.env, capture_output=True
+        )
         return json.loads(done.stdout)
 
     def await_service(self):
@@ -85,21 +92,23 @@ class Cluster:
         """Returns their epochs, once they have been compared."""
 
         def report(party):
-            command = [MPCCTL, "status", "-c", self.file(party, "mpcd.conf")]
+            command = [self.mpcctl, "status", "-c", self.file(party, "mpcd.conf")]
             return subprocess.run(command, capture_output=True, text=True).stdout
 
         eventually(lambda: all(re.search("store +(in step|differs)", report(p)) for p in range(3)))
         return {re.search(r"epoch +(\w+)", report(party))[1] for party in range(3)}
 
     def fingerprint(self):
-        doctor = subprocess.run([SYMPHONY, "doctor"], env=self.env, capture_output=True, text=True)
+        doctor = subprocess.run(
+            [self.symphony, "doctor"], env=self.env, capture_output=True, text=True
+        )
         return re.search(r"Its cluster is (\S+)", doctor.stdout)[1]
 
     def spawn(self, party):
         """Starts one daemon, and waits for nothing."""
         with self.file(party, "mpcd.log").open("ab") as log:
             subprocess.run(
-                ["setsid", "--fork", MPCD, "-c", self.file(party, "mpcd.conf")], stderr=log
+                ["setsid", "--fork", self.mpcd, "-c", self.file(party, "mpcd.conf")], stderr=log
             )
 
     def new_client(self, folder):

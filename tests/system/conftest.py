@@ -5,20 +5,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from cluster import Cluster
+from cluster import BUILD, Cluster
 from library import Client
-from sampling import out_of_turn
+from release import built_release
+from sampling import SAMPLE, out_of_turn
 
 CTEST_SKIPPED = 77
 LOG_LINES = 20
 
 
 @contextmanager
-def running_cluster():
+def running_cluster(build=BUILD):
     # Stores wait for the disk at every change, so they go to memory where there is such a place.
     memory = Path("/dev/shm")
     folder = Path(tempfile.mkdtemp(prefix="symphony-", dir=memory if memory.is_dir() else None))
-    cluster = Cluster(folder)
+    cluster = Cluster(folder, build)
     try:
         cluster.up()
         yield cluster
@@ -40,6 +41,19 @@ def own_cluster():
     """For a test that stops daemons or changes their files."""
     with running_cluster() as own:
         yield own
+
+
+@pytest.fixture(scope="session")
+def release():
+    """The build folder of the release, with its programs, libraries and headers."""
+    return built_release()
+
+
+@pytest.fixture
+def released_cluster(release):
+    """The release's daemons and commands. holdings.py fills it, and release.py upgrades it."""
+    with running_cluster(release) as released:
+        yield released
 
 
 @pytest.fixture
@@ -73,6 +87,10 @@ def pytest_runtest_makereport(item):
             for log in sorted(cluster.folder.glob("party*/mpcd.log")):
                 lines = log.read_text(errors="replace").splitlines()[-LOG_LINES:]
                 report.sections.append((f"log of {log.parent.name}", "\n".join(lines)))
+
+
+def pytest_terminal_summary(terminalreporter):
+    terminalreporter.write_line(f"SYMPHONY_SAMPLE={SAMPLE}")
 
 
 def pytest_sessionfinish(session, exitstatus):

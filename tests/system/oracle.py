@@ -76,5 +76,16 @@ def cshake_256(function, key, data, length):
     return run("openssl", "dgst", "-keccak-kmac-256", "-binary", "-xoflen", length, data=absorbed)
 
 
+def tweaked_wrap(root, wrap_class, kind, tweak, value):
+    """By docs/formats.md."""
+    length = len(value)
+    for step in range(10):
+        read = 0xF0 if step % 2 else 0x0F
+        context = bytes([4, step, wrap_class, kind, *divmod(length, 256), len(tweak)]) + tweak
+        mask = cshake_256(b"Symphony", root, context + bytes(b & read for b in value), length)
+        value = bytes(byte ^ (bits & ~read) for byte, bits in zip(value, mask))
+    return value
+
+
 def long_kmac_256(key, data, length):
     return cshake_256(b"KMAC", key, data + (8 * length).to_bytes(3, "big") + b"\3", length)

@@ -68,12 +68,7 @@ def test_the_tweaked_wrap_is_as_documented(client, rng, length):
     root_value, value = rng.randbytes(32), rng.randbytes(length)
     root = client.load(root_value, "secret", usages=S.WRAP | S.UNWRAP)
     tweak = {"wrap_class": S.WRAPPED_DATA, "type": S.KEY_SECRET, "tweak": b"abc"}
-    expected = value
-    for step in range(10):
-        read = 0xF0 if step % 2 else 0x0F
-        context = bytes([step, S.WRAPPED_DATA, S.KEY_SECRET, *divmod(length, 256), 3]) + b"abc"
-        mask = prf(root_value, 4, context + bytes(byte & read for byte in expected), length)
-        expected = bytes(byte ^ (bits & ~read) for byte, bits in zip(expected, mask))
+    expected = oracle.tweaked_wrap(root_value, S.WRAPPED_DATA, S.KEY_SECRET, b"abc", value)
     assert client.tweaked_wrap(root, S.WRAP, value, **tweak) == expected
     assert client.tweaked_wrap(root, S.UNWRAP, expected, **tweak) == value
 
