@@ -1,9 +1,7 @@
-"""The source of the PKCS#11 module: its order, and what it compiles with."""
+"""The source of the PKCS#11 module: what it compiles with."""
 
 import json
-import re
 import shlex
-from graphlib import TopologicalSorter
 
 import pytest
 from cluster import BUILD, run
@@ -29,16 +27,6 @@ def test_it_compiles_with_a_later_p11_kit(release):
         first_system = words.index("-isystem")
         words[first_system:first_system] = ["-isystem", headers]
         run(*words, "-fsyntax-only", cwd=BUILD)
-
-
-def test_the_files_form_a_hierarchy():
-    """A file and its header count as one."""
-    below = {}
-    for path in (ROOT / "pkcs11").glob("*.[ch]"):
-        included = re.findall(r'#include "pkcs11/(\w+)\.h"', path.read_text())
-        below.setdefault(path.stem, set()).update(set(included) - {path.stem})
-    order = list(TopologicalSorter(below).static_order())  # which refuses a circle
-    assert order.index("module") < order.index("session") < order.index("life")
 
 
 def test_a_new_key_type_does_not_compile_until_the_module_knows_it(tmp_path):

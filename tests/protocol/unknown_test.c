@@ -1,0 +1,129 @@
+/* What has no row is refused: a usage, a type of key, or a family of mechanisms. */
+#include "mpcd/primitive/evaluate.h"
+#include "tests/support/rig.h"
+
+#define UNKNOWN_TYPE 200
+
+static struct rig *rig;
+static struct object key;
+static const uint8_t ZEROS[2 * BLOCK_BYTES];
+
+static void set_up(void)
+{
+    rig = rig_new(NULL);
+    key = rig_import(rig, key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), ZEROS);
+}
+
+static struct errand *compute(const struct compute_header *header)
+{
+    struct errand *errand = ask_compute(rig, header, (struct piece){PIECE_LAST, BLOCK_BYTES},
+                                        (struct span){ZEROS, BLOCK_BYTES}, NULL);
+
+    rig_serve(rig);
+    return errand;
+}
+
+static void assert_refused_for(const struct errand *errand, const char *words)
+{
+    assert_refused(errand, SYMPHONY_E_USAGE);
+    for (unsigned party = 0; party < PARTIES; party++) {
+        struct span reply = buffer_span(&errand->replies[party]);
+
+        ck_assert_msg(memmem(reply.bytes, reply.length, words, strlen(words)), "no '%s'", words);
+    }
+}
+
+START_TEST(an_unknown_usage_is_refused)
+{
+    static const uint32_t unknown[] = {0, SYMPHONY_ENCRYPT | SYMPHONY_DECRYPT, 1 << 15};
+    struct compute_header header = header_for(&key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
+    struct mechanism claims_all = *header.mechanism;
+
+    output_of(compute(&header));
+    claims_all.usages = UINT32_MAX;
+    header.mechanism = &claims_all;
+    for (size_t i = 0; i < COUNT_OF(unknown); i++) {
+        header.usage = unknown[i];
+        ck_fails(compute_header_check(&header), SYMPHONY_E_USAGE, "with the usage");
+        assert_refused(compute(&header), SYMPHONY_E_USAGE);
+    }
+}
+END_TEST
+
+/* As a later release might have left it. */
+static void give_the_key_an_unknown_type(struct record records[PARTIES])
+{
+    for (unsigned party = 0; party < PARTIES; party++) {
+        ck_ok(store_get(&rig->hosts[party].store, key.id, &records[party]));
+        records[party].object.rules.type = UNKNOWN_TYPE;
+        ck_ok(store_install(&rig->hosts[party].store, &records[party], 1));
+    }
+}
+
+START_TEST(a_stored_key_of_an_unknown_type_is_not_used)
+{
+    struct compute_header header = header_for(&key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
+    struct record records[PARTIES];
+
+    give_the_key_an_unknown_type(records);
+    assert_refused_for(compute(&header), "a type that this release does not know");
+}
+END_TEST
+
+START_TEST(a_stored_key_of_an_unknown_type_keeps_its_shares_in_a_refresh)
+{
+    struct record before[PARTIES], after;
+    struct buffer header = {0};
+
+    give_the_key_an_unknown_type(before);
+    put_u8(&header, OPERATION_REFRESH);
+    put_bytes(&header, ZEROS, ID_BYTES + 1);
+
+    struct errand *errand = ask(rig, &header, (struct span){0}, NULL);
+    rig_serve(rig);
+    assert_refused_for(errand, "a type that this release does not know");
+    for (unsigned party = 0; party < PARTIES; party++) {
+        ck_ok(store_get(&rig->hosts[party].store, key.id, &after));
+        for (unsigned side = 0; side < SIDES; side++)
+            ck_assert_mem_eq(after.shares[side], before[party].shares[side], key.rules.bytes);
+    }
+}
+END_TEST
+
+START_TEST(a_family_without_a_row_takes_no_request)
+{
+    static const enum family without[] = {0, FAMILY_KDF, FAMILY_KEY_WRAP};
+    struct compute_header header = header_for(&key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
+    struct mechanism novel = *header.mechanism;
+    struct piece piece = {PIECE_LAST, BLOCK_BYTES};
+    struct layout layout;
+
+    header.mechanism = &novel;
+    ck_ok(compute_header_check(&header));
+    ck_assert(layout_of(&header, &piece, &layout));
+    for (size_t i = 0; i < COUNT_OF(without); i++) {
+        novel.family = without[i];
+        ck_fails(compute_header_check(&header), SYMPHONY_E_USAGE, "cannot be used here");
+        ck_assert(!layout_of(&header, &piece, &layout));
+    }
+}
+END_TEST
+
+START_TEST(a_family_without_a_row_stops_the_process_before_it_gets_a_key)
+{
+    struct compute_header header = header_for(&key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
+
+    key_use_of(&rig->ring.seats[0].run, FAMILY_KDF, &header, (struct secret){0}, 0);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, NULL);
+    tcase_add_test(tests, an_unknown_usage_is_refused);
+    tcase_add_test(tests, a_stored_key_of_an_unknown_type_is_not_used);
+    tcase_add_test(tests, a_stored_key_of_an_unknown_type_keeps_its_shares_in_a_refresh);
+    tcase_add_test(tests, a_family_without_a_row_takes_no_request);
+    tcase_add_test_raise_signal(
+        tests, a_family_without_a_row_stops_the_process_before_it_gets_a_key, SIGABRT);
+}
