@@ -43,7 +43,7 @@ static void use_policy(const char *path)
         return;
     policy_allows(policy, client, RIGHT_MAC, "t", "abc");
     policy_count_request(policy, client);
-    policy_charge(policy, client, 1, 1000);
+    policy_charge(policy, client, (struct charge){1, 1000});
     put_grants(&grants, policy, client);
     buffer_free(&grants);
     policy_free(policy);
