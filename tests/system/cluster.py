@@ -36,8 +36,13 @@ def eventually(condition, seconds=30):
 
 
 class Cluster:
-    def __init__(self, folder, parties=3):
-        self.folder = folder
+    """`build` is the folder whose programs start the daemons and talk to them."""
+
+    def __init__(self, folder, build=BUILD, parties=3):
+        self.folder, self.build = folder, build
+        self.symphony, self.mpcd, self.mpcctl = (
+            build / "bin" / name for name in ("symphony", "mpcd", "mpcctl")
+        )
         self.parties = range(parties)
         self.config = folder / "client.conf"
         self.names, self.lines = 0, b""
@@ -47,13 +52,13 @@ class Cluster:
         return {**os.environ, "SYMPHONY_CONFIG": str(self.config)}
 
     def __call__(self, *words, **options):
-        return run(SYMPHONY, *words, **{"env": self.env, **options})
+        return run(self.symphony, *words, **{"env": self.env, **options})
 
     def control(self, party, *words, **options):
-        return run(MPCCTL, *words, "-c", self.file(party, "mpcd.conf"), **options)
+        return run(self.mpcctl, *words, "-c", self.file(party, "mpcd.conf"), **options)
 
     def start(self, *words, **options):
-        return subprocess.Popen([SYMPHONY, *map(str, words)], env=self.env, **options)
+        return subprocess.Popen([self.symphony, *map(str, words)], env=self.env, **options)
 
     def up(self):
         size = [] if len(self.parties) == 3 else ["--parties", len(self.parties)]
@@ -77,7 +82,9 @@ class Cluster:
         eventually(lambda: self.status()[party]["state"] == "down")
 
     def status(self):
-        done = subprocess.run([SYMPHONY, "status", "--json"], env=self.env, capture_output=True)
+        done = subprocess.run(
+            [self.symphony, "status", "--json"], env=self.env, capture_output=True
+        )
         return json.loads(done.stdout)
 
     def await_service(self):
@@ -88,7 +95,7 @@ class Cluster:
 
     def report(self, party):
         """What `mpcctl status` prints, whether or not the party serves."""
-        command = [MPCCTL, "status", "-c", self.file(party, "mpcd.conf")]
+        command = [self.mpcctl, "status", "-c", self.file(party, "mpcd.conf")]
         return subprocess.run(command, capture_output=True, text=True).stdout
 
     def await_stores(self, parties=None):
@@ -104,14 +111,16 @@ class Cluster:
         return {re.search(r"epoch +(\w+)", report)[1] for report in reports}
 
     def fingerprint(self):
-        doctor = subprocess.run([SYMPHONY, "doctor"], env=self.env, capture_output=True, text=True)
+        doctor = subprocess.run(
+            [self.symphony, "doctor"], env=self.env, capture_output=True, text=True
+        )
         return re.search(r"Its cluster is (\S+)", doctor.stdout)[1]
 
     def spawn(self, party):
         """Starts one daemon, and waits for nothing."""
         with self.file(party, "mpcd.log").open("ab") as log:
             subprocess.run(
-                ["setsid", "--fork", MPCD, "-c", self.file(party, "mpcd.conf")], stderr=log
+                ["setsid", "--fork", self.mpcd, "-c", self.file(party, "mpcd.conf")], stderr=log
             )
 
     def new_client(self, folder):
