@@ -48,8 +48,8 @@
 #ifndef STARTS_FROM_OLDER
 #define STARTS_FROM_OLDER 0 /* A host signs a start whose table is older than its own. */
 #endif
-#ifndef APPLIES_AFTER_START
-#define APPLIES_AFTER_START 0 /* It takes a table of an earlier term than a start that it signed. */
+#ifndef REPORTS_AFTER_START
+#define REPORTS_AFTER_START 0 /* It reports a table that it took after signing a later start. */
 #endif
 #ifndef FORGETS_BLOCK
 #define FORGETS_BLOCK 0 /* A restart loses that it signed a block. */
@@ -213,9 +213,8 @@ inline sign_block() {
 
 /* ---- Signing a start ----
  *
- * The signers are the members in the term of the table that the start names. A host fetches that
- * table, but keeps it aside until the start is complete. A host that the start leaves out does not
- * count, so a replacement needs all three who stay.
+ * The signers are the members in the term of the table that the start names. A host that the start
+ * leaves out does not count, so a replacement needs all three who stay.
  */
 
 #define MAY_START(h, t, term, replaces)                                                            \
@@ -258,11 +257,12 @@ inline sign_start() {
  *
  * Applying a block, switching to a complete start, catching up and joining are all this one step:
  * a host moves on to a newer table that a quorum has signed. It stores it, and then reports it.
+ * A host that has signed a start for a later term still catches up, or it could never agree with
+ * the others on the next start. But it reports nothing, since that start may undo the table.
  */
 
-#define MAY_TAKE(h, t)                                                                             \
-    (MEMBER(h, replaced[TERM(t)]) && AGE(t) > AGE(host[h].table) &&                                \
-     (TERM(t) >= host[h].promised || APPLIES_AFTER_START))
+#define MAY_TAKE(h, t) (MEMBER(h, replaced[TERM(t)]) && AGE(t) > AGE(host[h].table))
+#define MAY_REPORT(h, term) ((term) >= host[h].promised || REPORTS_AFTER_START)
 
 inline take_table() {
     printf("host %d takes chain %d of term %d\n", who, CHAIN(which), TERM(which));
@@ -270,8 +270,12 @@ inline take_table() {
     ME.promised = (MY_TERM > ME.promised -> MY_TERM : ME.promised);
     ME.signed_next = false;
     ME.old_is_gone = ME.old_is_gone || replaced[MY_TERM];
-    ME.reached[MY_TERM] = HEIGHT(MY_CHAIN);
-    acknowledge()
+    if
+    :: MAY_REPORT(who, MY_TERM) ->
+        ME.reached[MY_TERM] = HEIGHT(MY_CHAIN);
+        acknowledge()
+    :: else
+    fi
 }
 
 /* ---- Acknowledging: a quorum has reported this height in this host's term ----
@@ -321,8 +325,9 @@ inline restart() {
  */
 
 #define MAY_YET_SIGN(h, t)                                                                         \
-    (MAY_TAKE(h, t) && !(host[h].signed_next && AGE(host[h].table) + 1 == AGE(t)))
-#define MAY_YET_REPORT(h, term) MAY_TAKE(h, TABLE(term, CHAINS - 1))
+    (MAY_TAKE(h, t) && host[h].promised <= TERM(t) &&                                              \
+     !(host[h].signed_next && AGE(host[h].table) + 1 == AGE(t)))
+#define MAY_YET_REPORT(h, term) (MAY_REPORT(h, term) && MAY_TAKE(h, TABLE(term, CHAINS - 1)))
 #define MAY_YET_NAME(h, t)                                                                         \
     (MAY_START(h, t, TERMS - 1, false) || (REPLACE && MAY_START(h, t, TERMS - 1, true)))
 /* For the start with the index j, which undoes START(). */

@@ -62,7 +62,7 @@ EITHER = f"{FORKED}|{LOST}"
     [
         ("QUORUM=2", EITHER),
         ("STARTS_FROM_OLDER", LOST),
-        ("APPLIES_AFTER_START", LOST),
+        ("REPORTS_AFTER_START", LOST),
         ("FORGETS_BLOCK", FORKED),
         ("FORGETS_START", EITHER),
         ("ACKNOWLEDGES_ALONE", LOST),
