@@ -1,6 +1,7 @@
 #include "mpcd/migrate/migration.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

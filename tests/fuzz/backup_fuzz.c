@@ -3,9 +3,10 @@
 #include <sodium.h>
 
 #include "mpcd/mpcctl/backup_format.h"
-#include "mpcd/store/store_write.h"
+#include "mpcd/store/shelves.h"
 #include "tests/fuzz/fuzz.h"
-#include "tests/support/rig.h"
+#include "tests/support/released_rows.h"
+#include "tests/support/test.h"
 
 #define START_1 "SYMBACK\1"
 #define START_2 "SYMBACK\2"
@@ -46,7 +47,7 @@ static symphony_status restore_rows(struct backup_reader *reader)
     ck_assert_uint_eq(reader->backup.host, 0);
     ck_ok(database_open_scratch(IN_MEMORY, &store));
 
-    symphony_status status = backup_read_rows(reader, tables_insert, store);
+    symphony_status status = backup_fill_store(reader, store);
     database_close(store);
     return status;
 }
@@ -75,31 +76,60 @@ static void sound_seed(enum kind kind, struct span contents)
     seed((uint8_t)kind, contents);
 }
 
-static void write_backup(struct buffer *file)
+/* Of a store in the middle of its migration, which has rows of both formats. */
+static void write_backup(struct buffer *file, const struct backup *backup)
 {
-    struct backup backup = {.identity = {party.secret, SECRET_BYTES},
-                            {key.secret, SECRET_BYTES},
-                            span_of_text("config"),
-                            span_of_text("policy")};
-    struct record record = {key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_GENERATED)};
+    struct dealt dealt = deal_released(1, 1, span_of_text("a value"));
+    struct buffer value = {0}, encoded = {0};
+    struct ledger_row row;
     struct store store;
 
-    memcpy(backup.cluster.members[0].public_key, party.public_key, PUBLIC_KEY_BYTES);
-    fingerprint = cluster_fingerprint(&backup.cluster);
-    ck_ok(store_open(&store, test_path("store"), key.secret, 0));
-    ck_ok(store_install(&store, &record, 1));
-    ck_ok(backup_write(&backup, store.database, key.public_key, append, file));
+    open_released_store(&store, "store", 0);
+    ck_ok(released_install(&store, dealt.of, 1));
+    ck_ok(record_row(&(struct record){dealt.of[0].object}, &value, &row));
+    put_ledger_row(&encoded, &row);
+
+    struct shelves shelves = {store.database, &store.key};
+    struct ledger_disk disk = shelves_disk(&shelves);
+    disk.begin(disk.context);
+    disk.put(disk.context, SHELF_ROWS, (struct span){row.key, sizeof row.key}, buffer_span(&encoded));
+    ck_ok(disk.end(disk.context, true));
+    ck_ok(backup_write(backup, store.database, key.public_key, append, file));
     store_close(&store);
+    buffer_free(&value);
+    buffer_free(&encoded);
+}
+
+static void put_box(struct buffer *box, const struct backup *backup, struct span image)
+{
+    put_u8(box, 0);
+    put_u64(box, 0);
+    put_text(box, "");
+    put_u64(box, 1);
+    FOR_EACH_HOST (host, backup->cluster.hosts)
+        put_bytes(box, backup->cluster.members[host].public_key, PUBLIC_KEY_BYTES);
+    append(box, backup->identity);
+    append(box, backup->store_key);
+    put_blob(box, backup->config);
+    put_blob(box, backup->policy);
+    put_blob(box, image);
 }
 
 void set_up(void)
 {
     static struct buffer file, image, box;
     static struct backup_reader reader;
+    struct backup backup = {.cluster.hosts = trio_hosts(FIRST_TRIO),
+                            .identity = {party.secret, SECRET_BYTES},
+                            {key.secret, SECRET_BYTES},
+                            span_of_text("config"),
+                            span_of_text("policy")};
 
     identity_complete(&key);
     identity_complete(&party);
-    write_backup(&file);
+    memcpy(backup.cluster.members[0].public_key, party.public_key, PUBLIC_KEY_BYTES);
+    fingerprint = cluster_fingerprint(&backup.cluster);
+    write_backup(&file, &backup);
     sound_seed(WHOLE_FILE, buffer_span(&file));
 
     FILE *in = fmemopen(file.bytes, file.length, "r");
@@ -108,8 +138,7 @@ void set_up(void)
     sound_seed(IN_STREAM, (struct span){reader.stream.plain, reader.stream.length});
 
     ck_ok(read_file(test_path("store"), SIZE_MAX / 4, &image));
-    append(&box, buffer_span(&reader.head));
-    put_blob(&box, buffer_span(&image));
+    put_box(&box, &backup, buffer_span(&image));
     sound_seed(IN_BOX, buffer_span(&box));
 }
 
