@@ -24,7 +24,7 @@ enum stage { STAGE_MENDING, STAGE_DRAWING, STAGE_MASKING, STAGE_FOUNDING, STAGE_
 
 /* What a party says at the start of a step. One party's word is enough for each. */
 enum {
-    SAYS_NEEDED = 1,  /* it had rows of version 1, and has no table */
+    SAYS_NEEDED = 1,  /* it has the tables of version 1, even if they are empty */
     SAYS_FOUNDED = 2, /* it has a table, which the ledger will pass on */
     SAYS_UNFIT = 4,   /* it can take no part for now */
     SAYS_UNSETTLED = 8,
@@ -33,7 +33,7 @@ enum {
 
 struct migration {
     struct host *host;
-    bool had_rows, has_tables;
+    bool has_tables; /* of version 1 */
 
     enum stage stage;
     int64_t again_at, drop_at;
@@ -235,7 +235,7 @@ static uint8_t what_we_say(struct migration *migration)
     if (is_founded(migration))
         return SAYS_FOUNDED;
 
-    uint8_t says = migration->had_rows ? SAYS_NEEDED : 0;
+    uint8_t says = migration->has_tables ? SAYS_NEEDED : 0;
     if (get_ready(migration, &changes) != SYMPHONY_OK)
         return says | SAYS_UNFIT;
     says |= changes.count > 0 ? SAYS_UNSETTLED : 0;
@@ -380,7 +380,7 @@ static symphony_status look_at_store(struct migration *migration)
     struct store *store = &migration->host->store;
 
     TRY(released_tables_exist(store->database, &migration->has_tables));
-    if (!migration->had_rows || is_founded(migration))
+    if (!migration->has_tables || is_founded(migration))
         return SYMPHONY_OK;
     if (released_carry_tries(store) != SYMPHONY_OK)
         log_line("cannot carry over the counts of wrong PINs yet: %s", failure_text());
@@ -390,11 +390,9 @@ static symphony_status look_at_store(struct migration *migration)
 
 symphony_status migration_open(struct host *host, struct migration **migration)
 {
-    bool has_rows = store_has_released_rows(&host->store);
-
     *migration = NULL;
     if (host->config->cluster.hosts != trio_hosts(FIRST_TRIO))
-        return has_rows
+        return store_has_released_rows(&host->store)
                    ? fail(SYMPHONY_E_CONFIG,
                           "the store %s has keys in format 1, which only its own three parties "
                           "can migrate: take all but [party 0] to [party 2] out of mpcd.conf",
@@ -402,7 +400,7 @@ symphony_status migration_open(struct host *host, struct migration **migration)
                    : SYMPHONY_OK;
     if (!(*migration = malloc(sizeof **migration)))
         return out_of_memory();
-    **migration = (struct migration){host, has_rows, .lock = PTHREAD_MUTEX_INITIALIZER};
+    **migration = (struct migration){host, .lock = PTHREAD_MUTEX_INITIALIZER};
     return look_at_store(*migration);
 }
 
