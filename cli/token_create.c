@@ -31,7 +31,7 @@ static symphony_status look_up(symphony_client *client, const char *name, struct
     if (!standing->has_officer_pin && standing->next_slot == 0)
         return fail(SYMPHONY_E_DENIED,
                     "this client may make no token: it needs the grant 'init on %s/*' from all "
-                    "three operators, and a free slot",
+                    "operators, and a free slot",
                     name);
     return SYMPHONY_OK;
 }

@@ -80,7 +80,7 @@ void print_manual(void)
          ".IP 1\nA bad tag, padding, sealed file or backup, or audit logs that differ.\n"
          ".IP 2\nBad usage, input or configuration, or no such key.\n"
          ".IP 3\nRefused by a policy.\n"
-         ".IP 4\nA daemon is unreachable or too slow.\n"
+         ".IP 4\nToo few daemons are reachable, they are too slow, or changes are stopped.\n"
          ".IP 5\nA check failed, or the daemons hold different versions of a key.\n"
          ".SH SEE ALSO\nsymphony(1), mpcctl(8), mpcd(8), and the manual in "
          "/usr/share/doc/symphony.");

@@ -71,9 +71,10 @@ set(CPACK_INSTALL_PREFIX /usr)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The Symphony developers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "software HSM whose symmetric keys are never in one place")
-set(CPACK_PACKAGE_DESCRIPTION "Three daemons hold each key as shares, and compute AES, SHA-2, SHA-3 and MACs on
-it by multi-party computation. This package has the daemon, the commands, the C
-library, the OpenSSL provider, the PKCS#11 module and the virtual TPM.")
+set(CPACK_PACKAGE_DESCRIPTION "Three to seven daemons hold each key as shares. Any three compute AES, SHA-2,
+SHA-3 and MACs on it by multi-party computation. This package has the daemon,
+the commands, the C library, the OpenSSL provider, the PKCS#11 module and the
+virtual TPM.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

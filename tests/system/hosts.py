@@ -76,9 +76,14 @@ def open_name(pid):
 
 
 class Site:
-    """A client, whose host is also the switch, and the hosts of three parties."""
+    """A client, whose host is also the switch, and the hosts of up to four parties."""
 
-    addresses = "hsm0.example.org:7400", "hsm1.example.org:7400", "[2001:db8::12]:7400"
+    addresses = (
+        "hsm0.example.org:7400",
+        "hsm1.example.org:7400",
+        "[2001:db8::12]:7400",
+        "192.0.2.13:7400",
+    )
 
     def __init__(self, folder, package):
         self.folder, self.package, self.made, self.parties = folder, package, 0, {}

@@ -67,7 +67,7 @@ class Host:
 class Site:
     def __init__(self, folder, variables):
         self.folder, self.variables, self.parties = folder, variables, {}
-        self.addresses = free_addresses(3)
+        self.addresses = free_addresses(4)
         self.client = self.new_host()
 
     def new_host(self):

@@ -1,4 +1,4 @@
-"""Three operators and an administrator, who follow the manual word for word."""
+"""The operators and an administrator, who follow the manual word for word."""
 
 import re
 import shutil
@@ -21,7 +21,8 @@ def recipe(language, words):
 
 
 class Operators:
-    def __init__(self, site):
+    def __init__(self, site, parties=3):
+        self.parties = range(parties)
         self.site, self.client, self.hosts, self.lines = site, site.client, site.parties, {}
 
     def make_party(self, party):
@@ -57,13 +58,13 @@ class Operators:
             host.sh(script, **variables)
 
     def set_up(self):
-        for party in range(3):
+        for party in self.parties:
             self.make_party(party)
-        self.hand_round_lines(range(3))
-        for party in range(3):
+        self.hand_round_lines(self.parties)
+        for party in self.parties:
             self.join(party)
         self.public_key = self.make_client(self.client)
-        for party in range(3):
+        for party in self.parties:
             self.enrol(party)
 
     def make_first_key_and_token(self):

@@ -28,7 +28,7 @@ TOOL = 'pkcs11-tool --module "$MODULE" -p "$PIN"'
 def operators():
     """The key "files" is replaced by one of a known value."""
     with loopback_site(VARIABLES) as site:
-        operators = Operators(site)
+        operators = Operators(site, parties=4)
         operators.set_up()
         operators.make_first_key_and_token()
         site.client.sh("symphony key delete files")
@@ -186,7 +186,8 @@ def test_barbicans_server_keeps_a_secret(operators, admin, wrap):
     with barbican.serving():
         assert barbican.fetch(secret_id) == secret
         assert "Reinitializing PKCS#11" not in barbican.log.read_text()
-        operators.hosts[0].sh("mpcctl revoke barbican")
+        for party in range(3):
+            operators.hosts[party].sh("mpcctl revoke barbican")
         with pytest.raises(HTTPError, match="500"):
             barbican.fetch(secret_id)
 
