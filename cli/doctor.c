@@ -64,6 +64,16 @@ static const char *remedy(enum link_cause cause)
            "host, and see `mpcctl status`.";
 }
 
+/* With spare hosts it depends on the trio, which the health does not name. */
+static struct hosts_text next_party(const struct survey *survey, unsigned host)
+{
+    struct trio trio = trio_of(survey->cluster->hosts);
+
+    if (has_spare_hosts(survey))
+        return (struct hosts_text){"a peer"};
+    return hosts_text(host_bit(trio_neighbour(trio, trio_party(trio, host), NEXT)));
+}
+
 static void warn_of_host(struct examination *exam, unsigned host)
 {
     const struct checkup *checkup = &exam->survey.answers[host].checkup;
@@ -76,11 +86,12 @@ static void warn_of_host(struct examination *exam, unsigned host)
              host, health->version);
     if (health->round_trip_us > SLOW_LINK_US)
         find(exam, SYMPHONY_OK,
-             "the link from party %u to the next party is slow\n         On such links a lone AES "
+             "the link from party %u to %s is slow\n         On such links a lone AES "
              "block "
              "takes %.0f ms and HMAC-SHA-256 %.1f s. Move the hosts closer, or work in batches and "
              "raise timeout in client.conf.",
-             host, TRIPS_OF_A_BLOCK * (health->round_trip_us / 1e3),
+             host, next_party(&exam->survey, host).text,
+             TRIPS_OF_A_BLOCK * (health->round_trip_us / 1e3),
              TRIPS_OF_AN_HMAC * (health->round_trip_us / 1e6));
     if (checkup->round_trip_us > SLOW_CLIENT_US)
         find(exam, SYMPHONY_OK,

@@ -1,5 +1,6 @@
 """Real daemons in a folder, and the command that talks to them."""
 
+import http.client
 import json
 import os
 import re
@@ -79,7 +80,7 @@ class Cluster:
     def kill(self, party):
         """Returns once the daemon's port is closed."""
         self.signal(party, signal.SIGKILL)
-        eventually(lambda: self.status()[party]["state"] == "down")
+        eventually(lambda: any(p["party"] == party and p["state"] == "down" for p in self.status()))
 
     def status(self):
         done = subprocess.run(
@@ -142,6 +143,18 @@ class Cluster:
         for party in self.parties:
             self.file(party, "policy.conf").write_text(text)
             self.control(party, "reload")
+
+    def fetch(self, party, path):
+        """The status and the text of /health or /metrics."""
+        address = re.search("metrics = (.*)", self.file(party, "mpcd.conf").read_text())[1]
+        with closing(http.client.HTTPConnection(address)) as connection:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+    def metrics(self, party):
+        lines = re.findall(r"^symphony_(\S+) (\S+)$", self.fetch(party, "/metrics")[1], re.M)
+        return {name: float(value) for name, value in lines}
 
     def ports(self):
         return [int(port) for port in re.findall(r"address = .*:(\d+)", self.config.read_text())]

@@ -1,6 +1,5 @@
 """Policy, rates, the audit log, metrics and the doctor."""
 
-import http.client
 import re
 import shutil
 import signal
@@ -192,28 +191,20 @@ def test_a_full_audit_file_is_closed_and_its_chain_goes_on(own_cluster):
     assert b"warning" not in cluster.control(0, "status")
 
 
-def fetch(cluster, party, path):
-    address = re.search("metrics = (.*)", cluster.file(party, "mpcd.conf").read_text())[1]
-    connection = http.client.HTTPConnection(address)
-    connection.request("GET", path)
-    response = connection.getresponse()
-    return response.status, response.read().decode()
-
-
 def test_metrics_count_and_the_health_check_names_a_lost_peer(own_cluster):
     def served():
         return int(
-            re.search(r"^symphony_served\w+ (\d+)", fetch(cluster, 0, "/metrics")[1], re.M)[1]
+            re.search(r"^symphony_served\w+ (\d+)", cluster.fetch(0, "/metrics")[1], re.M)[1]
         )
 
     cluster, name = own_cluster, own_cluster.create()
     before = served()
     mac(cluster, name)
     assert served() == before + 2
-    assert fetch(cluster, 0, "/health") == (200, "ok\n")
+    assert cluster.fetch(0, "/health") == (200, "ok\n")
     cluster.kill(1)
-    eventually(lambda: "party 1" in fetch(cluster, 0, "/health")[1])
-    assert fetch(cluster, 0, "/health")[0] == 503
+    eventually(lambda: "party 1" in cluster.fetch(0, "/health")[1])
+    assert cluster.fetch(0, "/health")[0] == 503
     cluster.control(0, "status", code=4, says="party 1")
     cluster.control(1, "status", code=4, says="is mpcd running")
 
