@@ -1,8 +1,8 @@
 #include "mpcd/store/caretaker.h"
 
 #include "mpcd/base/log.h"
+#include "mpcd/store/catalog.h"
 #include "mpcd/store/database_care.h"
-#include "mpcd/store/store_write.h"
 #include "mpcd/store/tables.h"
 
 #define TICK_MS 500
@@ -11,23 +11,25 @@
 #define LEAST_REST_MS 10000
 #define REST_PER_WORK 200
 
+/* Damage that no request meets is found by holding all rows against the table's root. */
+#define AUDIT_MS (INT64_C(24) * 60 * 60 * 1000)
+
 struct caretaker {
     struct store *store;
-    int64_t next_round;
+    int64_t next_round, next_audit;
     bool beaten; /* the last rebuilding failed */
-    bool tidied;
 };
 
 static void rebuild(struct caretaker *caretaker)
 {
     struct database *database = caretaker->store->database;
-    bool rebuilt = tables_rebuild(database) == SYMPHONY_OK;
+    bool rebuilt = tables_rebuild(database, &caretaker->store->key) == SYMPHONY_OK;
 
     if (rebuilt) {
         log_line("the store %s was damaged, and is rebuilt from its rows", database_path(database));
 
-        /* Whether those rows are all there and sound, a comparison with the peers will show. */
-        caretaker->store->damaged = true;
+        /* Whether those rows are all there and sound, the table's root will show. */
+        store_suspect(caretaker->store, NULL);
     } else if (!caretaker->beaten) {
         log_line("the store is damaged, and cannot be rebuilt: %s; see 'Damaged store' in the "
                  "operator's guide",
@@ -36,13 +38,18 @@ static void rebuild(struct caretaker *caretaker)
     caretaker->beaten = !rebuilt;
 }
 
-static symphony_status shrink(struct caretaker *caretaker)
+static void audit(struct caretaker *caretaker)
 {
-    /* Once is enough, since each change from now on drops the one before. */
-    if (!caretaker->tidied)
-        TRY(store_forget_superseded(caretaker->store));
-    caretaker->tidied = true;
-    return database_shrink(caretaker->store->database);
+    caretaker->next_audit = clock_ms() + AUDIT_MS;
+    caretaker->store->misindexed = true;
+    store_suspect(caretaker->store, NULL);
+}
+
+static void mend_catalog(struct store *store)
+{
+    store->misindexed = false;
+    if (catalog_mend(store->database, &store->key) != SYMPHONY_OK)
+        store->misindexed = true;
 }
 
 static void make_round(struct caretaker *caretaker)
@@ -53,7 +60,7 @@ static void make_round(struct caretaker *caretaker)
     database_inspect(database);
     if (database_is_damaged(database))
         rebuild(caretaker);
-    if (database_condition(database) == SYMPHONY_OK && shrink(caretaker) != SYMPHONY_OK)
+    if (database_condition(database) == SYMPHONY_OK && database_shrink(database) != SYMPHONY_OK)
         log_line("cannot shrink the store: %s", failure_text());
 
     int64_t rest = REST_PER_WORK * (clock_ms() - start);
@@ -69,6 +76,12 @@ void *run_caretaker(void *store)
         if (clock_ms() >= caretaker.next_round ||
             (database_is_damaged(database) && !caretaker.beaten))
             make_round(&caretaker);
+        if (clock_ms() >= caretaker.next_audit)
+            audit(&caretaker);
+        if (database_disk_fails(database))
+            database_try_disk(database);
+        if (caretaker.store->misindexed && database_condition(database) == SYMPHONY_OK)
+            mend_catalog(caretaker.store);
         database_scrub(database, 0);
     }
     return NULL;

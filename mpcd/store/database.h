@@ -1,4 +1,5 @@
-/* The SQLite file under the share store and the alarms: its schema, and one way to run SQL. */
+/* The SQLite file under the store, the alarms and the PIN tries: its schema, and one way to run
+ * SQL. */
 #ifndef MPCD_STORE_DATABASE_H
 #define MPCD_STORE_DATABASE_H
 
@@ -22,6 +23,8 @@ symphony_status database_open_image(const char *name, uint8_t *image, size_t len
 
 /* Takes either version, and leaves it as it is. */
 symphony_status database_check_format(struct database *database);
+symphony_status database_format(struct database *database, uint64_t *version);
+symphony_status database_has_table(struct database *database, const char *name, bool *has);
 
 /* A reader for the file that `writer` has open. What it learns of damage counts for both. */
 symphony_status database_open_beside(struct database *writer, struct database **database);

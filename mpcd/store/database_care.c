@@ -85,8 +85,8 @@ symphony_status database_try_disk(struct database *database)
 {
     /* SQLite leaves out a write that changes no byte. */
     TRY(database_run(database,
-                     "BEGIN IMMEDIATE; UPDATE tally SET objects = objects + 1;"
-                     "UPDATE tally SET objects = objects - 1; COMMIT",
+                     "BEGIN IMMEDIATE; UPDATE catalog_size SET objects = objects + 1;"
+                     "UPDATE catalog_size SET objects = objects - 1; COMMIT",
                      NULL, NULL, NULL));
     database->disk_error = 0;
     return SYMPHONY_OK;

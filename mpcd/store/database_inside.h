@@ -11,10 +11,17 @@
 /* How long a write waits for another process's. */
 #define BUSY_TIMEOUT_MS 2000
 
+#define KEPT_STATEMENTS 32
+
 struct database {
     sqlite3 *handle;
     pthread_mutex_t lock; /* recursive, and held throughout a transaction of several calls */
     char path[PATH_MAX];
+    struct database *writer; /* of a reader that was opened beside one */
+
+    /* Statements that are kept for their next use, since parsing takes longer than running. */
+    sqlite3_stmt *prepared[KEPT_STATEMENTS];
+    size_t next_to_go;
 
     atomic_bool damaged;   /* SQLite has met a page that makes no sense */
     atomic_int disk_error; /* SQLite's code for the last failure of the disk, or 0 */

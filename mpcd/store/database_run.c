@@ -1,10 +1,12 @@
 /* Running SQL. */
+#include <string.h>
+
 #include "mpcd/store/database.h"
 #include "mpcd/store/database_inside.h"
 
 symphony_status database_found_damage(struct database *database)
 {
-    database->damaged = true;
+    (database->writer ? database->writer : database)->damaged = true;
     return fail(SYMPHONY_E_SYSTEM, "the store %s is damaged", database->path);
 }
 
@@ -56,6 +58,44 @@ static symphony_status run_statement(struct database *database, sqlite3_stmt *st
     return result == SQLITE_DONE ? SYMPHONY_OK : sqlite_failure(database);
 }
 
+/* Takes the first statement of `*sql` out of those that are kept, and moves `*sql` past it. */
+static sqlite3_stmt *take_prepared(struct database *database, const char **sql)
+{
+    for (size_t i = 0; i < KEPT_STATEMENTS; i++) {
+        sqlite3_stmt *statement = database->prepared[i];
+        if (!statement)
+            continue;
+
+        const char *text = sqlite3_sql(statement);
+        size_t length = strlen(text);
+        if (strncmp(text, *sql, length) == 0 && (text[length - 1] == ';' || !(*sql)[length])) {
+            database->prepared[i] = NULL;
+            *sql += length;
+            return statement;
+        }
+    }
+    return NULL;
+}
+
+/* Only statements with values are run often. Some of the others act when they are parsed. */
+static void keep_prepared(struct database *database, sqlite3_stmt *statement)
+{
+    size_t place = 0;
+
+    if (sqlite3_bind_parameter_count(statement) == 0) {
+        sqlite3_finalize(statement);
+        return;
+    }
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    while (place < KEPT_STATEMENTS && database->prepared[place])
+        place++;
+    if (place == KEPT_STATEMENTS)
+        place = database->next_to_go++ % KEPT_STATEMENTS;
+    sqlite3_finalize(database->prepared[place]);
+    database->prepared[place] = statement;
+}
+
 symphony_status database_run(struct database *database, const char *sql, const struct span *values,
                              row_visitor *visit, void *context)
 {
@@ -63,13 +103,14 @@ symphony_status database_run(struct database *database, const char *sql, const s
 
     database_hold(database);
     while (*sql && status == SYMPHONY_OK) {
-        sqlite3_stmt *statement = NULL;
+        sqlite3_stmt *statement = take_prepared(database, &sql);
 
-        if (sqlite3_prepare_v2(database->handle, sql, -1, &statement, &sql) != SQLITE_OK)
+        if (!statement &&
+            sqlite3_prepare_v2(database->handle, sql, -1, &statement, &sql) != SQLITE_OK)
             status = sqlite_failure(database);
         else
             status = run_statement(database, statement, values, visit, context);
-        sqlite3_finalize(statement);
+        keep_prepared(database, statement);
     }
     if (status != SYMPHONY_OK && !sqlite3_get_autocommit(database->handle))
         sqlite3_exec(database->handle, "ROLLBACK", NULL, NULL, NULL);

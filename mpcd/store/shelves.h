@@ -12,9 +12,11 @@ struct shelves {
     const struct row_key *key;
     struct cache *cache; /* may be NULL */
 
+    uint64_t rows_written; /* put or removed, on the two shelves of rows */
     struct transaction {
         symphony_status status;
         char failure[FAILURE_TEXT_BYTES];
+        size_t rows;
         bool seeds_changed, objects_removed;
         size_t touched_count; /* may be more than are listed */
         uint8_t touched[MAX_TOUCHED_OBJECTS][ID_BYTES];

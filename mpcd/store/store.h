@@ -15,7 +15,7 @@
 struct store {
     struct database *database;
     struct database *reader; /* a second connection, so that no lookup waits for a write */
-    struct cache *cache; /* of records, and of what lanes compute from them */
+    struct cache *cache;     /* of records, and of what lanes compute from them */
     struct row_key key;
     atomic_bool misindexed; /* the catalog may not agree with the rows */
 
@@ -75,5 +75,8 @@ bool store_has_released_rows(struct store *store);
 /* A random value of this host's own, which lasts until it is replaced. */
 symphony_status store_get_secret(struct store *store, uint8_t secret[SECRET_BYTES]);
 symphony_status store_replace_secret(struct store *store);
+
+/* Whether a row of the table `owner` is as this host wrote it. */
+bool owner_row_is_sound(const struct row_key *key, const struct span *columns);
 
 #endif

@@ -23,11 +23,9 @@ enum table_type {
 
 struct store_table {
     uint8_t type, version; /* of its entries in a backup */
+    const char *name;
     size_t columns;
     const char *select, *insert;
-
-    /* A query that yields 1 if a store has this table. */
-    const char *exists;
 
     /* Whether a row is as this host wrote it. NULL if its rows are not sealed, and for
      * TABLE_RELEASED_OBJECTS, which only mpcd/migrate/ can read. */

@@ -74,7 +74,7 @@ symphony_status table_await_wipe(struct table *table, int64_t deadline);
 
 void table_status(struct table *table, struct ledger_status *status);
 
-/* How often the ledger has repaired a damaged part of the table since it was opened. */
+/* How many rows the ledger has written anew after it found damage, since it was opened. */
 uint64_t table_repairs(struct table *table);
 
 /* Between these two, the caller alone may use the ledger. */

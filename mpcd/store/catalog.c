@@ -1,0 +1,115 @@
+#include "mpcd/store/catalog.h"
+
+/* Between two steps of a mending, other threads get their turn at the database. */
+#define STEP_ROWS 512
+#define STEP_REST_MS 1
+
+enum {
+    COLUMN_ID,
+    COLUMN_TOKEN,
+    COLUMN_NAME,
+    COLUMN_STATE,
+    COLUMN_SINCE,
+    COLUMN_LABEL,
+    COLUMN_ALIAS
+};
+
+bool catalog_agrees(const struct record *record, const struct span *columns)
+{
+    const struct object *object = &record->object;
+
+    return span_equal(columns[COLUMN_ID], id_span(object->id)) &&
+           span_equal(columns[COLUMN_TOKEN], span_of_text(object->token)) &&
+           span_equal(columns[COLUMN_NAME], span_of_text(object->name)) &&
+           column_number(columns[COLUMN_STATE]) == object->state &&
+           column_number(columns[COLUMN_SINCE]) == record->since &&
+           span_equal(columns[COLUMN_LABEL], object_term(object, SYMPHONY_TERM_LABEL)) &&
+           span_equal(columns[COLUMN_ALIAS], object_term(object, SYMPHONY_TERM_ALIAS));
+}
+
+#define FIELDS                                                                                     \
+    "?2, CAST(?3 AS TEXT), CAST(?4 AS TEXT), CAST(?5 AS INTEGER), CAST(?6 AS INTEGER), ?7, ?8"
+
+symphony_status catalog_put(struct database *database, struct span key, const struct record *record)
+{
+    static const char put[] = "INSERT INTO catalog VALUES (?1, " FIELDS ") ON CONFLICT DO UPDATE"
+                              " SET (" CATALOG_COLUMNS ") = (" FIELDS ")"
+                              " WHERE (" CATALOG_COLUMNS ") != (" FIELDS ")";
+    const struct object *object = &record->object;
+
+    return database_run(
+        database, put,
+        VALUES(key, id_span(object->id), span_of_text(object->token), span_of_text(object->name),
+               NUMBER_VALUE(object->state), NUMBER_VALUE(record->since),
+               object_term(object, SYMPHONY_TERM_LABEL), object_term(object, SYMPHONY_TERM_ALIAS)),
+        NULL, NULL);
+}
+
+symphony_status catalog_remove(struct database *database, struct span key, row_visitor *visit,
+                               void *context)
+{
+    return database_run(database, "DELETE FROM catalog WHERE key = ?1 RETURNING id", VALUES(key),
+                        visit, context);
+}
+
+struct mending {
+    struct database *database;
+    const struct row_key *key;
+    struct buffer after, last, row;
+    size_t seen; /* in this step */
+};
+
+static symphony_status mend_row(void *context, const struct span *columns)
+{
+    struct mending *mending = context;
+    struct record record;
+
+    mending->seen++;
+    TRY(buffer_set(&mending->last, columns[0]));
+    buffer_clear(&mending->row);
+    if (!unseal_value(&mending->row, mending->key, SHELF_ROWS, columns[0], columns[1]))
+        return SYMPHONY_OK;
+    return record_decode(buffer_span(&mending->row), &record)
+               ? catalog_put(mending->database, columns[0], &record)
+               : catalog_remove(mending->database, columns[0], NULL, NULL);
+}
+
+#define DROP_STRAYS                                                                                \
+    "DELETE FROM catalog WHERE NOT EXISTS"                                                         \
+    " (SELECT * FROM shelves WHERE shelf = 0 AND shelves.key = catalog.key) AND key > ?1"
+
+static symphony_status mend_step(struct mending *mending)
+{
+    struct span after = mending->after.length ? buffer_span(&mending->after) : span_of_text("");
+
+    mending->seen = 0;
+    TRY(database_run(mending->database,
+                     "SELECT key, sealed FROM shelves WHERE shelf = 0 AND key > ?1"
+                     " ORDER BY key LIMIT CAST(?2 AS INTEGER)",
+                     VALUES(after, NUMBER_VALUE(STEP_ROWS)), mend_row, mending));
+    if (mending->seen < STEP_ROWS)
+        return database_run(mending->database,
+                            DROP_STRAYS "; UPDATE catalog_size SET objects = listed"
+                                        " FROM (SELECT count(*) AS listed FROM catalog)"
+                                        " WHERE objects != listed",
+                            VALUES(after), NULL, NULL);
+    TRY(database_run(mending->database, DROP_STRAYS " AND key <= ?2",
+                     VALUES(after, buffer_span(&mending->last)), NULL, NULL));
+    return buffer_set(&mending->after, buffer_span(&mending->last));
+}
+
+symphony_status catalog_mend(struct database *database, const struct row_key *key)
+{
+    struct mending mending = {database, key};
+    symphony_status status = SYMPHONY_OK;
+
+    do {
+        status = database_begin(database);
+        status = database_end(database, status == SYMPHONY_OK ? mend_step(&mending) : status);
+        sleep_ms(STEP_REST_MS);
+    } while (status == SYMPHONY_OK && mending.seen == STEP_ROWS);
+    buffer_free(&mending.after);
+    buffer_free(&mending.last);
+    buffer_free(&mending.row);
+    return status;
+}

@@ -1,0 +1,198 @@
+/* Finding objects. Whatever the catalog says is held against the sealed row. */
+#include <stdio.h>
+#include <string.h>
+
+#include "mpcd/store/catalog.h"
+
+/* A row that is listed but missing comes with no bytes, and so counts as damaged. */
+#define SELECT_LISTED(index)                                                                       \
+    "SELECT key, (SELECT sealed FROM shelves WHERE shelf = 0 AND shelves.key = "                   \
+    "catalog.key), " CATALOG_COLUMNS " FROM catalog INDEXED BY " index " WHERE "
+
+#define LIVE_OF_NAME SELECT_LISTED("catalog_by_name") "state = 0 AND name = CAST(?1 AS TEXT) AND "
+
+enum { COLUMN_KEY, COLUMN_SEALED, FIRST_LISTED_COLUMN };
+
+struct lookup {
+    struct store *store;
+    struct record *record;
+    bool found;
+};
+
+static symphony_status report_damage(struct store *store, struct span key)
+{
+    store->misindexed = true;
+    store_suspect(store, key.length == LEDGER_KEY_BYTES ? key.bytes : NULL);
+    return fail(SYMPHONY_E_MISMATCH, "a row of its store is damaged, and will be repaired from the "
+                                     "other hosts; try again in a moment");
+}
+
+static symphony_status read_row(void *context, const struct span *columns)
+{
+    struct lookup *lookup = context;
+    struct buffer row = {0};
+
+    lookup->found = unseal_value(&row, &lookup->store->key, SHELF_ROWS, columns[COLUMN_KEY],
+                                 columns[COLUMN_SEALED]) &&
+                    record_decode(buffer_span(&row), lookup->record);
+    buffer_free(&row);
+    return lookup->found ? SYMPHONY_OK : report_damage(lookup->store, columns[COLUMN_KEY]);
+}
+
+static symphony_status read_listed_row(void *context, const struct span *columns)
+{
+    struct lookup *lookup = context;
+
+    TRY(read_row(lookup, columns));
+    return catalog_agrees(lookup->record, &columns[FIRST_LISTED_COLUMN])
+               ? SYMPHONY_OK
+               : report_damage(lookup->store, columns[COLUMN_KEY]);
+}
+
+static symphony_status no_key(void)
+{
+    return fail(SYMPHONY_E_NO_KEY, "the key has been deleted, or was temporary and has ended");
+}
+
+static symphony_status look_up(struct store *store, const char *sql, const struct span *values,
+                               struct record *record)
+{
+    struct lookup lookup = {store, record};
+
+    TRY(database_run(store->reader, sql, values, read_listed_row, &lookup));
+    return lookup.found ? SYMPHONY_OK : no_key();
+}
+
+symphony_status store_get_any(struct store *store, const uint8_t id[ID_BYTES],
+                              struct record *record)
+{
+    struct lookup lookup = {store, record};
+    uint8_t key[LEDGER_KEY_BYTES];
+
+    object_row_key(id, key);
+    TRY(database_run(store->reader,
+                     "SELECT key, sealed FROM shelves WHERE shelf = 0 AND key = ?1"
+                     " UNION ALL SELECT key, NULL FROM catalog WHERE key = ?1 LIMIT 1",
+                     VALUES({key, sizeof key}), read_row, &lookup));
+    return lookup.found ? SYMPHONY_OK : no_key();
+}
+
+symphony_status store_get(struct store *store, const uint8_t id[ID_BYTES], struct record *record)
+{
+    uint64_t epoch = cache_epoch(store->cache);
+    struct cache_key key = {0};
+
+    memcpy(key.owner, id, ID_BYTES);
+    memcpy(key.name, id, ID_BYTES);
+    if (cache_get(store->cache, &key, record, sizeof *record))
+        return SYMPHONY_OK;
+    TRY(store_get_any(store, key.owner, record));
+    if (record->object.state != OBJECT_LIVE)
+        return no_key();
+    cache_put(store->cache, epoch, &key, record, sizeof *record);
+    return SYMPHONY_OK;
+}
+
+symphony_status store_find(struct store *store, const char *token, const char *name,
+                           struct record *record)
+{
+    symphony_status status = look_up(store, LIVE_OF_NAME "token = CAST(?2 AS TEXT)",
+                                     VALUES(span_of_text(name), span_of_text(token)), record);
+
+    if (status == SYMPHONY_E_NO_KEY)
+        return fail(status,
+                    "there is no key '%s' in token '%s'; `symphony key list` shows the keys", name,
+                    token);
+    return status;
+}
+
+symphony_status store_name_is_free(struct store *store, const char *token, const char *name)
+{
+    struct record record;
+    symphony_status status = store_find(store, token, name, &record);
+
+    if (status == SYMPHONY_OK)
+        return fail(SYMPHONY_E_EXISTS, "key '%s' exists already; choose another name or delete it",
+                    name);
+    return status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status;
+}
+
+symphony_status store_find_prefix(struct store *store, const uint8_t prefix[ID_PREFIX_BYTES],
+                                  struct record *record)
+{
+    uint8_t last[ID_BYTES];
+
+    memset(last, 0xff, sizeof last);
+    memcpy(last, prefix, ID_PREFIX_BYTES);
+    return look_up(store,
+                   SELECT_LISTED("catalog_by_id") "state = 0 AND id BETWEEN ?1 AND ?2 LIMIT 1",
+                   VALUES({prefix, ID_PREFIX_BYTES}, id_span(last)), record);
+}
+
+symphony_status store_next_token(struct store *store, const char *name, const char *after,
+                                 struct record *record)
+{
+    char token[NAME_BYTES];
+
+    /* `after` may be in the record. */
+    snprintf(token, sizeof token, "%s", after);
+    return look_up(store, LIVE_OF_NAME "token > CAST(?2 AS TEXT) ORDER BY token LIMIT 1",
+                   VALUES(span_of_text(name), span_of_text(token)), record);
+}
+
+#define NEXT_BY_ID " ORDER BY id LIMIT 1"
+#define NEXT_IN_TOKEN(index, condition)                                                            \
+    SELECT_LISTED(index)                                                                           \
+    "token = CAST(?1 AS TEXT) AND state = CAST(?2 AS INTEGER) AND id > ?3" condition NEXT_BY_ID
+
+symphony_status store_next(struct store *store, const char *token, const struct key_filter *filter,
+                           const uint8_t after[ID_BYTES], struct record *record)
+{
+    static const char *const by_term[] = {
+        NEXT_IN_TOKEN("catalog_by_token", ""),
+        [SYMPHONY_TERM_LABEL] = NEXT_IN_TOKEN("catalog_by_label", " AND label = ?4"),
+        [SYMPHONY_TERM_ALIAS] = NEXT_IN_TOKEN("catalog_by_alias", " AND alias = ?4"),
+    };
+
+    if ((size_t)filter->term >= COUNT_OF(by_term))
+        return fail(SYMPHONY_E_USAGE, "it has no index of term %d", (int)filter->term);
+    return look_up(
+        store, by_term[filter->term],
+        VALUES(span_of_text(token), NUMBER_VALUE(filter->state), id_span(after), filter->value),
+        record);
+}
+
+symphony_status store_next_any(struct store *store, const uint8_t after[ID_BYTES],
+                               struct record *record)
+{
+    return look_up(store, SELECT_LISTED("catalog_by_id") "id > ?1" NEXT_BY_ID,
+                   VALUES(id_span(after)), record);
+}
+
+bool store_next_deleted(struct store *store, uint64_t time, const uint8_t after[ID_BYTES],
+                        uint8_t id[ID_BYTES])
+{
+    static const char next[] = SELECT_LISTED(
+        "catalog_of_deleted") "state = 1 AND since < CAST(?1 AS INTEGER) AND id > ?2" NEXT_BY_ID;
+    struct record record;
+
+    if (look_up(store, next, VALUES(NUMBER_VALUE(time), id_span(after)), &record) != SYMPHONY_OK)
+        return false;
+    memcpy(id, record.object.id, ID_BYTES);
+    return true;
+}
+
+symphony_status store_count(struct store *store, uint64_t *count)
+{
+    return database_number(store->reader, "SELECT objects FROM catalog_size", NULL, count);
+}
+
+bool store_has(struct store *store, enum ledger_shelf shelf, const uint8_t key[LEDGER_KEY_BYTES])
+{
+    uint64_t count = 0;
+
+    database_number(store->reader,
+                    "SELECT count(*) FROM shelves WHERE shelf = CAST(?1 AS INTEGER) AND key = ?2",
+                    VALUES(NUMBER_VALUE(shelf), {key, LEDGER_KEY_BYTES}), &count);
+    return count > 0;
+}
