@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cluster import MPCCTL, MPCD, eventually, run
-from test_control import fetch, mac, public_lines
+from test_control import mac, public_lines
 
 
 def key_of(number):
@@ -126,7 +126,7 @@ def test_status_warns_of_a_file_that_would_not_load(own_cluster, file, old, new,
     path.write_text(good.replace(old, new))
     run(MPCD, "-c", cluster.file(0, "mpcd.conf"), "--check", code=2, says=says)
     assert re.search(f"would not start.*{says}", cluster.control(0, "status").decode())
-    assert "\nsymphony_warnings 1\n" in fetch(cluster, 0, "/metrics")[1]
+    assert "\nsymphony_warnings 1\n" in cluster.fetch(0, "/metrics")[1]
     path.write_text(good)
     assert warnings(cluster, 0) == ""
 
