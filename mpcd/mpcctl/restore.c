@@ -130,6 +130,15 @@ static symphony_status put_in_place(const char *path, struct restoring *restorin
     return status;
 }
 
+/* Of three hosts, each is in every trio. Of more, a trio can do without those that know better. */
+static void warn_of_stale_trios(const struct backup *backup)
+{
+    if (hosts_count(backup->cluster.hosts) > PARTIES)
+        fputs("This party knows of no change since its backup. Start it only while every party that "
+              "has kept its store is up and can be reached.\n",
+              stderr);
+}
+
 /* A configuration or a policy that is there may be newer than the backup's, and stays. */
 static symphony_status restore_to(const char *path, struct restoring *restoring)
 {
@@ -144,6 +153,7 @@ static symphony_status restore_to(const char *path, struct restoring *restoring)
         unlink(path);
     TRY(status);
     backup_describe(backup);
+    warn_of_stale_trios(backup);
     return audit_command(&restoring->config,
                          (struct audit_note){"restore", .detail = backup->census.epoch});
 }
