@@ -49,12 +49,7 @@ bool released_row_is_sound(const struct row_key *key, const struct span *columns
 
 symphony_status released_tables_exist(struct database *database, bool *exist)
 {
-    uint64_t count = 0;
-    symphony_status status = database_number(
-        database, "SELECT count(*) FROM sqlite_schema WHERE name = 'objects'", NULL, &count);
-
-    *exist = count > 0;
-    return status;
+    return database_has_table(database, "objects", exist);
 }
 
 struct lookup {

@@ -61,12 +61,8 @@ symphony_status give_to_owner_of_folder(const struct output_file *file)
 /* Until a store is migrated, it is its old rows that must match those of another backup. */
 static symphony_status take_census(struct source *source, struct census *census)
 {
-    uint64_t format = 0;
     bool released = false;
 
-    TRY(database_number(source->store, "PRAGMA user_version", NULL, &format));
-    if (format == RELEASED_STORE_FORMAT)
-        return released_census(source->store, census);
     TRY(store_census(source->store, &source->key, census));
     TRY(released_tables_exist(source->store, &released));
     if (released && strspn(census->epoch, "0") == EPOCH_DIGITS)
