@@ -21,8 +21,7 @@ symphony_status daemon_start(struct daemon *daemon)
     workshop->kernel = kernel_available(0);
     workshop->cores = count_cores();
     workshop->lane_count = LANE_BULK + daemon->config.bulk_lanes;
-    if (!has_spare_host(host))
-        TRY(migration_open(host, &workshop->migration));
+    TRY(migration_open(host, &workshop->migration));
     TRY(start_thread(run_caretaker, &host->store, "mpcd-caretaker"));
     TRY(mesh_start(&daemon->config, host->table, &daemon->mesh));
     FOR_EACH_TRIO (hosts, daemon->config.cluster.hosts) {
