@@ -8,6 +8,7 @@
 #define MPCD_MIGRATE_MIGRATION_H
 
 #include "mpcd/access/host.h"
+#include "mpcd/run/run.h"
 
 struct migration;
 
