@@ -59,8 +59,7 @@ static void describe_link(struct seat *seat, enum trio_state state, struct healt
 static void describe_trios(struct daemon *daemon, struct health *health)
 {
     health->halted = true;
-    FOR_EACH_SEAT(seat, daemon)
-    {
+    FOR_EACH_SEAT (seat, daemon) {
         struct trio_health *trio = &health->trios[trio_number(seat_trio(seat))];
         unsigned alarms = alarms_of(&daemon->host.alarms, seat_trio(seat));
 
@@ -100,7 +99,7 @@ bool daemon_is_stuck(struct daemon *daemon)
     int64_t long_ago = clock_ms() - STUCK_MS;
     bool stuck = daemon->server_alive < long_ago;
 
-    FOR_EACH_SEAT(seat, daemon)
-    stuck |= seat_is_stuck(seat, long_ago);
+    FOR_EACH_SEAT (seat, daemon)
+        stuck |= seat_is_stuck(seat, long_ago);
     return stuck;
 }
