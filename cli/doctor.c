@@ -69,7 +69,7 @@ static struct hosts_text next_party(const struct survey *survey, unsigned host)
 {
     struct trio trio = trio_of(survey->cluster->hosts);
 
-    if (has_spare_hosts(survey))
+    if (has_spare_hosts(survey->client))
         return (struct hosts_text){"a peer"};
     return hosts_text(host_bit(trio_neighbour(trio, trio_party(trio, host), NEXT)));
 }
@@ -107,7 +107,7 @@ static void examine_table(struct examination *exam, unsigned host)
     const struct health *health = health_of(survey, host);
     unsigned unheard = health->hosts != 0 ? survey->answered & ~health->reachable : 0;
 
-    if (!has_spare_hosts(survey) &&
+    if (!has_spare_hosts(survey->client) &&
         (survey->answered != survey->cluster->hosts || health->complaint[0] || unheard != 0))
         return;
     if (unheard != 0)
@@ -137,7 +137,7 @@ static void examine_host(struct examination *exam, unsigned host)
     }
     printf("ok       %s answers in %.1f ms: mpcd %s", exam->client->cluster.members[host].name,
            (double)checkup->round_trip_us / 1e3, health->version);
-    if (!has_spare_hosts(&exam->survey) || health->round_trip_us > 0)
+    if (!has_spare_hosts(exam->client) || health->round_trip_us > 0)
         printf(", %.1f ms to the next party and back", health->round_trip_us / 1e3);
     putchar('\n');
     if (health->complaint[0])
@@ -193,7 +193,7 @@ static void compare_grants(struct examination *exam, unsigned host)
 
         unsigned having = hosts_with_grant(survey, span_of_text(grant));
         unsigned lacking = survey->answered & ~having;
-        bool works = has_spare_hosts(survey) && hosts_count(lacking) == 1;
+        bool works = has_spare_hosts(survey->client) && hosts_count(lacking) == 1;
         FOR_EACH_HOST (other, having != 0 && (unsigned)__builtin_ctz(having) == host ? lacking : 0)
             find(exam, works ? SYMPHONY_OK : SYMPHONY_E_DENIED,
                  "party %u has no line 'allow = %s' for this client, and another party has\n   "
@@ -255,7 +255,7 @@ static int examine_token(void *exam, const symphony_token_info *token)
 /* With spare hosts the cluster may serve in spite of a problem, and the operators should know. */
 static symphony_status try_a_request(struct examination *exam)
 {
-    bool has_spare = has_spare_hosts(&exam->survey);
+    bool has_spare = has_spare_hosts(exam->client);
 
     if (exam->worst == SYMPHONY_OK) {
         TRY(symphony_token_list(exam->client, examine_token, exam, &(uint32_t){0}));
@@ -280,7 +280,7 @@ symphony_status run_doctor(const struct invocation *call)
         examine_host(&exam, host);
     FOR_EACH_HOST (host, exam.survey.answered)
         compare_grants(&exam, host);
-    if (has_spare_hosts(&exam.survey))
+    if (has_spare_hosts(call->client))
         examine_cluster(&exam);
 
     symphony_status status = try_a_request(&exam);

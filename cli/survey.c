@@ -5,7 +5,7 @@
 
 void survey_take(symphony_client *client, struct survey *survey)
 {
-    *survey = (struct survey){&client->cluster, .blame = {client->cluster.hosts}};
+    *survey = (struct survey){client, &client->cluster, .blame = {client->cluster.hosts}};
     FOR_EACH_HOST (host, client->cluster.hosts) {
         struct answer *answer = &survey->answers[host];
 
@@ -58,7 +58,7 @@ unsigned survey_cheaters(const struct survey *survey)
         twice |= once & health_of(survey, host)->cheaters;
         once |= health_of(survey, host)->cheaters;
     }
-    return has_spare_hosts(survey) ? twice & survey->cluster->hosts : 0;
+    return has_spare_hosts(survey->client) ? twice & survey->cluster->hosts : 0;
 }
 
 static unsigned newest_of(const struct survey *survey, unsigned hosts)

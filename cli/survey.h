@@ -6,7 +6,8 @@
 #include "proto/blame.h"
 
 struct survey {
-    const struct cluster *cluster;
+    const symphony_client *client;
+    const struct cluster *cluster; /* the client's */
     unsigned answered;
     struct answer {
         struct checkup checkup; /* its health is zero unless the host has answered */
@@ -23,11 +24,6 @@ void survey_free(struct survey *survey);
 static inline const struct health *health_of(const struct survey *survey, unsigned host)
 {
     return &survey->answers[host].checkup.health;
-}
-
-static inline bool has_spare_hosts(const struct survey *survey)
-{
-    return hosts_count(survey->cluster->hosts) > PARTIES;
 }
 
 /* The worst that any of its hosts says of a trio. Its alarms are those of all three. */

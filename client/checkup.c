@@ -67,22 +67,22 @@ symphony_status check_up(symphony_client *client, unsigned host, struct checkup 
     return SYMPHONY_OK;
 }
 
-symphony_status symphony_get_party_status(symphony_client *client, unsigned host,
+symphony_status symphony_get_party_status(symphony_client *client, unsigned party,
                                           symphony_party_status *status)
 {
     struct checkup checkup = {0};
 
     NEEDS(client);
-    if (!hosts_have(client->cluster.hosts, host))
+    if (!hosts_have(client->cluster.hosts, party))
         return fail(SYMPHONY_E_USAGE, "the cluster has %s, and no party %u",
-                    hosts_text(client->cluster.hosts).text, host);
+                    hosts_text(client->cluster.hosts).text, party);
     NEEDS(status && status->size > sizeof status->size);
 
-    symphony_status outcome = check_up(client, host, &checkup);
+    symphony_status outcome = check_up(client, party, &checkup);
     struct health health = checkup.health;
     symphony_party_status ours = {
         .size = status->size,
-        .address = client->cluster.members[host].address.text,
+        .address = client->cluster.members[party].address.text,
         .lanes = health.lanes,
         .lanes_up = health.lanes_up,
         .alarms = health.alarms,

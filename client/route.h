@@ -20,12 +20,6 @@ struct route *route_new(unsigned hosts);
 struct route *route_share(struct route *route);
 void route_release(struct route *route);
 
-/* A trio as a member of a set of trios, such as that of a welcome. */
-static inline uint64_t trio_bit(unsigned trio)
-{
-    return (uint64_t)1 << trio_number(trio_of(trio));
-}
-
 /* The best trio among these hosts that is not one of `excluded`, or 0. Other things being equal, a
  * change takes the first, so that changes seldom collide. */
 unsigned route_choose(const struct route *route, unsigned among, uint64_t excluded, bool changes);

@@ -9,16 +9,11 @@
 
 #include "proto/trio.h"
 
-/* Starts as {hosts}. A set of trios has bit trio_number() for each. */
+/* Starts as {hosts}. A set of trios is made of trio_bit(). */
 struct blame {
     unsigned hosts;
     uint64_t alarmed;
 };
-
-static inline uint64_t trio_bit(unsigned hosts)
-{
-    return 1ULL << trio_number(trio_of(hosts));
-}
 
 /* Takes the word of `teller`, who may say anything. */
 void blame_hear(struct blame *blame, unsigned teller, uint64_t alarmed);

@@ -33,6 +33,12 @@ unsigned trio_hosts(struct trio trio);
 /* Below MAX_TRIOS. */
 unsigned trio_number(struct trio trio);
 
+/* The trio of these hosts as a member of a set of trios, such as that of a welcome. */
+static inline uint64_t trio_bit(unsigned hosts)
+{
+    return (uint64_t)1 << trio_number(trio_of(hosts));
+}
+
 /* Each trio within `among`, as a set of hosts. Those of the lowest hosts come first. */
 #define FOR_EACH_TRIO(set, among)                                                                  \
     for (unsigned(set) = 0; (set) <= ALL_HOSTS; (set)++)                                           \
