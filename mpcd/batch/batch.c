@@ -33,6 +33,10 @@ static void begin_subject(const struct batch *batch, struct task *task)
 
     digest_begin(&task->subject, "symphony subject");
     digest_add(&task->subject, batch->party->trio.hosts, PARTIES);
+
+    /* Hosts in different terms can hold the same row, and yet a later term can undo it. */
+    digest_add(&task->subject, batch->standing.cluster, ID_BYTES);
+    digest_add(&task->subject, &batch->standing.term, sizeof batch->standing.term);
     digest_add(&task->subject, request->client, PUBLIC_KEY_BYTES);
     digest_add(&task->subject, request->lease.process, ID_BYTES);
     digest_add(&task->subject, &view->version, sizeof view->version);

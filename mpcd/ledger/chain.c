@@ -186,7 +186,7 @@ void chain_send_block(struct ledger *ledger, unsigned hosts, const struct checkp
                       struct span block)
 {
     put_block(message_begin(ledger, LEDGER_BLOCK), checkpoint, block);
-    message_send(ledger, hosts);
+    message_post(ledger, hosts);
 }
 
 void chain_ask_next(struct ledger *ledger, unsigned host)
@@ -195,7 +195,7 @@ void chain_ask_next(struct ledger *ledger, unsigned host)
 
     put_u64(message, present_table(ledger)->term);
     put_u64(message, present_table(ledger)->height + 1);
-    message_send(ledger, host_bit(host));
+    message_post(ledger, host_bit(host));
 }
 
 void chain_serve(struct ledger *ledger, unsigned host, struct reader *message)

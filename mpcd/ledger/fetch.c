@@ -126,7 +126,7 @@ static void ask(struct ledger *ledger)
     put_u16(message, (uint16_t)fetch->wanted_count);
     for (size_t i = 0; i < fetch->wanted_count; i++)
         put_part(message, &fetch->wanted[i]);
-    message_send(ledger, host_bit(fetch->source));
+    message_post(ledger, host_bit(fetch->source));
     fetch->asked = true;
     fetch->asked_at = ledger->now.ms;
     wake_in(ledger, PATIENCE_MS);

@@ -145,7 +145,7 @@ static void send_news(struct ledger *ledger, unsigned hosts, bool asks)
     memcpy(news.signing_key, ledger->settings.signer.public_key, PUBLIC_KEY_BYTES);
     memcpy(news.generation, head_newest(&ledger->head), DIGEST_BYTES);
     put_news(message_begin(ledger, LEDGER_NEWS), &news);
-    message_send(ledger, hosts);
+    message_post(ledger, hosts);
 }
 
 static bool is_to_be_asked(struct ledger *ledger, unsigned host)

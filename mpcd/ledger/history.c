@@ -53,7 +53,7 @@ void history_ask(struct ledger *ledger)
     if (digest_is_zero(ledger->pledges.gap) || !is_due(ledger, ledger->gap_ask_at))
         return;
     put_bytes(message_begin(ledger, LEDGER_WANT_START), ledger->pledges.gap, DIGEST_BYTES);
-    message_send(ledger, chain_peers(ledger));
+    message_post(ledger, chain_peers(ledger));
     ledger->gap_ask_at = ledger->now.ms + SLOW_TICK_MS;
 }
 
@@ -66,7 +66,7 @@ void history_serve(struct ledger *ledger, unsigned host, struct reader *message)
     if (!reader_done(message) || !is_member(ledger, host) || !load(ledger, digest, &start))
         return;
     put_start(message_begin(ledger, LEDGER_START), &start);
-    message_send(ledger, host_bit(host));
+    message_post(ledger, host_bit(host));
 }
 
 void history_receive(struct ledger *ledger, unsigned host, struct reader *message)

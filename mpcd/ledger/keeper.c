@@ -29,7 +29,7 @@ static void offer(struct ledger *ledger, struct span block)
         buffer_set(&ledger->keeper.offers[ledger->self], block);
     } else {
         put_blob(message_begin(ledger, LEDGER_OFFER), block);
-        message_send(ledger, host_bit(present_keeper(ledger)));
+        message_post(ledger, host_bit(present_keeper(ledger)));
     }
 }
 

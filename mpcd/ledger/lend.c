@@ -97,6 +97,6 @@ void lend_serve(struct ledger *ledger, unsigned host, struct reader *message)
         if (found.length == 0)
             break;
     }
-    message_send(ledger, host_bit(host));
+    message_post(ledger, host_bit(host));
     buffer_free(&bytes);
 }

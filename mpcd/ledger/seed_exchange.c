@@ -40,7 +40,7 @@ void seeds_ask(struct ledger *ledger)
         for (enum seed_set set = 0; set < SEED_SETS; set++)
             put_u8(message, (uint8_t)seeds_lacking(ledger, i, set));
     }
-    message_send(ledger, asked);
+    message_post(ledger, asked);
 }
 
 /* Rule 17: whatever a host asks for, never its own seed. And none at all unless the table lists the
@@ -82,7 +82,7 @@ void seeds_serve(struct ledger *ledger, unsigned host, struct reader *message)
 
     /* A newcomer is a member only once its term has started. */
     bool allowed = any && reader_done(message) && is_member(ledger, host);
-    message_send(ledger, allowed ? host_bit(host) : 0);
+    message_post(ledger, allowed ? host_bit(host) : 0);
     if (allowed)
         notify(ledger, EVENT_SEEDS_SENT, host);
 }

@@ -57,7 +57,7 @@ struct buffer *message_begin(struct ledger *ledger, enum ledger_message type)
     return &ledger->message;
 }
 
-void message_send(struct ledger *ledger, unsigned hosts)
+void message_post(struct ledger *ledger, unsigned hosts)
 {
     FOR_EACH_HOST (host, hosts & linked_peers(ledger))
         if (!ledger->message.failed)

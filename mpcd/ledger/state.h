@@ -113,7 +113,7 @@ void notify(const struct ledger *ledger, enum ledger_event event, unsigned host)
 
 /* One message is built at a time. It goes to those of the hosts that are linked. */
 struct buffer *message_begin(struct ledger *ledger, enum ledger_message type);
-void message_send(struct ledger *ledger, unsigned hosts);
+void message_post(struct ledger *ledger, unsigned hosts);
 
 /* A transaction is committed if `status` is success. The pledges in memory change only then. */
 void writing_begin(struct ledger *ledger);

@@ -179,7 +179,7 @@ symphony_status chain_admit(struct batch *batch, struct task *task)
                          : SYMPHONY_OK;
 }
 
-symphony_status chain_advance(struct batch *batch, struct task *task, const struct job *job)
+symphony_status chain_finish(struct batch *batch, struct task *task, const struct job *job)
 {
     if (task->vouched) {
         issue_state(task, job);

@@ -15,6 +15,6 @@
 symphony_status chain_admit(struct batch *batch, struct task *task);
 
 /* Local, and after the check. Keeps or hands out the state that `job` has reached. */
-symphony_status chain_advance(struct batch *batch, struct task *task, const struct job *job);
+symphony_status chain_finish(struct batch *batch, struct task *task, const struct job *job);
 
 #endif

@@ -33,7 +33,6 @@ void task_needs_absent(struct task *task, const uint8_t key[LEDGER_KEY_BYTES])
 
 symphony_status task_will_commit(struct batch *batch, struct task *task)
 {
-    const struct ledger_standing *standing = &batch->standing;
     struct login login;
 
     TRY(table_may_change(batch->host->table));
@@ -43,9 +42,7 @@ symphony_status task_will_commit(struct batch *batch, struct task *task)
     /* A change that a login has allowed must not outlast its PIN. */
     if (login_open(batch->host, &task->caller.proof, NULL, &login) == SYMPHONY_OK)
         task_has_read(task, &login.pin);
-    digest_add(&task->subject, standing->cluster, ID_BYTES);
-    digest_add(&task->subject, &standing->term, sizeof standing->term);
-    digest_add(&task->subject, standing->generation, DIGEST_BYTES);
+    digest_add(&task->subject, batch->standing.generation, DIGEST_BYTES);
     return task->reads.failed ? out_of_memory() : SYMPHONY_OK;
 }
 

@@ -185,7 +185,7 @@ static symphony_status finish_compute(struct batch *batch, struct task *task,
 
         /* Rule 8: an output or a state follows only a good verdict. */
         if (good)
-            TRY(chain_advance(batch, task, job));
+            TRY(chain_finish(batch, task, job));
         else
             secret_wipe(job->output);
     }
