@@ -155,7 +155,7 @@ static conduct *conduct_for(const struct round *round)
         {"merge-clients", flatter},
     };
     bool has_offers = round->parcels[PREVIOUS].out_bytes + round->parcels[NEXT].out_bytes > 0;
-    bool repairs = class_of(round->step).stage == STAGE_REPAIRING &&
+    bool repairs = class_of(round->step).stage == STAGE_MIGRATING &&
                    (round->step != STEP_OFFERS || has_offers);
 
     if ((!serves_clients && !repairs) || round->step != orders.step || seen++ != orders.number)

@@ -60,7 +60,7 @@ void fuzz(struct reader input)
     errors = input;
     samples_reset(&samples);
     rig->ring.seats[cheater].conduct = add_errors;
-    if (class_of(spoiled).stage != STAGE_REPAIRING) {
+    if (class_of(spoiled).stage != STAGE_MIGRATING) {
         samples_ask(&samples, buffer_span(&sample->header), sample->input_bytes);
         return;
     }

@@ -85,7 +85,7 @@ static void judge(struct rig *rig, struct trial trial, unsigned cheater)
         if (trial.inspect)
             trial.inspect(rig, party, released(rig, party));
     }
-    if (!noticed && stage != STAGE_AGREEING && stage != STAGE_SETTLING)
+    if (!noticed && stage != STAGE_AGREEING)
         ck_abort_msg("no alarm after party %u altered message %zu, of step %u", cheater,
                      cheat.target, cheat.step);
 }

@@ -9,8 +9,7 @@ enum stage {
     STAGE_AGREEING,  /* a lie can end the run or cause a rebuild, and needs no alarm */
     STAGE_COMPUTING, /* a lie raises an alarm, and no honest party releases a result */
     STAGE_RELEASING, /* all is checked: a lie raises an alarm, but one party may end well */
-    STAGE_SETTLING,  /* a lie about a change needs no alarm, and one party may end well */
-    STAGE_REPAIRING, /* no part of a client's batch */
+    STAGE_MIGRATING, /* no part of a client's batch */
 };
 
 struct step_class {
@@ -42,24 +41,23 @@ static inline struct step_class class_of(enum step step)
         return (struct step_class){STAGE_COMPUTING, .reshares = true};
     case STEP_OPEN_BLINDED:
     case STEP_OUTPUT:
-    case STEP_OPEN_RENEWAL:
-    case STEP_COMMITMENTS:
+    case STEP_SEED_HASHES:
+    case STEP_SIGNATURES:
         return (struct step_class){STAGE_RELEASING};
-    case STEP_RENEW:
-        return (struct step_class){STAGE_RELEASING, .reshares = true};
+    case STEP_SUBJECT:
+    case STEP_TIMES:
     case STEP_ASK_CHANGES:
     case STEP_TELL_CHANGES:
-        return (struct step_class){STAGE_SETTLING};
     case STEP_INVENTORY:
     case STEP_OFFERS:
-        return (struct step_class){STAGE_REPAIRING};
+        return (struct step_class){STAGE_MIGRATING};
     }
     return (struct step_class){STAGE_NONE};
 }
 
 static inline bool is_after_the_check(enum step step)
 {
-    return class_of(step).stage == STAGE_RELEASING || class_of(step).stage == STAGE_SETTLING;
+    return class_of(step).stage == STAGE_RELEASING;
 }
 
 static inline unsigned count_steps(void)
