@@ -198,9 +198,9 @@ bool audit_line_read(struct span text, struct audit_line *line)
     line->served = strcmp(value, "ok") == 0;
     get_field(&reader, " client=", value, sizeof value);
     get_field(&reader, " address=", value, sizeof value);
-    line->common = reader.rest;
     if (!get_trio(&reader, line))
         return false;
+    line->common = reader.rest;
     line->served &= get_field(&reader, " request=", value, sizeof value);
     line->after_loss =
         get_field(&reader, " op=", value, sizeof value) && strcmp(value, AUDIT_LOSS) == 0;

@@ -52,7 +52,7 @@ struct audit_line {
     char time[AUDIT_TIME_BYTES];
     bool served;                /* it is of a request, and that was not refused */
     bool after_loss;            /* it is an AUDIT_LOSS */
-    struct span common, hashed; /* what the hosts have in common; what the chain covers */
+    struct span common, hashed; /* what a trio's hosts have in common; what the chain covers */
 };
 
 /* `text` has no newline. It may be of any version. */

@@ -133,9 +133,12 @@ static symphony_status read_log(struct comparison *comparison, const char *path)
                                  : fail(status, "%s:%zu: %s", path, number, failure_text());
 }
 
-static int by_digest(const void *a, const void *b)
+static int by_request(const void *a, const void *b)
 {
-    return memcmp(a, b, ID_BYTES);
+    const struct mention *left = a, *right = b;
+    int order = memcmp(left->digest, right->digest, ID_BYTES);
+
+    return order != 0 ? order : left->trio - right->trio;
 }
 
 static void show(const struct mention *mention, unsigned lacking)
@@ -161,7 +164,7 @@ static bool take_request(const struct comparison *comparison, const struct menti
     size_t counts[MAX_HOSTS] = {0}, most = 0;
     bool in_period = true;
 
-    for (; *next < end && by_digest(*next, first) == 0; ++*next) {
+    for (; *next < end && by_request(*next, first) == 0; ++*next) {
         latest[(*next)->host] = *next;
         in_period &= (*next)->in_period;
         if (++counts[(*next)->host] > counts[most])
@@ -192,7 +195,7 @@ static symphony_status compare(struct comparison *comparison)
         given |= comparison->firsts[host] > 0 ? host_bit(host) : 0;
     }
     if (count > 0)
-        qsort(mentions, count, sizeof *mentions, by_digest);
+        qsort(mentions, count, sizeof *mentions, by_request);
     for (const struct mention *next = mentions; count > 0 && next < mentions + count;)
         differences += !take_request(comparison, &next, mentions + count, differences < MOST_SHOWN);
     if (differences > 0)

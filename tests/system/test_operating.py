@@ -209,7 +209,7 @@ def as_version_1(log):
     """The same lines in the first format, chained by its description in docs/formats.md."""
     chain, lines = bytes(32), []
     for line in log.splitlines():
-        text = re.sub(rb" (address|chain)=\S+", b"", b"v=1" + line[3:])
+        text = re.sub(rb" (address|trio|chain)=\S+", b"", b"v=1" + line[3:])
         fields = (b"symphony audit", chain, text)
         joined = b"".join(len(field).to_bytes(8, "big") + field for field in fields)
         chain = hashlib.blake2b(joined, digest_size=32).digest()
