@@ -85,9 +85,8 @@ static void print_lanes(const struct health *health, FILE *out)
         struct trio_health trio = health->trios[trio_number(trio_of(hosts))];
 
         if (trio.state != TRIO_ABSENT)
-            fprintf(out, "trio         %s: %s, %u of %u lanes up, %u alarms\n",
-                    hosts_text(hosts).text, trio_state_name(trio.state), trio.lanes_up,
-                    health->lanes, trio.alarms);
+            fprintf(out, "trio         %s: %s, %u lanes up, %u alarms\n", hosts_text(hosts).text,
+                    trio_state_name(trio.state), trio.lanes_up, trio.alarms);
     }
 }
 
