@@ -18,6 +18,7 @@ struct symphony_client {
     uint8_t nonce[ID_BYTES]; /* with the process id, names the lease */
 
     struct wallet wallet;
+    _Atomic int64_t renew_at; /* after a renewal has failed */
     struct route *route;
 
     /* Those that no call is using. There is no lock, so none can be held across a fork. */

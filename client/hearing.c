@@ -158,7 +158,7 @@ static void pump_and_probe(struct hearing *hearing, int64_t deadline)
 
     pump(hearing, hearing->look_at < deadline ? hearing->look_at : deadline);
     if (was_probing && hearing->unheard == 0)
-        hearing->look_at = clock_ms() + session->client->probe_ms;
+        hearing->look_at = clock_ms() + probe_after_ms(session->client);
     if (hearing->gravity != NO_TROUBLE || clock_ms() < hearing->look_at)
         return;
     if (hearing->unheard == 0)
@@ -205,8 +205,8 @@ symphony_status await_replies(struct session *session)
 {
     const symphony_client *client = session->client;
     int64_t now = clock_ms(), deadline = now + client->timeout_ms;
-    struct hearing hearing = {session, .look_at = has_spare_hosts(client) ? now + client->probe_ms
-                                                                          : INT64_MAX};
+    struct hearing hearing = {
+        session, .look_at = has_spare_hosts(client) ? now + probe_after_ms(client) : INT64_MAX};
 
     for (unsigned party = 0; party < PARTIES && hearing.gravity == NO_TROUBLE;) {
         if (next_replies(session)[party].length > 0)

@@ -55,7 +55,7 @@ static bool page_has(const struct page *page, size_t first, struct span object)
 static symphony_status visit_pages(const struct result *result, uint8_t after[ID_BYTES],
                                    symphony_key_visitor *visit, void *context)
 {
-    struct page pages[PARTIES];
+    struct page pages[PARTIES] = {0};
 
     TRY(read_pages(result, pages));
     memcpy(after, pages[0].after.bytes, ID_BYTES);

@@ -28,21 +28,26 @@ static symphony_status note_step(struct muster *muster, unsigned host, symphony_
         muster->reached |= host_bit(host);
         return SYMPHONY_OK;
     }
-    TRY(dial_failure(member_of(muster->retry, host), status) == SYMPHONY_E_SYSTEM ? status
-                                                                                  : SYMPHONY_OK);
+    if (dial_failure(member_of(muster->retry, host), status) == SYMPHONY_E_SYSTEM)
+        return status;
     retry_blame(muster->retry, host, BLAME_LOST, status);
     return SYMPHONY_OK;
 }
 
 static symphony_status dial_hosts(struct muster *muster, unsigned hosts)
 {
+    const struct retry *retry = muster->retry;
+
     FOR_EACH_HOST (host, hosts & ~muster->dialled) {
+        /* Names are looked up one after another, so a silent lookup holds up all the rest. */
+        int64_t lookup_deadline =
+            retry_can_spare(retry, host_bit(host)) ? clock_ms() + SILENCE_MS : muster->deadline;
+
         muster->dialled |= host_bit(host);
         muster->waiting |= host_bit(host);
         TRY(note_step(muster, host,
-                      dialling_start(&muster->diallings[host], member_of(muster->retry, host),
-                                     &muster->retry->client->identity, muster->deadline,
-                                     muster->deadline)));
+                      dialling_start(&muster->diallings[host], member_of(retry, host),
+                                     &retry->client->identity, lookup_deadline, muster->deadline)));
     }
     return SYMPHONY_OK;
 }
@@ -121,7 +126,7 @@ static symphony_status await_welcome(const struct muster *muster, unsigned host,
 static symphony_status hear_welcomes(struct muster *muster, struct welcome welcomes[PARTIES])
 {
     struct retry *retry = muster->retry;
-    int64_t brief = clock_ms() + retry->client->probe_ms + SILENCE_MS;
+    int64_t brief = clock_ms() + probe_after_ms(retry->client) + SILENCE_MS;
     struct trio trio = trio_of(retry->trio);
 
     for (unsigned party = 0; party < PARTIES; party++) {
@@ -187,7 +192,7 @@ symphony_status muster(struct retry *retry, struct channel *channels[PARTIES])
     if (!muster)
         return out_of_memory();
     muster->retry = retry;
-    muster->impatient_at = clock_ms() + retry->client->probe_ms;
+    muster->impatient_at = clock_ms() + probe_after_ms(retry->client);
     muster->deadline = clock_ms() + retry->client->timeout_ms;
 
     symphony_status status = reach_trio(muster);

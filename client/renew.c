@@ -33,14 +33,17 @@ static bool may_pass(symphony_status status)
 
 void renew_some(symphony_client *client)
 {
-    int64_t deadline = clock_ms() + LONGEST_MS;
+    int64_t began = clock_ms(), deadline = began + LONGEST_MS;
     uint8_t id[ID_BYTES];
 
+    if (began < client->renew_at)
+        return;
     for (unsigned done = 0;
          done < MOST_IN_A_CALL && clock_ms() < deadline && wallet_take_due(&client->wallet, id);
          done++) {
         if (may_pass(renew(client, id))) {
             wallet_make_due(&client->wallet, id);
+            client->renew_at = clock_ms() + rest_after(clock_ms() - began);
             return;
         }
     }

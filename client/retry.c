@@ -84,11 +84,12 @@ void retry_blame(struct retry *retry, unsigned host, enum blame blame, symphony_
         route_note_absent(retry->client->route, host, end_of_rest(retry));
         return;
     }
-    if (blame == BLAME_REFUSES) {
-        found->refusing |= host_bit(host);
-        keep_if_gravest(found, status);
+    if (blame == BLAME_UNREADY) {
+        route_avoid(retry->client->route, host, end_of_rest(retry));
+        return;
     }
-    route_avoid(retry->client->route, host, end_of_rest(retry));
+    found->refusing |= host_bit(host);
+    keep_if_gravest(found, status);
 }
 
 symphony_status retry_no_trio(struct retry *retry)
@@ -184,7 +185,10 @@ static bool turn_elsewhere(struct retry *retry, symphony_status *status)
         retry->setback = SETBACK_NONE;
         return false;
     }
-    if (!has_failed_too_often(retry) && !is_out_of_time(retry) && retry_choose(retry, ALL_HOSTS))
+    FOR_EACH_HOST (host, retry->found.refusing)
+        route_avoid(retry->client->route, host, end_of_rest(retry));
+    if (!retry->only && !has_failed_too_often(retry) && !is_out_of_time(retry) &&
+        retry_choose(retry, ALL_HOSTS))
         return true;
     if (retry->found.status != SYMPHONY_OK || retry->found.lost || retry->found.silent)
         *status = sum_up(retry);
@@ -196,7 +200,7 @@ bool retry_again(struct retry *retry, symphony_status *status)
     bool has_spares = has_spare_hosts(retry->client);
 
     if (*status == SYMPHONY_OK && has_spares) {
-        route_note_served(retry->client->route, retry->trio);
+        route_note_served(retry->client->route, retry->trio, retry->attempt_began);
         scouts_advance(retry->client);
     }
     if (*status == SYMPHONY_OK || retry->setback == SETBACK_NONE)

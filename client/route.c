@@ -18,7 +18,7 @@ struct route {
     unsigned hosts, coin;
     _Atomic unsigned absent;
     _Atomic int64_t scout_at[MAX_HOSTS], avoided_until[MAX_HOSTS];
-    _Atomic int64_t shunned_until[MAX_TRIOS], troubled_until[MAX_TRIOS];
+    _Atomic int64_t shunned_at[MAX_TRIOS], shunned_until[MAX_TRIOS], troubled_until[MAX_TRIOS];
 };
 
 struct route *route_new(unsigned hosts)
@@ -160,6 +160,7 @@ void route_avoid(struct route *route, unsigned host, int64_t until)
 
 void route_shun(struct route *route, unsigned trio, int64_t until)
 {
+    route->shunned_at[number_of(trio)] = clock_ms();
     if (route->shunned_until[number_of(trio)] < until)
         route->shunned_until[number_of(trio)] = until;
 }
@@ -176,8 +177,9 @@ bool route_is_troubled(const struct route *route, unsigned trio)
     return route->troubled_until[number_of(trio)] > clock_ms();
 }
 
-void route_note_served(struct route *route, unsigned trio)
+void route_note_served(struct route *route, unsigned trio, int64_t asked_at)
 {
     route_note_found(route, trio);
-    route->shunned_until[number_of(trio)] = 0;
+    if (route->shunned_at[number_of(trio)] < asked_at)
+        route->shunned_until[number_of(trio)] = 0;
 }

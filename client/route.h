@@ -44,7 +44,7 @@ void route_shun(struct route *route, unsigned trio, int64_t until);
 void route_note_troubled(struct route *route, unsigned host, uint64_t trios);
 bool route_is_troubled(const struct route *route, unsigned trio);
 
-/* The trio has given a result. */
-void route_note_served(struct route *route, unsigned trio);
+/* The trio has given a result. That redeems it only if it was asked after it was shunned. */
+void route_note_served(struct route *route, unsigned trio, int64_t asked_at);
 
 #endif

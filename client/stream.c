@@ -75,6 +75,8 @@ symphony_status stream_run(symphony_stream *stream, struct plan *plan)
 
     symphony_status status = plan_run(plan);
     stream->stranded = plan->stranded;
+    if (stream->order.header.fresh_iv)
+        stream->trio = plan->trio;
     return status;
 }
 
@@ -97,13 +99,8 @@ symphony_status stream_draw_iv(symphony_stream *stream, enum piece_kind kind, ui
         return SYMPHONY_OK;
 
     uint8_t *iv = put_space(&stream->iv, header->mechanism->iv_bytes);
-    if (!iv)
-        return out_of_memory();
-
-    struct plan plan = {0};
-    plan_add(&plan, &(struct part){{kind}, .out = out, .fresh_iv = iv});
-    TRY(stream_run(stream, &plan));
-    stream->trio = plan.trio;
+    TRY(iv ? stream_run_part(stream, (struct part){{kind}, .out = out, .fresh_iv = iv})
+           : out_of_memory());
     header->fresh_iv = false;
     stream->cluster_iv = true;
     return SYMPHONY_OK;

@@ -1,16 +1,22 @@
 /*
- * libsymphony: cryptography with keys that three daemons hold as shares.
+ * libsymphony: cryptography with keys that three to seven daemons hold as shares.
  *
  * Errors. A call returns SYMPHONY_OK or an error, and symphony_last_error() then gives the cause
  * and the remedy in a sentence. A result that is returned is right even if one daemon cheats.
+ *
+ * Failover. Any three daemons can serve a call. With four or more, a call goes on with others if
+ * one is lost, frozen, refuses or cheats, and so do streams, logins and temporary keys. The one
+ * exception is a stream with SYMPHONY_CLUSTER_IV. A change of stored keys or PINs needs all daemons
+ * but one, and the keeper among them. If it fails with SYMPHONY_E_UNAVAILABLE it may still have
+ * been made, but never twice.
  *
  * Threads. A client and its keys may be used by any number of threads at once. A stream belongs to
  * one thread at a time.
  *
  * Processes. Clients, keys and streams go on working in the child of a fork(), on connections of
- * its own, and the parent is not disturbed. Only temporary keys, and streams under a key with
- * SYMPHONY_KEY_CLUSTER_IV, stay with the parent. The library starts no thread, installs no signal
- * handler, raises no signal and prints nothing.
+ * its own, and the parent is not disturbed. Only a login, temporary keys, and streams under a key
+ * with SYMPHONY_KEY_CLUSTER_IV stay with the parent. The library starts no thread, installs no
+ * signal handler, raises no signal and prints nothing.
  *
  * Compatibility. A struct that the caller allocates begins with `size`. Set that to the struct's
  * sizeof and all else that you do not use to zero, as `{.size = sizeof params}` does. Later
@@ -124,10 +130,12 @@ typedef struct symphony_key_info {
 
 /**
  * Has the daemons generate a key as shares. A name has 1 to SYMPHONY_MAX_NAME ASCII letters, digits
- * or . _ - : @ + and does not start with -. On success all three have the key on disk.
+ * or . _ - : @ + and does not start with -. On success any three of them can use the key.
  *
- * A temporary key is in their memory instead. It can be reached only through its handle, and ends
- * ten minutes after this process's last connection, or when a daemon restarts.
+ * A temporary key is in this client's memory instead, under a mask that only three daemons together
+ * can lift. It can be reached only through its handle, outlasts the daemons' restarts, and ends
+ * with the client. A client may have 4,096. After a refresh, calls renew them, and the login, a few
+ * at a time: what no call renews within the daemons' `ticket_days` ends.
  *
  * Here and below, `key` may be NULL if no handle is wanted.
  */
@@ -168,8 +176,9 @@ symphony_status symphony_key_update(symphony_client *client, const symphony_key 
                                     size_t data_bytes, symphony_key **updated);
 
 /**
- * Ends the key's use and frees its name. The daemons keep a stored key for their grace period, and
- * destroy a temporary one at once. The handle must still be freed.
+ * Ends the key's use and frees its name. The daemons keep a stored key for their grace period. A
+ * temporary one is destroyed at once, even if they cannot be reached. The handle must still be
+ * freed.
  */
 symphony_status symphony_key_delete(symphony_client *client, const symphony_key *key);
 
@@ -210,7 +219,8 @@ symphony_status symphony_refresh(symphony_client *client, symphony_progress *pro
 
 /* ---- Tokens and PINs ---- */
 
-/** Local. A second client like the first, whose keys are those of another token. */
+/** Local. A second client like the first, whose keys are those of another token. The two share what
+ * they learn of daemons that fail. */
 symphony_status symphony_open_token(const symphony_client *client, const char *token,
                                     symphony_client **other);
 
@@ -233,6 +243,7 @@ symphony_status symphony_token_list(symphony_client *client, symphony_token_visi
 
 /**
  * Has the daemons compare a PIN as shares. A wrong one is SYMPHONY_E_VERDICT, and counts as a try.
+ * So does each attempt that a daemon's failure cuts short, unless the PIN is right.
  * A login lasts until the logout or a change of that PIN, also over restarts, for this process
  * alone.
  */
@@ -398,6 +409,9 @@ typedef struct symphony_stream symphony_stream;
 /**
  * Copies what it needs of `key`, which is NULL for a hash, and of `params`. It is local, unless the
  * daemons are to choose an IV or a sealed file's nonce.
+ *
+ * A stream with SYMPHONY_CLUSTER_IV stays with the three daemons that chose its IV, and fails with
+ * any of them: begin the message again, with a new IV. symphony_many() does that by itself.
  */
 symphony_status symphony_start(symphony_client *client, const symphony_key *key,
                                const symphony_params *params, symphony_stream **stream);

@@ -73,7 +73,8 @@ static void lock(struct wallet *wallet)
     if (before == 0)
         drop_all(wallet);
     memset(wallet->buckets, 0, sizeof wallet->buckets);
-    wallet->keys = wallet->due = 0;
+    wallet->keys = 0;
+    wallet->due = 0;
     wallet->role = 0;
     wallet->owner = self;
 }

@@ -1,4 +1,5 @@
 /* What daemons say to a client, even all three alike. */
+#include "proto/health.h"
 #include "proto/request.h"
 #include "proto/token.h"
 #include "tests/fuzz/fuzz.h"
@@ -18,20 +19,40 @@ static int take_token(void *context, const symphony_token_info *token)
 
 void set_up(void)
 {
-    static struct buffer reply, health, page, tokens;
+    static struct buffer reply, health, page, tokens, body, ticket;
 
     reply_result(&reply, (struct request_id){1}, a_key_object(),
-                 (struct span[]){a_key_object(), a_key_object()}, a_key_object());
+                 (struct span[]){a_key_object(), a_key_object()}, a_key_object(),
+                 (uint8_t[DIGEST_BYTES]){1});
     put_health(&health, &(struct health){.version = "1"});
     put_bytes(&page, a_key_object().bytes, a_key_object().length);
     put_bytes(&page, (uint8_t[ID_BYTES]){0}, ID_BYTES);
     put_token_state(&tokens, &(struct token_state){"t", span_of_text("label"), .slot = 1});
     put_u32(&tokens, 2);
+    put_ticket_body(&body, &(struct ticket_body){TICKET_KEY, .hosts = ALL_HOSTS, a_key_object()});
+    put_ticket(&ticket, &(struct ticket){buffer_span(&body)}, ALL_HOSTS);
     for (const struct buffer *const *sound =
-             (const struct buffer *[]){&reply, &health, &page, &tokens, NULL};
+             (const struct buffer *[]){&reply, &health, &page, &tokens, &ticket, NULL};
          *sound; sound++)
         seed(0, buffer_span(*sound));
     seed(16, (struct span){(const uint8_t[]){3}, 1});
+}
+
+/* Each host is said to have issued its view of these bytes. */
+static void join_as_ticket(struct span bytes)
+{
+    struct buffer blobs[PARTIES] = {0}, whole = {0};
+    struct span views[PARTIES];
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        put_ticket_view(&blobs[party], bytes, party);
+        views[party] = get_blob(&(struct reader){buffer_span(&blobs[party])});
+    }
+    if (ticket_join(FIRST_TRIO, views, &whole) == SYMPHONY_OK)
+        ck_assert(span_equal(buffer_span(&whole), bytes));
+    for (unsigned party = 0; party < PARTIES; party++)
+        buffer_free(&blobs[party]);
+    buffer_free(&whole);
 }
 
 void fuzz(struct reader input)
@@ -46,9 +67,10 @@ void fuzz(struct reader input)
 
     if (reply_read(input.rest, replies) && replies->status == SYMPHONY_OK) {
         replies[1] = replies[2] = replies[0];
-        reply_join(replies, &joined);
+        reply_join(FIRST_TRIO, replies, &joined);
         buffer_free(&joined);
     }
+    join_as_ticket(input.rest);
     get_health(&(struct reader){input.rest}, &(struct health){0});
 
     answer_with(input.rest, output_bytes);

@@ -18,7 +18,8 @@ void answer_with(struct span public_part, size_t output_bytes)
 }
 
 WRAPPED(call_collect);
-symphony_status __wrap_call_collect(struct session *unused, struct result *result)
+symphony_status __wrap_call_collect(struct session *unused, result_check *check,
+                                    struct result *result)
 {
     (void)unused;
     if (answers_left == 0)
@@ -29,30 +30,29 @@ symphony_status __wrap_call_collect(struct session *unused, struct result *resul
     buffer_clear(&result->output);
     for (size_t i = 0; i < answer_bytes; i++)
         put_u8(&result->output, 0);
-    return SYMPHONY_OK;
+    return check ? check(result) : SYMPHONY_OK;
 }
 
 WRAPPED(call_single);
-symphony_status __wrap_call_single(symphony_client *client, struct buffer *header,
-                                   struct span input, struct result *result)
+symphony_status __wrap_call_single(symphony_client *client, struct question *question,
+                                   struct result *result)
 {
-    (void)client, (void)input;
-    buffer_free(header);
-    return __wrap_call_collect(NULL, result);
+    (void)client;
+    buffer_free(&question->header);
+    return __wrap_call_collect(NULL, question->check, result);
 }
 
 WRAPPED(call_send);
-symphony_status __wrap_call_send(struct session *unused, const struct buffer *header,
-                                 struct span input, const struct buffer *vouchers)
+symphony_status __wrap_call_send(struct session *unused, const struct question *question)
 {
-    (void)unused, (void)header, (void)input, (void)vouchers;
+    (void)unused, (void)question;
     return SYMPHONY_OK;
 }
 
 WRAPPED(session_take);
-symphony_status __wrap_session_take(symphony_client *client, struct session **taken)
+symphony_status __wrap_session_take(struct retry *retry, struct session **taken)
 {
-    (void)client;
+    session.retry = retry;
     *taken = &session;
     return SYMPHONY_OK;
 }

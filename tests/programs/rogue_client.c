@@ -39,6 +39,12 @@ static struct buffer header_for(symphony_mechanism mechanism, struct piece piece
     return encoded;
 }
 
+static symphony_status dial_host(unsigned host, struct channel **channel)
+{
+    return dial(&client->cluster.members[host], &client->identity,
+                client_greeting(client, trio_hosts(FIRST_TRIO)), clock_ms() + WAIT_MS, channel);
+}
+
 static symphony_status flush(struct channel *channel)
 {
     while (channel->outgoing.length > 0)
@@ -58,10 +64,13 @@ static void report(struct channel *channel)
         printf("refused: %s\n", failure_text());
 }
 
-static symphony_status send_and_report(struct session *session, struct buffer header, size_t length,
-                                       const struct buffer *vouchers)
+static symphony_status send_header(struct session *session, struct buffer header, size_t length)
 {
-    TRY(call_send(session, &header, (struct span){data, length}, vouchers));
+    return call_send(session, &(struct question){header, {data, length}});
+}
+
+static symphony_status flush_and_report(struct session *session)
+{
     for (unsigned party = 0; party < PARTIES; party++)
         TRY(flush(session->channels[party]));
     for (unsigned party = 0; party < PARTIES; party++)
@@ -69,19 +78,42 @@ static symphony_status send_and_report(struct session *session, struct buffer he
     return SYMPHONY_OK;
 }
 
-static symphony_status mix(struct session *session, const char *party)
+/* Puts the host's view of one ticket in place of its view of another, of the same length. */
+static symphony_status swap_ticket(struct buffer *body, unsigned host,
+                                   const struct result states[2])
+{
+    struct buffer views[2] = {0};
+
+    for (size_t i = 0; i < 2; i++)
+        put_ticket_view(&views[i], buffer_span(&states[i].ticket), host);
+
+    void *place = memmem(body->bytes, body->length, views[0].bytes, views[0].length);
+    if (!place || views[0].length != views[1].length)
+        return fail(SYMPHONY_E_USAGE, "the request has no such ticket");
+    memcpy(place, views[1].bytes, views[1].length);
+    return SYMPHONY_OK;
+}
+
+static symphony_status mix(struct session *session, const char *odd_one)
 {
     struct buffer more = header_for(SYMPHONY_AES_CMAC, (struct piece){PIECE_MORE, BLOCK_BYTES});
+    struct buffer last = header_for(SYMPHONY_AES_CMAC, (struct piece){PIECE_LAST, 1});
+    struct buffer bodies[PARTIES] = {0};
     static struct result states[2];
+    unsigned odd = (unsigned)(odd_one[0] - '0');
 
     for (uint8_t i = 0; i < 2; i++) {
         data[0] = i;
-        TRY(call_send(session, &more, (struct span){data, BLOCK_BYTES}, NULL));
-        TRY(call_collect(session, &states[i]));
+        TRY(send_header(session, more, BLOCK_BYTES));
+        TRY(call_collect(session, NULL, &states[i]));
     }
-    states[0].vouchers[party[0] - '0'] = states[1].vouchers[party[0] - '0'];
-    return send_and_report(session, header_for(SYMPHONY_AES_CMAC, (struct piece){PIECE_LAST, 1}), 1,
-                           states[0].vouchers);
+    TRY(request_split(bodies, FIRST_TRIO, (struct request_id){1}, buffer_span(&last),
+                      (struct span){data, 1},
+                      &(struct credentials){buffer_span(&states[0].ticket)}));
+    TRY(swap_ticket(&bodies[odd], odd, states));
+    for (unsigned party = 0; party < PARTIES; party++)
+        TRY(message_send(session->channels[party], MESSAGE_REQUEST, &bodies[party]));
+    return flush_and_report(session);
 }
 
 /* Party 0 gets both. If it could pass them off as one, each client would get a share of the
@@ -94,9 +126,9 @@ static symphony_status copy(struct session *session, const char *config)
     symphony_client *other = NULL;
 
     TRY(symphony_open(config, &other));
-    TRY(session_take(other, &sessions[1]));
-    TRY(request_split(bodies, (struct request_id){1}, buffer_span(&header),
-                      (struct span){data, BLOCK_BYTES}, NULL, NULL));
+    TRY(session_take(&(struct retry){other}, &sessions[1]));
+    TRY(request_split(bodies, FIRST_TRIO, (struct request_id){1}, buffer_span(&header),
+                      (struct span){data, BLOCK_BYTES}, &(struct credentials){0}));
     for (unsigned i = 0; i < 4; i++) {
         unsigned party = i < 2 ? 1 + i : 0;
 
@@ -118,9 +150,9 @@ static symphony_status flood(void)
         struct buffer bodies[PARTIES] = {0};
 
         if (serial % (MAX_IN_FLIGHT - 1) == 0)
-            TRY(dial_host(client, 1, clock_ms() + WAIT_MS, &channel));
-        TRY(request_split(bodies, (struct request_id){1, serial}, buffer_span(&header),
-                          (struct span){data, sizeof data}, NULL, NULL));
+            TRY(dial_host(1, &channel));
+        TRY(request_split(bodies, FIRST_TRIO, (struct request_id){1, serial}, buffer_span(&header),
+                          (struct span){data, sizeof data}, &(struct credentials){0}));
         TRY(channel_send(channel, MESSAGE_REQUEST, buffer_span(&bodies[1])));
         TRY(flush(channel));
         for (unsigned party = 0; party < PARTIES; party++)
@@ -136,14 +168,14 @@ static symphony_status hoard(struct session *session)
 
     /* The daemon cannot tell these from the requests of a slow client. */
     for (size_t i = 0; i < HOARD_CONNECTIONS; i++) {
-        TRY(dial_host(client, 0, clock_ms() + WAIT_MS, &channel));
+        TRY(dial_host(0, &channel));
         TRY(channel_send(channel, MESSAGE_REQUEST, (struct span){data, sizeof data}));
         channel->outgoing.length--;
         TRY(flush(channel));
     }
 
     struct buffer header = header_for(SYMPHONY_AES_ECB, (struct piece){PIECE_LAST, BLOCK_BYTES});
-    TRY(call_send(session, &header, (struct span){data, BLOCK_BYTES}, NULL));
+    TRY(send_header(session, header, BLOCK_BYTES));
     TRY(flush(session->channels[0]));
     report(session->channels[0]);
     return SYMPHONY_OK;
@@ -156,7 +188,7 @@ static symphony_status connect_until_refused(void)
 
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    while (dial_host(client, 1, clock_ms() + WAIT_MS, &channel) == SYMPHONY_OK)
+    while (dial_host(1, &channel) == SYMPHONY_OK)
         continue;
     printf("refused: %s\n", failure_text());
     return SYMPHONY_OK;
@@ -171,11 +203,14 @@ static symphony_status run(const char *what, const char *name, const char *argum
     if (strcmp(what, "connect") == 0)
         return connect_until_refused();
     TRY(symphony_key_open(client, name, &key));
-    TRY(session_take(client, &session));
-    if (strcmp(what, "oversize") == 0)
-        return send_and_report(session,
-                               header_for(SYMPHONY_AES_ECB, (struct piece){PIECE_LAST, too_long}),
-                               too_long, NULL);
+
+    struct retry retry = {client};
+    TRY(session_take(&retry, &session));
+    if (strcmp(what, "oversize") == 0) {
+        TRY(send_header(session, header_for(SYMPHONY_AES_ECB, (struct piece){PIECE_LAST, too_long}),
+                        too_long));
+        return flush_and_report(session);
+    }
     if (strcmp(what, "hoard") == 0)
         return hoard(session);
     if (strcmp(what, "flood") == 0)

@@ -1,0 +1,321 @@
+#include "tests/client/scripted_hosts.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "proto/compute.h"
+#include "proto/dial.h"
+
+struct script scripts[MAX_HOSTS];
+_Atomic uint8_t newest_generation = 1;
+
+static struct cluster cluster;
+static struct host {
+    unsigned number;
+    struct identity identity;
+    int listener;
+    _Atomic unsigned results;
+    size_t count;
+    struct seen seen[MAX_SEEN];
+} hosts[MAX_HOSTS];
+static pthread_mutex_t seen_lock = PTHREAD_MUTEX_INITIALIZER;
+
+struct link {
+    struct host *host;
+    struct script *script;
+    struct channel *channel;
+    unsigned trio, party;
+};
+
+struct answer {
+    struct buffer public_part, shares[SIDES], ticket;
+};
+
+size_t seen_count(unsigned host)
+{
+    pthread_mutex_lock(&seen_lock);
+
+    size_t count = hosts[host].count;
+    pthread_mutex_unlock(&seen_lock);
+    return count;
+}
+
+struct seen seen_at(unsigned host, size_t index)
+{
+    ck_assert_uint_lt(index, seen_count(host));
+    return hosts[host].seen[index];
+}
+
+static uint8_t generation_of(struct span view, unsigned host)
+{
+    struct ticket ticket;
+
+    if (!ticket_read(view, &ticket))
+        return 0;
+    ck_assert_uint_eq(ticket.tagged, cluster.hosts & ~host_bit(host));
+    return ticket.body.generation[0];
+}
+
+static void record(const struct link *link, const struct request_view *request,
+                   const struct answer *answer)
+{
+    struct host *host = link->host;
+    struct seen seen = {host->number, link->trio, request->header.bytes[0],
+                        .login_generation = generation_of(request->shown.login, host->number),
+                        generation_of(request->shown.keys[0], host->number)};
+
+    memcpy(seen.change, request->shown.change, ID_BYTES);
+    for (unsigned side = 0; side < SIDES && request->input_bytes >= BLOCK_BYTES; side++)
+        memcpy(seen.shares[side], answer->shares[side].bytes, BLOCK_BYTES);
+    pthread_mutex_lock(&seen_lock);
+    if (host->count < MAX_SEEN)
+        host->seen[host->count++] = seen;
+    pthread_mutex_unlock(&seen_lock);
+}
+
+static void issue(const struct link *link, enum ticket_kind kind, struct answer *answer)
+{
+    struct buffer body = {0};
+
+    put_ticket_body(&body, &(struct ticket_body){kind, {newest_generation}, cluster.hosts});
+    put_ticket(&answer->ticket, &(struct ticket){buffer_span(&body)},
+               cluster.hosts & ~host_bit(link->host->number));
+    buffer_free(&body);
+}
+
+/* The output is the input, or zeros, XOR `mask` in each byte. An IV is its trio's set of hosts. */
+static void compute(const struct link *link, struct reader *reader, struct answer *answer)
+{
+    struct compute_header header;
+    struct layout layout;
+    struct piece piece = {0};
+    size_t length = 0;
+
+    get_compute_header(reader, &header);
+    for (; reader->rest.length > 0; length += layout.output)
+        get_piece(reader, &header, &piece, &layout);
+    ck_assert(reader_done(reader));
+    for (size_t i = 0; header.fresh_iv && i < header.mechanism->iv_bytes; i++)
+        put_u8(&answer->public_part, (uint8_t)link->trio);
+
+    uint8_t mask = piece.iv.length > 0 ? piece.iv.bytes[0] : 0xff;
+    for (unsigned side = 0; side < SIDES; side++) {
+        struct buffer *share = &answer->shares[side];
+
+        while (share->length < length)
+            put_u8(share, 0);
+        for (size_t i = 0; i < length && (link->party + side) % PARTIES == 0; i++)
+            share->bytes[i] ^= mask;
+    }
+}
+
+static void work_out(const struct link *link, const struct request_view *request,
+                     struct answer *answer)
+{
+    struct reader reader = reader_of(request->header);
+    enum operation operation = get_u8(&reader);
+    struct object key = {{1},
+                         {2},
+                         DEFAULT_TOKEN,
+                         "k",
+                         .object_class = OBJECT_KEY,
+                         .rules = {SYMPHONY_KEY_AES_128, 16, .usages = ORDINARY_USAGES}};
+
+    if (operation == OPERATION_COMPUTE) {
+        compute(link, &reader, answer);
+        return;
+    }
+    for (unsigned side = 0; side < SIDES; side++)
+        buffer_clear(&answer->shares[side]);
+    if (operation == OPERATION_CREATE) {
+        get_object(&reader, &key);
+        memcpy(key.id, request->shown.change, ID_BYTES);
+        put_u8(&answer->public_part, 1);
+    }
+    if (operation == OPERATION_CREATE || operation == OPERATION_FIND)
+        put_object(&answer->public_part, &key);
+    if (operation == OPERATION_LOGIN)
+        put_u8(&answer->public_part, !link->script->calls_pin_wrong);
+    if (operation == OPERATION_LOGIN && !link->script->calls_pin_wrong)
+        issue(link, TICKET_LOGIN, answer);
+    if (is_temporary(&key) || operation == OPERATION_RENEW)
+        issue(link, TICKET_KEY, answer);
+}
+
+static symphony_status refusal_of(struct script *script)
+{
+    symphony_status status = script->refusal;
+    const char *cause = script->cause;
+
+    if (script->refusals_left > 0 && --script->refusals_left == 0)
+        script->refusal = SYMPHONY_OK;
+    return fail(status, "%s", cause ? cause : "it is told to");
+}
+
+/* Leaves `reply` empty if there is to be none. Returns false to hang up. */
+static bool respond(const struct link *link, const struct request_view *request,
+                    struct answer *answer, struct buffer *reply)
+{
+    struct script *script = link->script;
+
+    if (request->header.bytes[0] == OPERATION_STATUS) {
+        reply_refusal(reply, request->id, fail(SYMPHONY_E_USAGE, "it is alive"));
+        return true;
+    }
+    for (unsigned side = 0; side < SIDES; side++)
+        request_expand(request, link->party, side,
+                       put_space(&answer->shares[side], request->input_bytes));
+    record(link, request, answer);
+    if (script->hangs_up || (script->dies_after && link->host->results++ >= script->dies_after))
+        return false;
+    if (script->stalls)
+        return true;
+
+    symphony_status refusal = refusal_of(script);
+    if (refusal != SYMPHONY_OK) {
+        reply_refusal(reply, request->id, refusal);
+        return true;
+    }
+    work_out(link, request, answer);
+    if (script->spoils_results)
+        put_u8(&answer->public_part, 0);
+    reply_result(reply, request->id, buffer_span(&answer->public_part),
+                 (struct span[]){buffer_span(&answer->shares[0]), buffer_span(&answer->shares[1])},
+                 buffer_span(&answer->ticket), (uint8_t[DIGEST_BYTES]){newest_generation});
+    return true;
+}
+
+static void dawdle(const struct script *script)
+{
+    while (script->frozen)
+        sleep_ms(5);
+    sleep_ms(script->delay_ms);
+}
+
+static symphony_status serve_request(const struct link *link)
+{
+    struct message message = {0};
+    struct request_view request;
+    struct answer answer = {0};
+    struct buffer reply = {0};
+
+    TRY(channel_await(link->channel, clock_ms() + 600000, &message));
+    dawdle(link->script);
+    ck_assert(request_read(message.body, PROTOCOL_VERSION, link->party, &request));
+
+    bool goes_on = respond(link, &request, &answer, &reply);
+    if (reply.length > 0)
+        ck_ok(message_send(link->channel, MESSAGE_REPLY, &reply));
+    buffer_free(&answer.public_part);
+    buffer_free(&answer.shares[PREVIOUS]);
+    buffer_free(&answer.shares[NEXT]);
+    buffer_free(&answer.ticket);
+    return goes_on ? channel_write(link->channel) : SYMPHONY_E_UNAVAILABLE;
+}
+
+static symphony_status let_in(struct link *link)
+{
+    struct channel *channel = link->channel;
+    struct welcome welcome = {.troubled = link->script->troubled};
+    struct greeting greeting;
+    struct message message = {0};
+
+    dawdle(link->script);
+    while (!channel->established) {
+        poll(&(struct pollfd){channel->fd, POLLIN, 0}, 1, -1);
+        TRY(channel_read(channel));
+        TRY(channel_respond(channel, &link->host->identity));
+    }
+    TRY(channel_await(channel, clock_ms() + 600000, &message));
+    ck_assert(greeting_read(message, PROTOCOL_VERSION, &greeting) && is_trio(greeting.trio));
+
+    struct trio trio = trio_of(greeting.trio);
+    link->trio = greeting.trio;
+    link->party = trio_party(trio, link->host->number);
+    for (unsigned party = 0; party < PARTIES; party++)
+        memcpy(welcome.keys[party], cluster.members[trio.hosts[party]].public_key,
+               PUBLIC_KEY_BYTES);
+    welcome.keys[neighbour(link->party, NEXT)][0] ^= link->script->has_other_keys;
+    channel->max_message = MAX_REQUEST_BYTES;
+    return welcome_send(channel, fail(link->script->greeting_refusal, "it is told to"), &welcome);
+}
+
+static void *serve_link(void *argument)
+{
+    struct link *link = argument;
+
+    for (symphony_status status = let_in(link); status == SYMPHONY_OK;)
+        status = serve_request(link);
+    channel_free(link->channel);
+    free(link);
+    return NULL;
+}
+
+static void start_thread(void *(*run)(void *), void *argument)
+{
+    pthread_t thread = 0;
+
+    ck_assert_int_eq(pthread_create(&thread, NULL, run, argument), 0);
+    pthread_detach(thread);
+}
+
+static void *accept_links(void *argument)
+{
+    struct host *host = argument;
+
+    for (int fd; (fd = accept(host->listener, NULL, NULL)) >= 0;) {
+        struct link *link = calloc(1, sizeof *link);
+
+        socket_tune(fd);
+        *link = (struct link){host, &scripts[host->number], channel_new(fd)};
+        start_thread(serve_link, link);
+    }
+    return NULL;
+}
+
+static void start_host(unsigned number, FILE *config)
+{
+    struct sockaddr_in address = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct host *host = &hosts[number];
+
+    host->number = number;
+    identity_generate(&host->identity);
+    memcpy(cluster.members[number].public_key, host->identity.public_key, PUBLIC_KEY_BYTES);
+    host->listener = socket(AF_INET, SOCK_STREAM, 0);
+    ck_assert(bind(host->listener, (struct sockaddr *)&address, sizeof address) == 0 &&
+              listen(host->listener, SOMAXCONN) == 0 &&
+              getsockname(host->listener, (struct sockaddr *)&address,
+                          &(socklen_t){sizeof address}) == 0);
+    fprintf(config, "[party %u]\naddress = 127.0.0.1:%u\npublic_key = %s\n", number,
+            ntohs(address.sin_port), public_key_text(host->identity.public_key).hex);
+    start_thread(accept_links, host);
+}
+
+symphony_client *start_hosts(unsigned set, const char *settings)
+{
+    char path[PATH_MAX];
+    symphony_client *client = NULL;
+    struct identity identity;
+
+    identity_generate(&identity);
+    ck_ok(secret_write(test_path("client.key"), identity.secret));
+    snprintf(path, sizeof path, "%s", test_path("client.conf"));
+
+    FILE *config = fopen(path, "w");
+    ck_assert_ptr_nonnull(config);
+    fprintf(config, "[client]\nidentity = %s\n%s\n", test_path("client.key"), settings);
+    cluster.hosts = set;
+    FOR_EACH_HOST (host, set)
+        start_host(host, config);
+    fclose(config);
+    ck_ok(symphony_open(path, &client));
+    return client;
+}
+
+void stop_listening(unsigned host)
+{
+    ck_assert_int_eq(shutdown(hosts[host].listener, SHUT_RDWR), 0);
+}

@@ -1,0 +1,49 @@
+/*
+ * Hosts on loopback that speak the protocol, compute nothing, and misbehave to order. Their cipher
+ * inverts each bit, their keystream is the first byte of the IV, and they know one key.
+ */
+#ifndef TESTS_CLIENT_SCRIPTED_HOSTS_H
+#define TESTS_CLIENT_SCRIPTED_HOSTS_H
+
+#include "client/symphony.h"
+#include "proto/request.h"
+#include "tests/support/test.h"
+
+#define MAX_SEEN 8192
+
+/* A host that is all zeros behaves. */
+struct script {
+    _Atomic bool frozen;  /* reads nothing */
+    _Atomic bool stalls;  /* answers only probes */
+    _Atomic int delay_ms; /* before all that it says */
+    _Atomic symphony_status greeting_refusal, refusal;
+    _Atomic unsigned refusals_left; /* 0: for ever */
+    _Atomic unsigned dies_after;    /* so many results, it hangs up on each request; 0: never */
+    _Atomic bool hangs_up, spoils_results, has_other_keys, calls_pin_wrong;
+    _Atomic uint64_t troubled;
+    const char *_Atomic cause; /* of the refusal */
+};
+
+/* A request as a host has seen it. */
+struct seen {
+    unsigned host, trio;
+    enum operation operation;
+    uint8_t shares[SIDES][BLOCK_BYTES]; /* their beginnings */
+    uint8_t change[ID_BYTES];
+    uint8_t login_generation, key_generation; /* 0 if it showed no such ticket */
+};
+
+extern struct script scripts[MAX_HOSTS];
+extern _Atomic uint8_t newest_generation;
+
+/* Starts these hosts, and opens a client whose [client] section ends with `settings`. */
+symphony_client *start_hosts(unsigned set, const char *settings);
+
+/* From here on, connections to the host are refused. */
+void stop_listening(unsigned host);
+
+/* The requests that a host has seen, probes apart. */
+size_t seen_count(unsigned host);
+struct seen seen_at(unsigned host, size_t index);
+
+#endif
