@@ -40,7 +40,8 @@ sources_of(cheater_sources tests/cheater)
 add_executable(cheating_mpcd ${cheater_sources} ${PROJECT_SOURCE_DIR}/mpcd/main.c)
 target_link_libraries(cheating_mpcd PRIVATE control PkgConfig::SYSTEMD)
 wrap(cheating_mpcd run_caught alarms_raise links_init batch_run queue_add queue_propose
-  links_broadcast store_next_expired store_has_expired reply_result)
+  links_broadcast reply_result welcome_send alarms_trios time store_next_deleted
+  ledger_entry_check_time)
 
 # A daemon whose engine lays its planes out for registers of 64 bytes.
 sources_of(binary_sources mpcd/binary)

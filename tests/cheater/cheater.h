@@ -26,4 +26,7 @@ void note_done(void);
 /* For the thread of a lane: counts an event of a change to the store, and may end the process. */
 void store_event(void);
 
+/* For the thread of a lane: whether its next batch finds the grace of every key to be over. */
+void hurry_purge(bool hurries);
+
 #endif

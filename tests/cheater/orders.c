@@ -54,7 +54,7 @@ void __wrap_run_caught(struct run *run, const char *what)
 }
 
 WRAPPED(alarms_raise);
-void __wrap_alarms_raise(struct alarms *alarms)
+void __wrap_alarms_raise(struct alarms *alarms, struct trio trio)
 {
-    (void)alarms;
+    (void)alarms, (void)trio;
 }

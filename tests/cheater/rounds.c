@@ -97,6 +97,13 @@ static symphony_status delay(struct round *round)
     return send_round(round);
 }
 
+/* It hangs up, so nobody waits for a deadline. */
+static symphony_status break_off(struct round *round)
+{
+    (void)round;
+    return fail(SYMPHONY_E_UNAVAILABLE, "it has broken off");
+}
+
 static symphony_status withhold(struct round *round)
 {
     (void)round;
@@ -148,6 +155,7 @@ static conduct *conduct_for(const struct round *round)
         {"equivocate", equivocate},
         {"replay", replay},
         {"delay", delay},
+        {"break-off", break_off},
         {"withhold", withhold},
         {"reorder", reorder},
         {"abandon-one", abandon_one},
@@ -201,13 +209,20 @@ symphony_status __wrap_links_init(struct links *links, const struct config *conf
 }
 
 WRAPPED(batch_run);
-symphony_status __wrap_batch_run(const struct operations *operations, struct host *host,
+symphony_status __wrap_batch_run(const struct operations *operations, struct party *party,
                                  struct run *run, enum lane_kind kind,
                                  const struct proposal *proposal, struct request *const *requests)
 {
-    serves_clients = proposal->count > 0;
+    struct orders now = read_orders();
+    bool purges = ordered(&now, "purge-early") && proposal->chore == CHORE_OWN_REQUEST;
 
-    symphony_status status = __real_batch_run(operations, host, run, kind, proposal, requests);
+    serves_clients = proposal->count > 0;
+    hurry_purge(purges);
+
+    symphony_status status = __real_batch_run(operations, party, run, kind, proposal, requests);
     serves_clients = false;
+    hurry_purge(false);
+    if (purges || (proposal->chore == CHORE_OWN_REQUEST && ordered(&now, "clock-ahead")))
+        note_done();
     return status;
 }

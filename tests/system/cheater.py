@@ -1,4 +1,4 @@
-"""Puts the daemon of tests/cheater in one party's place, between two real ones."""
+"""Puts the daemon of tests/cheater in one party's place, among real ones."""
 
 import os
 import re
@@ -10,15 +10,28 @@ from manual import ROOT
 
 STEPS = re.findall(r"STEP_(\w+),", (ROOT / "mpcd/run/exchange.h").read_text())
 
+# What the conduct "lie" can falsify in a reply.
+LIES = [
+    "own share",
+    "other share",
+    "public part",
+    "ticket",
+    "ticket's tag",
+    "wrong PIN",
+    "another request",
+]
+
 
 class Cheater:
     def __init__(self, cluster, party):
         self.cluster, self.party = cluster, party
-        self.honest = [(party + 1) % 3, (party + 2) % 3]
-        self.orders, self.proof = cluster.folder / "cheat", cluster.folder / "cheat.done"
+        count = len(cluster.parties)
+        self.honest = [(party + ahead) % count for ahead in range(1, count)]
+        self.orders, self.proof = cluster.file(party, "cheat"), cluster.file(party, "cheat.done")
         cluster.kill(party)
         self.start()
         cluster.await_stores()
+        cluster.await_service()
 
     def start(self):
         config = self.cluster.file(self.party, "mpcd.conf")
@@ -31,10 +44,12 @@ class Cheater:
 
     @contextmanager
     def doing(self, conduct, step=0, number=0):
-        step = STEPS.index(step) if isinstance(step, str) else step
+        if isinstance(step, str):
+            step = (LIES if conduct == "lie" else STEPS).index(step)
+        draft = self.orders.with_suffix(".draft")
         self.proof.unlink(missing_ok=True)
-        (self.cluster.folder / "draft").write_text(f"{conduct} {step} {number}\n")
-        (self.cluster.folder / "draft").rename(self.orders)
+        draft.write_text(f"{conduct} {step} {number}\n")
+        draft.rename(self.orders)
         try:
             yield
         finally:
@@ -44,10 +59,11 @@ class Cheater:
         return self.proof.exists()
 
     def alarms(self):
-        return sum(self.cluster.status()[party]["alarms"] for party in self.honest)
+        status = self.cluster.status()
+        return sum(status[party]["alarms"] for party in self.honest)
 
     def await_peace(self, works):
-        """Clears the alarms of the honest two, until a request is served again."""
+        """Clears the alarms of the honest parties, until a request is served again."""
 
         def peaceful():
             for party, status in enumerate(self.cluster.status()):
