@@ -8,7 +8,7 @@ static struct samples samples;
 static struct reader errors;
 static enum step spoiled;
 
-static symphony_status add_errors(struct seat *seat, enum step step,
+static symphony_status add_errors(struct player *player, enum step step,
                                   const struct parcel parcels[SIDES])
 {
     for (unsigned side = 0; side < SIDES && step == spoiled; side++) {
@@ -18,7 +18,7 @@ static symphony_status add_errors(struct seat *seat, enum step step,
         if (parcels[side].out && (side == PREVIOUS || parcels[NEXT].out != parcels[PREVIOUS].out))
             xor_bytes((uint8_t *)parcels[side].out, error.bytes, error.length);
     }
-    return honest_round(seat, step, parcels);
+    return honest_round(player, step, parcels);
 }
 
 static void run_mend(struct run *run, void *context)
@@ -59,7 +59,7 @@ void fuzz(struct reader input)
 
     errors = input;
     samples_reset(&samples);
-    rig->ring.seats[cheater].conduct = add_errors;
+    rig->ring.players[cheater].conduct = add_errors;
     if (class_of(spoiled).stage != STAGE_MIGRATING) {
         samples_ask(&samples, buffer_span(&sample->header), sample->input_bytes);
         return;

@@ -47,7 +47,7 @@ void fuzz(struct reader input)
         return;
     samples_ask(&samples, input.rest, input_bytes);
     for (unsigned party = 0; party < PARTIES; party++)
-        ck_ok(run_status(&samples.rig->ring.seats[party].run));
+        ck_ok(run_status(&samples.rig->ring.players[party].run));
     if (input.rest.bytes[0] != OPERATION_COMPUTE &&
         reply_of(samples.rig->errands, 0).status == SYMPHONY_OK)
         samples_reset(&samples);

@@ -1,51 +1,50 @@
 /* Every altered message is caught, and no wrong key is stored: each way of making a key. */
+#include <stdio.h>
+
 #include "tests/support/alter.h"
 #include "tests/support/oracle.h"
+#include "tests/support/backstage.h"
 
 #define KEY_BYTES 16
 
 static uint8_t parent_value[KEY_BYTES], child_value[64];
-static bool child_is_known;
+static struct object child;
+static const struct key_source *child_source;
 
-static void empty_stores(struct rig *rig)
+/* Each run makes another key, since any of them may succeed. */
+static void ask_for_a_child(struct rig *rig)
 {
-    for (unsigned party = 0; party < PARTIES; party++)
-        ck_ok(database_run(rig->hosts[party].store.database,
-                           "DELETE FROM objects WHERE name = 'child'; DELETE FROM changes", NULL,
-                           NULL, NULL));
+    static unsigned children;
+
+    snprintf(child.name, sizeof child.name, "child%u", children++);
+    rig->count = 0;
+    ask_create(rig, &child, child_source,
+               (struct span){child_value, child.origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0});
 }
 
-/* What two parties have stored must be one sharing, and of the right key. */
 static void inspect_store(struct rig *rig, unsigned party, bool released)
 {
-    struct record ours, theirs;
-    unsigned next = neighbour(party, NEXT);
+    struct record record;
+    uint8_t value[KEY_BYTES];
     bool stored =
-        store_find(&rig->hosts[party].store, DEFAULT_TOKEN, "child", &ours) == SYMPHONY_OK;
+        store_find(&rig->hosts[party].store, DEFAULT_TOKEN, child.name, &record) == SYMPHONY_OK;
 
     ck_assert(stored || !released);
-    if (!stored ||
-        store_find(&rig->hosts[next].store, DEFAULT_TOKEN, "child", &theirs) != SYMPHONY_OK)
+    if (!stored || child.origin == SYMPHONY_GENERATED)
         return;
-    ck_assert_mem_eq(ours.object.run, theirs.object.run, ID_BYTES);
-    ck_assert_mem_eq(ours.shares[NEXT], theirs.shares[PREVIOUS], KEY_BYTES);
-    xor_bytes(ours.shares[PREVIOUS], ours.shares[NEXT], KEY_BYTES);
-    xor_bytes(ours.shares[PREVIOUS], theirs.shares[NEXT], KEY_BYTES);
-    ck_assert_msg(!child_is_known || memcmp(ours.shares[PREVIOUS], child_value, KEY_BYTES) == 0,
-                  "a party stored a key that is wrong");
+    value_of(rig, &record, value);
+    ck_assert_msg(memcmp(value, child_value, KEY_BYTES) == 0, "a party stored a key that is wrong");
 }
 
 static void alter_creation(struct rig *rig, symphony_origin origin, const struct key_source *source)
 {
-    struct object child = key_named("child", SYMPHONY_KEY_AES_128, KEY_BYTES, origin);
-
-    child_is_known = origin != SYMPHONY_GENERATED;
-    ask_create(rig, &child, source,
-               (struct span){child_value, origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0});
+    child = key_named("", SYMPHONY_KEY_AES_128, KEY_BYTES, origin);
+    child_source = source;
+    ask_for_a_child(rig);
     rig_run(rig);
     object_of(rig->errands);
     inspect_store(rig, 0, true);
-    alter_every_message(rig, (struct trial){empty_stores, inspect_store});
+    alter_every_message(rig, (struct trial){ask_for_a_child, inspect_store});
 }
 
 static struct object import_parent(struct rig *rig, uint32_t usages)
@@ -148,11 +147,11 @@ END_TEST
 START_TEST(in_wrapping)
 {
     struct rig *rig = rig_new(NULL);
-    struct object parent = import_parent(rig, WRAP_USAGES),
-                  child = key_named("child", SYMPHONY_KEY_AES_128, KEY_BYTES, SYMPHONY_IMPORTED);
+    struct object parent = import_parent(rig, WRAP_USAGES);
     struct key_source source = wrap_child(&parent, _i);
     struct buffer header = {0};
 
+    child = key_named("child", SYMPHONY_KEY_AES_128, KEY_BYTES, SYMPHONY_IMPORTED);
     child.rules.flags = SYMPHONY_KEY_EXTRACTABLE;
     child = rig_import(rig, child, child_value);
     put_u8(&header, OPERATION_WRAP);
@@ -165,10 +164,28 @@ START_TEST(in_wrapping)
 }
 END_TEST
 
+static void ask_for_a_refresh(struct rig *rig)
+{
+    rig->count = 0;
+    ask_refresh(rig);
+}
+
+START_TEST(in_a_refresh)
+{
+    struct rig *rig = rig_of(PARTIES + (unsigned)_i);
+
+    fill_random(child_value, KEY_BYTES);
+    child = rig_import(rig, key_named("child", SYMPHONY_KEY_AES_128, KEY_BYTES, SYMPHONY_IMPORTED),
+                       child_value);
+    alter_every_message(rig, (struct trial){ask_for_a_refresh, inspect_store});
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, in_key_generation);
     tcase_add_test(tests, in_an_import_with_a_check_value);
+    tcase_add_loop_test(tests, in_a_refresh, 0, 2);
     tcase_add_test(tests, in_kbkdf);
     tcase_add_test(tests, in_hkdf);
     tcase_add_loop_test(tests, in_unwrapping, 0, COUNT_OF(WRAPS));

@@ -8,10 +8,8 @@
 
 static uint8_t value[BLOCK_BYTES], block[BLOCK_BYTES];
 
-static struct rig *ask_for_a_block(symphony_sbox sbox, struct object *key)
+static struct rig *ask_for_a_block(struct rig *rig, symphony_sbox sbox, struct object *key)
 {
-    struct rig *rig = rig_new(NULL);
-
     fill_random(value, sizeof value);
     fill_random(block, sizeof block);
     *key = rig_import(rig, key_named("k", SYMPHONY_KEY_AES_128, sizeof value, SYMPHONY_IMPORTED),
@@ -36,7 +34,7 @@ static void assert_attack_failed(const struct rig *rig, const char *attack, symp
 }
 
 /* Adds an error to the last product, and then tries to choose its share of the last opening. */
-static symphony_status hold_back(struct seat *seat, enum step step,
+static symphony_status hold_back(struct player *player, enum step step,
                                  const struct parcel parcels[SIDES])
 {
     static size_t reshares;
@@ -46,66 +44,62 @@ static symphony_status hold_back(struct seat *seat, enum step step,
     if (step == STEP_RESHARE && ++reshares == 80)
         own[0] ^= 1;
     if (step == STEP_BARRIER) {
-        post(seat, PREVIOUS, step, "", 0);
-        return collect(seat, PREVIOUS, step, others, 0);
+        post(player, PREVIOUS, step, "", 0);
+        return collect(player, PREVIOUS, step, others, 0);
     }
     if (step != STEP_BLIND)
-        return honest_round(seat, step, parcels);
+        return honest_round(player, step, parcels);
 
-    TRY(collect(seat, NEXT, step, &others[0], sizeof others[0]));
-    const struct letter *next = await(seat, NEXT);
+    TRY(collect(player, NEXT, step, &others[0], sizeof others[0]));
+    const struct letter *next = await(player, NEXT);
     if (next && next->step == STEP_BARRIER) {
-        TRY(collect(seat, NEXT, STEP_BARRIER, others, 0));
-        post(seat, NEXT, STEP_BARRIER, "", 0);
-        next = await(seat, NEXT);
+        TRY(collect(player, NEXT, STEP_BARRIER, others, 0));
+        post(player, NEXT, STEP_BARRIER, "", 0);
+        next = await(player, NEXT);
     }
     if (next) {
         memcpy(&others[1], next->bytes, sizeof others[1]);
         memcpy(own, &(uint64_t){others[0] ^ others[1]}, sizeof(uint64_t));
     }
     memcpy(parcels[NEXT].in, &others[0], sizeof others[0]);
-    post(seat, PREVIOUS, step, own, sizeof(uint64_t));
+    post(player, PREVIOUS, step, own, sizeof(uint64_t));
     return SYMPHONY_OK;
 }
 
 START_TEST(a_party_that_holds_back_its_last_reshare_cannot_pass_a_cheat)
 {
     struct object key;
-    struct rig *rig = ask_for_a_block(SYMPHONY_SBOX_CIRCUIT, &key);
+    struct rig *rig = ask_for_a_block(rig_new(NULL), SYMPHONY_SBOX_CIRCUIT, &key);
 
-    rig->ring.seats[_i].conduct = hold_back;
+    rig->ring.players[_i].conduct = hold_back;
     rig_run(rig);
     assert_attack_failed(rig, "held-back reshare", SYMPHONY_E_CHEATED);
 }
 END_TEST
 
-static void replace_record(struct store *store, const struct record *record)
-{
-    ck_ok(store_prepare(store, record));
-    ck_ok(store_decide(store, record->object.run, CHANGE_COMMITTED));
-}
-
 /*
- * Party 2 has gone on to another sharing of the same key, and party 1 has not. Party 0 takes one
- * share from each, which makes a sound sharing of a wrong key. No message is altered.
+ * Party 1 has missed a refresh, and would load its shares from the old row while the others load
+ * theirs from the new. No message is altered.
  */
 START_TEST(honest_parties_on_different_sharings_give_no_result)
 {
     struct object key;
-    struct rig *rig = ask_for_a_block(SYMPHONY_SBOX_AUTO, &key);
-    struct record records[PARTIES];
+    struct rig *rig = ask_for_a_block(rig_of(PARTIES + 1), SYMPHONY_SBOX_AUTO, &key);
+    struct errand block_errand = errand_keep(rig->errands);
 
-    for (unsigned party = 0; party < PARTIES; party += 2) {
-        ck_ok(store_get(&rig->hosts[party].store, key.id, &records[party]));
-        records[party].object.run[0] ^= 1;
-        records[party].shares[party == 0 ? PREVIOUS : NEXT][0] ^= 1;
-        replace_record(&rig->hosts[party].store, &records[party]);
-    }
+    courier_link(&rig->courier, 1, false);
+    rig_seat(rig, 0xd);
+    rig->count = 0;
+    ask_refresh(rig);
+    rig_run(rig);
+    output_of(rig->errands);
+    rig_seat(rig, 0x7);
+    rig->errands[0] = block_errand;
 
-    uint64_t rounds = rig->ring.seats[1].run.rounds;
+    uint64_t rounds = rig->ring.players[1].run.rounds;
     rig_run(rig);
     assert_attack_failed(rig, "different sharings", SYMPHONY_E_MISMATCH);
-    ck_assert_uint_le(rig->ring.seats[1].run.rounds - rounds, 3);
+    ck_assert_uint_le(rig->ring.players[1].run.rounds - rounds, 3);
     ck_assert_uint_eq(alarms_count(&rig->hosts[1].alarms), 0);
 }
 END_TEST
@@ -119,9 +113,9 @@ static struct {
     size_t length;
 } watched;
 
-static symphony_status watch(struct seat *seat, enum step step, const struct parcel parcels[SIDES])
+static symphony_status watch(struct player *player, enum step step, const struct parcel parcels[SIDES])
 {
-    TRY(honest_round(seat, step, parcels));
+    TRY(honest_round(player, step, parcels));
     for (unsigned side = 0; side < SIDES && step != STEP_BEGIN && step != STEP_AGREE; side++) {
         const uint8_t *in = parcels[side].in;
 
@@ -138,12 +132,12 @@ static symphony_status watch(struct seat *seat, enum step step, const struct par
 START_TEST(all_that_a_party_receives_is_masked_afresh_in_every_run)
 {
     struct object key;
-    struct rig *rig = ask_for_a_block(SYMPHONY_SBOX_CIRCUIT + (unsigned)_i, &key);
+    struct rig *rig = ask_for_a_block(rig_new(NULL), SYMPHONY_SBOX_CIRCUIT + (unsigned)_i, &key);
 
     rig_run(rig);
     for (size_t run = 0; run < RUNS; run++) {
         rig_reconnect(rig);
-        rig->ring.seats[_i].conduct = watch;
+        rig->ring.players[_i].conduct = watch;
         watched.length = 0;
         rig_run(rig);
     }
@@ -157,9 +151,9 @@ END_TEST
 static uint8_t forbidden[DIGEST_BYTES];
 static size_t messages_searched;
 
-static symphony_status search(struct seat *seat, enum step step, const struct parcel parcels[SIDES])
+static symphony_status search(struct player *player, enum step step, const struct parcel parcels[SIDES])
 {
-    TRY(honest_round(seat, step, parcels));
+    TRY(honest_round(player, step, parcels));
     for (unsigned side = 0; side < SIDES; side++, messages_searched++)
         ck_assert(!parcels[side].in ||
                   !memmem(parcels[side].in, parcels[side].in_bytes, forbidden, sizeof forbidden));
@@ -170,12 +164,12 @@ static symphony_status search(struct seat *seat, enum step step, const struct pa
 START_TEST(no_party_is_sent_the_digest_of_a_share_that_it_lacks)
 {
     struct object key;
-    struct rig *rig = ask_for_a_block(SYMPHONY_SBOX_AUTO, &key);
+    struct rig *rig = ask_for_a_block(rig_new(NULL), SYMPHONY_SBOX_AUTO, &key);
     struct request_view request;
 
-    ck_assert(request_read(buffer_span(&rig->errands->bodies[2]), 2, &request));
+    ck_assert(request_read(buffer_span(&rig->errands->bodies[2]), PROTOCOL_VERSION, 2, &request));
     digest_of(forbidden, "symphony input share", request.shares[PREVIOUS]);
-    rig->ring.seats[0].conduct = search;
+    rig->ring.players[0].conduct = search;
     rig_run(rig);
     ck_assert_uint_gt(messages_searched, 0);
 }

@@ -1,16 +1,16 @@
 /* The rules about keys, and about the parties' state.
  * tests/mutants.cmake takes each out in turn. */
-#include "mpcd/ledger/mend.h"
+#include "mpcd/access/tries.h"
 #include "proto/token.h"
-#include "tests/support/oracle.h"
-#include "tests/support/rig.h"
+#include "tests/support/backstage.h"
+#include "tests/support/block.h"
 
 #define KEY_BYTES 16
 #define WITHOUT_EXPORT                                                                             \
     ((const char *[]){"allow = all on *", "allow = all on *", "allow = all on *"})
 
 static struct rig *rig;
-static const uint8_t VALUE[KEY_BYTES] = {1, 2, 3}, BYTES[PADDED_PIN_BYTES];
+static const uint8_t BYTES[PADDED_PIN_BYTES];
 
 static struct object described(const char *name, symphony_origin origin, uint32_t usages,
                                uint32_t flags)
@@ -23,38 +23,15 @@ static struct object described(const char *name, symphony_origin origin, uint32_
     return key;
 }
 
-static struct errand *served(struct errand *errand)
-{
-    rig_serve(rig);
-    return errand;
-}
-
 static struct object made(struct object key)
 {
-    return object_of(served(ask_create(
-        rig, &key, NULL, (struct span){VALUE, key.origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0})));
+    return object_of(served(rig, ask_create(
+        rig, &key, NULL, (struct span){KNOWN_KEY, key.origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0})));
 }
 
 static struct object a_key(void)
 {
     return made(described("k", SYMPHONY_IMPORTED, ORDINARY_USAGES, 0));
-}
-
-static struct errand *ask_for_a_block(const struct object *key)
-{
-    struct compute_header header = header_for(key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
-
-    return ask_compute(rig, &header, (struct piece){PIECE_LAST, BLOCK_BYTES},
-                       (struct span){BYTES, BLOCK_BYTES}, NULL);
-}
-
-static void assert_serves(const struct object *key)
-{
-    uint8_t expected[BLOCK_BYTES];
-
-    oracle_cipher("aes-128-ecb", true, VALUE, NULL, (struct span){BYTES, BLOCK_BYTES}, expected);
-    ck_assert(span_equal(output_of(served(ask_for_a_block(key))),
-                         (struct span){expected, sizeof expected}));
 }
 
 static struct record record_at(unsigned party, const struct object *key)
@@ -65,21 +42,12 @@ static struct record record_at(unsigned party, const struct object *key)
     return record;
 }
 
-static void refresh(void)
-{
-    struct buffer header = {0};
-
-    put_u8(&header, OPERATION_REFRESH);
-    put_bytes(&header, BYTES, ID_BYTES + 1);
-    served(ask(rig, &header, (struct span){0}, NULL));
-}
-
 START_TEST(a_header_from_two_clients_is_not_one_request)
 {
     struct object key = a_key();
 
     rig->other_client_at = 1U << 2;
-    assert_refused(served(ask_for_a_block(&key)), SYMPHONY_E_MISMATCH);
+    assert_refused(encrypt_block(rig, &key), SYMPHONY_E_MISMATCH);
 }
 END_TEST
 
@@ -89,12 +57,12 @@ START_TEST(round_keys_from_different_runs_are_made_anew)
     struct object key = a_key();
     struct cache *earlier = rig->hosts[0].store.cache;
 
-    assert_serves(&key);
+    assert_serves(rig, &key);
     for (unsigned party = 0; party < PARTIES; party++)
         rig->hosts[party].store.cache = cache_new();
-    assert_serves(&key);
+    assert_serves(rig, &key);
     rig->hosts[0].store.cache = earlier;
-    assert_serves(&key);
+    assert_serves(rig, &key);
 }
 END_TEST
 
@@ -102,18 +70,18 @@ START_TEST(pools_from_different_runs_are_never_used)
 {
     struct object key = a_key();
 
-    assert_serves(&key);
-    binary_of(&rig->ring.seats[0].run)->pool.run[0] ^= 1;
-    assert_refused(served(ask_for_a_block(&key)), SYMPHONY_E_CHEATED);
+    assert_serves(rig, &key);
+    binary_of(&rig->ring.players[0].run)->pool.run[0] ^= 1;
+    assert_refused(encrypt_block(rig, &key), SYMPHONY_E_CHEATED);
 }
 END_TEST
 
-static symphony_status spoil_a_gram(struct seat *seat, enum step step,
+static symphony_status spoil_a_gram(struct player *player, enum step step,
                                     const struct parcel parcels[SIDES])
 {
     if (step == STEP_GRAM)
         *(uint8_t *)parcels[PREVIOUS].out ^= 1;
-    return honest_round(seat, step, parcels);
+    return honest_round(player, step, parcels);
 }
 
 START_TEST(three_failed_checks_halt_a_party)
@@ -121,27 +89,23 @@ START_TEST(three_failed_checks_halt_a_party)
     struct object key = a_key();
 
     for (unsigned tries = 0; tries <= ALARMS_TO_HALT; tries++) {
-        rig->ring.seats[1].conduct = tries < ALARMS_TO_HALT ? spoil_a_gram : honest_round;
-        assert_refused(served(ask_for_a_block(&key)), SYMPHONY_E_CHEATED);
+        rig->ring.players[1].conduct = tries < ALARMS_TO_HALT ? spoil_a_gram : honest_round;
+        assert_refused(encrypt_block(rig, &key), SYMPHONY_E_CHEATED);
         for (unsigned party = 0; party < PARTIES; party++)
-            rig->ring.seats[party].run.status = SYMPHONY_OK;
+            rig->ring.players[party].run.status = SYMPHONY_OK;
     }
     ck_fails(reply_of(rig->errands, 0).status, SYMPHONY_E_CHEATED, "halted");
 }
 END_TEST
 
-START_TEST(a_generated_key_needs_all_three_shares)
+START_TEST(a_generated_key_is_nothing_that_is_public)
 {
-    struct object key =
-        made(described("k", SYMPHONY_GENERATED, ORDINARY_USAGES, SYMPHONY_KEY_TEMPORARY));
+    struct object key = made(described("k", SYMPHONY_GENERATED, ORDINARY_USAGES, 0));
+    struct record record = record_at(0, &key);
+    uint8_t value[KEY_BYTES];
 
-    for (unsigned party = 0; party < PARTIES; party++) {
-        struct record record;
-
-        ck_assert(lease_get(rig->hosts[party].leases, (struct lease_id){{1}}, key.id, LEASE_READ,
-                            &record, sizeof record));
-        ck_assert(!sodium_is_zero(record.shares[PREVIOUS], KEY_BYTES));
-    }
+    value_of(rig, &record, value);
+    ck_assert(!sodium_is_zero(value, KEY_BYTES) && !memmem(&record, sizeof record, value, 8));
 }
 END_TEST
 
@@ -149,7 +113,7 @@ START_TEST(a_name_is_given_once)
 {
     struct object key = a_key();
 
-    assert_refused(served(ask_create(rig, &key, NULL, (struct span){VALUE, KEY_BYTES})),
+    assert_refused(served(rig, ask_create(rig, &key, NULL, (struct span){KNOWN_KEY, KEY_BYTES})),
                    SYMPHONY_E_EXISTS);
 }
 END_TEST
@@ -164,7 +128,7 @@ START_TEST(rules_only_narrow)
     put_bytes(&header, key.id, ID_BYTES);
     put_rules(&header, &key.rules);
     put_bytes(&header, BYTES, 4 + 1 + 4);
-    assert_refused(served(ask(rig, &header, (struct span){0}, NULL)), SYMPHONY_E_DENIED);
+    assert_refused(served(rig, ask(rig, &header, (struct span){0}, NULL)), SYMPHONY_E_DENIED);
 }
 END_TEST
 
@@ -176,36 +140,29 @@ START_TEST(what_is_not_granted_is_denied_and_a_login_can_be_demanded)
     rig = rig_new((const char *[]){grant, grant, grant});
 
     struct object key = a_key();
-    assert_refused(served(ask_for_a_block(&key)), _i ? SYMPHONY_E_LOGIN : SYMPHONY_E_DENIED);
+    assert_refused(encrypt_block(rig, &key), _i ? SYMPHONY_E_LOGIN : SYMPHONY_E_DENIED);
 }
 END_TEST
 
 /* A party that could see the verdict and then hang up would otherwise have guessed for free. */
-static symphony_status hang_up_at_the_verdict(struct seat *seat, enum step step,
+static symphony_status hang_up_at_the_verdict(struct player *player, enum step step,
                                               const struct parcel parcels[SIDES])
 {
     return step == STEP_OUTPUT ? fail(SYMPHONY_E_UNAVAILABLE, "gone")
-                               : honest_round(seat, step, parcels);
+                               : honest_round(player, step, parcels);
 }
 
 START_TEST(a_try_of_a_pin_is_stored_before_its_verdict)
 {
-    struct buffer header = {0};
+    struct record pin;
     uint64_t tries = 0;
 
     rig = rig_new(NULL);
-    for (enum operation operation = OPERATION_SET_PIN; operation >= OPERATION_LOGIN; operation--) {
-        put_u8(&header, (uint8_t)operation);
-        put_text(&header, DEFAULT_TOKEN);
-        put_u8(&header, SYMPHONY_OFFICER);
-        if (operation == OPERATION_SET_PIN)
-            put_bytes(&header, (const uint8_t[]){1, 0, 0, 0, 1, 0, 0, 0, 0},
-                      9); /* a new token in slot 1 */
-        else
-            rig->ring.seats[1].conduct = hang_up_at_the_verdict;
-        served(ask(rig, &header, (struct span){BYTES, PADDED_PIN_BYTES}, NULL));
-    }
-    ck_ok(database_number(rig->hosts[0].store.database, "SELECT count FROM tries", NULL, &tries));
+    output_of(served(rig, ask_new_token(rig, BYTES)));
+    rig->ring.players[1].conduct = hang_up_at_the_verdict;
+    served(rig, ask_login(rig, BYTES));
+    ck_ok(store_find(&rig->hosts[0].store, DEFAULT_TOKEN, "#officer", &pin));
+    ck_ok(tries_count(rig->hosts[0].store.database, &pin.object, &tries));
     ck_assert_uint_eq(tries, 1);
 }
 END_TEST
@@ -228,7 +185,7 @@ START_TEST(a_wrap_that_shows_the_key_needs_the_right_to_export)
     put_u8(&header, OPERATION_WRAP);
     put_bytes(&header, key.id, ID_BYTES);
     put_key_source(&header, &source);
-    assert_refused(served(ask(rig, &header, (struct span){0}, NULL)),
+    assert_refused(served(rig, ask(rig, &header, (struct span){0}, NULL)),
                    _i == 0 ? SYMPHONY_OK : SYMPHONY_E_DENIED);
 }
 END_TEST
@@ -251,7 +208,7 @@ START_TEST(a_child_that_shows_a_key_needs_the_right_to_export)
                                 mechanism_find(SYMPHONY_KBKDF),
                                 mechanism_find(SYMPHONY_AES_CMAC),
                                 STANDARD_COUNTER_BYTES};
-    assert_refused(served(ask_create(rig, &child, &source, (struct span){0})),
+    assert_refused(served(rig, ask_create(rig, &child, &source, (struct span){0})),
                    _i == 0 ? SYMPHONY_OK : SYMPHONY_E_DENIED);
 }
 END_TEST
@@ -261,7 +218,7 @@ START_TEST(a_key_with_the_clusters_ivs_allows_one_mechanism)
     struct object key =
         described("k", SYMPHONY_GENERATED, ORDINARY_USAGES, SYMPHONY_KEY_CLUSTER_IV);
 
-    assert_refused(served(ask_create(rig, &key, NULL, (struct span){0})), SYMPHONY_E_USAGE);
+    assert_refused(served(rig, ask_create(rig, &key, NULL, (struct span){0})), SYMPHONY_E_USAGE);
 }
 END_TEST
 
@@ -271,7 +228,7 @@ START_TEST(an_empty_iv_is_refused)
     struct compute_header header = header_for(&key, SYMPHONY_AES_GCM, SYMPHONY_ENCRYPT);
 
     assert_refused(
-        served(ask_compute(rig, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)),
+        served(rig, ask_compute(rig, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)),
         SYMPHONY_E_USAGE);
 }
 END_TEST
@@ -286,7 +243,7 @@ START_TEST(the_clusters_iv_and_the_nonce_of_a_sealed_file_are_coins)
     header.fresh_iv = true;
     for (size_t i = 0; i < 2; i++)
         errands[i] = errand_keep(
-            served(ask_compute(rig, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)));
+            served(rig, ask_compute(rig, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)));
     ck_assert_uint_eq(reply_of(errands, 0).public_part.length, header.mechanism->iv_bytes);
     ck_assert(
         !span_equal(reply_of(&errands[0], 0).public_part, reply_of(&errands[1], 0).public_part));
@@ -305,7 +262,7 @@ START_TEST(no_mac_gives_the_key_of_a_sealed_file)
     memcpy(message + 1, key.id, ID_BYTES);
     memcpy(
         file_key,
-        output_of(served(ask_compute(rig, &header,
+        output_of(served(rig, ask_compute(rig, &header,
                                      (struct piece){PIECE_LAST, .iv = {message + 1 + ID_BYTES, 32}},
                                      (struct span){0}, NULL)))
             .bytes,
@@ -314,20 +271,20 @@ START_TEST(no_mac_gives_the_key_of_a_sealed_file)
     header = header_for(&key, SYMPHONY_KMAC_256, SYMPHONY_MAC);
     header.xof = true;
     ck_assert_mem_ne(
-        output_of(served(ask_compute(rig, &header, (struct piece){PIECE_LAST, sizeof message - 2},
+        output_of(served(rig, ask_compute(rig, &header, (struct piece){PIECE_LAST, sizeof message - 2},
                                      (struct span){message, sizeof message - 2}, NULL)))
             .bytes,
         file_key, sizeof file_key);
 }
 END_TEST
 
-START_TEST(a_state_never_comes_back_on_the_same_shares)
+START_TEST(a_piece_that_continues_a_stream_is_not_empty)
 {
     struct object key = a_key();
     struct compute_header header = header_for(&key, SYMPHONY_AES_CMAC, SYMPHONY_MAC);
 
     assert_refused(
-        served(ask_compute(rig, &header, (struct piece){PIECE_MORE}, (struct span){0}, NULL)),
+        served(rig, ask_compute(rig, &header, (struct piece){PIECE_MORE}, (struct span){0}, NULL)),
         SYMPHONY_E_USAGE);
 }
 END_TEST
@@ -342,102 +299,15 @@ START_TEST(a_change_waits_for_the_disk)
 }
 END_TEST
 
-static symphony_status never_admit_to_committing(struct seat *seat, enum step step,
-                                                 const struct parcel parcels[SIDES])
-{
-    for (unsigned side = 0; side < SIDES && step == STEP_TELL_CHANGES; side++)
-        *(uint8_t *)parcels[side].out = CHANGE_PREPARED;
-    return honest_round(seat, step, parcels);
-}
-
-START_TEST(a_change_that_is_still_open_is_not_acknowledged)
-{
-    struct object key = described("k", SYMPHONY_GENERATED, ORDINARY_USAGES, 0);
-
-    rig->ring.seats[1].conduct = never_admit_to_committing;
-    ck_assert_int_eq(reply_of(served(ask_create(rig, &key, NULL, (struct span){0})), 0).status,
-                     SYMPHONY_E_UNAVAILABLE);
-}
-END_TEST
-
-static symphony_status commit_falsely(struct seat *seat, enum step step,
-                                      const struct parcel parcels[SIDES])
-{
-    if (step == STEP_COMMITMENTS)
-        *(uint8_t *)parcels[NEXT].out ^= 1;
-    return honest_round(seat, step, parcels);
-}
-
-START_TEST(a_commitment_needs_both_holders)
-{
-    struct object key = described("k", SYMPHONY_GENERATED, ORDINARY_USAGES, 0);
-
-    rig->ring.seats[1].conduct = commit_falsely;
-    ck_assert_int_eq(reply_of(served(ask_create(rig, &key, NULL, (struct span){0})), 2).status,
-                     SYMPHONY_E_CHEATED);
-}
-END_TEST
-
-START_TEST(a_refresh_gives_new_shares_and_drops_the_cached_ones)
+START_TEST(a_refresh_gives_a_new_mask)
 {
     struct object key = a_key();
     struct record before = record_at(0, &key);
 
-    refresh();
-    ck_assert_mem_ne(record_at(0, &key).shares[PREVIOUS], before.shares[PREVIOUS], KEY_BYTES);
-    assert_serves(&key);
-}
-END_TEST
-
-static void run_mend(struct run *run, void *context)
-{
-    (void)context;
-    run_begin(run, NULL, NULL, 0);
-    mend(run, &rig->hosts[run->party].store, &(struct mending){0});
-}
-
-static void put_back(unsigned party, const struct record *record)
-{
-    ck_ok(store_install(&rig->hosts[party].store, record, 1));
-}
-
-/* Party 0 has lost its store, and party 1 has changed a share or the rules in its own. */
-static symphony_status rebuild_beside_a_liar(bool about_the_share)
-{
-    struct object key = a_key();
-    struct record lie = record_at(1, &key);
-
-    lie.shares[PREVIOUS][0] ^= about_the_share;
-    lie.object.rules.flags ^= about_the_share ? 0 : SYMPHONY_KEY_EXTRACTABLE;
-    put_back(1, &lie);
-    ck_ok(database_run(rig->hosts[0].store.database, "DELETE FROM objects", NULL, NULL, NULL));
-    ring_run(&rig->ring, run_mend, NULL);
-    ck_assert_int_eq(store_get_any(&rig->hosts[0].store, key.id, &lie), SYMPHONY_E_NO_KEY);
-    return rig->ring.seats[0].run.status;
-}
-
-START_TEST(a_survivor_that_offers_a_wrong_share_is_caught)
-{
-    ck_assert_int_eq(rebuild_beside_a_liar(true), SYMPHONY_E_CHEATED);
-}
-END_TEST
-
-START_TEST(a_version_that_the_survivors_describe_differently_is_not_taken)
-{
-    ck_ok(rebuild_beside_a_liar(false));
-}
-END_TEST
-
-START_TEST(a_cheater_and_a_stale_party_cannot_roll_a_key_back)
-{
-    struct object key = a_key();
-    struct record old[] = {record_at(0, &key), record_at(1, &key)};
-
-    refresh();
-    put_back(0, &old[0]);
-    put_back(1, &old[1]);
-    ring_run(&rig->ring, run_mend, NULL);
-    ck_assert_uint_eq(record_at(2, &key).object.revision, key.revision + 1);
+    assert_serves(rig, &key);
+    output_of(served(rig, ask_refresh(rig)));
+    ck_assert_mem_ne(record_at(0, &key).masked.bytes, before.masked.bytes, KEY_BYTES);
+    assert_serves(rig, &key);
 }
 END_TEST
 
@@ -447,7 +317,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, round_keys_from_different_runs_are_made_anew);
     tcase_add_test(tests, pools_from_different_runs_are_never_used);
     tcase_add_test(tests, three_failed_checks_halt_a_party);
-    tcase_add_test(tests, a_generated_key_needs_all_three_shares);
+    tcase_add_test(tests, a_generated_key_is_nothing_that_is_public);
     tcase_add_test(tests, a_name_is_given_once);
     tcase_add_test(tests, rules_only_narrow);
     tcase_add_loop_test(tests, what_is_not_granted_is_denied_and_a_login_can_be_demanded, 0, 2);
@@ -458,12 +328,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_empty_iv_is_refused);
     tcase_add_loop_test(tests, the_clusters_iv_and_the_nonce_of_a_sealed_file_are_coins, 0, 2);
     tcase_add_test(tests, no_mac_gives_the_key_of_a_sealed_file);
-    tcase_add_test(tests, a_state_never_comes_back_on_the_same_shares);
+    tcase_add_test(tests, a_piece_that_continues_a_stream_is_not_empty);
     tcase_add_test(tests, a_change_waits_for_the_disk);
-    tcase_add_test(tests, a_change_that_is_still_open_is_not_acknowledged);
-    tcase_add_test(tests, a_commitment_needs_both_holders);
-    tcase_add_test(tests, a_refresh_gives_new_shares_and_drops_the_cached_ones);
-    tcase_add_test(tests, a_survivor_that_offers_a_wrong_share_is_caught);
-    tcase_add_test(tests, a_version_that_the_survivors_describe_differently_is_not_taken);
-    tcase_add_test(tests, a_cheater_and_a_stale_party_cannot_roll_a_key_back);
+    tcase_add_test(tests, a_refresh_gives_a_new_mask);
 }

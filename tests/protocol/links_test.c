@@ -11,7 +11,7 @@ START_TEST(only_the_previous_party_may_bring_a_lane)
 
     visit_begin(&visit);
     visit_shake_hands(&visit, (unsigned)_i);
-    ck_ok(greeting_send(visit.caller, (struct greeting){ROLE_LANE, 0, LANE_BULK + 1}));
+    ck_ok(greeting_send(visit.caller, (struct greeting){ROLE_LANE, 0, LANE_BULK + 1, .trio = trio_hosts(FIRST_TRIO)}));
     ck_ok(visit_carry(&visit));
     ck_assert_int_eq(visit.connection.state, _i == 2 ? CONNECTION_LANE : CONNECTION_REFUSED);
     visit_end(&visit);

@@ -100,13 +100,13 @@ static unsigned holders(const struct dealt *dealt)
 static void run_all(void (*body)(struct run *run, void *context))
 {
     for (unsigned party = 0; party < PARTIES; party++)
-        ring.seats[party].run.status = SYMPHONY_OK;
+        ring.players[party].run.status = SYMPHONY_OK;
     ring_run(&ring, body, NULL);
 }
 
 static symphony_status status_of(unsigned party)
 {
-    return run_status(&ring.seats[party].run);
+    return run_status(&ring.players[party].run);
 }
 
 /* ---- Settling ---- */
@@ -139,25 +139,25 @@ START_TEST(after_a_crash_a_key_is_at_all_three_or_at_none)
 }
 END_TEST
 
-static symphony_status deny_to_one(struct seat *seat, enum step step,
+static symphony_status deny_to_one(struct player *player, enum step step,
                                    const struct parcel parcels[SIDES])
 {
     if (step == STEP_TELL_CHANGES)
         memset((void *)parcels[NEXT].out, CHANGE_RENOUNCED, parcels[NEXT].out_bytes);
-    return honest_round(seat, step, parcels);
+    return honest_round(player, step, parcels);
 }
 
 START_TEST(no_version_is_dropped_on_the_word_of_one_peer)
 {
     struct dealt made = prepare(key(16, 1), ALL);
 
-    ring.seats[0].conduct = deny_to_one;
+    ring.players[0].conduct = deny_to_one;
     run_all(settle);
     ck_assert(hosts_have(holders(&made), 2));
     ck_assert_uint_eq(sql(1, "SELECT count(*) FROM objects"), 1);
 
     /* Once the lying stops, the party that was misled follows the other two. */
-    ring.seats[0].conduct = honest_round;
+    ring.players[0].conduct = honest_round;
     run_all(settle);
     ck_assert_uint_eq(holders(&made), ALL);
     assert_settled();
@@ -431,7 +431,7 @@ static struct {
     enum step step;
 } cheat;
 
-static symphony_status alter_one(struct seat *seat, enum step step,
+static symphony_status alter_one(struct player *player, enum step step,
                                  const struct parcel parcels[SIDES])
 {
     struct parcel ours[SIDES] = {parcels[PREVIOUS], parcels[NEXT]};
@@ -442,12 +442,12 @@ static symphony_status alter_one(struct seat *seat, enum step step,
 
         /* Most of an inventory is empty entries. */
         size_t reach = step == STEP_INVENTORY ? 200 : parcel->out_bytes;
-        uint8_t *copy = memcpy(scratch(&seat->run, parcel->out_bytes), parcel->out, parcel->out_bytes);
+        uint8_t *copy = memcpy(scratch(&player->run, parcel->out_bytes), parcel->out, parcel->out_bytes);
         copy[random_below(reach)] ^= (uint8_t)(1 << random_below(8));
         parcel->out = copy;
         cheat.step = step;
     }
-    TRY(honest_round(seat, step, ours));
+    TRY(honest_round(player, step, ours));
 
     /* The cheater runs the honest code, which must not be the one that stops the run. */
     for (unsigned side = 0; side < SIDES && step == STEP_COMPARE_VIEWS; side++)
@@ -461,7 +461,7 @@ static bool run_with_cheat(void (*body)(struct run *run, void *context), unsigne
 {
     cheat.sent = 0;
     cheat.target = target;
-    ring.seats[cheater].conduct = alter_one;
+    ring.players[cheater].conduct = alter_one;
     run_all(body);
     return cheat.sent > target;
 }

@@ -1,7 +1,7 @@
 /* Requests that libsymphony would never send. The daemons alone must refuse them, with no alarm. */
 #include "mpcd/batch/queue.h"
+#include "tests/support/block.h"
 #include "tests/support/oracle.h"
-#include "tests/support/rig.h"
 
 static struct rig *rig;
 static uint8_t value[BLOCK_BYTES], data[512];
@@ -19,24 +19,21 @@ static struct object import(const char *name, uint32_t usages, uint64_t mechanis
 }
 
 static struct errand *compute(const struct compute_header *header, struct piece piece,
-                              const struct errand *vouchers)
+                              const struct errand *stream)
 {
     struct layout layout;
 
     layout_of(header, &piece, &layout);
 
     struct errand *errand =
-        ask_compute(rig, header, piece, (struct span){data, layout_input(&layout)}, vouchers);
+        ask_compute(rig, header, piece, (struct span){data, layout_input(&layout)}, stream);
     rig_serve(rig);
     return errand;
 }
 
 static void assert_no_alarm(void)
 {
-    for (unsigned party = 0; party < PARTIES; party++) {
-        ck_ok(run_status(&rig->ring.seats[party].run));
-        ck_assert_uint_eq(alarms_count(&rig->hosts[party].alarms), 0);
-    }
+    assert_no_alarms(rig);
 }
 
 START_TEST(mismatched_shares_refuse_one_request_and_spare_its_batch)
@@ -49,8 +46,10 @@ START_TEST(mismatched_shares_refuse_one_request_and_spare_its_batch)
     struct errand *sound =
         ask_compute(rig, &header, (struct piece){PIECE_LAST, BLOCK_BYTES}, block, NULL);
     uint8_t expected[BLOCK_BYTES];
+    struct request_view view;
 
-    broken->bodies[_i].bytes[broken->bodies[_i].length - 9] ^= 1;
+    ck_assert(request_read(buffer_span(&broken->bodies[_i]), PROTOCOL_VERSION, (unsigned)_i, &view));
+    *(uint8_t *)view.shares[NEXT].bytes ^= 1;
     rig_serve(rig);
     assert_refused(broken, SYMPHONY_E_MISMATCH);
     ck_assert(span_equal(
@@ -97,7 +96,7 @@ START_TEST(the_daemons_enforce_a_keys_usages_mechanisms_and_shortest_tag)
 }
 END_TEST
 
-START_TEST(a_bad_verdict_releases_no_plaintext_and_no_voucher)
+START_TEST(a_bad_verdict_releases_no_plaintext_and_no_ticket)
 {
     struct object key = import("k", SYMPHONY_DECRYPT, SYMPHONY_MECHANISM_BIT(SYMPHONY_AES_GCM), 0);
     struct compute_header header = header_for(&key, SYMPHONY_AES_GCM, SYMPHONY_DECRYPT);
@@ -109,7 +108,7 @@ START_TEST(a_bad_verdict_releases_no_plaintext_and_no_voucher)
 
         ck_assert(span_equal(reply.public_part, (struct span){(const uint8_t[]){0}, 1}));
         ck_assert(sodium_is_zero(reply.share.bytes, reply.share.length) &&
-                  reply.voucher.length == 0);
+                  reply.ticket.length == 0);
     }
 }
 END_TEST
@@ -163,7 +162,7 @@ START_TEST(a_state_is_bound_to_its_client_key_and_mechanism)
 END_TEST
 
 /* Even two states of one run, at one position, are different sharings (rule 9). */
-START_TEST(vouchers_of_different_states_cannot_be_mixed)
+START_TEST(tickets_of_different_states_cannot_be_mixed)
 {
     struct object key = import("k", ORDINARY_USAGES, 0, 0);
     struct compute_header header = header_for(&key, SYMPHONY_AES_CMAC, SYMPHONY_MAC);
@@ -173,9 +172,16 @@ START_TEST(vouchers_of_different_states_cannot_be_mixed)
                     (struct span){data + i, BLOCK_BYTES}, NULL);
     rig_serve(rig);
 
-    struct errand mixed = errand_keep(&rig->errands[0]);
-    mixed.replies[_i] = rig->errands[1].replies[_i];
-    assert_refused(compute(&header, (struct piece){PIECE_LAST, 1}, &mixed), SYMPHONY_E_MISMATCH);
+    struct errand states[] = {errand_keep(&rig->errands[0]), errand_keep(&rig->errands[1])};
+    struct errand *mixed =
+        ask_compute(rig, &header, (struct piece){PIECE_LAST, 1}, (struct span){data, 1}, states);
+    struct request_view view;
+
+    ck_assert(request_read(buffer_span(&mixed->bodies[_i]), PROTOCOL_VERSION, (unsigned)_i, &view));
+    memcpy((uint8_t *)view.shown.stream.bytes, reply_of(&states[1], (unsigned)_i).ticket.bytes,
+           view.shown.stream.length);
+    rig_serve(rig);
+    assert_refused(mixed, SYMPHONY_E_MISMATCH);
 }
 END_TEST
 
@@ -234,7 +240,7 @@ START_TEST(preparing_a_key_of_the_callers_takes_room_in_a_batch)
     struct object root = import("root", WRAP_USAGES, 0, 0);
     struct compute_header header = header_for(&root, SYMPHONY_KMAC_128, SYMPHONY_MAC);
     struct request *requests[MAX_ERRANDS];
-    struct standing standing = {0};
+    struct place place = {0};
     struct proposal proposal;
     static struct queue queue;
 
@@ -243,12 +249,11 @@ START_TEST(preparing_a_key_of_the_callers_takes_room_in_a_batch)
     ck_ok(queue_init(&queue, LEADER));
     for (size_t i = 0; i < MAX_ERRANDS; i++) {
         header.key.wrapped[0] = (uint8_t)i;
-        ck_ok(request_new(
-            0, data, (struct lease_id){0},
+        ck_ok(request_new(PROTOCOL_VERSION, 0, data, (struct lease_id){0},
             buffer_span(
                 ask_compute(rig, &header, (struct piece){PIECE_LAST}, NOTHING, NULL)->bodies),
             &requests[i]));
-        requests[i]->standing = &standing;
+        requests[i]->place = &place;
         ck_ok(queue_add(&queue, requests[i]));
         for (unsigned party = 0; party < PARTIES; party++)
             queue_notice(&queue, requests[i]->name, party);
@@ -282,7 +287,7 @@ START_TEST(copies_of_a_request_that_differ_in_cost_never_meet_in_a_batch)
         struct errand *errand = ask_compute(rig, &header, (struct piece){PIECE_LAST, 1024 << i},
                                             (struct span){data, BLOCK_BYTES}, NULL);
 
-        ck_ok(request_new(0, data, (struct lease_id){0}, buffer_span(errand->bodies), &copies[i]));
+        ck_ok(request_new(PROTOCOL_VERSION, 0, data, (struct lease_id){0}, buffer_span(errand->bodies), &copies[i]));
         rig->count = 0;
     }
     ck_assert_mem_ne(copies[0]->name, copies[1]->name, ID_BYTES);
@@ -330,10 +335,10 @@ void add_tests(TCase *tests)
                         PARTIES);
     tcase_add_test(tests, a_request_that_one_party_refuses_has_no_say_in_its_batch);
     tcase_add_loop_test(tests, the_daemons_enforce_a_keys_usages_mechanisms_and_shortest_tag, 0, 3);
-    tcase_add_loop_test(tests, a_bad_verdict_releases_no_plaintext_and_no_voucher, 0, 2);
+    tcase_add_loop_test(tests, a_bad_verdict_releases_no_plaintext_and_no_ticket, 0, 2);
     tcase_add_test(tests, gcm_keystream_needs_a_good_tag_for_that_iv_and_length);
     tcase_add_loop_test(tests, a_state_is_bound_to_its_client_key_and_mechanism, 0, 3);
-    tcase_add_loop_test(tests, vouchers_of_different_states_cannot_be_mixed, 0, PARTIES);
+    tcase_add_loop_test(tests, tickets_of_different_states_cannot_be_mixed, 0, PARTIES);
     tcase_add_loop_test(tests, a_clusters_iv_gives_each_byte_of_keystream_once_and_one_tag, 0, 6);
     tcase_add_loop_test(tests, a_fixed_wrapped_key_is_never_unwrapped_and_wrapped_data_is_no_key, 0,
                         2);

@@ -23,7 +23,7 @@ static struct cheat {
     size_t number, first, second;
 } cheat;
 
-static symphony_status add_error(struct seat *seat, enum step step,
+static symphony_status add_error(struct player *player, enum step step,
                                  const struct parcel parcels[SIDES])
 {
     uint8_t *out = (uint8_t *)parcels[parcels[PREVIOUS].out ? PREVIOUS : NEXT].out;
@@ -32,7 +32,7 @@ static symphony_status add_error(struct seat *seat, enum step step,
         out[cheat.first] ^= 1;
         out[cheat.second] ^= cheat.second != cheat.first;
     }
-    return honest_round(seat, step, parcels);
+    return honest_round(player, step, parcels);
 }
 
 static void (*computation)(struct run *run);
@@ -49,13 +49,13 @@ static void play(void (*compute)(struct run *run), conduct *of_cheater)
 {
     computation = compute;
     ring_init(&ring);
-    ring.seats[CHEATER].conduct = of_cheater;
+    ring.players[CHEATER].conduct = of_cheater;
     ring_run(&ring, compute_and_verify, NULL);
 }
 
 static void assert_caught(void)
 {
-    ck_assert(ring.seats[0].run.status != SYMPHONY_OK && ring.seats[2].run.status != SYMPHONY_OK);
+    ck_assert(ring.players[0].run.status != SYMPHONY_OK && ring.players[2].run.status != SYMPHONY_OK);
 }
 
 static struct shared planes_of(struct run *run, uint8_t value)
@@ -114,10 +114,10 @@ END_TEST
 static uint8_t opened[2][8 * WIDTH];
 static size_t openings;
 
-static symphony_status watch_openings(struct seat *seat, enum step step,
+static symphony_status watch_openings(struct player *player, enum step step,
                                       const struct parcel parcels[SIDES])
 {
-    TRY(honest_round(seat, step, parcels));
+    TRY(honest_round(player, step, parcels));
     for (unsigned i = 0; i < 3 && step == STEP_OPEN; i++)
         xor_bytes(opened[openings], i < SIDES ? parcels[i].in : parcels[NEXT].out,
                   parcels[NEXT].in_bytes);
@@ -147,13 +147,13 @@ static void multiply(struct run *run)
 
 static bool saw_the_coin;
 
-static symphony_status wait_for_the_coin(struct seat *seat, enum step step,
+static symphony_status wait_for_the_coin(struct player *player, enum step step,
                                          const struct parcel parcels[SIDES])
 {
     if (step != STEP_RESHARE)
-        return honest_round(seat, step, parcels);
-    TRY(collect(seat, NEXT, step, parcels[NEXT].in, parcels[NEXT].in_bytes));
-    saw_the_coin = await(seat, NEXT) || await(seat, PREVIOUS);
+        return honest_round(player, step, parcels);
+    TRY(collect(player, NEXT, step, parcels[NEXT].in, parcels[NEXT].in_bytes));
+    saw_the_coin = await(player, NEXT) || await(player, PREVIOUS);
     return fail(SYMPHONY_E_UNAVAILABLE, "it gave up");
 }
 
@@ -217,7 +217,7 @@ END_TEST
 static bool opened_to_the_cheater;
 
 /* Gives one peer another last challenge, and goes on whatever the peers say of their views. */
-static symphony_status split_the_last_coin(struct seat *seat, enum step step,
+static symphony_status split_the_last_coin(struct player *player, enum step step,
                                            const struct parcel parcels[SIDES])
 {
     static bool masked;
@@ -225,7 +225,7 @@ static symphony_status split_the_last_coin(struct seat *seat, enum step step,
     if (masked && step == STEP_COIN)
         *(uint8_t *)parcels[NEXT].out ^= 1;
     masked = step == STEP_MASK;
-    TRY(honest_round(seat, step, parcels));
+    TRY(honest_round(player, step, parcels));
     for (unsigned side = 0; side < SIDES && step == STEP_COMPARE_VIEWS; side++)
         memcpy(parcels[side].in, parcels[side].out, parcels[side].in_bytes);
     opened_to_the_cheater |= step == STEP_OPEN_MASKED;
@@ -268,12 +268,12 @@ static void open_a_verdict(struct run *run)
     ck_assert(*output(run, verdict) == 0 || run->party == CHEATER);
 }
 
-static symphony_status forge_to_both(struct seat *seat, enum step step,
+static symphony_status forge_to_both(struct player *player, enum step step,
                                      const struct parcel parcels[SIDES])
 {
     for (unsigned side = 0; side < SIDES && step == STEP_OUTPUT; side++)
         *(uint8_t *)parcels[side].out ^= 1;
-    return honest_round(seat, step, parcels);
+    return honest_round(player, step, parcels);
 }
 
 START_TEST(a_verdict_cannot_be_forged_by_one_holder)
@@ -283,25 +283,12 @@ START_TEST(a_verdict_cannot_be_forged_by_one_holder)
 }
 END_TEST
 
-static void renew(struct run *run)
-{
-    secret_renew(run, share_of(run, zeros, 16));
-}
-
-START_TEST(a_refresh_that_would_change_a_key_is_caught)
-{
-    cheat = (struct cheat){STEP_RENEW};
-    play(renew, add_error);
-    assert_caught();
-}
-END_TEST
-
 START_TEST(a_failed_run_leaves_no_one_hot_vector)
 {
     cheat = (struct cheat){STEP_RESHARE};
     play(fill_the_pool, add_error);
-    run_end(&ring.seats[0].run);
-    ck_assert_uint_eq(binary_of(&ring.seats[0].run)->pool.width, 0);
+    run_end(&ring.players[0].run);
+    ck_assert_uint_eq(binary_of(&ring.players[0].run)->pool.width, 0);
 }
 END_TEST
 
@@ -321,14 +308,14 @@ static bool is_left_out_of_dumps(const void *memory)
 
 START_TEST(shares_are_wiped_after_a_run_and_left_out_of_dumps)
 {
-    const struct run *run = &ring.seats[0].run;
+    const struct run *run = &ring.players[0].run;
 
     play(multiply, honest_round);
 
     size_t touched = run->scratch.touched;
     ck_assert(is_left_out_of_dumps(run->scratch.base) &&
               !sodium_is_zero(run->scratch.base, touched));
-    run_end(&ring.seats[0].run);
+    run_end(&ring.players[0].run);
     ck_assert(sodium_is_zero(run->scratch.base, touched) &&
               sodium_is_zero(binary_of(run)->tapes->cells.base, 8192));
 }
@@ -348,7 +335,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, nothing_is_opened_while_the_parties_see_different_challenges);
     tcase_add_test(tests, a_challenge_of_zero_is_refused);
     tcase_add_test(tests, a_verdict_cannot_be_forged_by_one_holder);
-    tcase_add_test(tests, a_refresh_that_would_change_a_key_is_caught);
     tcase_add_test(tests, a_failed_run_leaves_no_one_hot_vector);
     tcase_add_test(tests, shares_are_wiped_after_a_run_and_left_out_of_dumps);
 }

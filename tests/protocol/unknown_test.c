@@ -1,6 +1,6 @@
 /* What has no row is refused: a usage, a type of key, or a family of mechanisms. */
 #include "mpcd/primitive/evaluate.h"
-#include "tests/support/rig.h"
+#include "tests/support/backstage.h"
 
 #define UNKNOWN_TYPE 200
 
@@ -51,42 +51,32 @@ START_TEST(an_unknown_usage_is_refused)
 END_TEST
 
 /* As a later release might have left it. */
-static void give_the_key_an_unknown_type(struct record records[PARTIES])
+static struct record give_the_key_an_unknown_type(void)
 {
-    for (unsigned party = 0; party < PARTIES; party++) {
-        ck_ok(store_get(&rig->hosts[party].store, key.id, &records[party]));
-        records[party].object.rules.type = UNKNOWN_TYPE;
-        ck_ok(store_install(&rig->hosts[party].store, &records[party], 1));
-    }
+    struct record record;
+
+    ck_ok(store_get(&rig->hosts->store, key.id, &record));
+    record.object.rules.type = UNKNOWN_TYPE;
+    plant(rig, record);
+    return record;
 }
 
 START_TEST(a_stored_key_of_an_unknown_type_is_not_used)
 {
     struct compute_header header = header_for(&key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
-    struct record records[PARTIES];
 
-    give_the_key_an_unknown_type(records);
+    give_the_key_an_unknown_type();
     assert_refused_for(compute(&header), "a type that this release does not know");
 }
 END_TEST
 
-START_TEST(a_stored_key_of_an_unknown_type_keeps_its_shares_in_a_refresh)
+START_TEST(a_stored_key_of_an_unknown_type_keeps_its_mask_in_a_refresh)
 {
-    struct record before[PARTIES], after;
-    struct buffer header = {0};
+    struct record before = give_the_key_an_unknown_type(), after;
 
-    give_the_key_an_unknown_type(before);
-    put_u8(&header, OPERATION_REFRESH);
-    put_bytes(&header, ZEROS, ID_BYTES + 1);
-
-    struct errand *errand = ask(rig, &header, (struct span){0}, NULL);
-    rig_serve(rig);
-    assert_refused_for(errand, "a type that this release does not know");
-    for (unsigned party = 0; party < PARTIES; party++) {
-        ck_ok(store_get(&rig->hosts[party].store, key.id, &after));
-        for (unsigned side = 0; side < SIDES; side++)
-            ck_assert_mem_eq(after.shares[side], before[party].shares[side], key.rules.bytes);
-    }
+    assert_refused_for(served(rig, ask_refresh(rig)), "a type that this release does not know");
+    ck_ok(store_get(&rig->hosts->store, key.id, &after));
+    ck_assert_mem_eq(after.masked.bytes, before.masked.bytes, key.rules.bytes);
 }
 END_TEST
 
@@ -113,7 +103,7 @@ START_TEST(a_family_without_a_row_stops_the_process_before_it_gets_a_key)
 {
     struct compute_header header = header_for(&key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT);
 
-    key_use_of(&rig->ring.seats[0].run, FAMILY_KDF, &header, (struct secret){0}, 0);
+    key_use_of(&rig->ring.players[0].run, FAMILY_KDF, &header, (struct secret){0}, 0);
 }
 END_TEST
 
@@ -122,7 +112,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, NULL);
     tcase_add_test(tests, an_unknown_usage_is_refused);
     tcase_add_test(tests, a_stored_key_of_an_unknown_type_is_not_used);
-    tcase_add_test(tests, a_stored_key_of_an_unknown_type_keeps_its_shares_in_a_refresh);
+    tcase_add_test(tests, a_stored_key_of_an_unknown_type_keeps_its_mask_in_a_refresh);
     tcase_add_test(tests, a_family_without_a_row_takes_no_request);
     tcase_add_test_raise_signal(
         tests, a_family_without_a_row_stops_the_process_before_it_gets_a_key, SIGABRT);

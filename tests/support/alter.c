@@ -27,15 +27,15 @@ static void alter(struct parcel *parcel, enum step step, uint8_t *copy)
         bytes[random_below(parcel->out_bytes)] ^= (uint8_t)(1 << random_below(8));
 }
 
-static symphony_status cheating_round(struct seat *seat, enum step step,
+static symphony_status cheating_round(struct player *player, enum step step,
                                       const struct parcel parcels[SIDES])
 {
     struct parcel ours[SIDES] = {parcels[PREVIOUS], parcels[NEXT]};
 
     for (unsigned side = 0; side < SIDES; side++)
         if (ours[side].out && cheat.sent++ == cheat.target)
-            alter(&ours[side], step, scratch(&seat->run, ours[side].out_bytes + 1));
-    TRY(honest_round(seat, step, ours));
+            alter(&ours[side], step, scratch(&player->run, ours[side].out_bytes + 1));
+    TRY(honest_round(player, step, ours));
 
     /* The cheater runs the honest code, which must not be the one that stops the run. */
     for (unsigned side = 0; side < SIDES && step == STEP_COMPARE_VIEWS; side++)
@@ -53,7 +53,7 @@ static void run_with_cheat(struct rig *rig, struct trial trial, unsigned cheater
         trial.before(rig);
     cheat.sent = 0;
     cheat.target = target;
-    rig->ring.seats[cheater].conduct = cheating_round;
+    rig->ring.players[cheater].conduct = cheating_round;
     rig_run(rig);
 }
 

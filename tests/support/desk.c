@@ -8,31 +8,38 @@ static struct identity identities[CLIENT + 1];
 
 static void open_desk(void)
 {
+    struct config *config = &leader.config;
+    struct seat *seat = &leader.seats[leader.seat_count++];
     char policy[256];
 
+    *config = (struct config){.cluster.hosts = trio_hosts(FIRST_TRIO)};
     for (unsigned caller = 0; caller <= CLIENT; caller++) {
         identities[caller].secret[1] = (uint8_t)(1 + caller);
         identity_complete(&identities[caller]);
         if (caller < PARTIES)
-            memcpy(leader.config.cluster.members[caller].public_key, identities[caller].public_key,
+            memcpy(config->cluster.members[caller].public_key, identities[caller].public_key,
                    PUBLIC_KEY_BYTES);
     }
-    leader.config.identity = identities[0];
-    leader.kernel = kernel_available(0);
-    leader.trio = FIRST_TRIO;
-    leader.io_name = "none";
-    leader.lane_count = LANE_BULK + 1;
-    leader.host.leases = leases_new(cache_new());
+    config->identity = identities[0];
     snprintf(policy, sizeof policy, "[client c]\npublic_key = %s\nallow = all on *\n",
              public_key_text(identities[CLIENT].public_key).hex);
-    ck_ok(policy_read(write_test_file("policy", policy), &leader.host.policy));
-    ck_ok(queue_init(&leader.queue, 0));
+    snprintf(config->policy, sizeof config->policy, "%s", write_test_file("policy", policy));
+    snprintf(config->store, sizeof config->store, "%s", test_path("desk-store"));
+    snprintf(config->audit, sizeof config->audit, "%s", test_path("desk-audit"));
+    ck_ok(host_open(&leader.host, config, identities[0].secret));
+    leader.workshop = (struct workshop){kernel_available(0), .lane_count = LANE_BULK + 1};
+    leader.io_name = "none";
+
+    /* seat_init() would start the lanes. */
+    *seat = (struct seat){.crew = {&leader.workshop, .needed_until = INT64_MAX}};
+    party_init(&seat->crew.party, &leader.host, FIRST_TRIO);
+    ck_ok(queue_init(&seat->crew.queue, LEADER));
     TAILQ_INIT(&server.connections);
 }
 
 const struct identity *identity_of(unsigned caller)
 {
-    if (!leader.kernel)
+    if (leader.seat_count == 0)
         open_desk();
     return &identities[caller];
 }
@@ -70,12 +77,13 @@ void visit_shake_hands(struct visit *visit, unsigned caller)
 void visit_end(struct visit *visit)
 {
     struct request_list left = TAILQ_HEAD_INITIALIZER(left);
+    struct queue *queue = &leader.seats->crew.queue;
     struct request *request = NULL;
 
-    TAILQ_FOREACH (request, &leader.queue.waiting, by_age)
+    TAILQ_FOREACH (request, &queue->waiting, by_age)
         request->deadline = 0;
-    queue_withdraw(&leader.queue, NULL);
-    queue_take_answered(&leader.queue, &left);
+    queue_withdraw(queue, NULL);
+    queue_take_answered(queue, &left);
     for (struct request *next = TAILQ_FIRST(&left); (request = next); request_free(request))
         next = TAILQ_NEXT(request, in_line);
     if (visit->connection.state == CONNECTION_CLIENT)

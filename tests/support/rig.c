@@ -2,12 +2,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "mpcd/ops/operations.h"
+#include "proto/token.h"
 
-static const char *policy_with(const char *grants)
+static const char *policy_with(unsigned host, const char *grants)
 {
-    char text[1024] = "";
+    char text[1024] = "", name[] = "policy0";
 
     for (uint8_t client = 1; client <= 2; client++) {
         uint8_t key[PUBLIC_KEY_BYTES];
@@ -17,7 +19,8 @@ static const char *policy_with(const char *grants)
                  "[client c%u]\npublic_key = %s\n%s\n", client, public_key_text(key).hex,
                  grants ? grants : "allow = all, export, purge, refresh on *");
     }
-    return write_test_file("policy", text);
+    name[sizeof name - 2] += (char)host;
+    return write_test_file(name, text);
 }
 
 static struct lease_id lease_of(uint8_t client)
@@ -25,73 +28,130 @@ static struct lease_id lease_of(uint8_t client)
     return (struct lease_id){{client}};
 }
 
-struct rig *rig_new(const char *const grants[PARTIES])
+static void configure(struct config *configs, unsigned count, const char *const grants[PARTIES])
+{
+    static unsigned files;
+    struct cluster cluster = {host_bit(count) - 1};
+
+    FOR_EACH_HOST (host, cluster.hosts) {
+        struct config *config = &configs[host];
+
+        *config = (struct config){host, .grace_days = 1, .ticket_days = 1, .max_objects = 1000000};
+        fill_random(config->identity.secret, SECRET_BYTES);
+        identity_complete(&config->identity);
+        memcpy(cluster.members[host].public_key, config->identity.public_key, PUBLIC_KEY_BYTES);
+        snprintf(config->store, sizeof config->store, "%s%u", test_path("store"), files);
+        snprintf(config->audit, sizeof config->audit, "%s%u", test_path("audit"), files++);
+        snprintf(config->policy, sizeof config->policy, "%s",
+                 policy_with(host, grants ? grants[host] : NULL));
+    }
+    FOR_EACH_HOST (host, cluster.hosts)
+        configs[host].cluster = cluster;
+}
+
+static void found(struct run *run, void *context)
+{
+    struct rig *rig = context;
+    struct proposal proposal = {CHORE_OWN_REQUEST, rig->time, {OPERATION_FOUND}, 1};
+    struct request *request = request_of_cluster(proposal.own, proposal.names[0]);
+    struct reply_view reply;
+
+    require(request != NULL);
+    ck_ok(batch_run(&OPERATIONS, &rig->parties[run->party], run, request->kind, &proposal,
+                    &request));
+    ck_assert(reply_read(buffer_span(&request->reply), &reply));
+    ck_ok(reply.status);
+    request_free(request);
+}
+
+static struct rig *open_rig(unsigned count, const char *const grants[PARTIES])
 {
     static struct rig rig;
-    static unsigned files;
+    struct table *tables[MAX_HOSTS];
 
     rig.client = 1;
     ring_init(&rig.ring);
     ring_use_kernel(&rig.ring, kernel_available(0));
-    for (unsigned party = 0; party < PARTIES; party++) {
-        struct config config = {party, .grace_days = 1, .max_objects = 10000};
+    configure(rig.configs, count, grants);
+    for (unsigned host = 0; host < count; host++) {
         uint8_t key[SECRET_BYTES];
 
         fill_random(key, sizeof key);
-        snprintf(config.policy, sizeof config.policy, "%s",
-                 policy_with(grants ? grants[party] : NULL));
-        snprintf(config.store, sizeof config.store, "%s%u", test_path("store"), files);
-        snprintf(config.audit, sizeof config.audit, "%s%u", test_path("audit"), files++);
-        ck_ok(host_open(&rig.hosts[party], &config, key));
-        ck_ok(lease_connect(rig.hosts[party].leases, lease_of(1)));
-        ck_ok(lease_connect(rig.hosts[party].leases, lease_of(2)));
+        ck_ok(host_open(&rig.hosts[host], &rig.configs[host], key));
+        ck_ok(lease_connect(rig.hosts[host].leases, lease_of(1)));
+        ck_ok(lease_connect(rig.hosts[host].leases, lease_of(2)));
+        tables[host] = rig.hosts[host].table;
     }
+    courier_init(&rig.courier, tables, count);
+    rig_seat(&rig, trio_hosts(FIRST_TRIO));
+    rig.time = (uint64_t)time(NULL);
+    ring_run(&rig.ring, found, &rig);
+    courier_deliver(&rig.courier);
     return &rig;
+}
+
+struct rig *rig_new(const char *const grants[PARTIES])
+{
+    return open_rig(PARTIES, grants);
+}
+
+struct rig *rig_of(unsigned hosts)
+{
+    return open_rig(hosts, NULL);
+}
+
+void rig_seat(struct rig *rig, unsigned hosts)
+{
+    struct trio trio = trio_of(hosts);
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        struct player *player = &rig->ring.players[party];
+
+        /* What run_open() would leave, without the cost of mapping its memory again. */
+        player->run.status = SYMPHONY_E_UNAVAILABLE;
+        run_end(&player->run);
+        player->run.status = SYMPHONY_OK;
+        player->conduct = honest_round;
+        party_init(&rig->parties[party], &rig->hosts[trio.hosts[party]], trio);
+    }
 }
 
 void rig_reconnect(struct rig *rig)
 {
-    for (unsigned party = 0; party < PARTIES; party++) {
-        struct seat *seat = &rig->ring.seats[party];
-
-        /* What run_open() would leave, without the cost of mapping its memory again. */
-        seat->run.status = SYMPHONY_E_UNAVAILABLE;
-        run_end(&seat->run);
-        seat->run.status = SYMPHONY_OK;
-        seat->conduct = honest_round;
-        if (alarms_count(&rig->hosts[party].alarms) > 0)
-            require(alarms_clear(&rig->hosts[party].alarms) == SYMPHONY_OK);
-    }
+    rig_seat(rig, trio_hosts(rig->parties->trio));
+    FOR_EACH_HOST (host, rig->courier.hosts)
+        if (alarms_count(&rig->hosts[host].alarms) > 0)
+            require(alarms_clear(&rig->hosts[host].alarms) == SYMPHONY_OK);
 }
 
 struct errand *ask(struct rig *rig, struct buffer *header, struct span input,
-                   const struct errand *vouchers)
+                   const struct errand *stream)
 {
     struct errand *errand = &rig->errands[rig->count++];
-    struct buffer held[PARTIES] = {0};
+    struct credentials credentials = rig->shown;
 
     require(rig->count <= MAX_ERRANDS);
-    for (unsigned party = 0; party < PARTIES; party++) {
-        buffer_set(&held[party], vouchers ? reply_of(vouchers, party).voucher : (struct span){0});
-        buffer_clear(&errand->bodies[party]);
-    }
-    ck_ok(request_split(errand->bodies, (struct request_id){1, rig->count}, buffer_span(header),
-                        input, held, rig->passes));
+    if (stream)
+        credentials.stream = ticket_of(stream);
+    randombytes_buf(credentials.change, ID_BYTES);
+    errand->trio = rig->parties->trio;
     for (unsigned party = 0; party < PARTIES; party++)
-        buffer_free(&held[party]);
+        buffer_clear(&errand->bodies[party]);
+    ck_ok(request_split(errand->bodies, errand->trio, (struct request_id){1, rig->count},
+                        buffer_span(header), input, &credentials));
     buffer_free(header);
     return errand;
 }
 
 struct errand *ask_compute(struct rig *rig, const struct compute_header *header, struct piece piece,
-                           struct span input, const struct errand *vouchers)
+                           struct span input, const struct errand *stream)
 {
     struct buffer encoded = {0};
 
     put_u8(&encoded, OPERATION_COMPUTE);
     put_compute_header(&encoded, header);
     put_piece(&encoded, &piece);
-    return ask(rig, &encoded, input, vouchers);
+    return ask(rig, &encoded, input, stream);
 }
 
 struct errand *ask_create(struct rig *rig, const struct object *object,
@@ -105,10 +165,44 @@ struct errand *ask_create(struct rig *rig, const struct object *object,
     return ask(rig, &encoded, value, NULL);
 }
 
+struct errand *ask_refresh(struct rig *rig)
+{
+    struct buffer header = {0};
+
+    put_u8(&header, OPERATION_REFRESH);
+    put_bytes(&header, (const uint8_t[ID_BYTES + 1]){0}, ID_BYTES + 1);
+    return ask(rig, &header, (struct span){0}, NULL);
+}
+
+static struct errand *ask_about_pin(struct rig *rig, enum operation operation, const uint8_t *pin)
+{
+    struct buffer header = {0};
+
+    put_u8(&header, (uint8_t)operation);
+    put_text(&header, DEFAULT_TOKEN);
+    put_u8(&header, SYMPHONY_OFFICER);
+    if (operation == OPERATION_SET_PIN) {
+        put_u8(&header, true); /* it makes the token, */
+        put_u32(&header, 1);   /* in this slot, */
+        put_text(&header, ""); /* with no label */
+    }
+    return ask(rig, &header, (struct span){pin, PADDED_PIN_BYTES}, NULL);
+}
+
+struct errand *ask_new_token(struct rig *rig, const uint8_t *pin)
+{
+    return ask_about_pin(rig, OPERATION_SET_PIN, pin);
+}
+
+struct errand *ask_login(struct rig *rig, const uint8_t *pin)
+{
+    return ask_about_pin(rig, OPERATION_LOGIN, pin);
+}
+
 static void serve(struct run *run, void *context)
 {
     struct rig *rig = context;
-    struct proposal proposal = {.count = rig->count};
+    struct proposal proposal = {.time = rig->time, .count = rig->count};
     struct request *requests[MAX_ERRANDS] = {0};
     uint8_t client[PUBLIC_KEY_BYTES];
 
@@ -116,14 +210,14 @@ static void serve(struct run *run, void *context)
     for (size_t i = 0; i < proposal.count; i++) {
         struct span body = buffer_span(&rig->errands[i].bodies[run->party]);
 
-        require(request_new(run->party, client, lease_of(rig->client), body, &requests[i]) ==
+        require(request_new(PROTOCOL_VERSION, run->party, client, lease_of(rig->client), body, &requests[i]) ==
                 SYMPHONY_OK);
         memcpy(proposal.names[i], requests[i]->name, ID_BYTES);
         if (rig->other_client_at >> run->party & 1)
             memset(requests[i]->client, 3 - rig->client, PUBLIC_KEY_BYTES);
     }
     require(requests[0] != NULL);
-    batch_run(&OPERATIONS, &rig->hosts[run->party], run, requests[0]->kind, &proposal, requests);
+    batch_run(&OPERATIONS, &rig->parties[run->party], run, requests[0]->kind, &proposal, requests);
     for (size_t i = 0; i < proposal.count; i++) {
         buffer_set(&rig->errands[i].replies[run->party], buffer_span(&requests[i]->reply));
         request_free(requests[i]);
@@ -132,13 +226,21 @@ static void serve(struct run *run, void *context)
 
 void rig_run(struct rig *rig)
 {
+    rig->time = (uint64_t)((int64_t)time(NULL) + rig->leader_ahead);
     ring_run(&rig->ring, serve, rig);
+    courier_deliver(&rig->courier);
 }
 
 void rig_serve(struct rig *rig)
 {
     rig_run(rig);
     rig->count = 0;
+}
+
+struct errand *served(struct rig *rig, struct errand *errand)
+{
+    rig_serve(rig);
+    return errand;
 }
 
 struct reply_view reply_of(const struct errand *errand, unsigned party)
@@ -166,8 +268,23 @@ struct span output_of(const struct errand *errand)
         ck_ok(replies[party].status);
     }
     buffer_clear(&joined);
-    ck_ok(reply_join(replies, &joined));
+    ck_ok(reply_join(errand->trio, replies, &joined));
     return buffer_span(&joined);
+}
+
+struct span ticket_of(const struct errand *errand)
+{
+    static struct buffer whole;
+    struct span views[PARTIES];
+
+    for (unsigned party = 0; party < PARTIES; party++) {
+        struct reply_view reply = reply_of(errand, party);
+
+        ck_ok(reply.status);
+        views[party] = reply.ticket;
+    }
+    ck_ok(ticket_join(errand->trio, views, &whole));
+    return buffer_span(&whole);
 }
 
 struct object object_of(const struct errand *errand)

@@ -1,53 +1,75 @@
-/* Three whole parties on a ring, each with its store and policy,
- * and a client that has no socket. */
+/* Whole hosts, each with its store, table and policy, of which three sit on a ring. A client that
+ * has no socket sends them requests. */
 #ifndef TESTS_SUPPORT_RIG_H
 #define TESTS_SUPPORT_RIG_H
 
 #include "mpcd/batch/batch.h"
-#include "mpcd/store/store_write.h"
 #include "proto/key_source.h"
+#include "tests/support/courier.h"
 #include "tests/support/ring.h"
 
 #define MAX_ERRANDS 4
 
 /* One request: what each party is sent, and what it replied. */
 struct errand {
+    struct trio trio;
     struct buffer bodies[PARTIES], replies[PARTIES];
 };
 
 struct rig {
     struct ring ring;
-    struct host hosts[PARTIES];
+    struct courier courier;
+    struct config configs[MAX_HOSTS];
+    struct host hosts[MAX_HOSTS];
+    struct party parties[PARTIES];
     struct errand errands[MAX_ERRANDS];
     size_t count;
-    struct span passes[PARTIES];
+    uint64_t time;            /* that the leader proposes */
+    int64_t leader_ahead;     /* how many seconds its clock is wrong by */
+    struct credentials shown; /* the whole tickets of keys and of a login, for every request */
     uint8_t client;           /* the byte that the caller's public key consists of: 1 or 2 */
     unsigned other_client_at; /* the parties whose channels show the other of the two */
 };
 
-/* Both clients may do everything, unless `grants` gives a party other allow lines. */
+/* A cluster of three with its first generation. Both clients may do everything, unless `grants`
+ * gives a party other allow lines. */
 struct rig *rig_new(const char *const grants[PARTIES]);
+
+/* Likewise, of more hosts. The first three sit on the ring. */
+struct rig *rig_of(unsigned hosts);
+
+/* Seats another trio, on new links. */
+void rig_seat(struct rig *rig, unsigned hosts);
 
 /* As after a failed lane: new links and pools, and alarms cleared. */
 void rig_reconnect(struct rig *rig);
 
-/* Each adds a request to the next batch. `vouchers` is an errand whose replies have them. */
+/* Each adds a request to the next batch. `stream` is an errand whose replies have its ticket. */
 struct errand *ask(struct rig *rig, struct buffer *header, struct span input,
-                   const struct errand *vouchers);
+                   const struct errand *stream);
 struct errand *ask_compute(struct rig *rig, const struct compute_header *header, struct piece piece,
-                           struct span input, const struct errand *vouchers);
+                           struct span input, const struct errand *stream);
 struct errand *ask_create(struct rig *rig, const struct object *object,
                           const struct key_source *source, struct span value);
 
-/* Runs the batch. `rig_serve` also begins the next one; the errands stay until they are reused. */
+/* The first step of a refresh, which does a small table whole. */
+struct errand *ask_refresh(struct rig *rig);
+
+/* The officer's PIN, of PADDED_PIN_BYTES: for a new token, or to log in. */
+struct errand *ask_new_token(struct rig *rig, const uint8_t *pin);
+struct errand *ask_login(struct rig *rig, const uint8_t *pin);
+
+/* Each runs the batch. The last two also begin the next one; the errands stay until they are reused. */
 void rig_run(struct rig *rig);
 void rig_serve(struct rig *rig);
+struct errand *served(struct rig *rig, struct errand *errand);
 
 struct reply_view reply_of(const struct errand *errand, unsigned party);
 void assert_refused(const struct errand *errand, symphony_status status);
 
-/* Joins the replies, which must all be results. The bytes are valid until the next call. */
+/* Each joins the replies, which must all be results. The bytes are valid until its next call. */
 struct span output_of(const struct errand *errand);
+struct span ticket_of(const struct errand *errand);
 struct object object_of(const struct errand *errand);
 
 /* A key in the default token that allows all the ordinary usages. */
@@ -57,7 +79,7 @@ struct object rig_import(struct rig *rig, struct object object, const uint8_t *v
 struct compute_header header_for(const struct object *key, symphony_mechanism mechanism,
                                  symphony_usage usage);
 
-/* Keeps an errand's replies, for use as vouchers after later batches. */
+/* Keeps an errand's replies, for the sake of their ticket, past later batches. */
 struct errand errand_keep(struct errand *errand);
 
 #endif

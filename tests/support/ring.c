@@ -6,9 +6,9 @@
 
 #define STACK_BYTES ((size_t)1 << 20)
 
-void post(struct seat *seat, unsigned side, enum step step, const void *bytes, size_t length)
+void post(struct player *player, unsigned side, enum step step, const void *bytes, size_t length)
 {
-    struct seat *to = &seat->ring->seats[neighbour(seat->run.party, side)];
+    struct player *to = &player->ring->players[neighbour(player->run.party, side)];
     struct letter *letter = malloc(sizeof *letter + length);
 
     require(letter != NULL);
@@ -18,54 +18,54 @@ void post(struct seat *seat, unsigned side, enum step step, const void *bytes, s
     to->waiting = false;
 }
 
-const struct letter *await(struct seat *seat, unsigned side)
+const struct letter *await(struct player *player, unsigned side)
 {
-    for (seat->given_up = false; STAILQ_EMPTY(&seat->inbox[side]) && !seat->given_up;) {
-        seat->waiting = true;
-        swapcontext(&seat->context, &seat->ring->scheduler);
+    for (player->given_up = false; STAILQ_EMPTY(&player->inbox[side]) && !player->given_up;) {
+        player->waiting = true;
+        swapcontext(&player->context, &player->ring->scheduler);
     }
-    return STAILQ_FIRST(&seat->inbox[side]);
+    return STAILQ_FIRST(&player->inbox[side]);
 }
 
-static void discard(struct seat *seat, unsigned side)
+static void discard(struct player *player, unsigned side)
 {
-    struct letter *letter = STAILQ_FIRST(&seat->inbox[side]);
+    struct letter *letter = STAILQ_FIRST(&player->inbox[side]);
 
-    STAILQ_REMOVE_HEAD(&seat->inbox[side], entry);
+    STAILQ_REMOVE_HEAD(&player->inbox[side], entry);
     free(letter);
 }
 
-symphony_status collect(struct seat *seat, unsigned side, enum step step, void *bytes,
+symphony_status collect(struct player *player, unsigned side, enum step step, void *bytes,
                         size_t length)
 {
-    const struct letter *letter = await(seat, side);
+    const struct letter *letter = await(player, side);
 
     if (!letter)
         return fail(SYMPHONY_E_UNAVAILABLE, "a peer is silent");
     if (letter->step != step || letter->length != length)
         return fail(SYMPHONY_E_CHEATED, "a peer is out of step");
     memcpy(bytes, letter->bytes, length);
-    discard(seat, side);
+    discard(player, side);
     return SYMPHONY_OK;
 }
 
-symphony_status honest_round(struct seat *seat, enum step step, const struct parcel parcels[SIDES])
+symphony_status honest_round(struct player *player, enum step step, const struct parcel parcels[SIDES])
 {
     for (unsigned side = 0; side < SIDES; side++)
         if (parcels[side].out)
-            post(seat, side, step, parcels[side].out, parcels[side].out_bytes);
+            post(player, side, step, parcels[side].out, parcels[side].out_bytes);
     for (unsigned side = 0; side < SIDES; side++)
         if (parcels[side].in)
-            TRY(collect(seat, side, step, parcels[side].in, parcels[side].in_bytes));
+            TRY(collect(player, side, step, parcels[side].in, parcels[side].in_bytes));
     return SYMPHONY_OK;
 }
 
 static symphony_status take_part(struct exchange *exchange, enum step step,
                                  const struct parcel parcels[SIDES])
 {
-    struct seat *seat = (struct seat *)exchange;
+    struct player *player = (struct player *)exchange;
 
-    return seat->conduct(seat, step, parcels);
+    return player->conduct(player, step, parcels);
 }
 
 void ring_init(struct ring *ring)
@@ -73,50 +73,50 @@ void ring_init(struct ring *ring)
     const struct kernel *kernel = NULL;
 
     for (unsigned party = 0; party < PARTIES; party++) {
-        struct seat *seat = &ring->seats[party];
+        struct player *player = &ring->players[party];
 
         kernel = kernel_available(party) ? kernel_available(party) : kernel;
-        *seat = (struct seat){
+        *player = (struct player){
             {take_part}, .ring = ring, .conduct = honest_round, .stack = malloc(STACK_BYTES)};
-        run_open(&seat->run, party, kernel, &seat->exchange, ENGINES);
+        run_open(&player->run, party, kernel, &player->exchange, ENGINES);
         for (unsigned side = 0; side < SIDES; side++)
-            STAILQ_INIT(&seat->inbox[side]);
+            STAILQ_INIT(&player->inbox[side]);
     }
 }
 
 void ring_use_kernel(struct ring *ring, const struct kernel *kernel)
 {
     for (unsigned party = 0; party < PARTIES; party++)
-        ring->seats[party].run.kernel = kernel;
+        ring->players[party].run.kernel = kernel;
 }
 
 void ring_free(struct ring *ring)
 {
     for (unsigned party = 0; party < PARTIES; party++) {
-        run_close(&ring->seats[party].run);
-        free(ring->seats[party].stack);
+        run_close(&ring->players[party].run);
+        free(ring->players[party].stack);
     }
 }
 
-static struct seat *running;
+static struct player *running;
 
 static void play(void)
 {
-    struct seat *seat = running;
+    struct player *player = running;
 
-    seat->ring->body(&seat->run, seat->ring->context);
-    seat->done = true;
+    player->ring->body(&player->run, player->ring->context);
+    player->done = true;
 }
 
-static struct seat *next_to_run(struct ring *ring)
+static struct player *next_to_run(struct ring *ring)
 {
-    struct seat *stuck = NULL;
+    struct player *stuck = NULL;
 
-    for (struct seat *seat = ring->seats; seat < ring->seats + PARTIES; seat++) {
-        if (!seat->done && !seat->waiting)
-            return seat;
-        if (!seat->done && (!stuck || seat->conduct != honest_round))
-            stuck = seat;
+    for (struct player *player = ring->players; player < ring->players + PARTIES; player++) {
+        if (!player->done && !player->waiting)
+            return player;
+        if (!player->done && (!stuck || player->conduct != honest_round))
+            stuck = player;
     }
     if (stuck) {
         stuck->given_up = true;
@@ -125,13 +125,13 @@ static struct seat *next_to_run(struct ring *ring)
     return stuck;
 }
 
-static void prepare(struct seat *seat)
+static void prepare(struct player *player)
 {
-    seat->done = seat->waiting = false;
-    getcontext(&seat->context);
-    seat->context.uc_stack = (stack_t){.ss_sp = seat->stack, .ss_size = STACK_BYTES};
-    seat->context.uc_link = &seat->ring->scheduler;
-    makecontext(&seat->context, play, 0);
+    player->done = player->waiting = false;
+    getcontext(&player->context);
+    player->context.uc_stack = (stack_t){.ss_sp = player->stack, .ss_size = STACK_BYTES};
+    player->context.uc_link = &player->ring->scheduler;
+    makecontext(&player->context, play, 0);
 }
 
 void ring_run(struct ring *ring, void (*body)(struct run *run, void *context), void *context)
@@ -139,13 +139,13 @@ void ring_run(struct ring *ring, void (*body)(struct run *run, void *context), v
     ring->body = body;
     ring->context = context;
     for (unsigned party = 0; party < PARTIES; party++)
-        prepare(&ring->seats[party]);
+        prepare(&ring->players[party]);
     while ((running = next_to_run(ring)))
         swapcontext(&ring->scheduler, &running->context);
     for (unsigned party = 0; party < PARTIES; party++)
         for (unsigned side = 0; side < SIDES; side++)
-            while (!STAILQ_EMPTY(&ring->seats[party].inbox[side]))
-                discard(&ring->seats[party], side);
+            while (!STAILQ_EMPTY(&ring->players[party].inbox[side]))
+                discard(&ring->players[party], side);
 }
 
 struct secret share_of(struct run *run, const void *value, size_t length)

@@ -18,14 +18,14 @@ struct letter {
     uint8_t bytes[];
 };
 
-struct seat;
+struct player;
 
 /* How a party takes part in a round. */
-typedef symphony_status conduct(struct seat *seat, enum step step,
+typedef symphony_status conduct(struct player *player, enum step step,
                                 const struct parcel parcels[SIDES]);
 conduct honest_round;
 
-struct seat {
+struct player {
     struct exchange exchange;
     struct run run;
     struct ring *ring;
@@ -37,7 +37,7 @@ struct seat {
 };
 
 struct ring {
-    struct seat seats[PARTIES];
+    struct player players[PARTIES];
     void (*body)(struct run *run, void *context);
     void *context;
     ucontext_t scheduler;
@@ -52,9 +52,9 @@ void ring_free(struct ring *ring);
 void ring_run(struct ring *ring, void (*body)(struct run *run, void *context), void *context);
 
 /* For a conduct of one's own. `await` gives the next letter without taking it, or NULL. */
-void post(struct seat *seat, unsigned side, enum step step, const void *bytes, size_t length);
-const struct letter *await(struct seat *seat, unsigned side);
-symphony_status collect(struct seat *seat, unsigned side, enum step step, void *bytes,
+void post(struct player *player, unsigned side, enum step step, const void *bytes, size_t length);
+const struct letter *await(struct player *player, unsigned side);
+symphony_status collect(struct player *player, unsigned side, enum step step, void *bytes,
                         size_t length);
 
 /* This party's shares of a value that all three are given, and the value again after a check. */

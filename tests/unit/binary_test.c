@@ -185,17 +185,17 @@ static void cheat_in_a_product(struct run *run, int distance)
     ck_fails(verify(run), SYMPHONY_E_CHEATED, "a product was wrong");
 }
 
-static symphony_status add_errors(struct seat *seat, enum step step,
+static symphony_status add_errors(struct player *player, enum step step,
                                   const struct parcel parcels[SIDES])
 {
-    const struct scene *scene = seat->ring->context;
+    const struct scene *scene = player->ring->context;
     uint8_t *summand = (uint8_t *)parcels[PREVIOUS].out;
 
     if (step == STEP_RESHARE) {
         summand[5] ^= 1;
         summand[5 + scene->variant / 8] ^= (uint8_t)((scene->variant > 0) << scene->variant % 8);
     }
-    return honest_round(seat, step, parcels);
+    return honest_round(player, step, parcels);
 }
 
 START_TEST(errors_that_could_cancel_are_caught)
@@ -205,7 +205,7 @@ START_TEST(errors_that_could_cancel_are_caught)
     fill_random(xs, sizeof xs);
     fill_random(ys, sizeof ys);
     ring_init(&ring);
-    ring.seats[1].conduct = add_errors;
+    ring.players[1].conduct = add_errors;
     ring_run(&ring, in_a_run,
              &(struct scene){cheat_in_a_product, (int[]){0, 1, 8, 64, 256, 24 * 256}[_i]});
     ring_free(&ring);

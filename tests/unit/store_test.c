@@ -54,12 +54,12 @@ START_TEST(after_a_crash_a_key_is_at_all_three_or_at_none)
 }
 END_TEST
 
-static symphony_status deny_to_one(struct seat *seat, enum step step,
+static symphony_status deny_to_one(struct player *player, enum step step,
                                    const struct parcel parcels[SIDES])
 {
     if (step == STEP_TELL_CHANGES)
         memset((void *)parcels[NEXT].out, CHANGE_RENOUNCED, parcels[NEXT].out_bytes);
-    return honest_round(seat, step, parcels);
+    return honest_round(player, step, parcels);
 }
 
 START_TEST(no_version_is_dropped_on_the_word_of_one_peer)
@@ -69,14 +69,14 @@ START_TEST(no_version_is_dropped_on_the_word_of_one_peer)
 
     for (unsigned party = 0; party < PARTIES; party++)
         ck_ok(store_prepare(&rig->hosts[party].store, &record));
-    rig->ring.seats[0].conduct = deny_to_one;
+    rig->ring.players[0].conduct = deny_to_one;
     ring_run(&rig->ring, run_settle, rig);
     ck_ok(store_find(&rig->hosts[2].store, DEFAULT_TOKEN, "k", &record));
     ck_fails(store_name_is_free(&rig->hosts[1].store, DEFAULT_TOKEN, "k"), SYMPHONY_E_EXISTS,
              "exists");
 
     /* Once the lying stops, the party that was misled follows the other two. */
-    rig->ring.seats[0].conduct = honest_round;
+    rig->ring.players[0].conduct = honest_round;
     ring_run(&rig->ring, run_settle, rig);
     for (unsigned party = 0; party < PARTIES; party++) {
         ck_ok(store_find(&rig->hosts[party].store, DEFAULT_TOKEN, "k", &record));

@@ -1,0 +1,163 @@
+/* How a trio uses the ledger, on four hosts. tests/mutants.cmake takes each rule out in turn. */
+#include "tests/support/backstage.h"
+#include "tests/support/block.h"
+
+#define WITHOUT(host) (0xfU & ~host_bit(host))
+
+static struct rig *rig;
+
+static void set_up(void)
+{
+    rig = rig_of(4);
+}
+
+static uint64_t objects_at(unsigned host)
+{
+    uint64_t count = 0;
+
+    ck_ok(store_count(&rig->hosts[host].store, &count));
+    return count;
+}
+
+static struct errand *ask_about(enum operation operation, const struct object *key)
+{
+    struct buffer header = {0};
+
+    put_u8(&header, (uint8_t)operation);
+    put_bytes(&header, key->id, ID_BYTES);
+    return ask(rig, &header, (struct span){0}, NULL);
+}
+
+START_TEST(a_change_is_acknowledged_with_one_host_silent_and_not_with_two)
+{
+    rig->courier.deaf = host_bit(3);
+    object_of(import_known(rig, "a", 0));
+    rig->courier.deaf |= host_bit(2);
+    assert_refused(import_known(rig, "b", 0), SYMPHONY_E_UNAVAILABLE);
+}
+END_TEST
+
+START_TEST(without_the_keeper_keys_serve_and_a_change_is_refused_with_the_remedy)
+{
+    struct object key = object_of(import_known(rig, "a", 0));
+
+    courier_link(&rig->courier, 0, false);
+    rig_seat(rig, WITHOUT(0));
+    assert_serves(rig, &key);
+
+    struct reply_view reply = reply_of(import_known(rig, "b", 0), 0);
+    ck_fails(reply.status, SYMPHONY_E_UNAVAILABLE, "mpcctl sequencer");
+    ck_assert(reply.changes_stopped);
+    courier_link(&rig->courier, 0, true);
+    courier_pass(&rig->courier, SETTLING_MS);
+    ck_assert_uint_eq(objects_at(0), 1);
+}
+END_TEST
+
+/* Host 1 has missed the deletion, and host 0 could be lying. */
+START_TEST(a_stale_host_gives_no_use_of_a_deleted_key)
+{
+    struct object key = object_of(import_known(rig, "k", 0));
+
+    courier_link(&rig->courier, 1, false);
+    rig_seat(rig, WITHOUT(1));
+    output_of(served(rig, ask_about(OPERATION_DELETE, &key)));
+    rig_seat(rig, WITHOUT(3));
+    ck_assert_int_eq(reply_of(encrypt_block(rig, &key), 1).status, SYMPHONY_E_MISMATCH);
+    assert_no_alarms(rig);
+}
+END_TEST
+
+START_TEST(a_repeated_change_gets_the_first_outcome)
+{
+    struct errand *errand = import_known(rig, "k", 0);
+    struct object first = object_of(errand);
+
+    rig->count = 1;
+    ck_assert_mem_eq(object_of(served(rig, errand)).id, first.id, ID_BYTES);
+    ck_assert_uint_eq(objects_at(0), 1);
+}
+END_TEST
+
+START_TEST(a_repeated_deletion_does_not_undo_what_came_after_it)
+{
+    struct object key = object_of(import_known(rig, "k", 0));
+    struct errand deletion = errand_keep(served(rig, ask_about(OPERATION_DELETE, &key)));
+
+    output_of(served(rig, ask_about(OPERATION_UNDELETE, &key)));
+    rig->errands[rig->count++] = deletion;
+    output_of(served(rig, rig->errands));
+    assert_serves(rig, &key);
+}
+END_TEST
+
+START_TEST(another_client_does_not_get_the_outcome_of_a_change)
+{
+    struct errand *errand = import_known(rig, "k", 0);
+
+    rig->client = 2;
+    rig->count = 1;
+    assert_refused(served(rig, errand), SYMPHONY_E_EXISTS);
+}
+END_TEST
+
+START_TEST(a_leader_cannot_move_the_tables_time)
+{
+    rig->leader_ahead = (_i ? -2 : 2) * (int64_t)LEDGER_CLOCK_SLACK_SECONDS;
+    ck_fails(reply_of(import_known(rig, "k", 0), 1).status, SYMPHONY_E_UNAVAILABLE, "clock");
+    ck_assert_uint_eq(objects_at(1), 0);
+}
+END_TEST
+
+static struct object contested;
+
+/* Another change applies after this one was admitted, and before it is signed. */
+static symphony_status let_a_rival_in(struct player *player, enum step step,
+                                      const struct parcel parcels[SIDES])
+{
+    if (step == STEP_OUTPUT) {
+        struct record rival = {contested};
+
+        rival.object.attribute_bytes = 1;
+        plant(rig, rival);
+    }
+    return honest_round(player, step, parcels);
+}
+
+START_TEST(a_change_fails_if_its_key_or_its_name_has_changed_meanwhile)
+{
+    contested = object_of(import_known(rig, "k", 0));
+    rig->ring.players[1].conduct = let_a_rival_in;
+    if (_i == 0) {
+        assert_refused(served(rig, ask_about(OPERATION_DELETE, &contested)), SYMPHONY_E_MISMATCH);
+    } else {
+        strcpy(contested.name, "new");
+        contested.id[0] ^= 1;
+        assert_refused(import_known(rig, "new", 0), SYMPHONY_E_MISMATCH);
+        ck_assert_uint_eq(objects_at(0), 2);
+    }
+}
+END_TEST
+
+START_TEST(no_client_may_ask_for_the_clusters_chores)
+{
+    struct buffer header = {0};
+
+    put_u8(&header, _i ? OPERATION_TICK : OPERATION_FOUND);
+    assert_refused(served(rig, ask(rig, &header, (struct span){0}, NULL)), SYMPHONY_E_USAGE);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, NULL);
+    tcase_add_test(tests, a_change_is_acknowledged_with_one_host_silent_and_not_with_two);
+    tcase_add_test(tests, without_the_keeper_keys_serve_and_a_change_is_refused_with_the_remedy);
+    tcase_add_test(tests, a_stale_host_gives_no_use_of_a_deleted_key);
+    tcase_add_test(tests, a_repeated_change_gets_the_first_outcome);
+    tcase_add_test(tests, a_repeated_deletion_does_not_undo_what_came_after_it);
+    tcase_add_test(tests, another_client_does_not_get_the_outcome_of_a_change);
+    tcase_add_loop_test(tests, a_leader_cannot_move_the_tables_time, 0, 2);
+    tcase_add_loop_test(tests, a_change_fails_if_its_key_or_its_name_has_changed_meanwhile, 0, 2);
+    tcase_add_loop_test(tests, no_client_may_ask_for_the_clusters_chores, 0, 2);
+}
