@@ -193,7 +193,7 @@ def test_what_an_operator_does_is_audited_even_while_the_daemon_is_stopped(own_c
     cluster.control(0, "status")
 
     expected = (
-        r"client=dev address=127\.0\.0\.1 request=\w+ public_key=\w+ op=mac ",
+        r"client=dev address=127\.0\.0\.1 trio=0\+1\+2 request=\w+ public_key=\w+ op=mac ",
         f"client=app public_key={key} op=enrol [^\n]* detail=allow:mac%20on%20%2a ",
         "op=clear-alarms ",
         "op=start ",
