@@ -7,17 +7,21 @@ import shutil
 import struct
 import subprocess
 import sys
+from itertools import groupby
 
 import pytest
 from cluster import MPCCTL, eventually, run
+from conftest import running_cluster
 from inputs import flip
 from sampling import long_run
-from stores import PAGE, TAG, holding, leaves, mac, overwrite, remove_store, sql, store_keys
+from stores import PAGE, VALUE, holding, leaves, overwrite, sql, store_keys
 
 SODIUM = c.CDLL("libsodium.so.23")
 START, OPENING, CHUNK, OVERHEAD = b"SYMBACK\2", 8 + 80 + 24, 64 << 10, 17
-HEAD, OWNER, OBJECT, CHANGE, TRIES, ALARM = range(1, 7)
-TABLES = "owner", "objects", "tally", "changes", "tries", "alarms"
+HEAD, OWNER, OBJECT, CHANGE, SHELF, SEEDS, PIN_TRIES, ALARM = 1, 2, 3, 4, 8, 9, 10, 11
+TABLES = "owner", "shelves", "seeds", "catalog", "catalog_size", "pin_tries", "alarms"
+OLD_TABLES = "owner", "objects", "tally", "changes", "tries"
+STATE_SHELF = 4
 
 
 def long(number):
@@ -115,6 +119,7 @@ class Host:
 def filled(cluster):
     store_keys(cluster, 200)
     cluster("key", "delete", "k1")
+    cluster.await_stores()
     return cluster
 
 
@@ -123,8 +128,32 @@ def host(filled, tmp_path):
     return Host(filled, 1, tmp_path)
 
 
-def contents(store):
-    return {table: sorted(sql(store, f"SELECT * FROM {table}")) for table in TABLES}
+@pytest.fixture(scope="module")
+def old(release):
+    with running_cluster(release) as released:
+        for _ in range(3):
+            released.load(VALUE)
+        released("key", "delete", "key-1")
+        yield released
+
+
+@pytest.fixture
+def old_host(old, tmp_path):
+    """Its store is of version 1."""
+    return Host(old, 1, tmp_path)
+
+
+def contents(store, tables):
+    return {table: sorted(sql(store, f"SELECT * FROM {table}")) for table in tables}
+
+
+def tables_of(store):
+    return {name for (name,) in sql(store, "SELECT name FROM sqlite_schema WHERE type = 'table'")}
+
+
+def assert_is_sound(store):
+    assert sql(store, "PRAGMA integrity_check") == [("ok",)]
+    assert store.stat().st_mode & 0o777 == 0o600
 
 
 def damage(store, how):
@@ -134,10 +163,21 @@ def damage(store, how):
         overwrite(store, leaves(store, f"name = '{how}'")[-1], bytes(PAGE))
 
 
+ONE_ROW = "WHERE key = (SELECT key FROM catalog WHERE name = 'k7')"
 DAMAGE = [
-    "UPDATE objects SET sealed = zeroblob(length(sealed)) WHERE name = 'k7'",
-    "UPDATE objects SET name = 'other' WHERE name = 'k7'",
-    "UPDATE objects SET current = false WHERE name = 'k7'",
+    f"UPDATE shelves SET sealed = zeroblob(length(sealed)) {ONE_ROW}",
+    f"UPDATE shelves SET key = randomblob(32) {ONE_ROW}",
+    f"UPDATE shelves SET sealed = zeroblob(length(sealed)) WHERE shelf = {STATE_SHELF}",
+    "UPDATE seeds SET sealed = zeroblob(length(sealed))",
+    "DELETE FROM owner",
+    "shelves",
+    "seeds",
+    "catalog_by_label",
+]
+OLD_DAMAGE = [
+    "UPDATE objects SET sealed = zeroblob(length(sealed)) WHERE name = 'key-2'",
+    "UPDATE objects SET name = 'other' WHERE name = 'key-2'",
+    "UPDATE objects SET current = false WHERE name = 'key-2'",
     "DELETE FROM owner",
     "objects",
     "changes",
@@ -152,48 +192,57 @@ def test_no_backup_is_made_of_a_damaged_store(host, how):
     assert {path.name for path in host.file.parent.iterdir()} == {"party", "key"}
 
 
-@pytest.mark.parametrize("how", DAMAGE)
-def test_a_damaged_backup_of_version_1_is_refused_and_its_store_is_offered(host, how):
+@pytest.mark.parametrize("how", OLD_DAMAGE)
+def test_a_damaged_store_of_version_1_is_refused_and_is_offered_from_a_backup(old_host, how):
+    host = old_host
     damage(host.store, how)
+    run(*host.backing_up(), code=1, says="damaged")
     run(*host.restoring("--dry-run"), data=host.version_1(), code=1, says="damaged")
     run(*host.restoring(), data=host.version_1(), code=1, says="shares.db.damaged")
     assert not (host.new / "shares.db").exists()
     assert (host.new / "shares.db.damaged").read_bytes()[20:] == host.store.read_bytes()[20:]
 
 
+def test_every_row_of_every_table_is_restored(host):
+    sql(host.store, "INSERT INTO pin_tries VALUES (randomblob(16), 1, 7, 2)")
+    sql(host.store, "INSERT INTO alarms VALUES ('early', '', NULL), ('late', 'why', zeroblob(96))")
+    assert tables_of(host.store) == set(TABLES)
+    run(*host.restoring(), data=host.version_2(host.entries()))
+    assert_is_sound(host.new / "shares.db")
+    before, after = (contents(store, TABLES) for store in (host.store, host.new / "shares.db"))
+
+    # The one record that differs says that the store was restored.
+    changed = set(before.pop("shelves")) ^ set(after.pop("shelves"))
+    assert [shelf for shelf, _, _ in changed] == [STATE_SHELF] * 2 and before == after
+
+
 @pytest.mark.parametrize("version", [1, 2])
-def test_every_row_of_every_table_is_restored(host, version):
+def test_every_row_of_a_store_of_version_1_is_restored(old_host, version):
+    host, restored = old_host, old_host.new / "shares.db"
     sql(host.store, "INSERT INTO tries VALUES (randomblob(16), 7)")
-    sql(host.store, "INSERT INTO alarms VALUES ('2026-01-31T12:00:00Z', ''), ('later', 'a cause')")
-    tables = sql(host.store, "SELECT name FROM sqlite_schema WHERE type = 'table'")
-    assert {name for (name,) in tables} == set(TABLES)
-    backup = host.version_1() if version == 1 else host.version_2(host.entries())
-    run(*host.restoring(), data=backup)
-    assert contents(host.new / "shares.db") == contents(host.store)
-    assert sql(host.new / "shares.db", "PRAGMA integrity_check") == [("ok",)]
-    assert (host.new / "shares.db").stat().st_mode & 0o777 == 0o600
+    sql(host.store, "INSERT INTO alarms VALUES ('early', ''), ('late', 'why')")
+    assert tables_of(host.store) == {*OLD_TABLES, "alarms"}
+    run(*host.restoring(), data=host.version_1() if version == 1 else host.version_2(host.entries()))
+    assert_is_sound(restored)
+    assert contents(restored, OLD_TABLES) == contents(host.store, OLD_TABLES)
+    assert sql(restored, "SELECT * FROM alarms") == [("early", "", None), ("late", "why", None)]
 
 
-def test_two_backups_of_version_1_restore_the_cluster(own_cluster, tmp_path):
-    cluster, names = own_cluster, store_keys(own_cluster, 3)
-    hosts = [Host(cluster, party, tmp_path / str(party)) for party in (0, 1)]
-    cluster.down()
-    for party in range(3):
-        remove_store(cluster, party)
-    for party, host in enumerate(hosts):
-        run(*host.restoring(into=cluster.file(party, "")), data=host.version_1())
-    cluster.up()
-    assert len(cluster.await_stores()) == 1 and all(mac(cluster, name) == TAG for name in names)
+def test_a_restore_verifies_the_entries_of_version_1(old_host):
+    entries = old_host.entries()
+    assert [kind for kind, _, _ in entries] == [HEAD, OWNER] + [OBJECT] * 5 + [CHANGE] * 6
+    altered = OBJECT, 1, flip(entries[2][2], 200)
+    old_host.refuses(old_host.version_2([*entries[:2], altered]), "damaged")
 
 
 def test_a_restore_verifies_every_entry(host):
     entries = host.entries()
-    assert [kind for kind, _, _ in entries] == [HEAD, OWNER] + [OBJECT] * 202 + [CHANGE] * 202
+    assert [kind for kind, _ in groupby(kind for kind, _, _ in entries)] == [HEAD, OWNER, SHELF, SEEDS]
     row = entries[200][2]
-    host.refuses(host.version_2([*entries[:200], (OBJECT, 1, flip(row, 200))]), "damaged")
-    host.refuses(host.version_2([*entries, (TRIES, 1, blob(b"one column"))]), "damaged")
+    host.refuses(host.version_2([*entries[:200], (SHELF, 1, flip(row, -1))]), "damaged")
+    host.refuses(host.version_2([*entries, (PIN_TRIES, 1, blob(b"one column"))]), "damaged")
     host.refuses(host.version_2([entries[0], *entries[2:]]), "no owner")
-    for kind, version in (ALARM + 1, 1), (OBJECT, 2), (HEAD, 1):
+    for kind, version in (ALARM + 1, 1), (SHELF, 2), (HEAD, 1):
         host.refuses(host.version_2([*entries, (kind, version, row)]), "upgrade it")
 
 
@@ -218,7 +267,7 @@ def test_a_backup_needs_no_write_lock_and_is_audited(filled, tmp_path):
 
 
 def test_a_killed_restore_leaves_no_part_of_a_store(host):
-    sql(host.store, "INSERT INTO alarms VALUES ('', zeroblob(4 << 20))")
+    sql(host.store, "INSERT INTO alarms VALUES ('', zeroblob(4 << 20), NULL)")
     run(*host.backing_up())
     with subprocess.Popen(host.restoring(), stdin=subprocess.PIPE) as restore:
         restore.stdin.write(host.file.read_bytes()[: 2 << 20])
@@ -238,7 +287,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 @pytest.mark.parametrize("mebibytes", [100, pytest.param(2200, marks=long_run)])
 def test_a_store_may_be_far_larger_than_the_memory(host, mebibytes):
     rows = f"WITH RECURSIVE up(n) AS (SELECT 1 UNION SELECT n + 1 FROM up WHERE n < {mebibytes})"
-    sql(host.store, f"{rows} INSERT INTO alarms SELECT n, hex(zeroblob(1 << 19)) FROM up")
+    sql(host.store, f"{rows} INSERT INTO alarms SELECT n, hex(zeroblob(1 << 19)), NULL FROM up")
     reading = "-i", host.file
     for command in (
         host.backing_up(),

@@ -165,9 +165,8 @@ def test_a_backup_opens_only_whole_with_its_key_and_on_its_partys_host(cluster, 
 
 
 @pytest.fixture
-def four():
-    with running_cluster(parties=4) as cluster:
-        yield cluster
+def four(four_hosts):
+    return four_hosts
 
 
 @pytest.mark.parametrize("restored", [[0], [3], [0, 1], [0, 1, 2], [1, 2, 3]], ids=str)
