@@ -27,8 +27,8 @@ enum {
     SAYS_NEEDED = 1,  /* it has the tables of version 1, even if they are empty */
     SAYS_FOUNDED = 2, /* it has a table, which the ledger will pass on */
     SAYS_UNFIT = 4,   /* it can take no part for now */
-    SAYS_UNSETTLED = 8,
-    SAYS_AGAIN = 16,
+    SAYS_SETTLING = 8, /* its open changes are others than before the last step */
+    SAYS_AGAIN = 16, /* it has rested, and asks to start over */
 };
 
 struct migration {
@@ -37,8 +37,8 @@ struct migration {
 
     enum stage stage;
     int64_t again_at, drop_at;
-    bool unsettled; /* a party had open changes in this pass */
-    bool repeated;  /* this pass follows one that had, and that left objects unmatched */
+    struct open_changes changes; /* as they were at the start of the last step */
+    bool repeated;               /* this pass is the second in a row */
     struct mending mending;
     struct conversion conversion;
     uint64_t masked;
@@ -94,7 +94,8 @@ static void start_over(struct migration *migration)
     rest(migration, STAGE_MENDING, 0);
     buffer_free(&migration->mending.strays);
     migration->mending = (struct mending){0};
-    migration->unsettled = migration->repeated = false;
+    migration->changes = (struct open_changes){0};
+    migration->repeated = false;
     migration->masked = 0;
 }
 
@@ -123,29 +124,28 @@ static void account_for_mending(struct host *host, uint64_t given, uint64_t repa
 
 static void end_pass(struct migration *migration)
 {
-    if (migration->mending.unmatched == 0) {
+    const struct mending *mending = &migration->mending;
+
+    if (mending->unmatched == 0) {
         migration->stage = STAGE_DRAWING;
-    } else if (migration->unsettled && !migration->repeated) {
-        /* Settling may have caught up with objects that the pass had left behind. */
+    } else if (mending->given + mending->repaired > 0 && !migration->repeated) {
+        /* A change may have waited for that repair, and kept others from being settled. */
         start_over(migration);
         migration->repeated = true;
     } else {
-        strays_report(&migration->host->store, &migration->mending);
+        strays_report(&migration->host->store, mending);
         stop(migration, UNMATCHED_MS);
     }
 }
 
-static symphony_status mend_some(struct migration *migration, struct run *run, bool unsettled)
+static symphony_status mend_some(struct migration *migration, struct run *run)
 {
     struct store *store = &migration->host->store;
     struct mending *mending = &migration->mending;
     uint64_t given = mending->given, repaired = mending->repaired;
-    symphony_status settled = unsettled ? released_settle(run, store) : SYMPHONY_OK;
     symphony_status mended = released_mend(run, store, mending);
 
-    migration->unsettled |= unsettled;
     account_for_mending(migration->host, mending->given - given, mending->repaired - repaired);
-    TRY(settled);
     TRY(mended);
     if (mending->done && run->status == SYMPHONY_OK)
         end_pass(migration);
@@ -183,14 +183,19 @@ static symphony_status mask_some(struct migration *migration, struct run *run)
     return SYMPHONY_OK;
 }
 
-static void work(struct migration *migration, struct run *run, bool unsettled)
+/* Open changes come first, for as long as any party gets on with its own. */
+static symphony_status do_stage(struct migration *migration, struct run *run, bool settling)
+{
+    if (migration->stage == STAGE_MENDING)
+        return settling ? released_settle(run, &migration->host->store) : mend_some(migration, run);
+    return (migration->stage == STAGE_DRAWING ? begin_attempt : mask_some)(migration, run);
+}
+
+static void work(struct migration *migration, struct run *run, bool settling)
 {
     tell_progress(migration);
 
-    symphony_status status = migration->stage == STAGE_MENDING
-                                 ? mend_some(migration, run, unsettled)
-                             : migration->stage == STAGE_DRAWING ? begin_attempt(migration, run)
-                                                                 : mask_some(migration, run);
+    symphony_status status = do_stage(migration, run, settling);
 
     /* An earlier attempt has been completed after all. */
     if (status == SYMPHONY_E_EXISTS)
@@ -238,7 +243,8 @@ static uint8_t what_we_say(struct migration *migration)
     uint8_t says = migration->has_tables ? SAYS_NEEDED : 0;
     if (get_ready(migration, &changes) != SYMPHONY_OK)
         return says | SAYS_UNFIT;
-    says |= changes.count > 0 ? SAYS_UNSETTLED : 0;
+    says |= memcmp(changes.ids, migration->changes.ids, sizeof changes.ids) ? SAYS_SETTLING : 0;
+    migration->changes = changes;
     says |=
         migration->stage >= STAGE_FOUNDING && clock_ms() >= migration->again_at ? SAYS_AGAIN : 0;
     return says;
@@ -356,7 +362,7 @@ bool migration_step(struct migration *migration, struct run *run)
     if (works && !migration->has_tables)
         add_tables(migration, run);
     if (works)
-        work(migration, run, who_says(words, SAYS_UNSETTLED));
+        work(migration, run, who_says(words, SAYS_SETTLING | SAYS_AGAIN));
     run_end(run);
     if (migration->has_tables)
         drop_tables_when_due(migration);

@@ -10,6 +10,7 @@
 #include "command/setup_files.h"
 #include "mpcd/migrate/released_store.h"
 #include "mpcd/mpcctl/backup.h"
+#include "mpcd/mpcctl/backup_check.h"
 #include "mpcd/mpcctl/mpcctl.h"
 #include "mpcd/store/database_care.h"
 
@@ -80,7 +81,14 @@ static symphony_status take_snapshot(struct source *source, struct census *censu
     TRY(database_open_reader(path, &source->store));
     TRY(database_run(source->store, "BEGIN", NULL, NULL, NULL));
     TRY(database_check_format(source->store));
-    return take_census(source, census);
+
+    symphony_status status = take_census(source, census);
+    if (status == SYMPHONY_OK)
+        return SYMPHONY_OK;
+
+    /* This tells a damaged row from a wrong store key, which a census cannot. */
+    TRY(check_store(source->store, (struct row_check){&source->key}));
+    return status == SYMPHONY_E_MISMATCH ? SYMPHONY_E_VERDICT : status;
 }
 
 static symphony_status write_bytes(void *file, struct span bytes)

@@ -41,6 +41,8 @@ def replace_party(cluster, party, old_home):
     where = "--party", party, "--address", address, "--listen", address
     lines[party] = cluster.control(party, "init", *where)
     shutil.copy(old_home / "policy.conf", cluster.file(party, ""))
+    config = cluster.file(party, "mpcd.conf")  # `symphony dev down` needs the pid
+    config.write_text(config.read_text().replace("[daemon]\n", "[daemon]\npid_file = mpcd.pid\n"))
 
     lines = b"".join(lines)
     confirmed = "--fingerprint", cluster.control(party, "join", data=lines, code=2).decode().strip()

@@ -86,7 +86,7 @@ def test_the_old_shares_leave_the_files(old):
 def test_hosts_are_upgraded_one_by_one_under_a_process_that_stays_logged_in(old):
     script = """import sys
 from library import Client, S
-with Client(config=sys.argv[1]) as client:
+with Client(config=sys.argv[1].encode()) as client:
     client.login(S.USER, open(sys.argv[2], "rb").read())
     key = client.open("key-1")
     for _ in sys.stdin:
@@ -189,11 +189,11 @@ def test_a_third_party_is_mended_first(old, tmp_path, party, third):
 
 def give_up_strays(today, party, named):
     """Does what `mpcctl status` says."""
-    remedy = r"such as symphony/(\S+);.* write (\w+) into the file (\S+)"
+    remedy = r"such as (?:symphony/)?(\S+);.* write (\w+) into the file (\S+)"
     eventually(lambda: says(today, party, remedy))
     name, code, path = says(today, party, remedy).groups()
     assert name in named
-    assert all(f"version of symphony/{name}\n" in log(today, party) for name in named)
+    assert set(re.findall(r"host's version of (?:symphony/)?(.*)", log(today, party))) == set(named)
     Path(path).write_text(f"{code}\n")
     eventually(lambda: "op=give-up" in today.file(party, "audit.log").read_text())
 
@@ -209,7 +209,8 @@ def test_backups_of_different_epochs_bring_back_what_did_not_change(old, tmp_pat
 
     today = spawn_today(old)
     eventually(lambda: says(today, 2, "differ on 2 objects"))
-    mac(today, "key-1", code=4, says="has stopped")
+    mac(today, "key-1", code=4)
+    assert b"has stopped" in today("doctor", code=None)
     give_up_strays(today, 0, [changed])
     give_up_strays(today, 1, [changed, later])
     assert_whole(start_today(old))
@@ -217,6 +218,7 @@ def test_backups_of_different_epochs_bring_back_what_did_not_change(old, tmp_pat
 
 def test_two_stale_parties_roll_the_third_back_only_with_its_operators_consent(old, tmp_path):
     backups = [Backup(old, party, tmp_path) for party in (0, 1)]
+    purged = old.listing()["key-2"]["id"]
     old("key", "delete", "key-2")
     old("key", "purge", "key-2")
     old.down()
@@ -225,7 +227,7 @@ def test_two_stale_parties_roll_the_third_back_only_with_its_operators_consent(o
         backup.restore()
     today = spawn_today(old)
     eventually(lambda: says(today, 0, "such as symphony/key-2"))
-    give_up_strays(today, 2, ["key-2"])
+    give_up_strays(today, 2, [purged])
     assert_whole(start_today(old))
 
 
