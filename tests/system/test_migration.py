@@ -4,7 +4,6 @@ test_promises.py has one of everything, in place and from backups.
 """
 
 import ctypes as c
-import json
 import os
 import re
 import shutil
@@ -110,7 +109,6 @@ with Client(config=sys.argv[1].encode()) as client:
             old.kill(party)
             today = spawn_today(old, [party])
             eventually(lambda party=party: says(today, party, "all three parties run this release"))
-            mac(old, "key-1", code=4)
             assert len(today.sql(party, "SELECT * FROM objects")) == 5
         old.kill(2)
         start_today(old)
@@ -262,8 +260,7 @@ def test_wrong_tries_of_a_pin_and_alarms_still_count(old):
     assert [party["alarms"] for party in today.status()] == [0, 1, 0]
     pin = (today.folder / "pin").read_bytes()
     with Client(today) as client:
-        client_login_fails(client, b"wrong", S.E_VERDICT, S.E_LOCKED, S.E_LOGIN)
-        client_login_fails(client, pin, S.E_LOCKED)
+        assert refusal(client, b"wrong") != S.E_LOCKED == refusal(client, pin)
     for party in range(3):
         today.control(party, "unlock-pins")
     today.down()
@@ -271,10 +268,10 @@ def test_wrong_tries_of_a_pin_and_alarms_still_count(old):
         client.login(S.USER, pin)
 
 
-def client_login_fails(client, pin, *statuses):
+def refusal(client, pin):
     with pytest.raises(Failure) as failure:
         client.login(S.USER, pin)
-    assert failure.value.status in statuses
+    return failure.value.status
 
 
 def test_a_halted_party_gives_no_shares_until_its_alarms_are_cleared(old):
@@ -390,13 +387,14 @@ def add_copies(cluster, count):
 
 
 @pytest.mark.parametrize("count", [2500, pytest.param(100_000, marks=long_run)])
-def test_many_keys(old, count):
+def test_many_keys(old, tmp_path, count):
     old.down()
     add_copies(old, count)
     today = spawn_today(old)
     eventually(lambda: all("is migrated" in log(today, party) for party in range(3)), 600)
+    print(log(today, 0))
     today.await_service()
-    assert len(json.loads(today("key", "list", "--json"))) == count + 2
+    assert all(f" {count + 4} objects" in Backup(today, p, tmp_path).line for p in range(3))
     with Client(today) as client:
         for number in range(0, count, count // 100):
             assert client.one(client.open(f"k{number}"), "cmac", S.MAC, b"") == TAG

@@ -164,13 +164,10 @@ def test_a_backup_opens_only_whole_with_its_key_and_on_its_partys_host(cluster, 
 # ---- More than three hosts ----
 
 
-@pytest.fixture
-def four(four_hosts):
-    return four_hosts
-
-
 @pytest.mark.parametrize("restored", [[0], [3], [0, 1], [0, 1, 2], [1, 2, 3]], ids=str)
-def test_hosts_that_are_restored_beside_live_ones_take_their_table(four, tmp_path, restored):
+@pytest.mark.in_turns("restored")
+def test_hosts_that_are_restored_beside_live_ones_take_their_table(four_hosts, tmp_path, restored):
+    four = four_hosts
     kept, ended = four.load(VALUE), four.create()
     four.await_stores()
     backups = [Backup(four, party, tmp_path) for party in restored]
@@ -199,7 +196,8 @@ def test_a_larger_cluster_needs_every_identity_and_two_backups_of_one_epoch(tmp_
         assert_serves(cluster, kept, later)
 
 
-def test_three_backups_of_four_serve_without_the_fourth_host(four, tmp_path):
+def test_three_backups_of_four_serve_without_the_fourth_host(four_hosts, tmp_path):
+    four = four_hosts
     name = four.load(VALUE)
     four.await_stores()
     restore_only(four, *(Backup(four, party, tmp_path) for party in range(3)))
