@@ -24,11 +24,11 @@ enum stage { STAGE_MENDING, STAGE_DRAWING, STAGE_MASKING, STAGE_FOUNDING, STAGE_
 
 /* What a party says at the start of a step. One party's word is enough for each. */
 enum {
-    SAYS_NEEDED = 1,  /* it has the tables of version 1, even if they are empty */
-    SAYS_FOUNDED = 2, /* it has a table, which the ledger will pass on */
-    SAYS_UNFIT = 4,   /* it can take no part for now */
+    SAYS_NEEDED = 1,   /* it has the tables of version 1, even if they are empty */
+    SAYS_FOUNDED = 2,  /* it has a table, which the ledger will pass on */
+    SAYS_UNFIT = 4,    /* it can take no part for now */
     SAYS_SETTLING = 8, /* its open changes are others than before the last step */
-    SAYS_AGAIN = 16, /* it has rested, and asks to start over */
+    SAYS_AGAIN = 16,   /* it has rested, and asks to start over */
 };
 
 struct migration {

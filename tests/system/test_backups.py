@@ -222,7 +222,9 @@ def test_every_row_of_a_store_of_version_1_is_restored(old_host, version):
     sql(host.store, "INSERT INTO tries VALUES (randomblob(16), 7)")
     sql(host.store, "INSERT INTO alarms VALUES ('early', ''), ('late', 'why')")
     assert tables_of(host.store) == {*OLD_TABLES, "alarms"}
-    run(*host.restoring(), data=host.version_1() if version == 1 else host.version_2(host.entries()))
+    run(
+        *host.restoring(), data=host.version_1() if version == 1 else host.version_2(host.entries())
+    )
     assert_is_sound(restored)
     assert contents(restored, OLD_TABLES) == contents(host.store, OLD_TABLES)
     assert sql(restored, "SELECT * FROM alarms") == [("early", "", None), ("late", "why", None)]
@@ -237,7 +239,12 @@ def test_a_restore_verifies_the_entries_of_version_1(old_host):
 
 def test_a_restore_verifies_every_entry(host):
     entries = host.entries()
-    assert [kind for kind, _ in groupby(kind for kind, _, _ in entries)] == [HEAD, OWNER, SHELF, SEEDS]
+    assert [kind for kind, _ in groupby(kind for kind, _, _ in entries)] == [
+        HEAD,
+        OWNER,
+        SHELF,
+        SEEDS,
+    ]
     row = entries[200][2]
     host.refuses(host.version_2([*entries[:200], (SHELF, 1, flip(row, -1))]), "damaged")
     host.refuses(host.version_2([*entries, (PIN_TRIES, 1, blob(b"one column"))]), "damaged")

@@ -379,7 +379,9 @@ def add_copies(cluster, count):
         for party in range(3):
             plain = shares[party] + bytes(32) + shares[(party + 1) % 3] + bytes(64)
             sealed = sealed_by_the_docs(bytes.fromhex(keys[party]), party, metadata, plain)
-            rows[party].append((ids[:16], ids[16:], name, metadata, sealed, name.encode(), ids[:16]))
+            rows[party].append(
+                (ids[:16], ids[16:], name, metadata, sealed, name.encode(), ids[:16])
+            )
     for party in range(3):
         with closing(sqlite3.connect(cluster.file(party, "shares.db"))) as store, store:
             insert = "INSERT INTO objects VALUES (?, ?, 'symphony', ?, 1, 0, 0, ?, ?, ?, ?)"
