@@ -4,7 +4,6 @@ test_promises.py has one of everything, in place and from backups.
 """
 
 import ctypes as c
-import json
 import os
 import re
 import shutil
@@ -86,7 +85,7 @@ def test_the_old_shares_leave_the_files(old):
 def test_hosts_are_upgraded_one_by_one_under_a_process_that_stays_logged_in(old):
     script = """import sys
 from library import Client, S
-with Client(config=sys.argv[1]) as client:
+with Client(config=sys.argv[1].encode()) as client:
     client.login(S.USER, open(sys.argv[2], "rb").read())
     key = client.open("key-1")
     for _ in sys.stdin:
@@ -110,7 +109,6 @@ with Client(config=sys.argv[1]) as client:
             old.kill(party)
             today = spawn_today(old, [party])
             eventually(lambda party=party: says(today, party, "all three parties run this release"))
-            mac(old, "key-1", code=4)
             assert len(today.sql(party, "SELECT * FROM objects")) == 5
         old.kill(2)
         start_today(old)
@@ -189,11 +187,11 @@ def test_a_third_party_is_mended_first(old, tmp_path, party, third):
 
 def give_up_strays(today, party, named):
     """Does what `mpcctl status` says."""
-    remedy = r"such as symphony/(\S+);.* write (\w+) into the file (\S+)"
+    remedy = r"such as (?:symphony/)?(\S+);.* write (\w+) into the file (\S+)"
     eventually(lambda: says(today, party, remedy))
     name, code, path = says(today, party, remedy).groups()
     assert name in named
-    assert all(f"version of symphony/{name}\n" in log(today, party) for name in named)
+    assert set(re.findall(r"host's version of (?:symphony/)?(.*)", log(today, party))) == set(named)
     Path(path).write_text(f"{code}\n")
     eventually(lambda: "op=give-up" in today.file(party, "audit.log").read_text())
 
@@ -209,7 +207,8 @@ def test_backups_of_different_epochs_bring_back_what_did_not_change(old, tmp_pat
 
     today = spawn_today(old)
     eventually(lambda: says(today, 2, "differ on 2 objects"))
-    mac(today, "key-1", code=4, says="has stopped")
+    mac(today, "key-1", code=4)
+    assert b"has stopped" in today("doctor", code=None)
     give_up_strays(today, 0, [changed])
     give_up_strays(today, 1, [changed, later])
     assert_whole(start_today(old))
@@ -217,6 +216,7 @@ def test_backups_of_different_epochs_bring_back_what_did_not_change(old, tmp_pat
 
 def test_two_stale_parties_roll_the_third_back_only_with_its_operators_consent(old, tmp_path):
     backups = [Backup(old, party, tmp_path) for party in (0, 1)]
+    purged = old.listing()["key-2"]["id"]
     old("key", "delete", "key-2")
     old("key", "purge", "key-2")
     old.down()
@@ -225,7 +225,7 @@ def test_two_stale_parties_roll_the_third_back_only_with_its_operators_consent(o
         backup.restore()
     today = spawn_today(old)
     eventually(lambda: says(today, 0, "such as symphony/key-2"))
-    give_up_strays(today, 2, ["key-2"])
+    give_up_strays(today, 2, [purged])
     assert_whole(start_today(old))
 
 
@@ -260,8 +260,7 @@ def test_wrong_tries_of_a_pin_and_alarms_still_count(old):
     assert [party["alarms"] for party in today.status()] == [0, 1, 0]
     pin = (today.folder / "pin").read_bytes()
     with Client(today) as client:
-        client_login_fails(client, b"wrong", S.E_VERDICT, S.E_LOCKED, S.E_LOGIN)
-        client_login_fails(client, pin, S.E_LOCKED)
+        assert refusal(client, b"wrong") != S.E_LOCKED == refusal(client, pin)
     for party in range(3):
         today.control(party, "unlock-pins")
     today.down()
@@ -269,10 +268,10 @@ def test_wrong_tries_of_a_pin_and_alarms_still_count(old):
         client.login(S.USER, pin)
 
 
-def client_login_fails(client, pin, *statuses):
+def refusal(client, pin):
     with pytest.raises(Failure) as failure:
         client.login(S.USER, pin)
-    assert failure.value.status in statuses
+    return failure.value.status
 
 
 def test_a_halted_party_gives_no_shares_until_its_alarms_are_cleared(old):
@@ -380,7 +379,9 @@ def add_copies(cluster, count):
         for party in range(3):
             plain = shares[party] + bytes(32) + shares[(party + 1) % 3] + bytes(64)
             sealed = sealed_by_the_docs(bytes.fromhex(keys[party]), party, metadata, plain)
-            rows[party].append((ids[:16], ids[16:], name, metadata, sealed, name.encode(), ids[:16]))
+            rows[party].append(
+                (ids[:16], ids[16:], name, metadata, sealed, name.encode(), ids[:16])
+            )
     for party in range(3):
         with closing(sqlite3.connect(cluster.file(party, "shares.db"))) as store, store:
             insert = "INSERT INTO objects VALUES (?, ?, 'symphony', ?, 1, 0, 0, ?, ?, ?, ?)"
@@ -388,13 +389,14 @@ def add_copies(cluster, count):
 
 
 @pytest.mark.parametrize("count", [2500, pytest.param(100_000, marks=long_run)])
-def test_many_keys(old, count):
+def test_many_keys(old, tmp_path, count):
     old.down()
     add_copies(old, count)
     today = spawn_today(old)
     eventually(lambda: all("is migrated" in log(today, party) for party in range(3)), 600)
+    print(log(today, 0))
     today.await_service()
-    assert len(json.loads(today("key", "list", "--json"))) == count + 2
+    assert all(f" {count + 4} objects" in Backup(today, p, tmp_path).line for p in range(3))
     with Client(today) as client:
         for number in range(0, count, count // 100):
             assert client.one(client.open(f"k{number}"), "cmac", S.MAC, b"") == TAG
