@@ -85,16 +85,19 @@ add_mutant(rule_7_barrier attacks_test a_party_that_holds_back_its_last_reshare_
 add_mutant(rule_8_both_holders rules_test a_verdict_cannot_be_forged_by_one_holder mpcd/binary/xor.c
   "sodium_memcmp(value, copy, length) != 0" "false")
 add_mutant(rule_8_nothing_after_a_bad_verdict rogue_client_test
-  a_bad_verdict_releases_no_plaintext_and_no_voucher mpcd/ops/compute_handler.c "if (good)" "if (true)")
+  a_bad_verdict_releases_no_plaintext_and_no_ticket mpcd/ops/compute_handler.c "if (good)" "if (true)")
 
 add_mutant(rule_9_sharings attacks_test honest_parties_on_different_sharings_give_no_result
-  mpcd/batch/task.c "digest_add(&task->subject, encoded.bytes, encoded.length);" "")
+  mpcd/batch/task.c "digest_add(&task->subject, encoded.bytes, encoded.length);" ""
+  "digest_add(&task->subject, generation, DIGEST_BYTES);" ""
+  "digest_add(&task->subject, nonce, MASK_NONCE_BYTES);" ""
+  "digest_add(&task->subject, masked.bytes, masked.length);" "")
 add_mutant(rule_9_client key_rules_test a_header_from_two_clients_is_not_one_request mpcd/batch/batch.c
   "digest_add(&task->subject, request->client, PUBLIC_KEY_BYTES);" "")
 add_mutant(rule_9_input_shares rogue_client_test mismatched_shares_refuse_one_request_and_spare_its_batch
   mpcd/batch/agreement.c "return DIFFERENT_SHARES;" ";")
-add_mutant(rule_9_chaining_states rogue_client_test vouchers_of_different_states_cannot_be_mixed
-  mpcd/ops/chain.c "offsetof(struct chain, shares)" "0")
+add_mutant(rule_9_chaining_states rogue_client_test tickets_of_different_states_cannot_be_mixed
+  mpcd/ops/chain.c "digest_add(&task->subject, ticket.encoded.bytes, ticket.encoded.length);" "")
 add_mutant(rule_9_caches key_rules_test round_keys_from_different_runs_are_made_anew
   mpcd/batch/agreement.c "return REBUILD;" ";")
 add_mutant(rule_9_pools key_rules_test pools_from_different_runs_are_never_used mpcd/binary/engine.c
@@ -112,14 +115,14 @@ add_mutant(rule_11_order links_test a_message_of_another_step_or_length_is_a_che
 add_mutant(rule_11_lengths links_test a_message_of_another_step_or_length_is_a_cheat mpcd/net/links.c
   "|| !reader_done(&reader)" "")
 add_mutant(rule_11_identity links_test only_the_previous_party_may_bring_a_lane mpcd/daemon/connection.c
-  "&& seat == neighbour(daemon->party, PREVIOUS)" "")
+  "&& party == neighbour(self->number, PREVIOUS)" "")
 add_mutant(rule_11_deadlines links_test a_wait_for_a_silent_peer_ends mpcd/net/links.c
   "pending, deadline)" "pending, INT64_MAX)")
 
 add_mutant(rule_12_alarms key_rules_test three_failed_checks_halt_a_party mpcd/batch/batch.c
-  "alarms_raise(&host->alarms);" ";")
+  "alarms_raise(&host->alarms, party->trio);" ";")
 add_mutant(rule_12_halt key_rules_test three_failed_checks_halt_a_party mpcd/batch/batch.c
-  "TRY(alarms_allow_work(&batch->host->alarms));" "")
+  "TRY(alarms_allow_work(&batch->host->alarms, batch->party->trio));" "")
 add_mutant(rule_12_pool rules_test a_failed_run_leaves_no_one_hot_vector mpcd/binary/engine.c
   "binary->pool = (struct pool){.planes = binary->pool.planes};" "")
 
@@ -135,11 +138,76 @@ if(valgrind)
   set_target_properties(rule_13_constant_time PROPERTIES LINK_OPTIONS "")
 endif()
 
+# ---- The rules of failover. Those of the ledger, the client and the migration have files of their own ----
+
+add_mutant(rule_14_fresh_shares trios_test each_attempt_splits_its_input_afresh proto/request.c
+  "randombytes_buf(seeds, sizeof seeds);" "memset(seeds, 1, sizeof seeds);")
+
+add_mutant(rule_15_nonces_are_coins trios_test two_keys_never_share_a_nonce mpcd/table/mask.c
+  "draw(run, &nonces, count" "scratch_zeros(run, count")
+add_mutant(rule_15_one_value_in_a_batch tickets_test two_states_of_a_batch_never_share_a_nonce
+  mpcd/batch/batch.c "nonces + --count * MASK_NONCE_BYTES" "nonces")
+add_mutant(rule_15_one_value_in_a_refresh trios_test two_keys_never_share_a_nonce
+  mpcd/ops/refresh_handler.c "nonces + i * MASK_NONCE_BYTES" "nonces" "kept.nonce += MASK_NONCE_BYTES;" "")
+
+add_mutant(rule_16_trio trios_test parties_that_mean_different_trios_refuse_without_an_alarm
+  mpcd/batch/batch.c "digest_add(&task->subject, batch->party->trio.hosts, PARTIES);" "")
+add_mutant(rule_16_term trios_test parties_in_different_terms_refuse_without_an_alarm
+  mpcd/batch/batch.c "&batch->standing.term, sizeof batch->standing.term" "NULL, 0")
+add_mutant(rule_16_masked_form tickets_test
+  parties_that_are_shown_different_tickets_refuse_without_an_alarm mpcd/ops/load.c
+  "task_concerns_masked(task, seeds->generation, nonce, masked);" "")
+add_mutant(rule_16_caches trios_test every_trio_reads_what_every_other_trio_saved
+  mpcd/ops/compute_handler.c "put_bytes(&fields, trio.hosts, PARTIES);" "")
+
+add_mutant(rule_17_own_tag tickets_test no_host_is_sent_its_own_tag proto/ticket.c
+  "ticket.tagged & ~host_bit(host)" "ticket.tagged")
+add_mutant(rule_17_independent_seeds trios_test no_host_has_its_own_seed_and_all_seeds_differ
+  mpcd/table/mask.c "draw(run, &of_absent, LEDGER_SEED_BYTES)" "scratch_zeros(run, LEDGER_SEED_BYTES)")
+
+set(forgery tickets_test a_ticket_that_one_host_has_forged_is_refused mpcd/access/tickets.c)
+add_mutant(rule_18_tags ${forgery} "sodium_memcmp(ticket->tags, right.tags, sizeof right.tags) == 0" "true")
+add_mutant(rule_18_tags_cover_the_body ${forgery} "ticket->encoded.bytes, ticket->encoded.length" "NULL, 0")
+add_mutant(rule_18_binding tickets_test a_temporary_key_serves_in_every_trio_and_only_its_own_process
+  mpcd/access/tickets.c "digest_add(&digest, binding, DIGEST_BYTES);" "")
+set(joining tickets_test the_client_notices_a_view_that_differs proto/ticket.c)
+add_mutant(rule_18_client_compares_tags ${joining} "sound &= sodium_memcmp(" "(void)sodium_memcmp(")
+add_mutant(rule_18_client_compares_bodies ${joining} "span_equal(view->encoded, whole->encoded) &&" "")
+add_mutant(rule_18_seed_hashes trios_test the_hash_of_a_seed_needs_both_holders mpcd/table/mask.c
+  "memcmp(from[PREVIOUS], from[NEXT], sizeof *from) != 0" "false")
+
+add_mutant(rule_19_no_reply_on_a_hope changes_test
+  a_change_is_acknowledged_with_one_host_silent_and_not_with_two mpcd/ops/commit.c
+  "case FATE_UNKNOWN: break;" "case FATE_UNKNOWN: return SYMPHONY_OK;")
+
+add_mutant(rule_21_once changes_test a_repeated_change_gets_the_first_outcome mpcd/batch/batch.c
+  "if (!is_repeated(batch, task))" "if (true)")
+add_mutant(rule_21_own_outcomes changes_test another_client_does_not_get_the_outcome_of_a_change
+  mpcd/batch/task.c "request->client, PUBLIC_KEY_BYTES" "NULL, 0")
+add_mutant(rule_21_time changes_test a_leader_cannot_move_the_tables_time mpcd/ops/commit.c
+  "(uint64_t)time(NULL)" "batch->time")
+set(racing changes_test a_change_fails_if_its_key_or_its_name_has_changed_meanwhile)
+add_mutant(changes_name_what_they_read ${racing} mpcd/ops/load.c "task_has_read(task, record);" ";")
+add_mutant(changes_claim_their_names ${racing} mpcd/ops/keep.c "task_needs_absent(task, claims[i - 1].key);" ";")
+
+add_mutant(rule_23_position trios_test a_clusters_iv_stays_with_its_trio mpcd/ops/chain.c
+  "digest_add(&digest, batch->party->trio.hosts, PARTIES);" "")
+
+add_mutant(rule_24_own_trios trios_test a_cheater_closes_only_trios_that_it_is_in mpcd/batch/batch.c
+  "alarms_raise(&host->alarms, party->trio);" "alarms_raise(&host->alarms, FIRST_TRIO);")
+
+add_mutant(tries_are_bounded trios_test wrong_guesses_are_bounded_by_the_honest_hosts
+  mpcd/access/tries.c "if (count >= SYMPHONY_MAX_PIN_TRIES)" "if (false)")
+add_mutant(tries_left_unfinished trios_test a_cheater_cannot_lock_a_pin mpcd/access/tries.c
+  "|| !another_trio" "|| true")
+add_mutant(logins_end_with_the_pin tickets_test a_login_serves_in_every_trio_until_its_pin_is_changed
+  mpcd/access/login.c "pin->value_revision != facts.value_revision ||" "")
+
 # ---- The rules about keys ----
 
-add_mutant(objects_generated_as_shares key_rules_test a_generated_key_needs_all_three_shares
+add_mutant(objects_generated_as_shares key_rules_test a_generated_key_is_nothing_that_is_public
   mpcd/ops/create_handler.c "secret_random(run, value.length)" "secret_of_public(run, run->id, ID_BYTES)")
-add_mutant(objects_unique_names key_rules_test a_name_is_given_once mpcd/batch/task.c
+add_mutant(objects_unique_names key_rules_test a_name_is_given_once mpcd/ops/keep.c
   "return store_name_is_free(" "return 0 && store_name_is_free(")
 add_mutant(objects_only_narrow key_rules_test rules_only_narrow mpcd/ops/update_handlers.c
   "!rules_within(&asked->rules, &old)" "false")
@@ -153,7 +221,7 @@ add_mutant(policy_denies key_rules_test what_is_not_granted_is_denied_and_a_logi
 add_mutant(policy_login key_rules_test what_is_not_granted_is_denied_and_a_login_can_be_demanded
   mpcd/access/policy.c "status = grant->after_login ?" "status = false ?")
 add_mutant(policy_tries key_rules_test a_try_of_a_pin_is_stored_before_its_verdict
-  mpcd/ops/token_handlers.c "tries_add(" "0 && tries_add(")
+  mpcd/ops/token_handlers.c "tries_begin(" "0 && tries_begin(")
 
 set(wrapping key_rules_test a_wrap_that_shows_the_key_needs_the_right_to_export mpcd/access/export.c)
 set(deriving key_rules_test a_child_that_shows_a_key_needs_the_right_to_export mpcd/access/export.c)
@@ -173,31 +241,10 @@ add_mutant(ivs_not_empty key_rules_test an_empty_iv_is_refused proto/catalog.c "
 add_mutant(ivs_seal_is_apart key_rules_test no_mac_gives_the_key_of_a_sealed_file mpcd/primitive/kmac.c
   "\"Symphony\"" "\"KMAC\"")
 
-add_mutant(store_seals_metadata store_test an_altered_row_is_reported_and_never_used mpcd/store/record.c
-  "put_blob(&associated, metadata);" "")
 add_mutant(store_is_durable key_rules_test a_change_waits_for_the_disk mpcd/store/database.c
   "synchronous = FULL" "synchronous = OFF")
-add_mutant(store_commits_with_both store_test after_a_crash_a_key_is_at_all_three_or_at_none
-  mpcd/ledger/settle.c "CHANGE_RENOUNCED || next" "CHANGE_RENOUNCED && next")
-add_mutant(store_drops_with_both store_test no_version_is_dropped_on_the_word_of_one_peer
-  mpcd/ledger/settle.c "previous != next ||" "" "next == own ?" "next == own || previous == own ?")
-add_mutant(store_acknowledges_when_closed key_rules_test a_change_that_is_still_open_is_not_acknowledged
-  mpcd/ledger/change.c "|| memcmp(open.ids[0], run->id, ID_BYTES) == 0" "")
 
-add_mutant(recovery_both_commit key_rules_test a_commitment_needs_both_holders mpcd/ledger/change.c
-  "memcmp(record->commitment, confirmation, DIGEST_BYTES) != 0" "false")
-add_mutant(recovery_shares_match key_rules_test a_survivor_that_offers_a_wrong_share_is_caught
-  mpcd/ledger/mend.c "sodium_memcmp(found, vouched, sizeof found) == 0" "true")
-add_mutant(recovery_metadata_agrees key_rules_test
-  a_version_that_the_survivors_describe_differently_is_not_taken mpcd/ledger/mend.c
-  "a && b && memcmp(a, b, sizeof *a) == 0" "a && b")
-add_mutant(recovery_no_rollback key_rules_test a_cheater_and_a_stale_party_cannot_roll_a_key_back
-  mpcd/ledger/mend.c "revision >= theirs->revision" "revision == theirs->revision")
-add_mutant(recovery_refresh_renews key_rules_test a_refresh_gives_new_shares_and_drops_the_cached_ones
-  mpcd/ledger/change.c "secret_renew(run, record_value(record));" "")
-add_mutant(recovery_refresh_keeps_values rules_test a_refresh_that_would_change_a_key_is_caught
-  mpcd/binary/secret.c "!sodium_is_zero(sum, x.length)" "false")
-add_mutant(recovery_refresh_drops_caches key_rules_test a_refresh_gives_new_shares_and_drops_the_cached_ones
-  mpcd/store/store_write.c "cache_forget(context, columns->bytes);" ";")
-add_mutant(recovery_refresh_reaches_states key_rules_test a_state_never_comes_back_on_the_same_shares
+add_mutant(recovery_refresh_reaches_states key_rules_test a_piece_that_continues_a_stream_is_not_empty
   proto/compute.c "piece->length + piece->aad_length == 0" "false")
+add_mutant(recovery_refresh_renews key_rules_test a_refresh_gives_a_new_mask mpcd/ops/refresh_handler.c
+  "return commit_objects(batch, task);" "return SYMPHONY_OK;")

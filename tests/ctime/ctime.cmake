@@ -5,7 +5,8 @@ find_program(CLANG clang)
 if(VALGRIND)
   set(valgrind ${CMAKE_COMMAND} -E env CK_FORK=no ${VALGRIND} --quiet --error-exitcode=1 --exit-on-first-error=yes)
   add_test_program(daemon_time_test ctime/daemon_time_test.c ctime/taint.c)
-  wrap(daemon_time_test_objects digest_end sodium_memcmp request_expand unseal_record seal open_bytes)
+  wrap(daemon_time_test_objects digest_end sodium_memcmp request_expand table_seeds
+    ledger_seed_hash seal open_bytes)
   add_test(NAME daemon_time_test COMMAND ${valgrind} $<TARGET_FILE:daemon_time_test>)
   set_tests_properties(daemon_time_test PROPERTIES COST 100)
 

@@ -1,8 +1,8 @@
-/* No branch or address of a party depends on a share,
+/* No branch or address of a party depends on a share or a seed,
  * in either kernel set that valgrind can run. */
 #include "mpcd/store/sealing.h"
 #include "tests/ctime/taint.h"
-#include "tests/support/rig.h"
+#include "tests/support/block.h"
 
 static struct rig *rig;
 static const struct kernel *real;
@@ -31,14 +31,22 @@ void __wrap_request_expand(const struct request_view *request, unsigned party, u
     SECRET(share, request->input_bytes);
 }
 
-WRAPPED(unseal_record);
-bool __wrap_unseal_record(struct record *record, const struct row_key *key, struct span metadata,
-                          struct span sealed)
+WRAPPED(table_seeds);
+symphony_status __wrap_table_seeds(struct table *table, const uint8_t *generation,
+                                   enum seed_set set, struct seeds *seeds)
 {
-    bool sound = __real_unseal_record(record, key, metadata, sealed);
+    symphony_status status = __real_table_seeds(table, generation, set, seeds);
 
-    SECRET(record->shares, sizeof record->shares);
-    return sound;
+    SECRET(seeds->of.seeds, sizeof seeds->of.seeds);
+    return status;
+}
+
+WRAPPED(ledger_seed_hash);
+void __wrap_ledger_seed_hash(enum seed_set set, unsigned host,
+                             const uint8_t seed[LEDGER_SEED_BYTES], uint8_t hash[DIGEST_BYTES])
+{
+    __real_ledger_seed_hash(set, host, seed, hash);
+    PUBLIC(hash, DIGEST_BYTES);
 }
 
 WRAPPED(seal);
@@ -144,6 +152,18 @@ static void make_keys(const struct object *parent)
     }
 }
 
+static void use_tickets(void)
+{
+    struct errand *made = import_known(rig, "temporary", SYMPHONY_KEY_TEMPORARY);
+    struct object key = object_of(made);
+
+    rig->shown.keys[0] = ticket_of(made);
+    compute(&key, SYMPHONY_AES_ECB, SYMPHONY_ENCRYPT, 0, (struct piece){PIECE_LAST, 16});
+    rig->shown = (struct credentials){0};
+    output_of(served(rig, ask_new_token(rig, data)));
+    ticket_of(served(rig, ask_login(rig, data)));
+}
+
 START_TEST(in_every_mechanism_and_every_way_of_making_a_key)
 {
     static struct kernel watched;
@@ -155,7 +175,7 @@ START_TEST(in_every_mechanism_and_every_way_of_making_a_key)
         return;
     watched = *real;
     watched.prg_init = key_prg;
-    rig = rig_new(NULL);
+    rig = rig_of(PARTIES + 1);
     ring_use_kernel(&rig->ring, &watched);
 
     struct object aes = import(SYMPHONY_KEY_AES_256, "aes"),
@@ -163,6 +183,8 @@ START_TEST(in_every_mechanism_and_every_way_of_making_a_key)
     serve(ask_create(rig, &generated, NULL, (struct span){0}));
     use_each_mechanism(&aes, &secret);
     make_keys(&aes);
+    use_tickets();
+    serve(ask_refresh(rig));
 }
 END_TEST
 

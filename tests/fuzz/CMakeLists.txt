@@ -2,7 +2,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_target(fuzzers)
 
-add_library(fuzz_support STATIC EXCLUDE_FROM_ALL fuzz.c samples.c)
+add_library(fuzz_support STATIC EXCLUDE_FROM_ALL fuzz.c errors.c samples.c)
 target_link_libraries(fuzz_support PUBLIC test_helpers)
 
 function(add_fuzzer name)
@@ -12,7 +12,7 @@ function(add_fuzzer name)
   add_dependencies(fuzzers ${name}_fuzz)
 endfunction()
 
-foreach(name handshake connection request peer)
+foreach(name handshake connection request ticket peer mending)
   add_fuzzer(${name})
 endforeach()
 

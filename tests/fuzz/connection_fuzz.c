@@ -11,11 +11,11 @@ static void put_message(struct buffer *script, enum message_type type, struct sp
 
 static void seed_visit(unsigned caller, enum role role, enum message_type type, struct span body)
 {
+    const uint8_t greeting[] = {(uint8_t)role, 0, LANE_BULK + 1, [3 + ID_BYTES] = (uint8_t)trio_hosts(FIRST_TRIO)};
     struct buffer script = {0};
 
     put_message(&script, MESSAGE_GREETING,
-                (struct span){(const uint8_t[3 + ID_BYTES]){(uint8_t)role, 0, LANE_BULK + 1},
-                              3 + ID_BYTES});
+                (struct span){greeting, sizeof greeting});
     put_message(&script, type, body);
     seed((uint8_t)caller, buffer_span(&script));
     buffer_free(&script);
@@ -23,23 +23,23 @@ static void seed_visit(unsigned caller, enum role role, enum message_type type, 
 
 void set_up(void)
 {
-    static const uint8_t zeros[2 * ID_BYTES];
+    static const uint8_t zeros[4 * ID_BYTES];
     static struct buffer header, bodies[2][PARTIES];
 
     put_u8(&header, OPERATION_COMPUTE);
     put_compute_header(
         &header, &(struct compute_header){mechanism_find(SYMPHONY_AES_ECB), SYMPHONY_ENCRYPT});
     put_piece(&header, &(struct piece){PIECE_LAST, sizeof zeros});
-    ck_ok(request_split(bodies[0], (struct request_id){1}, buffer_span(&header),
-                        (struct span){zeros, sizeof zeros}, NULL, NULL));
-    ck_ok(request_split(bodies[1], (struct request_id){0},
-                        (struct span){(const uint8_t[]){OPERATION_STATUS}, 1}, (struct span){0},
-                        NULL, NULL));
+    ck_ok(request_split(bodies[0], FIRST_TRIO, (struct request_id){1}, buffer_span(&header),
+                        (struct span){zeros, sizeof zeros}, &(struct credentials){0}));
+    ck_ok(request_split(bodies[1], FIRST_TRIO, (struct request_id){0},
+                        (struct span){(const uint8_t[]){OPERATION_STATUS}, 1}, (struct span){0}, &(struct credentials){0}));
     for (size_t i = 0; i < COUNT_OF(bodies); i++)
         seed_visit(CLIENT, ROLE_CLIENT, MESSAGE_REQUEST, buffer_span(bodies[i]));
     seed_visit(1, ROLE_NOTICES, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
     seed_visit(1, ROLE_POLICY, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
-    seed_visit(2, ROLE_LANE, MESSAGE_PROPOSAL, (struct span){zeros, 1 + ID_BYTES});
+    seed_visit(1, ROLE_LEDGER, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
+    seed_visit(2, ROLE_LANE, MESSAGE_PROPOSAL, (struct span){zeros, 1 + 8 + ID_BYTES});
 }
 
 void fuzz(struct reader input)
@@ -56,7 +56,7 @@ void fuzz(struct reader input)
         message.body = get_blob(&input);
         for (enum lane_kind kind = 0; kind < LANE_KINDS; kind++)
             proposal_read(message, kind, &proposal);
-        welcome_read(message);
+        welcome_read(message, &(struct welcome){0});
         ck_ok(channel_send(visit.caller, message.type, message.body));
         status = visit_carry(&visit);
     }

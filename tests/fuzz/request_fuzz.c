@@ -27,8 +27,8 @@ static bool is_small(struct span header)
     struct buffer bodies[PARTIES] = {0};
     struct request *request = NULL;
 
-    ck_ok(request_split(bodies, (struct request_id){0}, header, (struct span){0}, NULL, NULL));
-    ck_ok(request_new(0, (uint8_t[PUBLIC_KEY_BYTES]){0}, (struct lease_id){0}, buffer_span(bodies),
+    ck_ok(request_split(bodies, FIRST_TRIO, (struct request_id){0}, header, (struct span){0}, &(struct credentials){0}));
+    ck_ok(request_new(PROTOCOL_VERSION, 0, (uint8_t[PUBLIC_KEY_BYTES]){0}, (struct lease_id){0}, buffer_span(bodies),
                       &request));
 
     bool small = request->extent.rounds <= MOST_ROUNDS &&

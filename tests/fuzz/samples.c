@@ -1,6 +1,7 @@
 #include "tests/fuzz/samples.h"
 
 #include "proto/token.h"
+#include "tests/support/backstage.h"
 
 static const uint8_t ZEROS[4096];
 
@@ -63,7 +64,7 @@ static void add_creations(struct samples *samples, const struct object *parent)
 static void add_others(struct samples *samples, const struct object *key)
 {
     static const enum operation by_id[] = {OPERATION_DELETE, OPERATION_EXPORT, OPERATION_UNDELETE,
-                                           OPERATION_PURGE};
+                                           OPERATION_PURGE, OPERATION_RENEW};
     struct buffer *header = NULL;
 
     for (size_t i = 0; i < COUNT_OF(by_id); i++)
@@ -96,19 +97,15 @@ void samples_make(struct samples *samples)
     struct object keys[2] = {key_named("aes", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED),
                              key_named("secret", SYMPHONY_KEY_SECRET, 16, SYMPHONY_IMPORTED)};
 
-    samples->rig = rig_new(NULL);
+    samples->rig = rig_of(PARTIES + 1);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         keys[i].rules.usages |= PURPOSES;
         keys[i].rules.flags = SYMPHONY_KEY_EXTRACTABLE;
         keys[i] = rig_import(samples->rig, keys[i], ZEROS);
-        for (unsigned party = 0; party < PARTIES; party++) {
-            struct record *record = &samples->records[party][i];
 
-            /* Ids that are the same in every run, as the corpus has them. */
-            ck_ok(store_get(&samples->rig->hosts[party].store, keys[i].id, record));
-            memset(record->object.id, (int)(1 + i), ID_BYTES);
-        }
+        /* Ids that are the same in every run, as the corpus has them. */
         memset(keys[i].id, (int)(1 + i), ID_BYTES);
+        samples->records[i].object = keys[i];
     }
     add_computations(samples, keys);
     add_creations(samples, keys);
@@ -127,12 +124,8 @@ void samples_ask(struct samples *samples, struct span header, size_t input_bytes
 
 void samples_reset(struct samples *samples)
 {
-    for (unsigned party = 0; party < PARTIES; party++) {
-        struct store *store = &samples->rig->hosts[party].store;
-
-        ck_ok(database_run(store->database, "DELETE FROM objects; DELETE FROM changes", NULL, NULL,
-                           NULL));
-        ck_ok(store_install(store, samples->records[party], 2));
-    }
     rig_reconnect(samples->rig);
+    uproot_all(samples->rig);
+    for (size_t i = 0; i < COUNT_OF(samples->records); i++)
+        plant(samples->rig, samples->records[i]);
 }

@@ -1,4 +1,4 @@
-/* Three parties with two keys, and a sound request of each kind for them. */
+/* Four hosts with two keys, and a sound request of each kind for them. */
 #ifndef TESTS_FUZZ_SAMPLES_H
 #define TESTS_FUZZ_SAMPLES_H
 
@@ -14,7 +14,7 @@ struct samples {
     struct rig *rig;
     struct sample all[MAX_SAMPLES];
     size_t count;
-    struct record records[PARTIES][2];
+    struct record records[2];
 };
 
 void samples_make(struct samples *samples);
@@ -22,7 +22,7 @@ void samples_make(struct samples *samples);
 /* Serves one request, whose input is zeros. */
 void samples_ask(struct samples *samples, struct span header, size_t input_bytes);
 
-/* Puts the parties back as they were made, so that a finding does not depend on earlier inputs. */
+/* Puts the keys back as they were made, so that a finding does not depend on earlier inputs. */
 void samples_reset(struct samples *samples);
 
 #endif
