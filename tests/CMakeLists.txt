@@ -41,7 +41,7 @@ add_executable(cheating_mpcd ${cheater_sources} ${PROJECT_SOURCE_DIR}/mpcd/main.
 target_link_libraries(cheating_mpcd PRIVATE control PkgConfig::SYSTEMD)
 wrap(cheating_mpcd run_caught alarms_raise links_init batch_run queue_add queue_propose
   links_broadcast reply_result welcome_send alarms_trios time store_next_deleted
-  ledger_entry_check_time)
+  ledger_entry_check_time link_send reply_refusal)
 
 # A daemon whose engine lays its planes out for registers of 64 bytes.
 sources_of(binary_sources mpcd/binary)

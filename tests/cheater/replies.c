@@ -93,6 +93,20 @@ void __wrap_reply_result(struct buffer *out, struct request_id id, struct span p
     buffer_free(&reply.lie);
 }
 
+/* Having broken a login off, it is the only one to give a verdict: that the PIN is wrong. */
+WRAPPED(reply_refusal);
+void __wrap_reply_refusal(struct buffer *out, struct request_id id, symphony_status status)
+{
+    static const uint8_t zeros[DIGEST_BYTES];
+    struct orders orders = read_orders();
+
+    if (ordered(&orders, "deny-pin"))
+        __real_reply_result(out, id, (struct span){zeros, 1}, (struct span[SIDES]){0},
+                            (struct span){0}, zeros);
+    else
+        __real_reply_refusal(out, id, status);
+}
+
 /* To frame the others, it tells its peers of alarms in the trio whose hosts are the step. */
 WRAPPED(alarms_trios);
 uint64_t __wrap_alarms_trios(struct alarms *alarms)

@@ -156,6 +156,7 @@ static conduct *conduct_for(const struct round *round)
         {"replay", replay},
         {"delay", delay},
         {"break-off", break_off},
+        {"deny-pin", break_off},
         {"withhold", withhold},
         {"reorder", reorder},
         {"abandon-one", abandon_one},

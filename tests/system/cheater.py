@@ -9,6 +9,7 @@ from cluster import BUILD, eventually
 from manual import ROOT
 
 STEPS = re.findall(r"STEP_(\w+),", (ROOT / "mpcd/run/exchange.h").read_text())
+LEDGER_MESSAGES = re.findall(r"^ +LEDGER_(\w+),", (ROOT / "mpcd/ledger/state.h").read_text(), re.M)
 
 # What the conduct "lie" can falsify in a reply.
 LIES = [
@@ -45,7 +46,7 @@ class Cheater:
     @contextmanager
     def doing(self, conduct, step=0, number=0):
         if isinstance(step, str):
-            step = (LIES if conduct == "lie" else STEPS).index(step)
+            step = {"lie": LIES, "alter-ledger": LEDGER_MESSAGES}.get(conduct, STEPS).index(step)
         draft = self.orders.with_suffix(".draft")
         self.proof.unlink(missing_ok=True)
         draft.write_text(f"{conduct} {step} {number}\n")

@@ -1,7 +1,6 @@
 """A cheating daemon, as each party, against two real ones over real links."""
 
 import os
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from cluster import BUILD, eventually, run
 from conftest import running_cluster
 from library import SANITIZED, Client, Failure, S, call
 from sampling import sample
+from stores import remove_store
 
 pytestmark = pytest.mark.in_turns("scene")
 
@@ -23,7 +23,12 @@ ERRORS = S.E_UNAVAILABLE, S.E_CHEATED, S.E_MISMATCH
 CHECK = ["COIN", "GRAM", "FOLD", "MASK", "COMPARE_VIEWS", "OPEN_MASKED", "BLIND", "OPEN_BLINDED"]
 COMPUTATION = [(step, "block") for step in ["OPEN", "RESHARE", *CHECK]]
 COMPUTATION += [("RESHARE", "bulk"), ("HALVE", "bulk"), ("OUTPUT", "forgery")]
-CHANGE = ["RENEW", "OPEN_RENEWAL", "COMMITMENTS", "ASK_CHANGES", "TELL_CHANGES"]
+
+# The rounds that mask a value, confirm new seeds and sign an entry.
+CHANGE = [(step, work) for step in ("COIN", "OUTPUT") for work in ("create", "delete", "refresh")]
+CHANGE += [("SEED_HASHES", "refresh")]
+SIGNING = [("create", 0), ("delete", 0), ("refresh", 0), ("refresh", 1)]
+YEAR = 365 * 24 * 60 * 60
 
 
 class Scene:
@@ -53,6 +58,10 @@ class Scene:
     def stream(self):
         tag = self.client.start(self.key, "cmac", S.MAC).run([DATA[:2000]])
         assert tag == oracle.tag("cmac", VALUE, DATA[:2000])
+
+    def temporary(self):
+        tag = self.client.one(self.client.load(VALUE), "cmac", S.MAC, b"")
+        assert tag == oracle.tag("cmac", VALUE, b"")
 
     def create(self):
         self.names += 1
@@ -154,11 +163,12 @@ def test_a_delay_changes_nothing(scene):
 
 @pytest.mark.parametrize("conduct", ["alter", "equivocate"])
 def test_lies_in_create_delete_and_refresh_change_and_lose_no_key(scene, conduct):
-    for work in scene.create, scene.delete, scene.refresh:
-        for step in CHANGE:
-            served, _ = scene.under(conduct, step, work)
-            assert not served or step.endswith("CHANGES")
-        scene.under(conduct, "TELL_CHANGES", work, 1)
+    for step, work in CHANGE:
+        assert scene.under(conduct, step, getattr(scene, work)) == (False, True), (step, work)
+
+    # A party that is given three good signatures may have the change made. It is made whole.
+    for work, number in SIGNING:
+        assert scene.under(conduct, "SIGNATURES", getattr(scene, work), number) == (False, True)
 
 
 def test_silence_and_messages_out_of_order_end_in_an_error_in_time():
@@ -172,11 +182,13 @@ def test_silence_and_messages_out_of_order_end_in_an_error_in_time():
         ("withhold", "RESHARE", "block", 0),
         ("withhold", "BLIND", "block", 0),
         ("abandon-one", "OPEN_BLINDED", "block", 0),
-        ("abandon-one", "TELL_CHANGES", "create", 0),
-        ("abandon-one", "TELL_CHANGES", "refresh", 1),
+        ("abandon-one", "SIGNATURES", "create", 0),
+        ("abandon-one", "SEED_HASHES", "refresh", 0),
+        ("abandon-one", "SIGNATURES", "refresh", 0),
+        ("abandon-one", "SIGNATURES", "refresh", 1),
     ]
     cases += [("reorder", step, work, 0) for step, work in COMPUTATION]
-    cases += [("reorder", step, "create", 0) for step in CHANGE[:4]]
+    cases += [("reorder", step, "refresh", 0) for step in ("OUTPUT", "SEED_HASHES", "SIGNATURES")]
     cases = [(party, *case) for case in cases for party in sample(range(3), 3, case)]
     with ThreadPoolExecutor(6 if SANITIZED else 16) as pool:
         for done in [pool.submit(try_one, *case) for case in cases]:
@@ -184,9 +196,22 @@ def test_silence_and_messages_out_of_order_end_in_an_error_in_time():
 
 
 def test_no_lie_to_a_client_passes(scene):
-    works = [scene.block, scene.block, scene.forgery, scene.stream, scene.block, scene.block]
-    for part, work in enumerate(works):
-        assert scene.under("lie", part, work) == (False, False)
+    lies = [("own share", scene.block), ("other share", scene.block)]
+    lies += [("public part", scene.forgery), ("another request", scene.block)]
+    for work in scene.stream, scene.temporary:
+        lies += [("ticket", work), ("ticket's tag", work)]
+    for part, work in lies:
+        assert scene.under("lie", part, work) == (False, False), part
+    assert scene.under("refuse", S.E_NO_KEY, scene.block) == (False, False)
+
+
+def test_no_lie_about_a_login_passes(scene):
+    """One daemon's "wrong PIN" would be E_VERDICT, which is not among ERRORS."""
+    with Client(scene.cluster, token="cards") as client:
+        client.make_token(b"1234")
+        for part in "ticket", "ticket's tag", "wrong PIN":
+            served = scene.under("lie", part, lambda: client.login(S.USER, b"1234"))
+            assert served == (False, False), part
 
 
 def test_one_daemon_cannot_falsify_the_list_of_tokens():
@@ -203,28 +228,40 @@ def test_one_daemon_cannot_falsify_the_list_of_tokens():
 
 def test_one_daemon_cannot_keep_a_refresh_going_for_ever(scene):
     with scene.cheater.doing("prolong-refresh"):
-        refresh = scene.cluster.start("key", "refresh", stderr=subprocess.PIPE)
-        try:
-            assert (
-                f"last at party {scene.cheater.party}"
-                in refresh.communicate(timeout=120)[1].decode()
-            )
-        finally:
-            refresh.kill()
+        scene.cluster("key", "refresh", code=5, says="gave different results")
 
 
-def test_a_false_offer_to_a_party_that_is_being_rebuilt_is_caught(scene):
+def lose_store(cluster, party):
+    cluster.kill(party)
+    remove_store(cluster, party)
+
+
+def test_a_party_that_is_being_rebuilt_takes_no_false_row(scene):
+    cluster, cheater = scene.cluster, scene.cheater
+    for _ in range(40):  # so that it has enough to ask of both peers
+        scene.create()
+    for lost in cheater.honest:
+        lose_store(cluster, lost)
+        with cheater.doing("alter-ledger", "PARTS"):
+            cluster.spawn(lost)
+            cluster.await_stores()
+            scene.recover()
+        assert cheater.has_acted()
+    scene.pids = [cluster.pid(party) for party in cheater.honest]
+
+
+def test_a_party_that_is_being_rebuilt_takes_no_false_seed(scene):
+    """Of three hosts, only the cheater has one of the seeds that it needs."""
     cluster, cheater = scene.cluster, scene.cheater
     for lost in cheater.honest:
-        for conduct, step in ("alter", "OFFERS"), ("equivocate", "INVENTORY"):
-            cluster.kill(lost)
-            for path in cluster.file(lost, "").glob("shares.db*"):
-                path.unlink()
-            with cheater.doing(conduct, step):
-                cluster.spawn(lost)
-                eventually(lambda: any(party.get("alarms") for party in cluster.status()))
-                assert cluster.sql(lost, "SELECT * FROM objects") == []
-            scene.recover()
+        lose_store(cluster, lost)
+        with cheater.doing("alter-ledger", "SEEDS"):
+            cluster.spawn(lost)
+            eventually(cheater.has_acted)
+            assert not scene.succeeds(scene.temporary)
+        scene.recover()
+        eventually(lambda: scene.succeeds(scene.temporary))
+        assert cheater.alarms() == 0
     scene.pids = [cluster.pid(party) for party in cheater.honest]
 
 
@@ -253,7 +290,29 @@ def test_the_proposer_cannot_invent_repeat_split_or_merge_requests(tmp_path):
         assert [answer[:7] for answer in answers] == ["refused"] * 2 and scene.cheater.alarms() > 0
         scene.recover()
 
+
+@pytest.mark.parametrize("conduct", ["purge-early", "clock-ahead"])
+def test_the_proposer_can_neither_purge_early_nor_run_the_tables_time_ahead(conduct):
+    with staged(0) as scene:
+        cluster = scene.cluster
         cluster("key", "delete", scene.name)
-        with scene.cheater.doing("purge-early"):
+        heights = [party["height"] for party in cluster.status()]
+        with scene.cheater.doing(conduct, number=YEAR):
             eventually(scene.cheater.has_acted)
-            cluster("key", "undelete", scene.name)
+        assert max(party["height"] for party in cluster.status()) == max(heights)
+
+        # Its entry would have expired, had the table's time moved.
+        cluster("key", "undelete", scene.name)
+
+
+@pytest.mark.parametrize("conduct", ["clock-ahead", "clock-behind"])
+def test_a_wrong_clock_stops_changes_and_is_named(scene, conduct):
+    """A deletion that was dated back would have no grace."""
+    with scene.cheater.doing(conduct, number=600):
+        scene.cluster("key", "delete", scene.name, code=4, says="set the clock that is wrong")
+        scene.block()
+        scene.stream()
+    with scene.cheater.doing(conduct, number=45):
+        scene.create()
+    scene.create()
+    assert scene.cheater.alarms() == 0

@@ -1,9 +1,9 @@
 """Lost daemons, strangers, threads and forks."""
 
 import os
+import re
 import signal
 import socket
-import sqlite3
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -63,7 +63,7 @@ def test_garbage_on_a_port_disturbs_nobody(cluster, rng):
     for party in cluster.status():
         host, port = party["address"].split(":")
         for garbage in b"", b"GET / HTTP/1.0\r\n\r\n", b"SYMPHONY\1\1", rng.randbytes(30_000):
-            for start in b"", b"SYMPHONY\1\1":
+            for start in b"", b"SYMPHONY\1\1", b"SYMPHONY\2\2":
                 callers.append(socket.create_connection((host, int(port))))
                 callers[-1].sendall(start + garbage)
     assert_serves(cluster, name)
@@ -105,9 +105,9 @@ def test_a_daemon_falls_back_to_poll_where_io_uring_is_forbidden(own_cluster, rn
 def test_three_alarms_halt_a_daemon_until_its_operator_clears_them(own_cluster):
     cluster, name = own_cluster, own_cluster.load(VALUE)
     cluster.down()
-    with sqlite3.connect(cluster.file(1, "shares.db")) as store:
-        store.executemany("INSERT INTO alarms VALUES ('then', ?)", [("a check failed",)] * 3)
-    store.close()
+    members = "".join(re.findall(r"public_key = (\w+)", cluster.config.read_text()))
+    for _ in range(3):
+        cluster.sql(1, f"INSERT INTO alarms VALUES ('then', 'a check failed', x'{members}')")
     cluster.up()
     cluster("mac", "--key", name, "--alg", "cmac", code=5, says="party 1")
     assert b"a check failed" in cluster.control(1, "clear-alarms")
