@@ -1,146 +1,382 @@
-/* The sealed store, the three-party commit, and leases. */
+/* The store: the ledger's disk, its sealing, and the catalog over it. */
 #include <sqlite3.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#include "mpcd/ledger/settle.h"
-#include "tests/support/rig.h"
+#include "mpcd/store/catalog.h"
+#include "mpcd/store/database_care.h"
+#include "mpcd/store/shelves.h"
+#include "mpcd/store/tables.h"
+#include "proto/text.h"
+#include "tests/support/test.h"
 
-static const uint8_t CHANGE[ID_BYTES] = {1};
+static const uint8_t STORE_KEY[SECRET_BYTES] = {1}, FIRST_ID[ID_BYTES] = {0};
 
-static struct record a_record(void)
+static struct store store;
+static struct shelves shelves;
+static struct ledger_disk disk;
+static char path[PATH_MAX];
+static size_t suspicions;
+static uint8_t suspected[LEDGER_KEY_BYTES];
+
+static void note_suspicion(void *context, const uint8_t *row)
 {
-    struct record record = {key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_GENERATED)};
+    (void)context;
+    suspicions++;
+    if (row)
+        memcpy(suspected, row, sizeof suspected);
+}
 
-    record.object.id[0] = 7;
-    memcpy(record.object.run, CHANGE, ID_BYTES);
-    fill_random(record.shares, sizeof record.shares);
+static void open_store(void)
+{
+    char name[32];
+
+    snprintf(name, sizeof name, "store-%d-%zu", getpid(), random_below(1000000));
+    snprintf(path, sizeof path, "%s", test_path(name));
+    ck_ok(store_open(&store, path, STORE_KEY, 0));
+    store.on_suspicion = note_suspicion;
+    shelves = (struct shelves){store.database, &store.key, store.cache};
+    disk = shelves_disk(&shelves);
+}
+
+static void sql(const char *statements)
+{
+    ck_ok(database_run(store.database, statements, NULL, NULL, NULL));
+}
+
+/* The ids are in the order of the numbers. */
+static struct record numbered(unsigned number)
+{
+    struct record record = {.object = {.id = {1, (uint8_t)(number >> 16), (uint8_t)(number >> 8),
+                                              (uint8_t)number},
+                                       .token = DEFAULT_TOKEN,
+                                       .revision = 1,
+                                       .object_class = OBJECT_KEY,
+                                       .origin = SYMPHONY_GENERATED,
+                                       .rules = {SYMPHONY_KEY_AES_128, 16}}};
+
+    snprintf(record.object.name, NAME_BYTES, "k%u", number);
+    fill_random(record.masked.bytes, record.object.rules.bytes);
     return record;
 }
 
-static void run_settle(struct run *run, void *context)
+/* These two are for a transaction. */
+static void put_record(const struct record *record)
 {
-    settle(run, &((struct rig *)context)->hosts[run->party].store);
+    struct buffer value = {0}, encoded = {0};
+    struct ledger_row row;
+
+    ck_ok(record_row(record, &value, &row));
+    put_ledger_row(&encoded, &row);
+    disk.put(&shelves, SHELF_ROWS, (struct span){row.key, sizeof row.key}, buffer_span(&encoded));
+    buffer_free(&value);
+    buffer_free(&encoded);
 }
 
-static size_t open_changes(struct store *store)
+static void remove_record(const struct record *record)
 {
-    struct open_changes changes;
+    uint8_t key[LEDGER_KEY_BYTES];
 
-    ck_ok(store_open_changes(store, &changes));
-    return changes.count;
+    object_row_key(record->object.id, key);
+    disk.remove(&shelves, SHELF_ROWS, (struct span){key, sizeof key});
 }
 
-/* Bit i of the loop's index says that party i had prepared; with all three,
- * one may have committed. */
-START_TEST(after_a_crash_a_key_is_at_all_three_or_at_none)
+#define COMMITTED(writes)                                                                          \
+    do {                                                                                           \
+        disk.begin(&shelves);                                                                      \
+        writes;                                                                                    \
+        ck_ok(disk.end(&shelves, true));                                                           \
+    } while (0)
+
+static void put_numbered(unsigned from, unsigned to)
 {
-    struct rig *rig = rig_new(NULL);
-    struct record record = a_record();
-    unsigned prepared = (unsigned)min_size((size_t)_i, 7);
+    for (unsigned number = from; number < to; number++) {
+        struct record record = numbered(number);
 
-    for (unsigned party = 0; party < PARTIES; party++)
-        if (prepared >> party & 1)
-            ck_ok(store_prepare(&rig->hosts[party].store, &record));
-    if (_i > 7)
-        ck_ok(store_decide(&rig->hosts[_i - 8].store, CHANGE, CHANGE_COMMITTED));
-    ring_run(&rig->ring, run_settle, rig);
-
-    for (unsigned party = 0; party < PARTIES; party++) {
-        struct store *store = &rig->hosts[party].store;
-
-        ck_assert_int_eq(store_find(store, DEFAULT_TOKEN, "k", &(struct record){0}),
-                         prepared == 7 ? SYMPHONY_OK : SYMPHONY_E_NO_KEY);
-        ck_assert_uint_eq(open_changes(store), 0);
+        put_record(&record);
     }
+}
+
+static void put_text_on(enum ledger_shelf shelf, const char *key, const char *value)
+{
+    disk.put(&shelves, shelf, span_of_text(key), span_of_text(value));
+}
+
+static symphony_status get_from(enum ledger_shelf shelf, const char *key, const char *expected)
+{
+    struct buffer value = {0};
+    symphony_status status = disk.get(&shelves, shelf, span_of_text(key), &value);
+
+    ck_assert(status != SYMPHONY_OK || span_equal(buffer_span(&value), span_of_text(expected)));
+    buffer_free(&value);
+    return status;
+}
+
+static uint64_t objects(void)
+{
+    uint64_t count = 0;
+
+    ck_ok(store_count(&store, &count));
+    return count;
+}
+
+START_TEST(a_shelf_is_an_ordered_map_of_its_own)
+{
+    enum ledger_shelf shelf = (enum ledger_shelf)_i, other = (shelf + 1) % LEDGER_SHELVES;
+    struct buffer key = {0};
+
+    open_store();
+    COMMITTED(put_text_on(shelf, "b", "old"); put_text_on(shelf, "\xff", ""));
+    COMMITTED(put_text_on(shelf, "b", "new"); put_text_on(other, "a", "other"));
+    ck_ok(get_from(shelf, "b", "new"));
+    ck_ok(get_from(shelf, "\xff", ""));
+    ck_assert_int_eq(get_from(shelf, "a", ""), SYMPHONY_E_NO_KEY);
+    ck_ok(disk.seek(&shelves, shelf, (struct span){0}, &key));
+    ck_assert(span_equal(buffer_span(&key), span_of_text("b")));
+    ck_ok(disk.seek(&shelves, shelf, span_of_text("ba"), &key));
+    ck_assert(span_equal(buffer_span(&key), span_of_text("\xff")));
+    COMMITTED(disk.remove(&shelves, shelf, buffer_span(&key)));
+    ck_assert_int_eq(disk.seek(&shelves, shelf, buffer_span(&key), &key), SYMPHONY_E_NO_KEY);
 }
 END_TEST
 
-static symphony_status deny_to_one(struct player *player, enum step step,
-                                   const struct parcel parcels[SIDES])
+START_TEST(a_transaction_that_is_dropped_or_fails_writes_nothing)
 {
-    if (step == STEP_TELL_CHANGES)
-        memset((void *)parcels[NEXT].out, CHANGE_RENOUNCED, parcels[NEXT].out_bytes);
-    return honest_round(player, step, parcels);
-}
+    open_store();
+    disk.begin(&shelves);
+    put_numbered(0, 1);
+    ck_ok(disk.end(&shelves, false));
 
-START_TEST(no_version_is_dropped_on_the_word_of_one_peer)
-{
-    struct rig *rig = rig_new(NULL);
-    struct record record = a_record();
-
-    for (unsigned party = 0; party < PARTIES; party++)
-        ck_ok(store_prepare(&rig->hosts[party].store, &record));
-    rig->ring.players[0].conduct = deny_to_one;
-    ring_run(&rig->ring, run_settle, rig);
-    ck_ok(store_find(&rig->hosts[2].store, DEFAULT_TOKEN, "k", &record));
-    ck_fails(store_name_is_free(&rig->hosts[1].store, DEFAULT_TOKEN, "k"), SYMPHONY_E_EXISTS,
-             "exists");
-
-    /* Once the lying stops, the party that was misled follows the other two. */
-    rig->ring.players[0].conduct = honest_round;
-    ring_run(&rig->ring, run_settle, rig);
-    for (unsigned party = 0; party < PARTIES; party++) {
-        ck_ok(store_find(&rig->hosts[party].store, DEFAULT_TOKEN, "k", &record));
-        ck_assert_uint_eq(open_changes(&rig->hosts[party].store), 0);
-    }
+    /* The writes after the one that fails must not be committed by themselves. */
+    sql("PRAGMA max_page_count = 40");
+    disk.begin(&shelves);
+    put_numbered(0, 2000);
+    put_text_on(SHELF_STATE, "last", "");
+    ck_fails(disk.end(&shelves, true), SYMPHONY_E_SYSTEM, "full");
+    ck_fails(database_condition(store.database), SYMPHONY_E_UNAVAILABLE, "make room");
+    ck_assert_int_eq(get_from(SHELF_STATE, "last", ""), SYMPHONY_E_NO_KEY);
+    ck_assert_uint_eq(objects(), 0);
+    COMMITTED(put_numbered(0, 1));
+    ck_assert_uint_eq(objects(), 1);
 }
 END_TEST
 
-START_TEST(a_deletion_that_one_party_alone_committed_is_undone)
+START_TEST(a_value_opens_only_on_its_shelf_under_its_key_and_at_its_host)
 {
-    struct rig *rig = rig_new(NULL);
-    struct object key =
-        rig_import(rig, key_named("k", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
-
-    for (unsigned party = 0; party < PARTIES; party++) {
-        struct record trace = {.object = key};
-
-        memcpy(trace.object.run, CHANGE, ID_BYTES);
-        trace.object.state = OBJECT_GONE;
-        ck_ok(store_prepare(&rig->hosts[party].store, &trace));
-        ck_ok(store_decide(&rig->hosts[party].store, CHANGE,
-                           party == 1 ? CHANGE_COMMITTED : CHANGE_RENOUNCED));
-    }
-    ring_run(&rig->ring, run_settle, rig);
-    for (unsigned party = 0; party < PARTIES; party++) {
-        ck_ok(store_get(&rig->hosts[party].store, key.id, &(struct record){0}));
-        ck_assert_uint_eq(open_changes(&rig->hosts[party].store), 0);
-    }
+    open_store();
+    COMMITTED(put_text_on(SHELF_STATE, "a", "value"));
+    sql("INSERT INTO shelves SELECT shelf, x'62', sealed FROM shelves;"
+        "INSERT INTO shelves SELECT shelf + 1, key, sealed FROM shelves");
+    ck_ok(get_from(SHELF_STATE, "a", "value"));
+    ck_fails(get_from(SHELF_STATE, "b", "value"), SYMPHONY_E_MISMATCH, "damaged");
+    ck_fails(get_from(SHELF_STATE + 1, "a", "value"), SYMPHONY_E_MISMATCH, "damaged");
+    store.key.host = 1;
+    ck_fails(get_from(SHELF_STATE, "a", "value"), SYMPHONY_E_MISMATCH, "damaged");
 }
 END_TEST
 
-#define RENAME "UPDATE objects SET name = 'forged', label = CAST('forged' AS BLOB)"
+START_TEST(the_catalog_follows_an_object_from_creation_to_purge)
+{
+    struct key_filter live = {OBJECT_LIVE}, deleted = {OBJECT_DELETED};
+    struct record record = numbered(1), found;
+    const uint8_t *id = record.object.id;
+
+    open_store();
+    COMMITTED(put_record(&record));
+    ck_ok(store_find(&store, DEFAULT_TOKEN, "k1", &found));
+    ck_assert_mem_eq(found.masked.bytes, record.masked.bytes, 16);
+    ck_fails(store_name_is_free(&store, DEFAULT_TOKEN, "k1"), SYMPHONY_E_EXISTS, "exists");
+    ck_ok(store_name_is_free(&store, "another", "k1"));
+
+    record.object.state = OBJECT_DELETED;
+    record.since = 1000;
+    COMMITTED(put_record(&record));
+    ck_ok(store_name_is_free(&store, DEFAULT_TOKEN, "k1"));
+    ck_assert_int_eq(store_find_prefix(&store, id, &found), SYMPHONY_E_NO_KEY);
+    ck_assert_int_eq(store_next(&store, DEFAULT_TOKEN, &live, FIRST_ID, &found), SYMPHONY_E_NO_KEY);
+    ck_ok(store_next(&store, DEFAULT_TOKEN, &deleted, FIRST_ID, &found));
+    ck_assert(!store_next_deleted(&store, 1000, FIRST_ID, found.object.id));
+    ck_assert(store_next_deleted(&store, 1001, FIRST_ID, found.object.id));
+    ck_assert_uint_eq(objects(), 1);
+
+    COMMITTED(remove_record(&record));
+    ck_assert_int_eq(store_get_any(&store, id, &found), SYMPHONY_E_NO_KEY);
+    ck_assert_int_eq(store_next_any(&store, FIRST_ID, &found), SYMPHONY_E_NO_KEY);
+    ck_assert_uint_eq(objects() + suspicions, 0);
+}
+END_TEST
+
+/* With many others in the transaction, the whole cache goes. */
+START_TEST(what_is_written_is_forgotten_by_the_cache)
+{
+    unsigned others = _i ? 2 * MAX_TOUCHED_OBJECTS : 0;
+    struct record record = numbered(1000), found;
+
+    open_store();
+    COMMITTED(put_record(&record));
+    ck_ok(store_get(&store, record.object.id, &found));
+    record.object.revision = 2;
+    COMMITTED(put_numbered(0, others); put_record(&record));
+    ck_ok(store_get(&store, record.object.id, &found));
+    ck_assert_uint_eq(found.object.revision, 2);
+    COMMITTED(put_numbered(0, others); remove_record(&record));
+    ck_assert_int_eq(store_get(&store, record.object.id, &found), SYMPHONY_E_NO_KEY);
+}
+END_TEST
+
+START_TEST(a_lookup_sees_nothing_of_a_transaction_before_its_commit)
+{
+    struct record found;
+
+    open_store();
+    COMMITTED(put_numbered(0, 1); ck_assert_int_eq(store_find(&store, DEFAULT_TOKEN, "k0", &found),
+                                                   SYMPHONY_E_NO_KEY));
+    ck_ok(store_find(&store, DEFAULT_TOKEN, "k0", &found));
+}
+END_TEST
+
+#define OF_K0 " WHERE key = (SELECT key FROM catalog WHERE name = 'k0')"
+#define ROW_OF_K1 "(SELECT sealed FROM shelves JOIN catalog USING (key) WHERE name = 'k1')"
 
 static const char *const TAMPERINGS[] = {
-    "UPDATE objects SET name = 'forged'",
-    RENAME,
-    RENAME ", metadata = CAST(replace(metadata, 'honest', 'forged') AS BLOB)",
-    RENAME ", sealed = zeroblob(length(sealed))",
+    "UPDATE shelves SET sealed = zeroblob(length(sealed))" OF_K0,
+    "UPDATE shelves SET sealed = " ROW_OF_K1 OF_K0,
+    "DELETE FROM shelves" OF_K0,
+    "UPDATE catalog SET name = iif(name = 'k0', 'k1', 'k0')",
+    "UPDATE catalog SET label = x'ff'",
+    "UPDATE catalog SET since = 1",
 };
 
 START_TEST(an_altered_row_is_reported_and_never_used)
 {
-    struct rig *rig = rig_new(NULL);
-    struct store *store = &rig->hosts[0].store;
+    struct record found;
 
-    rig_import(rig, key_named("honest", SYMPHONY_KEY_AES_128, 16, SYMPHONY_IMPORTED), CHANGE);
-    ck_ok(database_run(store->database, TAMPERINGS[_i], NULL, NULL, NULL));
-    ck_fails(store_find(store, DEFAULT_TOKEN, "forged", &(struct record){0}), SYMPHONY_E_SYSTEM,
-             "damaged");
+    open_store();
+    COMMITTED(put_numbered(0, 2));
+    sql(TAMPERINGS[_i]);
+    ck_fails(store_find(&store, DEFAULT_TOKEN, "k0", &found), SYMPHONY_E_MISMATCH, "damaged");
+    ck_assert_uint_eq(suspicions, 1);
+    ck_assert(store.misindexed);
+
+    /* The row that is named is the one that the catalog has under the name. */
+    uint64_t named = 0;
+    ck_ok(database_number(store.database,
+                          "SELECT count(*) FROM catalog WHERE name = 'k0' AND key = ?1",
+                          VALUES({suspected, sizeof suspected}), &named));
+    ck_assert_uint_eq(named, 1);
+}
+END_TEST
+
+static void assert_all_are_listed(unsigned count)
+{
+    struct record found = {0};
+    uint8_t after[ID_BYTES];
+
+    ck_assert_uint_eq(objects(), count);
+    for (unsigned number = 0; number <= count; number++) {
+        memcpy(after, found.object.id, ID_BYTES);
+        ck_assert_int_eq(store_next_any(&store, after, &found),
+                         number < count ? SYMPHONY_OK : SYMPHONY_E_NO_KEY);
+    }
+    ck_assert_str_eq(found.object.name, numbered(count - 1).object.name);
+}
+
+START_TEST(the_catalog_is_mended_or_rebuilt_from_the_rows)
+{
+    open_store();
+    COMMITTED(put_numbered(0, 1500); put_text_on(SHELF_STAGED, "part", "staged"));
+    sql("DELETE FROM catalog WHERE rowid % 3 = 0; UPDATE catalog SET name = 'x' WHERE rowid % 3 = 1;"
+        "INSERT INTO catalog SELECT randomblob(32), " CATALOG_COLUMNS " FROM catalog;"
+        "UPDATE catalog_size SET objects = 7");
+    ck_ok(_i ? tables_rebuild(store.database, &store.key)
+             : catalog_mend(store.database, &store.key));
+    assert_all_are_listed(1500);
+    ck_ok(get_from(SHELF_STAGED, "part", "staged"));
+}
+END_TEST
+
+static symphony_status keep_column(void *context, const struct span *columns)
+{
+    return buffer_set(context, columns[0]);
+}
+
+static bool files_have(struct span bytes)
+{
+    bool found = false;
+
+    for (int log = 0; log < 2; log++) {
+        struct buffer file = {0};
+        char name[PATH_MAX + 8];
+
+        snprintf(name, sizeof name, "%s%s", path, log ? "-wal" : "");
+        ck_ok(read_file(name, 1 << 24, &file));
+        found |= memmem(file.bytes, file.length, bytes.bytes, bytes.length) != NULL;
+        buffer_free(&file);
+    }
+    return found;
+}
+
+/* There are enough for SQLite to move them between pages. */
+START_TEST(seeds_that_are_replaced_or_removed_leave_the_files)
+{
+    enum { RECORDS = 64 };
+    struct buffer sealed[RECORDS] = {0};
+    uint8_t seeds[700] = {0};
+
+    open_store();
+    for (size_t step = 0; step < 10 * RECORDS; step++) {
+        uint8_t name = (uint8_t)random_below(RECORDS);
+        struct span key = {&name, 1}, value = {seeds, 100 + random_below(600)};
+
+        COMMITTED(step % 3 ? disk.put(&shelves, SHELF_SEEDS, key, value)
+                           : disk.remove(&shelves, SHELF_SEEDS, key));
+        for (size_t at = 0; at + 16 <= sealed[name].length; at += 64)
+            ck_assert(!files_have((struct span){sealed[name].bytes + at, 16}));
+        buffer_clear(&sealed[name]);
+        ck_ok(database_run(store.database, "SELECT sealed FROM seeds WHERE key = ?1", &key,
+                           keep_column, &sealed[name]));
+        ck_assert(step % 3 == 0 || files_have(buffer_span(&sealed[name])));
+    }
+}
+END_TEST
+
+static off_t size_of_store(void)
+{
+    struct stat file;
+
+    ck_ok(database_scrub(store.database, 0));
+    ck_assert_int_eq(stat(path, &file), 0);
+    return file.st_size;
+}
+
+START_TEST(a_store_is_as_small_after_purges_as_before)
+{
+    open_store();
+
+    off_t empty = size_of_store();
+    COMMITTED(put_numbered(0, 3000));
+    disk.begin(&shelves);
+    for (unsigned number = 0; number < 3000; number++) {
+        struct record record = numbered(number);
+
+        remove_record(&record);
+    }
+    ck_ok(disk.end(&shelves, true));
+    ck_assert_int_eq(size_of_store(), empty);
 }
 END_TEST
 
 START_TEST(a_store_opens_only_for_its_party_key_and_format)
 {
-    uint8_t key[SECRET_BYTES] = {1}, other_key[SECRET_BYTES] = {2};
-    struct store store, again;
+    const uint8_t other_key[SECRET_BYTES] = {2};
+    struct store again;
 
-    ck_ok(store_open(&store, test_path("store"), key, 0));
-    ck_fails(store_open(&again, test_path("store"), other_key, 0), SYMPHONY_E_CONFIG,
-             "another store key");
-    ck_fails(store_open(&again, test_path("store"), key, 1), SYMPHONY_E_CONFIG, "another party");
-    ck_ok(database_run(store.database, "PRAGMA user_version = 99", NULL, NULL, NULL));
-    ck_fails(store_open(&again, test_path("store"), key, 0), SYMPHONY_E_CONFIG, "99");
-    store_close(&store);
+    open_store();
+    ck_fails(store_open(&again, path, other_key, 0), SYMPHONY_E_CONFIG, "another store key");
+    ck_fails(store_open(&again, path, STORE_KEY, 1), SYMPHONY_E_CONFIG, "another party");
+    sql("PRAGMA user_version = 99");
+    ck_fails(store_open(&again, path, STORE_KEY, 0), SYMPHONY_E_CONFIG, "99");
 }
 END_TEST
 
@@ -160,43 +396,31 @@ static int watch_connection(sqlite3 *handle, char **error, const sqlite3_api_rou
     return SQLITE_OK;
 }
 
-/* The work of making a key and finding it in every way, beside so many others in its token. */
-static uint64_t steps_beside(uint64_t others, const char *file)
+/* The work of making a key, finding it in every way and removing it, beside so many others. */
+static uint64_t steps_beside(unsigned others)
 {
-    static const char fill[] =
-        "WITH RECURSIVE up(n) AS (SELECT 1 UNION SELECT n + 1 FROM up WHERE n < CAST(?1 AS "
-        "INTEGER))"
-        "INSERT INTO objects SELECT CAST('z' || n AS BLOB), CAST(n AS BLOB), '" DEFAULT_TOKEN "',"
-        " 'z' || n, true, 0, 0, '', '', CAST(n AS BLOB), CAST(n AS BLOB) FROM up;"
-        "INSERT INTO changes SELECT run, id, 2, false FROM objects";
-    const uint8_t key[SECRET_BYTES] = {1}, first[ID_BYTES] = {0};
-    struct record record = a_record(), found;
-    struct store store;
+    struct record record = numbered(others), found;
+    const uint8_t *id = record.object.id;
 
-    ck_ok(store_open(&store, test_path(file), key, 0));
-    ck_ok(database_run(store.database, fill, VALUES(NUMBER_VALUE(others)), NULL, NULL));
+    open_store();
+    COMMITTED(put_numbered(0, others));
     sqlite_steps = 0;
-    ck_ok(store_name_is_free(&store, DEFAULT_TOKEN, "k"));
-    ck_ok(store_count(&store, &others));
-    ck_ok(store_prepare(&store, &record));
-    ck_assert_uint_eq(open_changes(&store), 1);
-    ck_ok(store_decide(&store, CHANGE, CHANGE_COMMITTED));
-    ck_ok(store_close_change(&store, CHANGE));
-    ck_ok(store_install(&store, &record, 1));
-    ck_ok(store_get(&store, record.object.id, &found));
-    ck_ok(store_find(&store, DEFAULT_TOKEN, "k", &found));
-    ck_ok(store_find_prefix(&store, record.object.id, &found));
-    ck_ok(store_next_token(&store, "k", "", &found));
+    ck_ok(store_name_is_free(&store, DEFAULT_TOKEN, record.object.name));
+    COMMITTED(put_record(&record));
+    ck_assert_uint_eq(objects(), others + 1);
+    ck_ok(store_get(&store, id, &found));
+    ck_ok(store_find(&store, DEFAULT_TOKEN, record.object.name, &found));
+    ck_ok(store_find_prefix(&store, id, &found));
+    ck_ok(store_next_token(&store, record.object.name, "", &found));
     for (symphony_term term = 0; term <= SYMPHONY_TERM_ALIAS; term++) {
         struct key_filter filter = {OBJECT_LIVE, term, object_term(&record.object, term)};
 
-        ck_ok(store_next(&store, DEFAULT_TOKEN, &filter, first, &found));
-        ck_assert_int_eq(store_next(&store, DEFAULT_TOKEN, &filter, record.object.id, &found),
-                         term ? SYMPHONY_E_NO_KEY : SYMPHONY_E_SYSTEM); /* it meets a filler */
+        ck_ok(store_next(&store, DEFAULT_TOKEN, &filter, FIRST_ID, &found));
+        ck_assert_int_eq(store_next(&store, DEFAULT_TOKEN, &filter, id, &found), SYMPHONY_E_NO_KEY);
     }
-    ck_ok(store_next_shared(&store, first, &found));
-    ck_assert(!store_next_expired(&store, 0, first, found.object.id));
-    store_close(&store);
+    ck_ok(store_next_any(&store, FIRST_ID, &found));
+    ck_assert(!store_next_deleted(&store, UINT32_MAX, FIRST_ID, found.object.id));
+    COMMITTED(remove_record(&record));
     return sqlite_steps;
 }
 
@@ -204,40 +428,24 @@ START_TEST(the_work_for_one_key_does_not_grow_with_the_store)
 {
     sqlite3_auto_extension((void (*)(void))watch_connection);
 
-    uint64_t small = steps_beside(10, "small"), large = steps_beside(10000, "large");
+    uint64_t small = steps_beside(10), large = steps_beside(10000);
     ck_assert_uint_gt(small, 0);
     ck_assert_uint_le(large, 2 * small);
 }
 END_TEST
 
-START_TEST(a_lease_outlasts_a_reconnection_and_ends_after_its_grace)
-{
-    struct leases *leases = leases_new(cache_new());
-    struct lease_id ours = {{1}}, theirs = {{2}};
-    int value = 5;
-
-    ck_ok(lease_connect(leases, ours));
-    ck_ok(lease_put(leases, ours, CHANGE, &value, sizeof value));
-    ck_assert(!lease_get(leases, theirs, CHANGE, LEASE_READ, &value, sizeof value));
-    lease_disconnect(leases, ours, 0);
-    leases_expire(leases, LEASE_GRACE_MS - 1);
-    ck_ok(lease_connect(leases, ours));
-    leases_expire(leases, 2 * LEASE_GRACE_MS);
-    ck_assert(lease_get(leases, ours, CHANGE, LEASE_READ, &value, sizeof value));
-    lease_disconnect(leases, ours, 2 * LEASE_GRACE_MS);
-    leases_expire(leases, 3 * LEASE_GRACE_MS);
-    ck_assert(!lease_get(leases, ours, CHANGE, LEASE_READ, &value, sizeof value));
-    leases_free(leases);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, after_a_crash_a_key_is_at_all_three_or_at_none, 1, 8 + PARTIES);
-    tcase_add_test(tests, no_version_is_dropped_on_the_word_of_one_peer);
+    tcase_add_loop_test(tests, a_shelf_is_an_ordered_map_of_its_own, 0, LEDGER_SHELVES);
+    tcase_add_test(tests, a_transaction_that_is_dropped_or_fails_writes_nothing);
+    tcase_add_test(tests, a_value_opens_only_on_its_shelf_under_its_key_and_at_its_host);
+    tcase_add_test(tests, the_catalog_follows_an_object_from_creation_to_purge);
+    tcase_add_loop_test(tests, what_is_written_is_forgotten_by_the_cache, 0, 2);
+    tcase_add_test(tests, a_lookup_sees_nothing_of_a_transaction_before_its_commit);
     tcase_add_loop_test(tests, an_altered_row_is_reported_and_never_used, 0, COUNT_OF(TAMPERINGS));
-    tcase_add_test(tests, a_deletion_that_one_party_alone_committed_is_undone);
+    tcase_add_loop_test(tests, the_catalog_is_mended_or_rebuilt_from_the_rows, 0, 2);
+    tcase_add_test(tests, seeds_that_are_replaced_or_removed_leave_the_files);
+    tcase_add_test(tests, a_store_is_as_small_after_purges_as_before);
     tcase_add_test(tests, a_store_opens_only_for_its_party_key_and_format);
     tcase_add_test(tests, the_work_for_one_key_does_not_grow_with_the_store);
-    tcase_add_test(tests, a_lease_outlasts_a_reconnection_and_ends_after_its_grace);
 }
