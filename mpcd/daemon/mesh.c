@@ -65,9 +65,9 @@ symphony_status mesh_start(const struct config *config, struct table *table, str
     table_attach(table, &(struct table_transport){made, send_to, renew, wake});
 
     FOR_EACH_HOST (host, made->peers)
-        TRY(start_thread(run_mesh_link, &made->links[host], "mesh link"));
-    TRY(start_thread(run_pulse, made, "mesh pulse"));
-    return start_thread(run_clock, made, "mesh clock");
+        TRY(start_thread(run_mesh_link, &made->links[host], "mpcd-mesh"));
+    TRY(start_thread(run_pulse, made, "mpcd-pulse"));
+    return start_thread(run_clock, made, "mpcd-ledger");
 }
 
 void mesh_offer(struct mesh *mesh, unsigned host, struct channel *channel)

@@ -16,7 +16,7 @@
 
 struct caretaker {
     struct store *store;
-    int64_t next_round, next_audit;
+    int64_t next_round, next_audit, next_mending;
     bool beaten; /* the last rebuilding failed */
 };
 
@@ -41,15 +41,18 @@ static void rebuild(struct caretaker *caretaker)
 static void audit(struct caretaker *caretaker)
 {
     caretaker->next_audit = clock_ms() + AUDIT_MS;
-    caretaker->store->misindexed = true;
     store_suspect(caretaker->store, NULL);
 }
 
-static void mend_catalog(struct store *store)
+static void mend_catalog(struct caretaker *caretaker)
 {
+    struct store *store = caretaker->store;
+    int64_t start = clock_ms();
+
     store->misindexed = false;
     if (catalog_mend(store->database, &store->key) != SYMPHONY_OK)
         store->misindexed = true;
+    caretaker->next_mending = clock_ms() + REST_PER_CHECK * (clock_ms() - start);
 }
 
 static void make_round(struct caretaker *caretaker)
@@ -80,8 +83,9 @@ void *run_caretaker(void *store)
             audit(&caretaker);
         if (database_disk_fails(database))
             database_try_disk(database);
-        if (caretaker.store->misindexed && database_condition(database) == SYMPHONY_OK)
-            mend_catalog(caretaker.store);
+        if (caretaker.store->misindexed && clock_ms() >= caretaker.next_mending &&
+            database_condition(database) == SYMPHONY_OK)
+            mend_catalog(&caretaker);
         database_scrub(database, 0);
     }
     return NULL;

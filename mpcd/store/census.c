@@ -11,11 +11,12 @@ void epoch_text(char epoch[EPOCH_DIGITS + 1], const uint8_t generation[DIGEST_BY
     sodium_bin2hex(epoch, EPOCH_DIGITS + 1, generation, EPOCH_DIGITS / 2);
 }
 
-static symphony_status count_state(void *context, const struct span *columns)
+static symphony_status read_counts(void *context, const struct span *columns)
 {
     struct census *census = context;
 
-    census->objects[min_size(column_number(columns[0]), OBJECT_GONE)] += column_number(columns[1]);
+    census->objects[OBJECT_DELETED] = column_number(columns[1]);
+    census->objects[OBJECT_LIVE] = column_number(columns[0]) - census->objects[OBJECT_DELETED];
     return SYMPHONY_OK;
 }
 
@@ -55,6 +56,8 @@ symphony_status store_census(struct database *database, const struct row_key *ke
     census->term = pledges.table.at.term;
     census->height = pledges.table.at.height;
     TRY(read_head(&disk, pledges.table.at.root, census));
-    return database_run(database, "SELECT state, count(*) FROM catalog GROUP BY state", NULL,
-                        count_state, census);
+    return database_run(database,
+                        "SELECT objects, (SELECT count(*) FROM catalog WHERE state = 1)"
+                        " FROM catalog_size",
+                        NULL, read_counts, census);
 }

@@ -21,7 +21,6 @@ struct lookup {
 
 static symphony_status report_damage(struct store *store, struct span key)
 {
-    store->misindexed = true;
     store_suspect(store, key.length == LEDGER_KEY_BYTES ? key.bytes : NULL);
     return fail(SYMPHONY_E_MISMATCH, "a row of its store is damaged, and will be repaired from the "
                                      "other hosts; try again in a moment");

@@ -104,6 +104,7 @@ void store_close(struct store *store)
 
 void store_suspect(struct store *store, const uint8_t *row)
 {
+    store->misindexed = true;
     if (store->on_suspicion)
         store->on_suspicion(store->context, row);
 }

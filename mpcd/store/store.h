@@ -12,6 +12,9 @@
 #include "mpcd/store/record.h"
 #include "mpcd/store/row_key.h"
 
+/* After a check of all rows, the next waits this many times as long as that took. */
+#define REST_PER_CHECK 20
+
 struct store {
     struct database *database;
     struct database *reader; /* a second connection, so that no lookup waits for a write */
@@ -29,9 +32,10 @@ symphony_status store_open(struct store *store, const char *path, const uint8_t 
                            unsigned host);
 void store_close(struct store *store);
 
-/* Has the ledger check the row with this key, or all rows for NULL, and repair what is damaged.
- * The lookups below do so when they meet damage, and fail with SYMPHONY_E_MISMATCH. A row that is
- * merely stale or missing looks sound here, so a lane does it when the hosts' versions differ. */
+/* Has the row with this key checked and repaired, and the catalog too. The lookups below do so when
+ * they meet damage, and fail with SYMPHONY_E_MISMATCH. A row that is merely stale or missing looks
+ * sound here, so a lane passes NULL, for all rows, when the hosts' versions differ. That is cheap:
+ * checks of all rows take a small part of the time, however often they are asked for. */
 void store_suspect(struct store *store, const uint8_t *row);
 
 /* The current version of a live object, else E_NO_KEY:

@@ -43,6 +43,9 @@ static void report_repair(struct table *table)
     uint64_t rows = table->shelves.rows_written - table->rows_before_repair;
 
     table->repairs += rows;
+
+    /* A row that should not have been there may have had no entry in the catalog to name it. */
+    cache_clear(table->store->cache);
     log_line("the table is sound again: %" PRIu64 " of its rows repaired from the other hosts",
              rows);
 }

@@ -11,6 +11,7 @@
 
 /* A scrub always has more to do at once. This leaves the ledger to others most of the time. */
 #define SCRUB_REST_MS 10
+#define NO_SCRUB (-1)
 
 struct ledger_time table_now(const struct table *table)
 {
@@ -49,23 +50,26 @@ static void note_suspicion(void *context, const uint8_t *row)
     wake(table);
 }
 
-static void pass_on_suspicions(struct table *table)
+static void pass_on_suspicions(struct table *table, int64_t now)
 {
     struct view *view = &table->view;
     uint8_t suspects[MAX_SUSPICIONS][LEDGER_KEY_BYTES];
 
     pthread_mutex_lock(&view->lock);
     size_t count = view->suspect_count;
-    bool all = view->suspects_all;
+    bool all = view->suspects_all && !view->status.scrubbing && now >= table->next_scrub;
     memcpy(suspects, view->suspects, sizeof suspects);
     view->suspect_count = 0;
-    view->suspects_all = false;
+    if (all)
+        view->suspects_all = false;
     pthread_mutex_unlock(&view->lock);
 
     for (size_t i = 0; i < count; i++)
         ledger_suspect(table->ledger, suspects[i]);
-    if (all)
+    if (all) {
         ledger_scrub(table->ledger);
+        table->scrub_began = now;
+    }
 }
 
 static symphony_status open_ledger(struct table *table)
@@ -99,6 +103,7 @@ symphony_status table_open(const struct config *config, struct store *store, str
         return out_of_memory();
     opened->config = config;
     opened->store = store;
+    opened->scrub_began = NO_SCRUB;
     opened->reachable = host_bit(config->host);
     opened->shelves = (struct shelves){store->database, &store->key, store->cache};
     pthread_mutex_init(&opened->lock, NULL);
@@ -142,16 +147,26 @@ struct ledger *table_enter(struct table *table)
     return table->ledger;
 }
 
-/* Returns when it is next due. */
+/* Returns when the ledger is next due, if it has asked for `due`. */
+static int64_t pace_scrubs(struct table *table, int64_t due)
+{
+    int64_t now = table_now(table).ms;
+
+    if (table->view.status.scrubbing)
+        return due > now ? due : now + SCRUB_REST_MS;
+    if (table->scrub_began != NO_SCRUB)
+        table->next_scrub = now + REST_PER_CHECK * (now - table->scrub_began);
+    table->scrub_began = NO_SCRUB;
+    return table->view.suspects_all && table->next_scrub < due ? table->next_scrub : due;
+}
+
 static int64_t run_ledger(struct table *table)
 {
-    pass_on_suspicions(table);
+    pass_on_suspicions(table, table_now(table).ms);
 
     int64_t due = ledger_run(table->ledger, table_now(table));
     view_take_status(table);
-    return table->view.status.scrubbing && due <= table_now(table).ms
-               ? table_now(table).ms + SCRUB_REST_MS
-               : due;
+    return pace_scrubs(table, due);
 }
 
 void table_leave(struct table *table)

@@ -29,7 +29,7 @@ struct view {
     /* For the ledger, from store_suspect(). */
     uint8_t suspects[MAX_SUSPICIONS][LEDGER_KEY_BYTES];
     size_t suspect_count;
-    bool suspects_all;
+    atomic_bool suspects_all;
 };
 
 struct table {
@@ -45,6 +45,7 @@ struct table {
     struct ledger *ledger;
     struct shelves shelves;
     int64_t due; /* when the transport will next call table_run() */
+    int64_t scrub_began, next_scrub;
     uint8_t newest[DIGEST_BYTES];
     uint64_t logged_term, rows_before_repair;
 };
