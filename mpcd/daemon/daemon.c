@@ -22,8 +22,8 @@ symphony_status daemon_start(struct daemon *daemon)
     workshop->cores = count_cores();
     workshop->lane_count = LANE_BULK + daemon->config.bulk_lanes;
     TRY(migration_open(host, &workshop->migration));
-    TRY(start_thread(run_caretaker, &host->store, "mpcd-caretaker"));
     TRY(mesh_start(&daemon->config, host->table, &daemon->mesh));
+    TRY(start_thread(run_caretaker, &host->store, "mpcd-caretaker"));
     FOR_EACH_TRIO (hosts, daemon->config.cluster.hosts) {
         size_t index = daemon->seat_count;
 
