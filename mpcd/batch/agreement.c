@@ -101,6 +101,12 @@ void agree(struct batch *batch, const struct proposal *proposal)
                                     : max_size(compare(&to[PREVIOUS][i], &from[PREVIOUS][i]),
                                                compare(&to[NEXT][i], &from[NEXT][i])));
 
+    /* It may be this host whose row is stale or missing, which no lookup can tell. */
+    for (size_t i = 0; i < batch->count && run->status == SYMPHONY_OK; i++)
+        if (compare(&to[PREVIOUS][i], &from[PREVIOUS][i]) == DIFFERENT_SUBJECT &&
+            compare(&to[NEXT][i], &from[NEXT][i]) == DIFFERENT_SUBJECT)
+            store_suspect(&batch->host->store, NULL);
+
     /* After one round of taking the worst, honest parties have the same outcomes. */
     bool agreed = confirm(run, outcomes, batch->count);
     if (!agreed && !confirm(run, outcomes, batch->count))
