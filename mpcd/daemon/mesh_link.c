@@ -101,7 +101,7 @@ static symphony_status serve_once(struct session *session)
 
 static void go_down(struct mesh_link *link, enum link_cause cause)
 {
-    log_line("%s", failure_text());
+    log_line("the ledger's link is down: %s", failure_text());
     link_give_up(link, cause);
     table_link(link->table, link->host, false);
 }
@@ -127,7 +127,7 @@ static bool serve(struct mesh_link *link, struct channel **channel)
         link_close(link);
         return true;
     }
-    describe_failure("it lost its link to %s: %s", peer(link)->name, failure_text());
+    describe_failure("%s is lost: %s", peer(link)->name, failure_text());
     go_down(link, session.cause);
     return false;
 }

@@ -48,13 +48,13 @@ static void sql(const char *statements)
 /* The ids are in the order of the numbers. */
 static struct record numbered(unsigned number)
 {
-    struct record record = {.object = {.id = {1, (uint8_t)(number >> 16), (uint8_t)(number >> 8),
-                                              (uint8_t)number},
-                                       .token = DEFAULT_TOKEN,
-                                       .revision = 1,
-                                       .object_class = OBJECT_KEY,
-                                       .origin = SYMPHONY_GENERATED,
-                                       .rules = {SYMPHONY_KEY_AES_128, 16}}};
+    struct record record = {
+        .object = {.id = {1, (uint8_t)(number >> 16), (uint8_t)(number >> 8), (uint8_t)number},
+                   .token = DEFAULT_TOKEN,
+                   .revision = 1,
+                   .object_class = OBJECT_KEY,
+                   .origin = SYMPHONY_GENERATED,
+                   .rules = {SYMPHONY_KEY_AES_128, 16}}};
 
     snprintf(record.object.name, NAME_BYTES, "k%u", number);
     fill_random(record.masked.bytes, record.object.rules.bytes);
@@ -230,8 +230,8 @@ START_TEST(a_lookup_sees_nothing_of_a_transaction_before_its_commit)
     struct record found;
 
     open_store();
-    COMMITTED(put_numbered(0, 1); ck_assert_int_eq(store_find(&store, DEFAULT_TOKEN, "k0", &found),
-                                                   SYMPHONY_E_NO_KEY));
+    COMMITTED(put_numbered(0, 1);
+              ck_assert_int_eq(store_find(&store, DEFAULT_TOKEN, "k0", &found), SYMPHONY_E_NO_KEY));
     ck_ok(store_find(&store, DEFAULT_TOKEN, "k0", &found));
 }
 END_TEST
@@ -286,7 +286,8 @@ START_TEST(the_catalog_is_mended_or_rebuilt_from_the_rows)
 {
     open_store();
     COMMITTED(put_numbered(0, 1500); put_text_on(SHELF_STAGED, "part", "staged"));
-    sql("DELETE FROM catalog WHERE rowid % 3 = 0; UPDATE catalog SET name = 'x' WHERE rowid % 3 = 1;"
+    sql("DELETE FROM catalog WHERE rowid % 3 = 0; UPDATE catalog SET name = 'x' WHERE rowid % 3 = "
+        "1;"
         "INSERT INTO catalog SELECT randomblob(32), " CATALOG_COLUMNS " FROM catalog;"
         "UPDATE catalog_size SET objects = 7");
     ck_ok(_i ? tables_rebuild(store.database, &store.key)
