@@ -8,12 +8,19 @@ import sys
 from contextlib import closing, contextmanager
 
 import oracle
+import pytest
 from cluster import MPCCTL
 from library import Client
 
 VALUE = bytes(range(16))
 TAG = oracle.tag("cmac", VALUE, b"")
 PAGE = 4096
+
+
+@pytest.fixture(params=["own_cluster", "four_hosts"])
+def any_cluster(request):
+    """Of three hosts, and of four. A file that uses it names this one in `pytest_plugins`."""
+    return request.getfixturevalue(request.param)
 
 
 def mac(cluster, name, **options):
@@ -28,8 +35,18 @@ def store_keys(cluster, count):
     return names
 
 
-def sealed_rows(cluster, party):
-    return [row[0] for row in cluster.sql(party, "SELECT sealed FROM objects WHERE state != 2")]
+def sealed_rows(cluster, party, which="true"):
+    """Of the objects whose entries in the catalog pass that condition."""
+    rows = f"SELECT sealed FROM shelves JOIN catalog USING (key) WHERE shelf = 0 AND {which}"
+    return [sealed for (sealed,) in cluster.sql(party, rows)]
+
+
+def sealed_seeds(cluster, party):
+    return [sealed for (sealed,) in cluster.sql(party, "SELECT sealed FROM seeds")]
+
+
+def alarms(cluster):
+    return sum(status["alarms"] for status in cluster.status())
 
 
 def store_files(cluster, party):
@@ -66,7 +83,7 @@ def holding(store, begin="BEGIN"):
     script = f"""import sqlite3, sys
 store = sqlite3.connect(sys.argv[1], isolation_level=None)
 store.execute("{begin}")
-print(store.execute("SELECT count(*) FROM objects").fetchall(), flush=True)
+print(store.execute("SELECT count(*) FROM owner").fetchall(), flush=True)
 sys.stdin.read()"""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script, store], **pipes) as holder:

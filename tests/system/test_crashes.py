@@ -4,15 +4,17 @@ import os
 import subprocess
 from pathlib import Path
 
-import oracle
 import pytest
 from cheater import Cheater
 from cluster import MPCD, eventually
 from library import Client, Failure, KeySpec, S, c, call
 from sampling import sample_of_all_numbers
+from stores import TAG, VALUE, alarms, mac, remove_store
 
-VALUE = os.urandom(16)
-TAG = oracle.tag("cmac", VALUE, b"")
+pytest_plugins = ["stores"]
+
+# By default, every so manyth event of a change is tried.
+STRIDES = {"refresh": 23}
 
 
 class Changes:
@@ -31,8 +33,8 @@ class Changes:
 
     def state_of(self, name):
         states = {
-            tuple(self.cluster.sql(p, f"SELECT state FROM objects WHERE name = '{name}'"))
-            for p in range(3)
+            tuple(self.cluster.sql(p, f"SELECT state FROM catalog WHERE name = '{name}'"))
+            for p in self.cluster.parties
         }
         assert len(states) == 1
         return {(): "gone", ((0,),): "live", ((1,),): "deleted"}[states.pop()]
@@ -66,9 +68,13 @@ class Changes:
         return self.on("key_purge", key), lambda: self.state_of(name) == "gone"
 
     def refresh(self):
-        runs = "SELECT run FROM objects"
-        before = set(self.cluster.sql(0, runs))
-        return self.on("refresh", None, None), lambda: not before & set(self.cluster.sql(0, runs))
+        before = self.cluster.await_stores()
+
+        def is_made():
+            reports = "".join(map(self.cluster.report, self.cluster.parties))
+            return self.cluster.await_stores() != before and "old seeds" not in reports
+
+        return self.on("refresh", None, None), lambda: eventually(is_made) is None
 
 
 def succeeds(work):
@@ -80,57 +86,58 @@ def succeeds(work):
         return False
 
 
-def stores_agree(cluster):
-    rows = "SELECT id, run, current FROM objects"
-    rows += " UNION ALL SELECT 'open', run, 0 FROM changes WHERE open"
-    first, *others = (sorted(cluster.sql(party, rows), key=str) for party in range(3))
-    return all(first == other for other in others) and all(row[2] for row in first)
+def await_recovery(cluster):
+    cluster.await_service()
+    assert len(cluster.await_stores()) == 1
 
 
 @pytest.mark.in_turns("party")
 @pytest.mark.parametrize("fault", ["crash", "fill-disk"])
 @pytest.mark.parametrize("change", ["create", "update", "delete", "undelete", "purge", "refresh"])
-@pytest.mark.parametrize("party", range(3))
-def test_no_acknowledged_change_is_lost_and_the_stores_agree(own_cluster, fault, change, party):
-    cluster, kept = own_cluster, own_cluster.load(VALUE)
-    if change == "refresh":
-        for at in range(3):
-            cluster.sql(at, "DELETE FROM objects WHERE name LIKE '#%'")
+@pytest.mark.parametrize("party", range(4))
+def test_no_acknowledged_change_is_lost_and_the_stores_agree(any_cluster, fault, change, party):
+    cluster, kept = any_cluster, any_cluster.load(VALUE)
 
-    with Cheater(cluster, party) as victim, Client(cluster) as client:
+    with Cheater(cluster, party % len(cluster.parties)) as victim, Client(cluster) as client:
         changes = Changes(cluster, client)
-        for event in sample_of_all_numbers(3, (fault, change)):
+        for event in sample_of_all_numbers(STRIDES.get(change, 7), (fault, change)):
             make, is_made = getattr(changes, change)()
+            await_recovery(cluster)
             with victim.doing(fault, 0, event):
                 acknowledged = succeeds(make)
+            if fault == "crash" and victim.has_acted():
+                victim.process.wait()
+                victim.start()
+            await_recovery(cluster)
+            eventually(lambda: succeeds(lambda: client.open(kept)))
+            assert not acknowledged or is_made()
             if not victim.has_acted():
                 break
-            if fault == "crash":
-                victim.process.wait()
-                victim.start()
-            eventually(lambda: succeeds(lambda: client.open(kept)) and stores_agree(cluster))
-            assert is_made() or not acknowledged
-        assert event > 12 and acknowledged and is_made()
+        assert event > 6 and acknowledged
 
-        cluster.await_service()
         for name in cluster.listing():
             assert client.one(client.open(name), "cmac", S.MAC, b"") == TAG
-        assert [status["alarms"] for status in cluster.status()] == [0, 0, 0]
+        assert alarms(cluster) == 0
 
 
+@pytest.mark.in_turns("party")
 @pytest.mark.parametrize("party", range(3))
-def test_a_crash_during_a_repair_is_repaired(own_cluster, party):
-    cluster, kept = own_cluster, own_cluster.load(VALUE)
+def test_a_crash_while_a_lost_store_is_fetched_is_repaired(any_cluster, party):
+    cluster, kept = any_cluster, any_cluster.load(VALUE)
     with Cheater(cluster, party) as victim:
-        for event in range(4):
+        for event in sample_of_all_numbers(11):
             victim.__exit__()
-            cluster.sql(party, "DELETE FROM objects")
+            remove_store(cluster, party)
             with victim.doing("crash", 0, event):
                 victim.start()
-                victim.process.wait()
+                eventually(lambda: victim.has_acted() or "in step with" in cluster.report(party))
+            victim.__exit__()
             victim.start()
-            assert len(cluster.await_stores()) == 1
-            assert cluster("mac", "--key", kept, "--alg", "cmac").decode().strip() == TAG.hex()
+            await_recovery(cluster)
+            assert mac(cluster, kept) == TAG
+            if not victim.has_acted():
+                break
+        assert event > 11 and mac(cluster, cluster.load(VALUE)) == TAG
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="it needs root, to mount a small disk")

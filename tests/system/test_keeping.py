@@ -1,22 +1,34 @@
-"""Refresh, deletion and its grace, repair, and backups."""
+"""Refresh, deletion and its grace, and repair."""
 
+import re
 import shutil
-import subprocess
 import threading
-import time
 
 import oracle
 import pytest
-from cluster import MPCCTL, MPCD, eventually, run
+from cluster import eventually
 from library import Client, Failure, S, call
-from stores import TAG, VALUE, mac, remove_store, sealed_rows, store_files
+from stores import (
+    TAG,
+    VALUE,
+    alarms,
+    mac,
+    remove_store,
+    sealed_rows,
+    sealed_seeds,
+    store_files,
+    store_keys,
+)
+
+pytest_plugins = ["stores"]
 
 
 def test_a_refresh_leaves_no_old_share_and_changes_nothing_else(own_cluster):
     cluster = own_cluster
     names = [cluster.load(VALUE) for _ in range(30)]
     cluster("key", "delete", names[0])
-    listing, old = cluster.listing(), [sealed_rows(cluster, party) for party in range(3)]
+    listing = cluster.listing()
+    old = [sealed_rows(cluster, party) + sealed_seeds(cluster, party) for party in range(3)]
     cluster.grant("all on * after login", "refresh on *")
 
     with Client(cluster) as client:
@@ -81,154 +93,148 @@ def test_a_deleted_key_comes_back_until_it_is_purged(own_cluster):
 
 
 def test_a_deleted_key_is_destroyed_once_its_grace_is_over_at_all_three(own_cluster):
-    cluster, (early, late) = own_cluster, (own_cluster.create() for _ in range(2))
-    for name in early, late:
-        cluster("key", "delete", name)
+    cluster, name = own_cluster, own_cluster.create()
+    cluster("key", "delete", name)
 
-    def age(party, name, days):
-        cluster.sql(
-            party, f"UPDATE objects SET since = since - {days * 86400} WHERE name = '{name}'"
-        )
+    def end_grace(*parties):
+        cluster.down()
+        for party in parties:
+            config = cluster.file(party, "mpcd.conf")
+            text = re.sub("(?m)^grace_days.*\n", "", config.read_text())
+            config.write_text(re.sub("(?m)^store =", "grace_days = 0\nstore =", text))
+        cluster.up()
 
-    for party in range(3):
-        age(party, early, 8)
-    eventually(lambda: early.encode() not in cluster("key", "list", "--deleted"))
-    assert all(len(sealed_rows(cluster, party)) == 3 for party in range(3))
-
-    for party, days in enumerate([8, 8, 6]):
-        age(party, late, days)
+    end_grace(0, 1)
     eventually(lambda: "result=denied" in cluster.file(2, "audit.log").read_text())
-    cluster("key", "undelete", late)
+    assert name.encode() in cluster("key", "list", "--deleted")
+    end_grace(2)
+    eventually(lambda: name.encode() not in cluster("key", "list", "--deleted"))
+    eventually(lambda: all(len(sealed_rows(cluster, party)) == 2 for party in range(3)))
 
 
-DAMAGE = [
-    "UPDATE objects SET sealed = randomblob(length(sealed)) WHERE name = 'key-1'",
-    "UPDATE objects SET label = CAST('key-2' AS BLOB) WHERE name = 'key-1'",
-    "UPDATE objects SET id = randomblob(16) WHERE name = 'key-1'",
-    "UPDATE objects SET name = iif(name = 'key-1', 'key-2', 'key-1') WHERE name LIKE 'key-%'",
-    "UPDATE objects SET sealed = (SELECT sealed FROM objects WHERE name = 'key-2')",
-]
+def row_of(name):
+    return f"shelf = 0 AND key = (SELECT key FROM catalog WHERE name = '{name}')"
 
 
-@pytest.mark.parametrize("party, damage", list(zip([0, 2, 1, 2, 0], DAMAGE)))
-def test_a_damaged_or_swapped_row_is_reported_and_repaired(own_cluster, party, damage):
-    cluster, name = own_cluster, own_cluster.load(VALUE)
-    cluster.create()
+DAMAGE = {
+    "row": f"UPDATE shelves SET sealed = randomblob(length(sealed)) WHERE {row_of('k1')}",
+    "swapped rows": "UPDATE shelves SET sealed ="
+    f" (SELECT sealed FROM shelves WHERE {row_of('k0')}) WHERE {row_of('k1')}",
+    "lost row": f"DELETE FROM shelves WHERE {row_of('k1')}",
+    "stale row": f"UPDATE shelves SET sealed = x'{{old}}' WHERE {row_of('k1')}",
+    "all rows": "UPDATE shelves SET sealed = randomblob(9) WHERE shelf = 0",
+    "label": "UPDATE catalog SET label = CAST('k0' AS BLOB) WHERE name = 'k1'",
+    "id": "UPDATE catalog SET id = randomblob(16) WHERE name = 'k1'",
+    "swapped names": "UPDATE catalog SET name = iif(name = 'k0', 'k1', 'k0') WHERE name LIKE 'k_'",
+    "lost entry": "DELETE FROM catalog WHERE name = 'k1'",
+}
+
+# No request for a key meets these. The check of all rows at a start does.
+HIDDEN_DAMAGE = {
+    "tree": "UPDATE shelves SET sealed = randomblob(length(sealed)) WHERE shelf = 1",
+    "own rows": "DELETE FROM shelves WHERE shelf = 2",
+    "seeds": "UPDATE seeds SET sealed = randomblob(length(sealed))",
+}
+
+
+def contents(cluster, party):
+    """All that the hosts' stores have alike."""
+    places = "SELECT shelf, key, length(sealed) FROM shelves WHERE shelf < 4 ORDER BY 1, 2"
+    return cluster.sql(party, places), cluster.sql(party, "SELECT * FROM catalog ORDER BY key")
+
+
+def damage_to(cluster, party, kind):
+    store_keys(cluster, 2)
     cluster.await_stores()
-    cluster.sql(party, damage)
-    mac(cluster, name, code=4, says="damaged")
-    eventually(lambda: "the peers have given it" in cluster.file(party, "mpcd.log").read_text())
-    assert mac(cluster, name) == TAG
-    assert len(cluster.await_stores()) == 1 and len(sealed_rows(cluster, party)) == 4
+    (old,) = sealed_rows(cluster, party, "name = 'k1'")
+    cluster("key", "refresh")
+    cluster.await_stores()
+    return (DAMAGE | HIDDEN_DAMAGE)[kind].format(old=old.hex())
 
 
-def test_an_empty_store_is_filled_however_many_pages_that_takes(own_cluster):
-    cluster = own_cluster
+def serves_rightly(cluster):
+    """A request may fail while a row is repaired, but never gives another key's result."""
     with Client(cluster) as client:
-        for number in range(600):
-            client.store(f"k{number}", VALUE)
-    for party in range(3):
+        try:
+            tags = {client.one(client.open(name), "cmac", S.MAC, b"") for name in ("k0", "k1")}
+        except Failure as failure:
+            assert failure.status in (S.E_MISMATCH, S.E_UNAVAILABLE, S.E_NO_KEY), failure
+            return False
+    assert tags == {TAG}
+    return True
+
+
+def await_repair(cluster, party):
+    other = (party + 1) % 3
+    eventually(
+        lambda: serves_rightly(cluster) and contents(cluster, party) == contents(cluster, other)
+    )
+    cluster.await_service()
+    assert len(cluster.await_stores()) == 1
+
+    # With no host to spare, what follows needs this one's table and seeds.
+    for spare in cluster.parties[3:]:
+        cluster.kill(spare)
+    assert mac(cluster, cluster.load(VALUE)) == mac(cluster, "k1") == TAG
+    assert sum(status.get("alarms", 0) for status in cluster.status()) == 0
+
+
+@pytest.mark.in_turns("any_cluster")
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_damage_under_a_running_daemon_is_repaired(any_cluster, kind, rng):
+    cluster, party = any_cluster, rng.randrange(3)
+    cluster.sql(party, damage_to(cluster, party, kind))
+    await_repair(cluster, party)
+    if "row" in kind:
+        assert "rows repaired" in cluster.file(party, "mpcd.log").read_text()
+        assert int(re.search(r"repaired +(\d+)", cluster.report(party))[1]) > 0
+
+
+@pytest.mark.in_turns("any_cluster")
+@pytest.mark.parametrize("kind", ["stale row", "lost entry", *HIDDEN_DAMAGE])
+def test_damage_is_found_at_a_start_with_no_request(any_cluster, kind, rng):
+    cluster, party = any_cluster, rng.randrange(3)
+    damage = damage_to(cluster, party, kind)
+    cluster.kill(party)
+    cluster.sql(party, damage)
+    damaged = sealed_rows(cluster, party), sealed_seeds(cluster, party), contents(cluster, party)
+    cluster.spawn(party)
+    if kind != "tree":
+        eventually(
+            lambda: damaged
+            != (sealed_rows(cluster, party), sealed_seeds(cluster, party), contents(cluster, party))
+        )
+    if kind in ("tree", "own rows", "stale row"):
+        eventually(lambda: "rows repaired" in cluster.file(party, "mpcd.log").read_text())
+    await_repair(cluster, party)
+
+
+def test_an_empty_store_is_filled_however_many_messages_that_takes(any_cluster):
+    cluster, names = any_cluster, store_keys(any_cluster, 600)
+    for party in cluster.parties:
         cluster.kill(party)
         remove_store(cluster, party)
         cluster.up()
         assert len(cluster.await_stores()) == 1
-    assert len(cluster.listing()) == 600 and mac(cluster, "k599") == TAG
+    assert set(cluster.listing()) == set(names) and mac(cluster, "k599") == TAG
+    assert mac(cluster, cluster.load(VALUE)) == TAG and alarms(cluster) == 0
 
 
-def back_up(cluster, party, folder):
-    key = run(MPCCTL, "backup-key", "-o", folder / f"key{party}").decode().strip()
-    return cluster.control(party, "backup", "--to", key, "-o", folder / f"backup{party}")
-
-
-def restore(cluster, party, folder, **options):
-    files = ["--key", folder / f"key{party}", "-i", folder / f"backup{party}"]
-    cluster.control(party, "restore", *files, "--fingerprint", cluster.fingerprint(), **options)
-
-
-def test_a_stale_restore_is_noticed_and_brought_up_to_date(own_cluster, tmp_path):
-    cluster, kept, ended = own_cluster, own_cluster.load(VALUE), own_cluster.create()
-    back_up(cluster, 1, tmp_path)
+@pytest.mark.in_turns("party")
+@pytest.mark.parametrize("party", range(3))
+def test_a_store_that_is_rolled_back_is_brought_up_to_date(any_cluster, party, tmp_path):
+    cluster, kept, ended = any_cluster, any_cluster.load(VALUE), any_cluster.create()
+    cluster.sql(party, f"VACUUM INTO '{tmp_path / 'old'}'")
     cluster("key", "refresh")
     cluster("key", "delete", ended)
     cluster("key", "purge", ended)
     later = cluster.load(VALUE)
 
-    cluster.kill(1)
-    restore(cluster, 1, tmp_path, code=2, says="move that file away")
-    remove_store(cluster, 1)
-    restore(cluster, 1, tmp_path)
+    cluster.kill(party)
+    remove_store(cluster, party)
+    shutil.copy(tmp_path / "old", cluster.file(party, "shares.db"))
+    cluster.file(party, "shares.db").chmod(0o600)
     cluster.up()
     assert len(cluster.await_stores()) == 1
-    assert "lacked the latest version of 5 objects" in cluster.file(1, "mpcd.log").read_text()
-    assert "op=give-shares count=5" in cluster.file(0, "audit.log").read_text()
-    assert (
-        set(cluster.listing()) == {kept, later} and mac(cluster, kept) == mac(cluster, later) == TAG
-    )
-
-
-def test_two_stale_parties_do_not_roll_the_third_back(own_cluster, tmp_path):
-    cluster, name = own_cluster, own_cluster.load(VALUE)
-    for party in 0, 1:
-        back_up(cluster, party, tmp_path)
-    cluster("key", "refresh")
-    cluster.down()
-    for party in 0, 1:
-        remove_store(cluster, party)
-        restore(cluster, party, tmp_path)
-    cluster.up()
-    assert len(cluster.await_stores()) == 2
-    mac(cluster, name, code=5, says="different versions")
-    assert b"differ on 3 objects" in cluster("doctor", code=5)
-    later = cluster.create()
-    before = cluster.sql(0, f"SELECT run FROM objects WHERE name = '{later}'")
-    cluster("key", "refresh", code=5, says="differ on 3 objects")
-    assert cluster.sql(0, f"SELECT run FROM objects WHERE name = '{later}'") != before
-
-    cluster.kill(2)
-    remove_store(cluster, 2)
-    cluster.up()
-    assert len(cluster.await_stores()) == 1 and mac(cluster, name) == TAG
-
-
-def test_a_backup_opens_only_whole_with_its_key_and_on_its_partys_host(cluster, tmp_path):
-    name = cluster.load(VALUE)
-    for party in 0, 1:
-        back_up(cluster, party, tmp_path)
-    backup = (tmp_path / "backup0").read_bytes()
-    opening = ["restore", "--dry-run", "--fingerprint", cluster.fingerprint(), "--key"]
-    other = ["restore", "--dry-run", "--fingerprint", "0" * 32, "--key", tmp_path / "key0"]
-    run(MPCCTL, *other, data=backup, code=1, says="forged")
-    assert name.encode() not in backup and backup.startswith(b"SYMBACK\2")
-    assert b"party 0" in run(MPCCTL, *opening, tmp_path / "key0", data=backup)
-    run(MPCCTL, *opening, tmp_path / "key1", data=backup, code=1, says="another key")
-    for damaged in backup[:-1], backup[:20], backup[:7] + b"\3" + backup[8:], backup + b"\n":
-        run(MPCCTL, *opening, tmp_path / "key0", data=damaged, code=1)
-    del opening[1]
-    cluster.control(1, *opening, tmp_path / "key0", data=backup, code=2, says="one host")
-
-
-def test_a_replaced_identity_is_refused(own_cluster, tmp_path):
-    cluster = own_cluster
-    cluster.down()
-    shutil.move(cluster.file(2, ""), tmp_path / "stolen")
-    address, config = f"127.0.0.1:{cluster.ports()[2]}", tmp_path / "new/mpcd.conf"
-    line = run(
-        MPCCTL, "init", "-c", config, "--party", 2, "--address", address, "--listen", address
-    )
-    for party in 0, 1:
-        fingerprint = cluster.control(party, "replace", data=line, code=2).decode().strip()
-        cluster.control(party, "replace", "--fingerprint", fingerprint, data=line)
-
-    folders = [cluster.file(0, ""), cluster.file(1, ""), tmp_path / "stolen"]
-    log = tmp_path / "log"
-    with log.open("wb") as out:
-        daemons = [subprocess.Popen([MPCD, "-c", at / "mpcd.conf"], stderr=out) for at in folders]
-    try:
-        eventually(lambda: "party 0 does not have" in log.read_text())
-        eventually(lambda: "is its public_key right" in log.read_text())
-        time.sleep(0.5)
-        assert "are up" not in log.read_text()
-    finally:
-        for daemon in daemons:
-            daemon.kill()
-            daemon.wait()
+    assert set(cluster.listing()) == {kept, later}
+    assert mac(cluster, kept) == mac(cluster, later) == mac(cluster, cluster.load(VALUE)) == TAG

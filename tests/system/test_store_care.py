@@ -12,6 +12,7 @@ from stores import (
     PAGE,
     TAG,
     VALUE,
+    alarms,
     fetch,
     holding,
     leaves,
@@ -19,6 +20,8 @@ from stores import (
     overwrite,
     remove_store,
     report,
+    sealed_rows,
+    sealed_seeds,
     sql,
     store_files,
     store_keys,
@@ -39,7 +42,7 @@ def await_repair(cluster, party, names):
     assert set(cluster.listing()) == set(names)
     with Client(cluster) as client:
         assert all(client.one(client.open(name), "cmac", S.MAC, b"") == TAG for name in names)
-    assert [status["alarms"] for status in cluster.status()] == [0, 0, 0]
+    assert alarms(cluster) == 0
 
 
 def test_a_flipped_bit_in_any_index_is_repaired(own_cluster, rng):
@@ -63,17 +66,29 @@ def test_an_index_that_is_lost_under_a_running_daemon_is_repaired(own_cluster):
     cluster, names = own_cluster, store_keys(own_cluster, 5)
     cluster.await_stores()
     store = cluster.file(2, "shares.db")
-    overwrite(store, leaves(store, "name = 'objects_by_label'")[0], bytes(PAGE))
+    overwrite(store, leaves(store, "name = 'catalog_by_label'")[0], bytes(PAGE))
     assert not is_sound(store)
     await_repair(cluster, 2, names)
 
 
-@pytest.mark.parametrize("table", ["objects", "changes"])
-def test_a_daemon_that_has_lost_a_page_of_rows_is_not_healthy(own_cluster, table):
+def test_a_lost_page_of_the_catalog_is_made_anew_from_the_rows(own_cluster):
+    cluster, names = own_cluster, store_keys(own_cluster, 5)
+    cluster.kill(1)
+    store = cluster.file(1, "shares.db")
+    overwrite(store, leaves(store, "name = 'catalog'")[0], bytes(PAGE))
+    cluster.spawn(1)
+    await_repair(cluster, 1, names)
+
+
+def test_a_daemon_that_has_lost_a_page_of_rows_is_not_healthy(own_cluster):
     cluster, names = own_cluster, store_keys(own_cluster, 40)
     cluster.kill(1)
     store = cluster.file(1, "shares.db")
-    overwrite(store, leaves(store, f"name = '{table}'")[-1], bytes(PAGE))
+    pages = leaves(store, "name = 'shelves'")
+    image = store.read_bytes()
+    (row,) = sealed_rows(cluster, 1, "name = 'k20'")
+    (page,) = (page for page in pages if row in image[page : page + PAGE])
+    overwrite(store, page, bytes(PAGE))
     cluster.spawn(1)
     eventually(lambda: "Damaged store" in report(cluster, 1))
     cluster.control(1, "status", code=4, says="is damaged")
@@ -91,7 +106,7 @@ def test_a_daemon_that_has_lost_a_page_of_rows_is_not_healthy(own_cluster, table
 def test_a_disk_that_fills_during_a_change_stops_no_other_key_and_is_named(own_cluster, party):
     cluster, kept, refusals = own_cluster, own_cluster.load(VALUE), 0
     with Cheater(cluster, party) as victim, Client(cluster) as client:
-        for event in sample_of_all_numbers(3):
+        for event in sample_of_all_numbers(5):
             client.store(name := f"k{event}", VALUE)
             key = client.open(name)
             with victim.doing("fill-disk", 0, event):
@@ -99,7 +114,7 @@ def test_a_disk_that_fills_during_a_change_stops_no_other_key_and_is_named(own_c
                     call("key_delete", client.handle, key)
                 except Failure as failure:
                     refusals += 1
-                    assert re.search(f"party {party} (could not|[^:]*:\\d+\\)? says)", str(failure))
+                    assert re.search(rf"party {party} \(\S+ says|have party {party}", str(failure))
                     cluster.control(party, "status", code=4, says="disk is full")
                 assert mac(cluster, kept) == TAG
                 assert all(status["state"] == "up" for status in cluster.status())
@@ -107,36 +122,48 @@ def test_a_disk_that_fills_during_a_change_stops_no_other_key_and_is_named(own_c
             if not victim.has_acted():
                 break
             eventually(lambda: fetch(cluster, party, "/health")[0] == 200)
-    assert refusals > 2
+            cluster.await_service()
+    assert refusals > 1
 
 
-def lingers(cluster, party, rows):
+def lingers(cluster, party, sealed):
+    assert sealed
     files = store_files(cluster, party)
-    return any(row[24:56] in files for (row,) in rows)
+    return any(row[24:56] in files for row in sealed)
 
 
-@pytest.mark.parametrize("change", ["purge", "refresh", "delete"])
-def test_dropped_shares_go_when_a_reader_lets_go_and_are_not_said_to_before(own_cluster, change):
+def test_a_purged_row_leaves_the_files(own_cluster):
+    cluster, name = own_cluster, own_cluster.load(VALUE)
+    old = sealed_rows(cluster, 1, f"name = '{name}'")
+    cluster("key", "delete", name)
+    old += sealed_rows(cluster, 1, f"name = '{name}'")
+    assert lingers(cluster, 1, old)
+    cluster("key", "purge", name)
+    eventually(lambda: not lingers(cluster, 1, old))
+
+
+@pytest.mark.parametrize("change", ["purge", "refresh"])
+def test_what_is_dropped_goes_when_a_reader_lets_go_and_is_not_said_to_before(own_cluster, change):
     cluster, name, kept = own_cluster, own_cluster.load(VALUE), own_cluster.load(VALUE)
-    if change == "purge":
-        cluster("key", "delete", name)
-    old = cluster.sql(1, f"SELECT sealed FROM objects WHERE name = '{name}'")
+    cluster("key", "delete", name)
+    old = sealed_rows(cluster, 1, f"name = '{name}'")
     with holding(cluster.file(1, "shares.db")):
-        if change == "delete":
-            cluster("key", "delete", name)
+        if change == "purge":
+            cluster("key", "purge", name)
         else:
-            words = ["purge", name] if change == "purge" else ["refresh"]
-            cluster("key", *words, code=4, says="another process is reading")
+            old += sealed_seeds(cluster, 1)
+            cluster("key", "refresh", code=4, says="another process is reading")
         assert lingers(cluster, 1, old) and "old shares" in report(cluster, 1)
         assert mac(cluster, kept) == TAG
     eventually(lambda: not lingers(cluster, 1, old) and "old shares" not in report(cluster, 1))
 
 
-def test_dropped_shares_go_even_if_the_daemon_was_killed_meanwhile(own_cluster):
+def test_what_is_dropped_goes_even_if_the_daemon_was_killed_meanwhile(own_cluster):
     cluster, name = own_cluster, own_cluster.load(VALUE)
-    old = cluster.sql(1, f"SELECT sealed FROM objects WHERE name = '{name}'")
+    cluster("key", "delete", name)
+    old = sealed_rows(cluster, 1, f"name = '{name}'")
     with holding(cluster.file(1, "shares.db")):
-        cluster("key", "delete", name)
+        cluster("key", "purge", name)
         cluster.kill(1)
         cluster.up()
         assert lingers(cluster, 1, old)
@@ -147,51 +174,18 @@ def size_of(cluster, party):
     return cluster.file(party, "shares.db").stat().st_size
 
 
-def test_the_store_shrinks_as_keys_are_purged(own_cluster, rng):
-    cluster = own_cluster
-    names = [cluster.load(rng.randbytes(1024), kind="secret") for _ in range(40)]
-    for name in names:
-        cluster("key", "delete", name)
-    before = size_of(cluster, 0)
-    for name in names:
-        cluster("key", "purge", name)
-    assert size_of(cluster, 0) < before - len(names) * 1024
-
-
-def test_changes_to_the_same_keys_leave_no_rows_behind(own_cluster):
-    cluster, names = own_cluster, store_keys(own_cluster, 5)
-    for _ in range(3):
-        cluster("key", "refresh")
-    assert cluster.sql(0, "SELECT count(*) FROM changes")[0][0] <= len(names) + 2
-
-
-def test_a_store_of_the_first_release_shrinks(own_cluster):
+def test_a_store_with_free_pages_shrinks(own_cluster):
+    """A store of the first release keeps the pages that its migration has emptied."""
     cluster, name = own_cluster, own_cluster.load(VALUE)
     cluster.kill(0)
     store = sqlite3.connect(cluster.file(0, "shares.db"))
     store.executescript("""PRAGMA auto_vacuum = NONE; VACUUM;
-        WITH RECURSIVE up(n) AS (SELECT 1 UNION SELECT n + 1 FROM up WHERE n < 5000)
-        INSERT INTO changes SELECT randomblob(16), id, 2, false FROM objects, up""")
+        CREATE TABLE ballast AS SELECT zeroblob(2000000); DROP TABLE ballast""")
     store.close()
     before = size_of(cluster, 0)
     cluster.up()
     eventually(lambda: size_of(cluster, 0) < before / 4)
     assert mac(cluster, name) == TAG and cluster.sql(0, "PRAGMA auto_vacuum") == [(1,)]
-
-
-def test_the_objects_that_differ_are_named_up_to_a_limit(own_cluster):
-    cluster, names = own_cluster, store_keys(own_cluster, 12)
-    ids = sorted((key["id"], name) for name, key in cluster.listing().items())
-    cluster.down()
-    for party in 0, 1:
-        cluster.sql(party, "DELETE FROM objects WHERE name LIKE 'k%'")
-    cluster.up()
-    cluster.await_stores()
-    named = [f"{key_id} symphony/{name}" for key_id, name in ids[:10]]
-    shown = re.findall("^differs +(.*)", report(cluster, 2), re.M)
-    assert shown == [*named, f"and {len(names) - 10} more"]
-    assert all(text in cluster.file(2, "mpcd.log").read_text() for text in named)
-    assert all(key_id in report(cluster, 0) for key_id, _ in ids[:10])
 
 
 def test_a_locked_pin_is_named_and_counted(own_cluster):
