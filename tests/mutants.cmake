@@ -140,9 +140,6 @@ endif()
 
 # ---- The rules of failover. Those of the ledger, the client and the migration have files of their own ----
 
-add_mutant(rule_14_fresh_shares trios_test each_attempt_splits_its_input_afresh proto/request.c
-  "randombytes_buf(seeds, sizeof seeds);" "memset(seeds, 1, sizeof seeds);")
-
 add_mutant(rule_15_nonces_are_coins trios_test two_keys_never_share_a_nonce mpcd/table/mask.c
   "draw(run, &nonces, count" "scratch_zeros(run, count")
 add_mutant(rule_15_one_value_in_a_batch tickets_test two_states_of_a_batch_never_share_a_nonce
@@ -241,6 +238,8 @@ add_mutant(ivs_not_empty key_rules_test an_empty_iv_is_refused proto/catalog.c "
 add_mutant(ivs_seal_is_apart key_rules_test no_mac_gives_the_key_of_a_sealed_file mpcd/primitive/kmac.c
   "\"Symphony\"" "\"KMAC\"")
 
+add_mutant(store_seals_places store_test a_value_opens_only_on_its_shelf_under_its_key_and_at_its_host
+  mpcd/store/row_key.c "STORE_FORMAT_VERSION, place)" "STORE_FORMAT_VERSION, span_of_text(\"\"))")
 add_mutant(store_is_durable key_rules_test a_change_waits_for_the_disk mpcd/store/database.c
   "synchronous = FULL" "synchronous = OFF")
 

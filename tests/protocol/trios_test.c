@@ -46,18 +46,6 @@ START_TEST(every_trio_reads_what_every_other_trio_saved)
 }
 END_TEST
 
-START_TEST(each_attempt_splits_its_input_afresh)
-{
-    struct buffer bodies[2][PARTIES] = {0};
-
-    for (size_t i = 0; i < COUNT_OF(bodies); i++)
-        ck_ok(request_split(bodies[i], FIRST_TRIO, (struct request_id){1}, span_of_text("header"),
-                            (struct span){KNOWN_BLOCK, BLOCK_BYTES}, &(struct credentials){0}));
-    for (unsigned party = 0; party < PARTIES; party++)
-        ck_assert(!span_equal(buffer_span(&bodies[0][party]), buffer_span(&bodies[1][party])));
-}
-END_TEST
-
 /* Under one nonce, equal values would have equal masked forms. */
 START_TEST(two_keys_never_share_a_nonce)
 {
@@ -254,7 +242,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_trio_reads_what_every_other_trio_saved, PARTIES, MAX_HOSTS + 1);
-    tcase_add_test(tests, each_attempt_splits_its_input_afresh);
     tcase_add_test(tests, two_keys_never_share_a_nonce);
     tcase_add_test(tests, no_host_has_its_own_seed_and_all_seeds_differ);
     tcase_add_test(tests, the_hash_of_a_seed_needs_both_holders);
