@@ -168,7 +168,7 @@ add_mutant(rule_18_tags_cover_the_body ${forgery} "ticket->encoded.bytes, ticket
 add_mutant(rule_18_binding tickets_test a_temporary_key_serves_in_every_trio_and_only_its_own_process
   mpcd/access/tickets.c "digest_add(&digest, binding, DIGEST_BYTES);" "")
 set(joining tickets_test the_client_notices_a_view_that_differs proto/ticket.c)
-add_mutant(rule_18_client_compares_tags ${joining} "sound &= sodium_memcmp(" "(void)sodium_memcmp(")
+add_mutant(rule_18_client_compares_tags ${joining} "sound &= sodium_memcmp(" "sound |= 0 & sodium_memcmp(")
 add_mutant(rule_18_client_compares_bodies ${joining} "span_equal(view->encoded, whole->encoded) &&" "")
 add_mutant(rule_18_seed_hashes trios_test the_hash_of_a_seed_needs_both_holders mpcd/table/mask.c
   "memcmp(from[PREVIOUS], from[NEXT], sizeof *from) != 0" "false")
