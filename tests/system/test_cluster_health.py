@@ -1,9 +1,13 @@
 """What is told of a cluster with a host to spare, and how its operators move the keeper."""
 
 import re
+import shutil
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
+from cheater import Cheater
 from cluster import eventually
 from conftest import running_cluster
 
@@ -79,6 +83,19 @@ def test_with_two_hosts_lost_both_are_named(four_hosts):
     cluster("status", code=4, says="parties 1 and 3")
     waiting = cluster.status()[0]
     assert waiting["state"] == "waiting" and waiting["lanes_up"] < waiting["lanes"]
+
+
+def test_a_host_that_cannot_write_falls_behind(four_hosts):
+    cluster = four_hosts
+    cluster.await_stores()
+    with closing(sqlite3.connect(cluster.file(3, "shares.db"))) as store:
+        store.execute("BEGIN IMMEDIATE")
+        cluster.create()
+        cluster.create()
+        eventually(lambda: [party["lag"] for party in cluster.status()] == [0, 0, 0, 2])
+        assert re.search(b"behind +party 3, by 2 blocks", cluster("status"))
+    cluster.await_stores()
+    assert cluster.metrics(0)['party_lag_blocks{party="3"}'] == 0
 
 
 def test_a_host_that_missed_a_refresh_is_named_until_it_is_back(four_hosts):
@@ -166,11 +183,60 @@ def test_the_alarms_of_several_hosts_name_the_one_that_they_have_in_common(four_
     assert cluster.metrics(2)["no_common_suspect"] == 1
 
 
-def test_a_host_cannot_accuse_a_trio_that_it_is_not_in(four_hosts):
-    give_alarms(four_hosts, (3, (0, 1, 2), 3))
-    assert suspects(four_hosts) == []
-    assert re.search("suspects +none", four_hosts.report(0))
-    assert b"4 of 4 can serve" in four_hosts("status")
+def test_a_cheater_is_caught_in_each_of_its_trios_and_named(four_hosts):
+    cluster, name = four_hosts, four_hosts.create()
+    tag = mac(cluster, name)
+    with Cheater(cluster, 0) as cheater, cheater.doing("alter", "RESHARE"):
+        # A client that knows only three hosts has no choice of trio.
+        for absent, left in (3, [0, 1, 2]), (2, [0, 1]), (1, [0]):
+            narrow = cluster.folder / "narrow.conf"
+            narrow.write_text(re.sub(rf"\[party {absent}\][^[]*", "", cluster.config.read_text()))
+            mac(cluster, name, env={"SYMPHONY_CONFIG": str(narrow)}, code=None)
+            eventually(lambda left=left: suspects(cluster) == left)
+        assert mac(cluster, name) == tag
+        for party in cheater.honest:
+            says(cluster, party, "^suspects +party 0 is faulty")
+
+
+def test_a_host_can_accuse_only_trios_that_it_is_in(four_hosts):
+    cluster = four_hosts
+    with Cheater(cluster, 3) as cheater:
+        with cheater.doing("accuse", 0b0111):
+            assert re.search("suspects +none", cluster.report(0)) and cheater.has_acted()
+        with cheater.doing("accuse", 0b1011):
+            assert re.search("suspects +one of parties 0, 1 and 3", cluster.report(0))
+
+    give_alarms(cluster, (3, (0, 1, 2), 3))
+    assert suspects(cluster) == []
+    assert b"4 of 4 can serve" in cluster("status")
+
+
+def test_hosts_that_were_rolled_back_are_named_for_signing_twice(four_hosts, tmp_path):
+    cluster, rolled_back = four_hosts, (0, 1, 2)
+    cluster.await_stores()
+    cluster.down()
+    for party in rolled_back:
+        shutil.copytree(cluster.file(party, ""), tmp_path / str(party))
+    cluster.up()
+    cluster.create()
+    cluster.await_stores()
+    cluster.down()
+    for party in rolled_back:
+        shutil.rmtree(cluster.file(party, ""))
+        shutil.copytree(tmp_path / str(party), cluster.file(party, ""))
+        cluster.spawn(party)
+    for party in rolled_back:
+        says(cluster, party, "^changes +go on")
+    cluster.create()
+    cluster.spawn(3)
+
+    def named():
+        return {party["party"] for party in cluster.status() if party.get("signed_twice")}
+
+    says(cluster, 3, "^warning +party [012] has signed two blocks")
+    eventually(named)
+    assert 3 not in named()
+    assert not any("party 3 has signed" in cluster.report(party) for party in cluster.parties)
 
 
 def test_a_host_halts_when_all_its_trios_are_closed(four_hosts):

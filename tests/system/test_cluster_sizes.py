@@ -160,6 +160,7 @@ def test_a_request_is_expected_only_in_the_logs_of_its_trio(four_hosts, tmp_path
 @long_run
 def test_the_benchmark_gives_each_figure_with_its_target():
     rows = json.loads(run(SYMPHONY, "bench", "--op", "failover", "--json"))["failover"]
+    print(*rows, sep="\n")
     assert all(row["value"] > 0 for row in rows)
     targets = {r["row"]: r.get("at_most", r.get("at_least")) for r in rows if "met" in r}
     assert targets == {
