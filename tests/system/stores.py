@@ -8,19 +8,12 @@ import sys
 from contextlib import closing, contextmanager
 
 import oracle
-import pytest
 from cluster import MPCCTL
 from library import Client
 
 VALUE = bytes(range(16))
 TAG = oracle.tag("cmac", VALUE, b"")
 PAGE = 4096
-
-
-@pytest.fixture(params=["own_cluster", "four_hosts"])
-def any_cluster(request):
-    """Of three hosts, and of four. A file that uses it names this one in `pytest_plugins`."""
-    return request.getfixturevalue(request.param)
 
 
 def mac(cluster, name, **options):

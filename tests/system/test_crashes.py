@@ -11,7 +11,7 @@ from library import Client, Failure, KeySpec, S, c, call
 from sampling import sample_of_all_numbers
 from stores import TAG, VALUE, alarms, mac, remove_store
 
-pytest_plugins = ["stores"]
+pytest_plugins = ["both_sizes"]
 
 # By default, every so manyth event of a change is tried.
 STRIDES = {"refresh": 23}

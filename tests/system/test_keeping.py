@@ -20,7 +20,7 @@ from stores import (
     store_keys,
 )
 
-pytest_plugins = ["stores"]
+pytest_plugins = ["both_sizes"]
 
 
 def test_a_refresh_leaves_no_old_share_and_changes_nothing_else(own_cluster):

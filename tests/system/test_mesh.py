@@ -9,7 +9,7 @@ from cluster import eventually
 from library import Client
 from stores import TAG, VALUE, alarms, mac, sealed_seeds
 
-pytest_plugins = ["stores"]
+pytest_plugins = ["both_sizes"]
 
 
 def hears(cluster, party, other):
