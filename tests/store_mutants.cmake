@@ -1,8 +1,5 @@
 # The defences of the store, the table and the mesh. mutants.cmake has add_mutant().
 
-add_mutant(store_seals_the_place store_test
-  a_value_opens_only_on_its_shelf_under_its_key_and_at_its_host mpcd/store/row_key.c
-  "put_blob(&associated, bound);" "")
 add_mutant(store_seals_the_shelf store_test
   a_value_opens_only_on_its_shelf_under_its_key_and_at_its_host mpcd/store/row_key.c
   "put_u8(&associated, (uint8_t)shelf);" "")

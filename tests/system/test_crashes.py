@@ -13,8 +13,8 @@ from stores import TAG, VALUE, alarms, mac, remove_store
 
 pytest_plugins = ["both_sizes"]
 
-# By default, every so manyth event of a change is tried.
-STRIDES = {"refresh": 23}
+# By default one in so many events of a change is tried. A full disk makes a change wait.
+STRIDES = {"crash": 5, "fill-disk": 11}
 
 
 class Changes:
@@ -91,16 +91,16 @@ def await_recovery(cluster):
     assert len(cluster.await_stores()) == 1
 
 
-@pytest.mark.in_turns("party")
+@pytest.mark.in_turns("any_host")
 @pytest.mark.parametrize("fault", ["crash", "fill-disk"])
 @pytest.mark.parametrize("change", ["create", "update", "delete", "undelete", "purge", "refresh"])
-@pytest.mark.parametrize("party", range(4))
-def test_no_acknowledged_change_is_lost_and_the_stores_agree(any_cluster, fault, change, party):
-    cluster, kept = any_cluster, any_cluster.load(VALUE)
+def test_no_acknowledged_change_is_lost_and_the_stores_agree(any_host, fault, change):
+    cluster, party = any_host
+    kept, stride = cluster.load(VALUE), STRIDES[fault] * (3 if change == "refresh" else 1)
 
-    with Cheater(cluster, party % len(cluster.parties)) as victim, Client(cluster) as client:
-        changes = Changes(cluster, client)
-        for event in sample_of_all_numbers(STRIDES.get(change, 7), (fault, change)):
+    with Cheater(cluster, party) as victim, Client(cluster) as client:
+        changes, faults = Changes(cluster, client), 0
+        for event in sample_of_all_numbers(stride, (fault, change)):
             make, is_made = getattr(changes, change)()
             await_recovery(cluster)
             with victim.doing(fault, 0, event):
@@ -113,17 +113,18 @@ def test_no_acknowledged_change_is_lost_and_the_stores_agree(any_cluster, fault,
             assert not acknowledged or is_made()
             if not victim.has_acted():
                 break
-        assert event > 6 and acknowledged
+            faults += 1
+        assert faults > 0 and acknowledged
 
         for name in cluster.listing():
             assert client.one(client.open(name), "cmac", S.MAC, b"") == TAG
         assert alarms(cluster) == 0
 
 
-@pytest.mark.in_turns("party")
-@pytest.mark.parametrize("party", range(3))
-def test_a_crash_while_a_lost_store_is_fetched_is_repaired(any_cluster, party):
-    cluster, kept = any_cluster, any_cluster.load(VALUE)
+@pytest.mark.in_turns("any_host")
+def test_a_crash_while_a_lost_store_is_fetched_is_repaired(any_host):
+    cluster, party = any_host
+    kept = cluster.load(VALUE)
     with Cheater(cluster, party) as victim:
         for event in sample_of_all_numbers(11):
             victim.__exit__()

@@ -209,6 +209,7 @@ def test_damage_is_found_at_a_start_with_no_request(any_cluster, kind, rng):
     await_repair(cluster, party)
 
 
+@pytest.mark.in_turns("any_cluster")
 def test_an_empty_store_is_filled_however_many_messages_that_takes(any_cluster):
     cluster, names = any_cluster, store_keys(any_cluster, 600)
     for party in cluster.parties:
@@ -220,10 +221,10 @@ def test_an_empty_store_is_filled_however_many_messages_that_takes(any_cluster):
     assert mac(cluster, cluster.load(VALUE)) == TAG and alarms(cluster) == 0
 
 
-@pytest.mark.in_turns("party")
-@pytest.mark.parametrize("party", range(3))
-def test_a_store_that_is_rolled_back_is_brought_up_to_date(any_cluster, party, tmp_path):
-    cluster, kept, ended = any_cluster, any_cluster.load(VALUE), any_cluster.create()
+@pytest.mark.in_turns("any_host")
+def test_a_store_that_is_rolled_back_is_brought_up_to_date(any_host, tmp_path):
+    cluster, party = any_host
+    kept, ended = cluster.load(VALUE), cluster.create()
     cluster.sql(party, f"VACUUM INTO '{tmp_path / 'old'}'")
     cluster("key", "refresh")
     cluster("key", "delete", ended)
