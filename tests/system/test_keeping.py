@@ -201,8 +201,14 @@ def test_damage_is_found_at_a_start_with_no_request(any_cluster, kind, rng):
     cluster.spawn(party)
     if kind != "tree":
         eventually(
-            lambda: damaged
-            != (sealed_rows(cluster, party), sealed_seeds(cluster, party), contents(cluster, party))
+            lambda: (
+                damaged
+                != (
+                    sealed_rows(cluster, party),
+                    sealed_seeds(cluster, party),
+                    contents(cluster, party),
+                )
+            )
         )
     if kind in ("tree", "own rows", "stale row"):
         eventually(lambda: "rows repaired" in cluster.file(party, "mpcd.log").read_text())
