@@ -16,7 +16,7 @@
 
 /* How long a party rests before it asks to start over. */
 #define RETRY_MS 5000
-#define FOUNDING_MS 20000
+#define FOUNDING_MS 120000
 #define UNMATCHED_MS ((int64_t)60 * 60 * 1000)
 
 /* The numbers are sent. In the last two, nothing happens until a party asks to start over. */
@@ -99,9 +99,11 @@ static void start_over(struct migration *migration)
     migration->masked = 0;
 }
 
+/* A large table may take a host so long to install that its links are dropped meanwhile. */
 void migration_restart(struct migration *migration)
 {
-    start_over(migration);
+    if (migration->stage != STAGE_FOUNDING)
+        start_over(migration);
 }
 
 /* ---- The stages. A failure that is this party's alone is returned, and leaves the run intact. */
@@ -229,7 +231,9 @@ static symphony_status get_ready(struct migration *migration, struct open_change
         return database_condition(host->store.database);
     if (migration->stage == STAGE_STOPPED && strays_are_given_up(&host->store, &migration->mending))
         TRY(give_up_strays(migration));
-    return migration->has_tables ? released_open_changes(&host->store, changes) : SYMPHONY_OK;
+    if (migration->stage == STAGE_MENDING && migration->has_tables)
+        TRY(released_open_changes(&host->store, changes));
+    return SYMPHONY_OK;
 }
 
 /* If this party is unfit, failure_text() says why. */
