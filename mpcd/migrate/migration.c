@@ -178,6 +178,7 @@ static symphony_status mask_some(struct migration *migration, struct run *run)
         return fail(SYMPHONY_E_MISMATCH, "the stores differ again; it will compare them anew");
     TRY(founding_add(host->table, converted.records, converted.count));
     migration->masked += converted.count;
+    tell_progress(migration);
     if (!migration->conversion.done)
         return SYMPHONY_OK;
     TRY(founding_finish(host->table));
