@@ -26,7 +26,7 @@ add_mutant(migration_same_sharings migration_test different_sharings_are_refused
 add_mutant(migration_fresh_nonces migration_test every_value_is_masked_under_a_nonce_of_its_own
   mpcd/migrate/convert.c "nonces + i * MASK_NONCE_BYTES" "nonces")
 add_mutant(migration_checks_first migration_test no_altered_message_of_the_masking_changes_a_key
-  mpcd/migrate/convert.c "    verify(run);" "    run->verified = true;")
+  mpcd/migrate/convert.c "verify(run); struct reader" "run->verified = true; struct reader")
 add_mutant(migration_both_holders migration_test no_altered_message_of_the_masking_changes_a_key
   mpcd/binary/xor.c "sodium_memcmp(value, copy, length) != 0"
   "step != STEP_OUTPUT && sodium_memcmp(value, copy, length) != 0")

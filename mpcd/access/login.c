@@ -14,7 +14,7 @@ struct facts {
 
 const char *pin_name(symphony_role role)
 {
-    return role == SYMPHONY_USER ? "#user" : role == SYMPHONY_OFFICER ? "#officer" : NULL;
+    return role == SYMPHONY_USER ? USER_PIN : role == SYMPHONY_OFFICER ? OFFICER_PIN : NULL;
 }
 
 static struct span pass_binding(struct lease_id lease, uint8_t digest[DIGEST_BYTES])

@@ -23,7 +23,7 @@ struct login {
     struct record pin;
 };
 
-/* The name of a role's PIN in its token, which no key can have. NULL for an unknown role. */
+/* The name of a role's PIN in its token. NULL for an unknown role. */
 const char *pin_name(symphony_role role);
 
 /* Appends what the holder of `proof` is to show from now on. `seeds` are those for leases. */

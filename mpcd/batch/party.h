@@ -11,6 +11,13 @@ struct party {
     struct trio trio;
     unsigned number; /* its seat, from 0 to 2 */
     pthread_rwlock_t versions;
+
+    /* The store lane's alone. */
+    struct stall {
+        uint64_t term, height; /* of the table when a change was last waited for in vain */
+        int64_t until;
+    } stall;
+    int64_t next_founding;
 };
 
 void party_init(struct party *party, struct host *host, struct trio trio);

@@ -97,7 +97,7 @@ static bool find_chore(struct chores *chores, const struct ledger_standing *stan
         return now >= chores->unfounded_since;
     }
     *own = (struct own_request){OPERATION_TICK};
-    if (now >= standing->time + LEDGER_IDLE_SECONDS)
+    if (now >= standing->empty_entry_due)
         return true;
     own->operation = OPERATION_PURGE;
     return find_purge(chores, now, own->object);

@@ -138,6 +138,21 @@ static symphony_status tell_policy(struct server *server, struct connection *con
     return summary_send(&server->daemon->summaries, peer, greeting, channel);
 }
 
+/* A peer has one link for notices in each trio, or it could take all of our connections. The newest
+ * counts, since an earlier one may be half open. The server closes the others within a tick. */
+static void end_earlier_notices(struct server *server, const struct connection *newest)
+{
+    struct connection *other = NULL;
+
+    TAILQ_FOREACH (other, &server->connections, entry) {
+        if (other != newest && other->state == CONNECTION_NOTICES_IN &&
+            other->seat == newest->seat && other->peer == newest->peer) {
+            other->state = CONNECTION_REFUSED;
+            other->deadline = 0;
+        }
+    }
+}
+
 static symphony_status on_greeting(struct server *server, struct connection *connection,
                                    struct message message)
 {
@@ -167,6 +182,8 @@ static symphony_status on_greeting(struct server *server, struct connection *con
         if (log_has_room())
             log_line("told a caller: %s", failure_text());
     }
+    if (connection->state == CONNECTION_NOTICES_IN)
+        end_earlier_notices(server, connection);
     if (connection->state != CONNECTION_CLIENT)
         return welcome_send(channel, status, NULL);
 

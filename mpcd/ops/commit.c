@@ -8,6 +8,10 @@
 /* Less than a peer's patience, so that the three come to the next round together. */
 #define VERDICT_MS (PATIENCE_MS - 1000)
 
+/* After a wait in vain, changes are refused for so long, unless the table moves. Else a keeper that
+ * answers but orders nothing would keep the store lane, which logins need too, waiting. */
+#define STALL_MS 30000
+
 static void add_read(struct task *task, const struct ledger_read *read)
 {
     put_bytes(&task->reads, read, sizeof *read);
@@ -31,11 +35,25 @@ void task_needs_absent(struct task *task, const uint8_t key[LEDGER_KEY_BYTES])
     add_read(task, &read);
 }
 
+static symphony_status may_change(const struct batch *batch)
+{
+    const struct stall *stall = &batch->party->stall;
+
+    TRY(table_may_change(batch->host->table));
+    if (clock_ms() < stall->until && stall->term == batch->standing.term &&
+        stall->height == batch->standing.height)
+        return fail(E_CHANGES_STOPPED,
+                    "the keeper, party %u, has not ordered the last change: if that goes on, have "
+                    "the operators run `mpcctl sequencer --keeper N`",
+                    batch->standing.keeper);
+    return SYMPHONY_OK;
+}
+
 symphony_status task_will_commit(struct batch *batch, struct task *task)
 {
     struct login login;
 
-    TRY(table_may_change(batch->host->table));
+    TRY(may_change(batch));
     TRY(ledger_entry_check_time(batch->time, batch->party->trio.hosts[LEADER],
                                 (uint64_t)time(NULL)));
 
@@ -90,16 +108,15 @@ static symphony_status judge(const struct ledger_verdict *verdict)
 }
 
 static symphony_status submit(struct batch *batch, struct span body,
-                              const struct entry_signatures *signatures, bool replaces,
-                              struct fate *fate)
+                              const struct entry_signatures *signatures, struct fate *fate)
 {
-    if (replaces)
-        versions_lock(batch->party, VERSIONS_CHANGE);
-
     symphony_status status =
         table_submit(batch->host->table, body, signatures, clock_ms() + VERDICT_MS, fate);
-    if (replaces)
-        versions_unlock(batch->party);
+
+    if (status == SYMPHONY_OK && fate->verdict.fate == FATE_UNKNOWN &&
+        fate->verdict.reason == REASON_SLOW)
+        batch->party->stall =
+            (struct stall){batch->standing.term, batch->standing.height, clock_ms() + STALL_MS};
     if (status == SYMPHONY_E_CHEATED)
         run_caught(batch->run, "a party's signature on a change was wrong");
     return status == SYMPHONY_OK ? judge(&fate->verdict)
@@ -127,9 +144,13 @@ static symphony_status commit(struct batch *batch, const struct ledger_entry *en
     symphony_status status = ledger_entry_encode(entry, &body);
     if (status == SYMPHONY_OK && drawn)
         status = keep_seeds(batch->host->table, buffer_span(&body), drawn);
+    if (replaces)
+        versions_lock(batch->party, VERSIONS_CHANGE);
     status = collect_signatures(batch, status, buffer_span(&body), &signatures);
     if (status == SYMPHONY_OK)
-        status = submit(batch, buffer_span(&body), &signatures, replaces, fate);
+        status = submit(batch, buffer_span(&body), &signatures, fate);
+    if (replaces)
+        versions_unlock(batch->party);
     buffer_free(&body);
     return status;
 }

@@ -29,7 +29,8 @@ struct writes {
 symphony_status commit_rows(struct batch *batch, struct task *task, struct writes writes);
 symphony_status commit_tick(struct batch *batch, struct task *task);
 
-/* Two rounds, after the check. Makes the drawn generation the newest. */
+/* Two rounds, after the check. Makes the drawn generation the newest. Each party ends its wait by
+ * itself, so a failure may be this party's alone: if rounds are to follow, it must end the run. */
 symphony_status commit_generation(struct batch *batch, struct drawn *drawn);
 
 /* Local. Replaces the public part by the stored outcome, once that is acknowledged. */

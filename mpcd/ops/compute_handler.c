@@ -5,6 +5,7 @@
 #include "mpcd/access/short_tags.h"
 #include "mpcd/ops/chain.h"
 #include "mpcd/ops/handlers.h"
+#include "mpcd/ops/keep.h"
 #include "mpcd/ops/load.h"
 #include "mpcd/primitive/evaluate.h"
 
@@ -170,7 +171,7 @@ static symphony_status finish_compute(struct batch *batch, struct task *task,
 {
     struct batch_key *key = task->key;
 
-    if (key && key->rebuild) {
+    if (key && key->rebuild && may_cache_for(batch, task)) {
         cache_put(batch->host->store.cache, batch->epoch, &key->cached, key->use.prepared,
                   key->use.prepared_bytes);
         key->rebuild = false;

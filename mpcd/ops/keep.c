@@ -6,6 +6,10 @@
 #include "mpcd/access/tickets.h"
 #include "mpcd/ops/commit.h"
 #include "mpcd/ops/load.h"
+#include "mpcd/store/database_care.h"
+
+/* How long a reader of the store may hold a purge up. Peers wait longer for our next round. */
+#define SCRUB_MS 2000
 
 void give_new_id(const struct run *run, struct object *object)
 {
@@ -161,16 +165,34 @@ symphony_status keep_and_tell(struct batch *batch, struct task *task)
     return keep(batch, task, true);
 }
 
+bool may_cache_for(struct batch *batch, const struct task *task)
+{
+    const struct object *object = &task->record.object;
+    struct leases *leases = batch->host->leases;
+    uint8_t nothing = 0;
+
+    return !is_temporary(object) || has_lease(task) ||
+           lease_get(leases, task->request->lease, object->id, LEASE_READ, &nothing, 0) ||
+           lease_put(leases, task->request->lease, object->id, &nothing, 0) == SYMPHONY_OK;
+}
+
 /* A ticket ends when its holder wipes it. All that is left here is what was computed from it. */
 static void end_temporary(struct batch *batch, struct task *task)
 {
-    const uint8_t *id = task->record.object.id;
+    size_t bytes = has_lease(task) ? sizeof(struct leased_key) : 0;
 
-    if (has_lease(task))
-        lease_get(batch->host->leases, task->request->lease, id, LEASE_DESTROY,
-                  scratch(batch->run, sizeof(struct leased_key)), sizeof(struct leased_key));
-    else
-        cache_forget(batch->host->store.cache, id);
+    lease_get(batch->host->leases, task->request->lease, task->record.object.id, LEASE_DESTROY,
+              scratch(batch->run, bytes), bytes);
+}
+
+symphony_status scrub_destroyed(struct batch *batch)
+{
+    if (database_scrub(batch->host->store.database, SCRUB_MS) == SYMPHONY_OK)
+        return SYMPHONY_OK;
+    return fail(E_CHANGES_STOPPED,
+                "it is destroyed, but its row is still in this party's files: %s; that goes by "
+                "itself when this ends",
+                failure_text());
 }
 
 symphony_status destroy_record(struct batch *batch, struct task *task)
@@ -183,5 +205,6 @@ symphony_status destroy_record(struct batch *batch, struct task *task)
         return SYMPHONY_OK;
     }
     object_row_key(object->id, removal.row.key);
-    return commit_record(batch, task, removal);
+    TRY(commit_record(batch, task, removal));
+    return scrub_destroyed(batch);
 }

@@ -30,4 +30,11 @@ symphony_status destroy_record(struct batch *batch, struct task *task);
 /* Local. The record becomes its next version, under a mask that has been opened. */
 void next_version(const struct run *run, struct record *record, const struct masking *kept);
 
+/* Nobody is told that an object is gone while this host's journal still has its row. */
+symphony_status scrub_destroyed(struct batch *batch);
+
+/* What is cached for a temporary key must end with its process (rule 13). So a ticket's key gets an
+ * empty holding in the lease, and without room for one nothing may be cached. */
+bool may_cache_for(struct batch *batch, const struct task *task);
+
 #endif

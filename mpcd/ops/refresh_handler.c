@@ -13,6 +13,10 @@
 #define OBJECTS_OF_A_STEP 128
 #define WIPE_MS (PATIENCE_MS - 2000)
 
+/* Each attempt stores seeds, for which the ledger has limited room. A leader that broke them off
+ * without a pause could fill it before an honest trio had its turn. */
+#define FOUNDING_PAUSE_MS 4000
+
 struct refresh {
     bool only_looks;     /* each party names its next object, on which they need not agree */
     struct drawn *drawn; /* NULL, but in the first step */
@@ -139,7 +143,8 @@ static symphony_status finish_refresh(struct batch *batch, struct task *task,
     if (task->request->view.version > FIRST_PROTOCOL_VERSION)
         put_u32(&task->public_part, (uint32_t)refresh->count);
     if (refresh->drawn)
-        TRY(take_on_generation(batch, refresh));
+        run_fail(batch->run, take_on_generation(batch, refresh));
+    TRY(run_status(batch->run));
     if (refresh->count > 0)
         return commit_objects(batch, task);
 
@@ -157,6 +162,8 @@ static symphony_status admit_found(struct batch *batch, struct task *task, struc
     (void)header;
     if (!batch->standing.founded || !digest_is_zero(batch->standing.generation))
         return fail(SYMPHONY_E_DENIED, "it is not the time to draw the first generation");
+    if (clock_ms() < batch->party->next_founding)
+        return fail(SYMPHONY_E_DENIED, "this trio has only just tried to draw a generation");
     task->refresh = scratch_zeros(batch->run, sizeof *task->refresh);
     task->refresh->drawn = scratch(batch->run, sizeof *task->refresh->drawn);
     return task_will_commit(batch, task);
@@ -165,6 +172,7 @@ static symphony_status admit_found(struct batch *batch, struct task *task, struc
 static symphony_status finish_found(struct batch *batch, struct task *task, const uint8_t *verdicts)
 {
     (void)verdicts;
+    batch->party->next_founding = clock_ms() + FOUNDING_PAUSE_MS;
     return commit_generation(batch, task->refresh->drawn);
 }
 

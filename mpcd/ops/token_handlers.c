@@ -23,18 +23,16 @@ static symphony_status may_enter(const struct batch *batch, const struct task *t
 }
 
 static symphony_status put_token(struct batch *batch, struct task *task,
-                                 const struct object *officer, struct record *user)
+                                 const struct object *officer, const struct object *user)
 {
     struct store *store = &batch->host->store;
     struct token_state state = {.label = {officer->attributes, officer->attribute_bytes},
                                 .slot = officer->slot};
     uint64_t user_tries = 0, officer_tries = 0;
 
-    symphony_status found = store_find(store, officer->token, pin_name(SYMPHONY_USER), user);
-    TRY(found == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : found);
-    state.has_user_pin = found == SYMPHONY_OK;
-    if (state.has_user_pin)
-        TRY(tries_count(store->database, &user->object, &user_tries));
+    state.has_user_pin = user != NULL;
+    if (user)
+        TRY(tries_count(store->database, user, &user_tries));
     TRY(tries_count(store->database, officer, &officer_tries));
     state.user_tries = (uint8_t)user_tries;
     state.officer_tries = (uint8_t)officer_tries;
@@ -61,8 +59,14 @@ static symphony_status walk_tokens(struct batch *batch, struct task *task, bool 
             return status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status;
         digest_add(&task->subject, record->digest, DIGEST_BYTES);
         *next_slot = (uint32_t)max_size(*next_slot, officer->slot + 1);
+
+        /* Policies differ, so the parties compare all tokens, whichever they list. */
+        status = store_find(&batch->host->store, officer->token, USER_PIN, user);
+        TRY(status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status);
+        if (status == SYMPHONY_OK)
+            digest_add(&task->subject, user->digest, DIGEST_BYTES);
         if (lists && may_enter(batch, task, officer->token, SYMPHONY_USER) == SYMPHONY_OK)
-            TRY(put_token(batch, task, officer, user));
+            TRY(put_token(batch, task, officer, status == SYMPHONY_OK ? &user->object : NULL));
     }
 }
 

@@ -44,7 +44,7 @@ const struct handler RENEW_HANDLER = {"renew", admit_renew, .finish = finish_ren
 static symphony_status admit_tick(struct batch *batch, struct task *task, struct reader *header)
 {
     (void)header;
-    if (batch->time < batch->standing.time + LEDGER_IDLE_SECONDS / 2)
+    if (batch->time + LEDGER_IDLE_SECONDS / 2 < batch->standing.empty_entry_due)
         return fail(SYMPHONY_E_DENIED, "the table's time needs no tick yet");
     return task_will_commit(batch, task);
 }
@@ -69,7 +69,9 @@ static symphony_status finish_repeat(struct batch *batch, struct task *task,
                                      const uint8_t *verdicts)
 {
     (void)verdicts;
-    return repeat_outcome(batch, task);
+    TRY(repeat_outcome(batch, task));
+    return request_operation(task->request) == OPERATION_PURGE ? scrub_destroyed(batch)
+                                                               : SYMPHONY_OK;
 }
 
 const struct handler REPEAT_HANDLER = {"repeat", admit_repeat, .finish = finish_repeat};

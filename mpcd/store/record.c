@@ -49,7 +49,8 @@ size_t claim_rows(const struct object *object, struct ledger_row rows[MAX_CLAIMS
         return 0;
     rows[count++] =
         claim(ROW_NAME, object, span_of_text(object->token), span_of_text(object->name));
-    if (object->object_class == OBJECT_PIN && object->slot != 0)
+    if (object->object_class == OBJECT_PIN && object->slot != 0 &&
+        strcmp(object->name, OFFICER_PIN) == 0)
         rows[count++] =
             claim(ROW_SLOT, object, span_of_text(decimal(object->slot).digits), span_of_text(""));
     return count;

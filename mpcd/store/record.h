@@ -24,6 +24,10 @@ struct record {
     uint8_t digest[DIGEST_BYTES]; /* of its row, if it was read from the table; else zero */
 };
 
+/* The names of a token's PINs, which no key can have. The officer's holds the token's slot. */
+#define USER_PIN "#user"
+#define OFFICER_PIN "#officer"
+
 /* The numbers are stored. */
 enum row_kind { ROW_OBJECT = 1, ROW_NAME = 2, ROW_SLOT = 3 };
 

@@ -11,11 +11,11 @@ static void put_message(struct buffer *script, enum message_type type, struct sp
 
 static void seed_visit(unsigned caller, enum role role, enum message_type type, struct span body)
 {
-    const uint8_t greeting[] = {(uint8_t)role, 0, LANE_BULK + 1, [3 + ID_BYTES] = (uint8_t)trio_hosts(FIRST_TRIO)};
+    const uint8_t greeting[] = {(uint8_t)role, 0, LANE_BULK + 1,
+                                [3 + ID_BYTES] = (uint8_t)trio_hosts(FIRST_TRIO)};
     struct buffer script = {0};
 
-    put_message(&script, MESSAGE_GREETING,
-                (struct span){greeting, sizeof greeting});
+    put_message(&script, MESSAGE_GREETING, (struct span){greeting, sizeof greeting});
     put_message(&script, type, body);
     seed((uint8_t)caller, buffer_span(&script));
     buffer_free(&script);
@@ -33,7 +33,8 @@ void set_up(void)
     ck_ok(request_split(bodies[0], FIRST_TRIO, (struct request_id){1}, buffer_span(&header),
                         (struct span){zeros, sizeof zeros}, &(struct credentials){0}));
     ck_ok(request_split(bodies[1], FIRST_TRIO, (struct request_id){0},
-                        (struct span){(const uint8_t[]){OPERATION_STATUS}, 1}, (struct span){0}, &(struct credentials){0}));
+                        (struct span){(const uint8_t[]){OPERATION_STATUS}, 1}, (struct span){0},
+                        &(struct credentials){0}));
     for (size_t i = 0; i < COUNT_OF(bodies); i++)
         seed_visit(CLIENT, ROLE_CLIENT, MESSAGE_REQUEST, buffer_span(bodies[i]));
     seed_visit(1, ROLE_NOTICES, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});

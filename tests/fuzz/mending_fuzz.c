@@ -1,4 +1,5 @@
-/* What one party sends while the others mend their stores of version 1: the input is added to it. */
+/* What one party sends while the others mend their stores of version 1: the input is added to it.
+ */
 #include <stdio.h>
 
 #include "mpcd/migrate/mend.h"

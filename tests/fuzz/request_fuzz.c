@@ -27,9 +27,10 @@ static bool is_small(struct span header)
     struct buffer bodies[PARTIES] = {0};
     struct request *request = NULL;
 
-    ck_ok(request_split(bodies, FIRST_TRIO, (struct request_id){0}, header, (struct span){0}, &(struct credentials){0}));
-    ck_ok(request_new(PROTOCOL_VERSION, 0, (uint8_t[PUBLIC_KEY_BYTES]){0}, (struct lease_id){0}, buffer_span(bodies),
-                      &request));
+    ck_ok(request_split(bodies, FIRST_TRIO, (struct request_id){0}, header, (struct span){0},
+                        &(struct credentials){0}));
+    ck_ok(request_new(PROTOCOL_VERSION, 0, (uint8_t[PUBLIC_KEY_BYTES]){0}, (struct lease_id){0},
+                      buffer_span(bodies), &request));
 
     bool small = request->extent.rounds <= MOST_ROUNDS &&
                  (request->extent.cost <= MOST_COST || request->extent.cost > MAX_STEP_COST);

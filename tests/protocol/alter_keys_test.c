@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "tests/support/alter.h"
-#include "tests/support/oracle.h"
 #include "tests/support/backstage.h"
+#include "tests/support/oracle.h"
 
 #define KEY_BYTES 16
 

@@ -113,7 +113,8 @@ static struct {
     size_t length;
 } watched;
 
-static symphony_status watch(struct player *player, enum step step, const struct parcel parcels[SIDES])
+static symphony_status watch(struct player *player, enum step step,
+                             const struct parcel parcels[SIDES])
 {
     TRY(honest_round(player, step, parcels));
     for (unsigned side = 0; side < SIDES && step != STEP_BEGIN && step != STEP_AGREE; side++) {
@@ -151,7 +152,8 @@ END_TEST
 static uint8_t forbidden[DIGEST_BYTES];
 static size_t messages_searched;
 
-static symphony_status search(struct player *player, enum step step, const struct parcel parcels[SIDES])
+static symphony_status search(struct player *player, enum step step,
+                              const struct parcel parcels[SIDES])
 {
     TRY(honest_round(player, step, parcels));
     for (unsigned side = 0; side < SIDES; side++, messages_searched++)

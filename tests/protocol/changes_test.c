@@ -139,6 +139,41 @@ START_TEST(a_change_fails_if_its_key_or_its_name_has_changed_meanwhile)
 }
 END_TEST
 
+/* The others have their verdict, and go on to mask the key anew. */
+START_TEST(a_party_that_misses_the_verdict_on_a_generation_leaves_the_run)
+{
+    object_of(import_known(rig, "k", 0));
+    rig->courier.deaf = host_bit(2);
+    assert_refused(served(rig, ask_refresh(rig)), SYMPHONY_E_UNAVAILABLE);
+    ck_assert_int_eq(rig->ring.players[2].run.status, SYMPHONY_E_UNAVAILABLE);
+}
+END_TEST
+
+START_TEST(a_keeper_that_orders_nothing_holds_a_trio_up_only_once)
+{
+    rig_seat(rig, WITHOUT(0));
+    rig->courier.deaf = host_bit(0);
+    ck_assert(!reply_of(import_known(rig, "a", 0), 0).changes_stopped);
+    ck_assert(reply_of(import_known(rig, "b", 0), 0).changes_stopped);
+    rig->courier.deaf = 0;
+    courier_link(&rig->courier, 0, true);
+    rig_seat(rig, WITHOUT(3));
+    object_of(import_known(rig, "c", 0));
+}
+END_TEST
+
+START_TEST(only_an_officers_pin_claims_a_slot)
+{
+    struct object pin = {.name = OFFICER_PIN, .object_class = OBJECT_PIN, .slot = 2};
+    struct ledger_row claims[MAX_CLAIMS];
+
+    pin.state = OBJECT_LIVE;
+    ck_assert_uint_eq(claim_rows(&pin, claims), 2);
+    strcpy(pin.name, USER_PIN);
+    ck_assert_uint_eq(claim_rows(&pin, claims), 1);
+}
+END_TEST
+
 START_TEST(no_client_may_ask_for_the_clusters_chores)
 {
     struct buffer header = {0};
@@ -159,5 +194,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, another_client_does_not_get_the_outcome_of_a_change);
     tcase_add_loop_test(tests, a_leader_cannot_move_the_tables_time, 0, 2);
     tcase_add_loop_test(tests, a_change_fails_if_its_key_or_its_name_has_changed_meanwhile, 0, 2);
+    tcase_add_test(tests, a_party_that_misses_the_verdict_on_a_generation_leaves_the_run);
+    tcase_add_test(tests, a_keeper_that_orders_nothing_holds_a_trio_up_only_once);
+    tcase_add_test(tests, only_an_officers_pin_claims_a_slot);
     tcase_add_loop_test(tests, no_client_may_ask_for_the_clusters_chores, 0, 2);
 }

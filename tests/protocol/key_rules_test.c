@@ -25,8 +25,10 @@ static struct object described(const char *name, symphony_origin origin, uint32_
 
 static struct object made(struct object key)
 {
-    return object_of(served(rig, ask_create(
-        rig, &key, NULL, (struct span){KNOWN_KEY, key.origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0})));
+    return object_of(served(
+        rig,
+        ask_create(rig, &key, NULL,
+                   (struct span){KNOWN_KEY, key.origin == SYMPHONY_IMPORTED ? KEY_BYTES : 0})));
 }
 
 static struct object a_key(void)
@@ -242,8 +244,8 @@ START_TEST(the_clusters_iv_and_the_nonce_of_a_sealed_file_are_coins)
 
     header.fresh_iv = true;
     for (size_t i = 0; i < 2; i++)
-        errands[i] = errand_keep(
-            served(rig, ask_compute(rig, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)));
+        errands[i] = errand_keep(served(
+            rig, ask_compute(rig, &header, (struct piece){PIECE_LAST}, (struct span){0}, NULL)));
     ck_assert_uint_eq(reply_of(errands, 0).public_part.length, header.mechanism->iv_bytes);
     ck_assert(
         !span_equal(reply_of(&errands[0], 0).public_part, reply_of(&errands[1], 0).public_part));
@@ -260,19 +262,20 @@ START_TEST(no_mac_gives_the_key_of_a_sealed_file)
     struct object key = made(key_named("k", SYMPHONY_KEY_SECRET, KEY_BYTES, SYMPHONY_IMPORTED));
     struct compute_header header = header_for(&key, SYMPHONY_SEALED_FILE, SYMPHONY_SEAL);
     memcpy(message + 1, key.id, ID_BYTES);
-    memcpy(
-        file_key,
-        output_of(served(rig, ask_compute(rig, &header,
+    memcpy(file_key,
+           output_of(served(rig, ask_compute(
+                                     rig, &header,
                                      (struct piece){PIECE_LAST, .iv = {message + 1 + ID_BYTES, 32}},
                                      (struct span){0}, NULL)))
-            .bytes,
-        sizeof file_key);
+               .bytes,
+           sizeof file_key);
 
     header = header_for(&key, SYMPHONY_KMAC_256, SYMPHONY_MAC);
     header.xof = true;
     ck_assert_mem_ne(
-        output_of(served(rig, ask_compute(rig, &header, (struct piece){PIECE_LAST, sizeof message - 2},
-                                     (struct span){message, sizeof message - 2}, NULL)))
+        output_of(
+            served(rig, ask_compute(rig, &header, (struct piece){PIECE_LAST, sizeof message - 2},
+                                    (struct span){message, sizeof message - 2}, NULL)))
             .bytes,
         file_key, sizeof file_key);
 }

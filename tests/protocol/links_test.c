@@ -11,10 +11,30 @@ START_TEST(only_the_previous_party_may_bring_a_lane)
 
     visit_begin(&visit);
     visit_shake_hands(&visit, (unsigned)_i);
-    ck_ok(greeting_send(visit.caller, (struct greeting){ROLE_LANE, 0, LANE_BULK + 1, .trio = trio_hosts(FIRST_TRIO)}));
+    ck_ok(greeting_send(visit.caller, (struct greeting){ROLE_LANE, 0, LANE_BULK + 1,
+                                                        .trio = trio_hosts(FIRST_TRIO)}));
     ck_ok(visit_carry(&visit));
     ck_assert_int_eq(visit.connection.state, _i == 2 ? CONNECTION_LANE : CONNECTION_REFUSED);
     visit_end(&visit);
+}
+END_TEST
+
+START_TEST(a_peer_has_one_link_for_notices_in_a_trio)
+{
+    static const unsigned callers[] = {1, 2, 1};
+    static struct visit visits[COUNT_OF(callers)];
+
+    for (size_t i = 0; i < COUNT_OF(callers); i++) {
+        visit_begin(&visits[i]);
+        visit_stay(&visits[i]);
+        visit_shake_hands(&visits[i], callers[i]);
+        ck_ok(greeting_send(visits[i].caller,
+                            (struct greeting){ROLE_NOTICES, .trio = trio_hosts(FIRST_TRIO)}));
+        ck_ok(visit_carry(&visits[i]));
+    }
+    for (size_t i = 0; i < COUNT_OF(callers); i++)
+        ck_assert_int_eq(visits[i].connection.state,
+                         i == 0 ? CONNECTION_REFUSED : CONNECTION_NOTICES_IN);
 }
 END_TEST
 
@@ -85,6 +105,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, only_the_previous_party_may_bring_a_lane, 0, CLIENT + 1);
     tcase_add_loop_test(tests, a_message_of_another_step_or_length_is_a_cheat, 0, 4);
+    tcase_add_test(tests, a_peer_has_one_link_for_notices_in_a_trio);
     tcase_add_test(tests, a_wait_for_a_silent_peer_ends);
     tcase_add_test(tests, a_wait_for_one_peer_ends_when_the_other_hangs_up);
 }

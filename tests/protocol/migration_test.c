@@ -442,7 +442,8 @@ static symphony_status alter_one(struct player *player, enum step step,
 
         /* Most of an inventory is empty entries. */
         size_t reach = step == STEP_INVENTORY ? 200 : parcel->out_bytes;
-        uint8_t *copy = memcpy(scratch(&player->run, parcel->out_bytes), parcel->out, parcel->out_bytes);
+        uint8_t *copy =
+            memcpy(scratch(&player->run, parcel->out_bytes), parcel->out, parcel->out_bytes);
         copy[random_below(reach)] ^= (uint8_t)(1 << random_below(8));
         parcel->out = copy;
         cheat.step = step;
@@ -486,7 +487,8 @@ START_TEST(no_altered_message_of_the_masking_changes_a_key)
     for (; run_with_cheat(convert, cheater, target); target++) {
         assert_values(a, b);
         assert_values(b, a);
-        ck_assert_msg(parties[a].count + parties[b].count < 4 || are_alike(&parties[a], &parties[b]),
+        ck_assert_msg(parties[a].count + parties[b].count < 4 ||
+                          are_alike(&parties[a], &parties[b]),
                       "the rows differ after message %zu", target);
         ck_assert_msg(cheat.step == STEP_BEGIN || status_of(a) == SYMPHONY_E_CHEATED ||
                           status_of(b) == SYMPHONY_E_CHEATED,

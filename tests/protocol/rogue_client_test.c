@@ -48,7 +48,8 @@ START_TEST(mismatched_shares_refuse_one_request_and_spare_its_batch)
     uint8_t expected[BLOCK_BYTES];
     struct request_view view;
 
-    ck_assert(request_read(buffer_span(&broken->bodies[_i]), PROTOCOL_VERSION, (unsigned)_i, &view));
+    ck_assert(
+        request_read(buffer_span(&broken->bodies[_i]), PROTOCOL_VERSION, (unsigned)_i, &view));
     *(uint8_t *)view.shares[NEXT].bytes ^= 1;
     rig_serve(rig);
     assert_refused(broken, SYMPHONY_E_MISMATCH);
@@ -249,7 +250,8 @@ START_TEST(preparing_a_key_of_the_callers_takes_room_in_a_batch)
     ck_ok(queue_init(&queue, LEADER));
     for (size_t i = 0; i < MAX_ERRANDS; i++) {
         header.key.wrapped[0] = (uint8_t)i;
-        ck_ok(request_new(PROTOCOL_VERSION, 0, data, (struct lease_id){0},
+        ck_ok(request_new(
+            PROTOCOL_VERSION, 0, data, (struct lease_id){0},
             buffer_span(
                 ask_compute(rig, &header, (struct piece){PIECE_LAST}, NOTHING, NULL)->bodies),
             &requests[i]));
@@ -287,7 +289,8 @@ START_TEST(copies_of_a_request_that_differ_in_cost_never_meet_in_a_batch)
         struct errand *errand = ask_compute(rig, &header, (struct piece){PIECE_LAST, 1024 << i},
                                             (struct span){data, BLOCK_BYTES}, NULL);
 
-        ck_ok(request_new(PROTOCOL_VERSION, 0, data, (struct lease_id){0}, buffer_span(errand->bodies), &copies[i]));
+        ck_ok(request_new(PROTOCOL_VERSION, 0, data, (struct lease_id){0},
+                          buffer_span(errand->bodies), &copies[i]));
         rig->count = 0;
     }
     ck_assert_mem_ne(copies[0]->name, copies[1]->name, ID_BYTES);

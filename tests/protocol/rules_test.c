@@ -55,7 +55,8 @@ static void play(void (*compute)(struct run *run), conduct *of_cheater)
 
 static void assert_caught(void)
 {
-    ck_assert(ring.players[0].run.status != SYMPHONY_OK && ring.players[2].run.status != SYMPHONY_OK);
+    ck_assert(ring.players[0].run.status != SYMPHONY_OK &&
+              ring.players[2].run.status != SYMPHONY_OK);
 }
 
 static struct shared planes_of(struct run *run, uint8_t value)

@@ -81,7 +81,8 @@ END_TEST
 
 START_TEST(two_states_of_a_batch_never_share_a_nonce)
 {
-    struct errand *first = absorb(PIECE_MORE, NULL), *second = served(rig, absorb(PIECE_MORE, NULL));
+    struct errand *first = absorb(PIECE_MORE, NULL),
+                  *second = served(rig, absorb(PIECE_MORE, NULL));
 
     ck_assert(!span_equal(ticket_in(reply_of(first, 0).ticket).body.masked,
                           ticket_in(reply_of(second, 0).ticket).body.masked));
@@ -203,6 +204,31 @@ START_TEST(a_login_serves_in_every_trio_until_its_pin_is_changed)
 }
 END_TEST
 
+static uint64_t rounds_of_a_block(void)
+{
+    uint64_t before = rig->ring.players->run.rounds;
+
+    assert_serves(rig, &key);
+    return rig->ring.players->run.rounds - before;
+}
+
+/* Round keys that are not cached take rounds. */
+START_TEST(what_is_cached_for_a_temporary_key_ends_with_its_process)
+{
+    struct lease_id process = {{rig->client}};
+
+    rounds_of_a_block();
+
+    uint64_t cached = rounds_of_a_block();
+    for (unsigned host = 0; host < PARTIES; host++) {
+        lease_disconnect(rig->hosts[host].leases, process, 0);
+        leases_expire(rig->hosts[host].leases, LEASE_GRACE_MS);
+        ck_ok(lease_connect(rig->hosts[host].leases, process));
+    }
+    ck_assert_uint_gt(rounds_of_a_block(), cached + 5);
+}
+END_TEST
+
 START_TEST(the_ticket_of_a_key_is_no_login)
 {
     rig->shown.login = rig->shown.keys[0];
@@ -222,5 +248,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, parties_that_are_shown_different_tickets_refuse_without_an_alarm);
     tcase_add_test(tests, a_ticket_outlasts_a_refresh_and_is_renewed_under_the_new_seeds);
     tcase_add_test(tests, a_login_serves_in_every_trio_until_its_pin_is_changed);
+    tcase_add_test(tests, what_is_cached_for_a_temporary_key_ends_with_its_process);
     tcase_add_test(tests, the_ticket_of_a_key_is_no_login);
 }

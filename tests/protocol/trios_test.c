@@ -51,7 +51,8 @@ START_TEST(two_keys_never_share_a_nonce)
 {
     rig = rig_of(FOUR);
 
-    struct object a = object_of(import_known(rig, "a", 0)), b = object_of(import_known(rig, "b", 0));
+    struct object a = object_of(import_known(rig, "a", 0)),
+                  b = object_of(import_known(rig, "b", 0));
     ck_assert_mem_ne(record_of(&a).masked.bytes, record_of(&b).masked.bytes, BLOCK_BYTES);
     output_of(served(rig, ask_refresh(rig)));
     ck_assert_mem_ne(record_of(&a).masked.bytes, record_of(&b).masked.bytes, BLOCK_BYTES);
@@ -142,15 +143,16 @@ START_TEST(a_clusters_iv_stays_with_its_trio)
     uint8_t iv[12];
 
     rig = rig_of(FOUR);
-    key.rules = (struct key_rules){SYMPHONY_KEY_AES_128, BLOCK_BYTES, .usages = SYMPHONY_ENCRYPT,
-                                   SYMPHONY_MECHANISM_BIT(SYMPHONY_AES_GCM),
-                                   SYMPHONY_KEY_CLUSTER_IV};
+    key.rules =
+        (struct key_rules){SYMPHONY_KEY_AES_128, BLOCK_BYTES, .usages = SYMPHONY_ENCRYPT,
+                           SYMPHONY_MECHANISM_BIT(SYMPHONY_AES_GCM), SYMPHONY_KEY_CLUSTER_IV};
     key = rig_import(rig, key, KNOWN_KEY);
 
     struct compute_header header = header_for(&key, SYMPHONY_AES_GCM, SYMPHONY_ENCRYPT);
     struct piece piece = {PIECE_KEYSTREAM, BLOCK_BYTES, .iv = {iv, sizeof iv}};
     header.fresh_iv = true;
-    memcpy(iv, reply_of(take_keystream(&header, (struct piece){PIECE_KEYSTREAM}), 0).public_part.bytes,
+    memcpy(iv,
+           reply_of(take_keystream(&header, (struct piece){PIECE_KEYSTREAM}), 0).public_part.bytes,
            sizeof iv);
     header.fresh_iv = false;
     rig_seat(rig, WITHOUT(2));
@@ -241,7 +243,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, every_trio_reads_what_every_other_trio_saved, PARTIES, MAX_HOSTS + 1);
+    tcase_add_loop_test(tests, every_trio_reads_what_every_other_trio_saved, PARTIES,
+                        MAX_HOSTS + 1);
     tcase_add_test(tests, two_keys_never_share_a_nonce);
     tcase_add_test(tests, no_host_has_its_own_seed_and_all_seeds_differ);
     tcase_add_test(tests, the_hash_of_a_seed_needs_both_holders);
@@ -250,5 +253,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_clusters_iv_stays_with_its_trio);
     tcase_add_loop_test(tests, a_cheater_closes_only_trios_that_it_is_in, 0, FOUR);
     tcase_add_loop_test(tests, a_cheater_cannot_lock_a_pin, FOUR, MAX_HOSTS + 1);
-    tcase_add_loop_test(tests, wrong_guesses_are_bounded_by_the_honest_hosts, PARTIES, MAX_HOSTS + 1);
+    tcase_add_loop_test(tests, wrong_guesses_are_bounded_by_the_honest_hosts, PARTIES,
+                        MAX_HOSTS + 1);
 }

@@ -45,9 +45,9 @@ void courier_init(struct courier *courier, struct table *const *tables, unsigned
     STAILQ_INIT(&courier->bag);
     FOR_EACH_HOST (host, courier->hosts) {
         courier->stops[host] = (struct stop){courier, tables[host]};
-        table_attach(tables[host], &(struct table_transport){&courier->stops[host], take,
-                                                             .wait = carry_for_a_waiter,
-                                                             .now = tell_time});
+        table_attach(tables[host],
+                     &(struct table_transport){&courier->stops[host], take,
+                                               .wait = carry_for_a_waiter, .now = tell_time});
     }
     FOR_EACH_HOST (host, courier->hosts)
         FOR_EACH_HOST (peer, courier->hosts & ~host_bit(host))

@@ -50,6 +50,11 @@ void visit_begin(struct visit *visit)
     *visit = (struct visit){{.stream.channel = channel_new(-1)}, channel_new(-1)};
 }
 
+void visit_stay(struct visit *visit)
+{
+    TAILQ_INSERT_TAIL(&server.connections, &visit->connection, entry);
+}
+
 static void carry(struct channel *from, struct channel *to)
 {
     put_bytes(&to->incoming, from->outgoing.bytes, from->outgoing.length);

@@ -21,6 +21,9 @@ void visit_begin(struct visit *visit);
 /* Has the server act on all that the caller has sent. */
 symphony_status visit_carry(struct visit *visit);
 
+/* Has the server count the connection as one of its own, until the process ends. */
+void visit_stay(struct visit *visit);
+
 void visit_shake_hands(struct visit *visit, unsigned caller);
 
 /* Frees all, and what the visit has queued. */

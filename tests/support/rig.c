@@ -57,8 +57,8 @@ static void found(struct run *run, void *context)
     struct reply_view reply;
 
     require(request != NULL);
-    ck_ok(batch_run(&OPERATIONS, &rig->parties[run->party], run, request->kind, &proposal,
-                    &request));
+    ck_ok(
+        batch_run(&OPERATIONS, &rig->parties[run->party], run, request->kind, &proposal, &request));
     ck_assert(reply_read(buffer_span(&request->reply), &reply));
     ck_ok(reply.status);
     request_free(request);
@@ -210,8 +210,8 @@ static void serve(struct run *run, void *context)
     for (size_t i = 0; i < proposal.count; i++) {
         struct span body = buffer_span(&rig->errands[i].bodies[run->party]);
 
-        require(request_new(PROTOCOL_VERSION, run->party, client, lease_of(rig->client), body, &requests[i]) ==
-                SYMPHONY_OK);
+        require(request_new(PROTOCOL_VERSION, run->party, client, lease_of(rig->client), body,
+                            &requests[i]) == SYMPHONY_OK);
         memcpy(proposal.names[i], requests[i]->name, ID_BYTES);
         if (rig->other_client_at >> run->party & 1)
             memset(requests[i]->client, 3 - rig->client, PUBLIC_KEY_BYTES);

@@ -59,7 +59,8 @@ struct errand *ask_refresh(struct rig *rig);
 struct errand *ask_new_token(struct rig *rig, const uint8_t *pin);
 struct errand *ask_login(struct rig *rig, const uint8_t *pin);
 
-/* Each runs the batch. The last two also begin the next one; the errands stay until they are reused. */
+/* Each runs the batch. The last two also begin the next one; the errands stay until they are
+ * reused. */
 void rig_run(struct rig *rig);
 void rig_serve(struct rig *rig);
 struct errand *served(struct rig *rig, struct errand *errand);

@@ -49,7 +49,8 @@ symphony_status collect(struct player *player, unsigned side, enum step step, vo
     return SYMPHONY_OK;
 }
 
-symphony_status honest_round(struct player *player, enum step step, const struct parcel parcels[SIDES])
+symphony_status honest_round(struct player *player, enum step step,
+                             const struct parcel parcels[SIDES])
 {
     for (unsigned side = 0; side < SIDES; side++)
         if (parcels[side].out)
