@@ -38,7 +38,7 @@ static const char *remedy(enum link_cause cause)
 {
     switch (cause) {
     case CAUSE_OTHER_VERSION:
-        return "Upgrade the older side: see 'Upgrade' in the operator's guide.";
+        return "Upgrade the older side: see 'Upgrading' in the manual.";
     case CAUSE_OTHER_PROGRAM:
         return "Another program has that address. Compare it with `mpcctl line` on that host.";
     case CAUSE_UNKNOWN_PEER:

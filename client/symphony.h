@@ -74,11 +74,11 @@ typedef struct symphony_key symphony_key;
 typedef struct symphony_key_spec {
     size_t size;
     symphony_key_type type;
-    uint32_t usages;     /**< symphony_usage values. 0: encrypt, decrypt, MAC, verify and seal. */
-    uint64_t mechanisms; /**< SYMPHONY_MECHANISM_BIT() values. 0: all that take the type. */
-    size_t bytes;        /**< Of a SYMPHONY_KEY_SECRET. 0: as its source has, or else 32. */
-    size_t min_tag_bytes;
-    uint32_t flags; /**< symphony_key_flag values. */
+    uint32_t usages;      /**< symphony_usage values. 0: encrypt, decrypt, MAC, verify and seal. */
+    uint64_t mechanisms;  /**< SYMPHONY_MECHANISM_BIT() values. 0: all that take the type. */
+    size_t bytes;         /**< Of a SYMPHONY_KEY_SECRET. 0: as its source has, or else 32. */
+    size_t min_tag_bytes; /**< 0: none, but a client that may only check tags needs 12 bytes. */
+    uint32_t flags;       /**< symphony_key_flag values. */
 
     /** To import one XOR component of the key: which, from 1, and of how many. */
     uint16_t component, components;
@@ -148,6 +148,7 @@ const symphony_key_info *symphony_key_get_info(const symphony_key *key);
 /**
  * Makes a second key with the same value. Of `spec` it takes the usages, mechanisms, shortest tag
  * and flags, which may only narrow, and the attributes. Either key may be temporary.
+ * Grants go by name, so a copy can need the right to export, import or read: see docs/keys.md.
  */
 symphony_status symphony_key_copy(symphony_client *client, const symphony_key *key,
                                   const char *name, const symphony_key_spec *spec,
@@ -156,6 +157,7 @@ symphony_status symphony_key_copy(symphony_client *client, const symphony_key *k
 /**
  * Changes those of the key itself, and with `data` a data object's bytes. Gives a new handle.
  * SYMPHONY_E_MISMATCH if its attributes have changed since `key` was opened.
+ * Leaving a stored key with no use at all needs the right to purge.
  */
 symphony_status symphony_key_update(symphony_client *client, const symphony_key *key,
                                     const symphony_key_spec *spec, const void *data,
@@ -198,6 +200,9 @@ typedef void symphony_progress(void *context, uint64_t done);
 /**
  * Gives every stored object of every token new shares, while the cluster serves. `progress` may be
  * NULL. After a failure every key still works, but old shares may be left: call it again.
+ * The links between the daemons get new keys first; clients' open connections keep theirs.
+ * SYMPHONY_E_MISMATCH if the stores differ. It gives up after 1,000 objects that one party alone
+ * names.
  */
 symphony_status symphony_refresh(symphony_client *client, symphony_progress *progress,
                                  void *context);
@@ -216,12 +221,13 @@ typedef struct symphony_token_info {
     uint8_t serial[8];
     uint32_t slot; /**< From 1, in the order of creation. It never changes. */
     uint32_t has_user_pin;
-    uint32_t user_tries, officer_tries; /**< Wrong ones in a row. */
+    uint32_t user_tries, officer_tries; /**< Wrong ones in a row: the middle of three counts. */
 } symphony_token_info;
 
 typedef int symphony_token_visitor(void *context, const symphony_token_info *info);
 
-/** Visits the tokens in which this client has a right. `next_slot` gets 0 if it may make none. */
+/** Visits the tokens in which this client has a right, and which two daemons give alike.
+ * `next_slot` gets 0 if it may make none. */
 symphony_status symphony_token_list(symphony_client *client, symphony_token_visitor *visit,
                                     void *context, uint32_t *next_slot);
 
@@ -236,14 +242,15 @@ symphony_status symphony_login(symphony_client *client, symphony_role role, cons
 /** Local. */
 void symphony_logout(symphony_client *client);
 
-/** Needs a login in that role, which then goes on, or as the officer. */
+/** Needs a login in that role, which then goes on, or as the officer. To log in or act as the
+ * officer, a client needs a grant whose name pattern is `*`. */
 symphony_status symphony_set_pin(symphony_client *client, symphony_role role, const void *pin,
                                  size_t bytes);
 
 /**
  * With the next free `slot`, gives the client's token that, a label and this officer's PIN, and
  * leaves any keys that it has. With 0, proves that PIN, and destroys all its keys and its user's
- * PIN.
+ * PIN. Needs the right `init` with the name pattern `*`.
  */
 symphony_status symphony_token_init(symphony_client *client, uint32_t slot, const void *label,
                                     size_t label_bytes, const void *pin, size_t pin_bytes);
@@ -297,14 +304,15 @@ symphony_status symphony_key_derive(symphony_client *client, const char *name,
                                     const symphony_key_spec *spec, const symphony_key *parent,
                                     const symphony_derivation *derivation, symphony_key **key);
 
-/** A way to wrap a key. With an IV it needs the right to export. */
+/** A way to wrap a key. With an IV it needs the right to export the wrapping key, and to wrap,
+ * the key too. */
 typedef struct symphony_wrapping {
     size_t size;
     symphony_mechanism mechanism; /**< SYMPHONY_AES_KW, _KWP, _CBC_WRAP or _GCM_WRAP. */
     const void *iv;               /**< KW and KWP have a usual one. */
     size_t iv_bytes;
     const void *aad;
-    size_t aad_bytes, tag_bytes; /**< Of GCM. A tag of 0 has 16. */
+    size_t aad_bytes, tag_bytes; /**< Of GCM. A tag of 0 has 16. The key's limit holds. */
 } symphony_wrapping;
 
 /** Wraps an extractable key. Its length and 16 is room enough. With no room it is local, and gives

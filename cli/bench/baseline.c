@@ -5,7 +5,7 @@
 #include "cli/bench/bench.h"
 
 /* docs/performance.md has both figures from one machine. */
-#define OPENSSL_BLOCKS_PER_MAESTRO_BLOCK 75000
+#define OPENSSL_BLOCKS_PER_MAESTRO_BLOCK 66000
 #define RESULT_LINE "\n+F:"
 
 symphony_status estimate_baseline(double *blocks_per_second)
