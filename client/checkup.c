@@ -63,20 +63,20 @@ symphony_status check_up(symphony_client *client, unsigned host, struct checkup 
     return SYMPHONY_OK;
 }
 
-symphony_status symphony_get_party_status(symphony_client *client, unsigned host,
+symphony_status symphony_get_party_status(symphony_client *client, unsigned party,
                                           symphony_party_status *status)
 {
     struct checkup checkup = {0};
 
     NEEDS(client);
-    NEEDS(host < SYMPHONY_PARTIES);
+    NEEDS(party < SYMPHONY_PARTIES);
     NEEDS(status && status->size > sizeof status->size);
 
-    symphony_status outcome = check_up(client, host, &checkup);
+    symphony_status outcome = check_up(client, party, &checkup);
     struct health health = checkup.health;
     symphony_party_status ours = {
         .size = status->size,
-        .address = client->cluster.members[host].address.text,
+        .address = client->cluster.members[party].address.text,
         .lanes = health.lanes,
         .lanes_up = health.lanes_up,
         .alarms = health.alarms,
