@@ -189,7 +189,9 @@ symphony_status print_status(struct daemon *daemon, FILE *out)
             public_key_text(head.chain).hex);
     print_table(daemon, &health, &table, out);
     print_store(daemon, &health, &table, out);
-    if (database_is_damaged(store->database))
+
+    /* Before a migration the table is empty, which must not look like a loss of keys. */
+    if (database_is_damaged(store->database) || health.migration[0])
         return check_serving(daemon);
     TRY(store_census(store->database, &store->key, &census));
     fprintf(out, "objects      %" PRIu64 ", and %" PRIu64 " deleted\nepoch        %s\n",
