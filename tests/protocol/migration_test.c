@@ -33,7 +33,7 @@ static void set_up(void)
     for (unsigned party = 0; party < PARTIES; party++) {
         char name[32];
 
-        snprintf(name, sizeof name, "store%d-%u", getpid(), party);
+        snprintf(name, sizeof name, "store%u", party);
         open_released_store(&parties[party].store, name, party);
         parties[party].clock = NOW;
     }
@@ -273,7 +273,7 @@ static void write_consent(unsigned party, const char *code)
 {
     char name[64];
 
-    snprintf(name, sizeof name, "store%d-%u.give-up", getpid(), party);
+    snprintf(name, sizeof name, "store%u.give-up", party);
     write_test_file(name, code);
 }
 
