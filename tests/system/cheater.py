@@ -24,14 +24,16 @@ LIES = [
 
 
 class Cheater:
-    def __init__(self, cluster, party):
+    def __init__(self, cluster, party, settles=True):
+        """The tables of a cluster that keeps changing never settle."""
         self.cluster, self.party = cluster, party
         count = len(cluster.parties)
         self.honest = [(party + ahead) % count for ahead in range(1, count)]
         self.orders, self.proof = cluster.file(party, "cheat"), cluster.file(party, "cheat.done")
         cluster.kill(party)
         self.start()
-        cluster.await_stores()
+        if settles:
+            cluster.await_stores()
         cluster.await_service()
 
     def start(self):

@@ -1,4 +1,5 @@
-"""200 clients on mixed mechanisms, while others stall or vanish, daemons die and links break."""
+"""200 clients on mixed mechanisms, while daemons die and links break. Three hosts may refuse a
+call then. Four must serve it."""
 
 import os
 import random
@@ -10,15 +11,19 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import quantiles
 from types import SimpleNamespace
 
 import oracle
 import pytest
+from cheater import Cheater
+from crowd import Crowd
 from library import SANITIZED, Client, Failure, S
 from relay import Relay
-from sampling import EVERYTHING
+from sampling import EVERYTHING, dice
+from wires import Wires
 
 SECONDS = 600 if EVERYTHING else 30
 CLIENTS, MEGABYTE = 200, 1 << 20
@@ -165,3 +170,88 @@ def test_no_result_is_wrong_no_key_is_lost_and_memory_stays_flat(own_cluster, tm
         print(f"peak {max(sizes) / MEGABYTE:.0f} MiB")
         assert max(sizes) < 256 * MEGABYTE
         assert len(sizes) < 40 or second < 1.25 * first
+
+
+class Victims:
+    """Each kind of trouble is a context in which one host has it."""
+
+    KEEPER = 0
+
+    def __init__(self, cluster, wires, crowd):
+        self.cluster, self.wires, self.crowd = cluster, wires, crowd
+        self.rng, self.counts = dice("victims"), Counter()
+
+    @contextmanager
+    def killed(self, party):
+        self.cluster.kill(party)
+        yield
+        self.cluster.spawn(party)
+
+    @contextmanager
+    def frozen(self, party):
+        self.cluster.signal(party, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.cluster.signal(party, signal.SIGCONT)
+
+    def cut_off(self, party):
+        return self.wires.cut(party, silently=self.rng.random() < 0.5)
+
+    @contextmanager
+    def cheating(self, party):
+        step = self.rng.choice(["RESHARE", "COIN", "FOLD", "OPEN_MASKED", "OPEN_BLINDED"])
+        with Cheater(self.cluster, party, settles=False) as cheater:
+            with cheater.doing(self.rng.choice(["alter", "equivocate"]), step):
+                yield
+            self.crowd.await_calls()
+            self.counts["cheated"] += cheater.has_acted()
+            for own in (self.cluster.status()[honest] for honest in cheater.honest):
+                assert all(party in trio["parties"] or not trio["alarms"] for trio in own["trios"])
+        self.cluster.spawn(party)
+        for honest in cheater.honest:
+            self.cluster.control(honest, "clear-alarms")
+
+    def strike(self, kind, party):
+        """Returns when all is well again, so that no call meets two troubles."""
+        print(time.strftime("%T"), "party", party, "is", kind.__name__)
+        self.crowd.keeper_is_victim.value = party == self.KEEPER
+        with kind(party):
+            time.sleep(self.rng.choice([1, 3, 8]) if EVERYTHING else 2.5)
+        self.cluster.await_service()
+        self.crowd.await_calls()
+        assert [own["alarms"] for own in self.cluster.status()] == [0] * 4
+        self.counts[kind.__name__] += 1
+
+    def make(self, seconds):
+        """In each round every host has one trouble. In the first, the cheater is not the spare,
+        which nobody would ask yet."""
+        end = time.monotonic() + seconds
+        while not self.counts or time.monotonic() < end:
+            parties = self.rng.sample(range(4), 4)
+            if not self.counts:
+                parties.sort(key=lambda party: party != 3)
+            kinds = [*self.rng.sample([self.killed, self.frozen, self.cut_off], 3), self.cheating]
+            for kind, party in zip(kinds, parties):
+                self.strike(kind, party)
+
+
+def test_four_hosts_serve_every_call_while_one_at_a_time_is_in_trouble(four_hosts, tmp_path):
+    cluster = four_hosts
+    with Wires(cluster) as wires:
+        with Crowd(cluster, tmp_path, CLIENTS) as crowd:
+            crowd.await_calls()
+            victims = Victims(cluster, wires, crowd)
+            victims.make(SECONDS if EVERYTHING else 0)
+        record = crowd.record
+        print(dict(record.outcomes), len(record.live), "keys", dict(victims.counts))
+        assert not record.faults, f"{len(record.faults)} faults:\n" + "\n".join(record.faults[:20])
+        assert victims.counts["cheated"] > 0 and record.live
+
+        assert len(cluster.await_stores()) == 1
+        stored = set(cluster.listing()) - {crowd.name}
+        assert stored - record.unsure == record.live
+        with Client(cluster) as client:
+            for name in stored:
+                tag = client.one(client.open(name), "cmac", S.MAC, b"")
+                assert tag == oracle.tag("cmac", record.values[name], b"")
