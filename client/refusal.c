@@ -80,7 +80,7 @@ symphony_status judge_refusal(struct session *session, const struct reply_view v
 
 symphony_status judge_guess(struct session *session, symphony_status status)
 {
-    unsigned wrong = 0, right = 0;
+    struct retry *retry = session->retry;
     char cause[FAILURE_TEXT_BYTES];
 
     memcpy(cause, failure_text(), sizeof cause);
@@ -88,13 +88,14 @@ symphony_status judge_guess(struct session *session, symphony_status status)
         struct reply_view reply;
 
         if (reply_read(buffer_span(&next_replies(session)[party]), &reply) &&
-            reply.status == SYMPHONY_OK && reply.public_part.length == 1)
-            ++*(reply.public_part.bytes[0] == 0 ? &wrong : &right);
+            reply.status == SYMPHONY_OK && reply.public_part.length == 1 &&
+            reply.public_part.bytes[0] == 0)
+            retry->call_pin_wrong |= host_bit(session->trio.hosts[party]);
     }
 
-    /* Of two that agree, one is honest. */
-    session->retry->last = wrong > 0 && right < 2;
-    if (wrong >= 2 && has_spare_hosts(session->client))
+    /* Of two that agree, one is honest. One alone may be a cheater that would bar every login. */
+    retry->last = hosts_count(retry->call_pin_wrong) >= 2;
+    if (retry->last && has_spare_hosts(session->client))
         return fail(SYMPHONY_E_VERDICT, "the PIN is wrong");
     return fail(status, "%s", cause);
 }

@@ -7,8 +7,8 @@
 /* The error for next_replies(), of which `views` are the readings. Notes the setback. */
 symphony_status judge_refusal(struct session *session, const struct reply_view views[PARTIES]);
 
-/* For an attempt at a login that has failed with `status`. Sees to it that a PIN which a host has
- * called wrong goes to no other trio, where it would cost more tries. */
+/* For an attempt at a login that has failed with `status`. Sees to it that a PIN which two hosts
+ * have called wrong goes to no other trio, where it would cost more tries. */
 symphony_status judge_guess(struct session *session, symphony_status status);
 
 #endif

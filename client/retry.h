@@ -42,7 +42,8 @@ struct retry {
     /* Set by an attempt. */
     unsigned trio;
     enum setback setback;
-    bool last; /* whatever the setback, there must be no other */
+    bool last;               /* whatever the setback, there must be no other */
+    unsigned call_pin_wrong; /* the hosts that have, in any attempt */
 
     /* The rest is private. */
     int64_t began, attempt_began, differing_since;

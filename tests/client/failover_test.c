@@ -324,11 +324,9 @@ END_TEST
 START_TEST(a_wrong_pin_goes_to_no_other_trio)
 {
     client = start_hosts(FOUR, PATIENT);
-    scripts[0].calls_pin_wrong = true;
-    scripts[1].calls_pin_wrong = _i != 2;
-    scripts[1].refusal = _i == 2 ? SYMPHONY_E_MISMATCH : SYMPHONY_OK;
+    scripts[0].calls_pin_wrong = scripts[1].calls_pin_wrong = true;
     scripts[2].refusal = _i == 1 ? SYMPHONY_E_DENIED : SYMPHONY_OK;
-    ck_assert_int_eq(log_in(), _i == 2 ? SYMPHONY_E_MISMATCH : SYMPHONY_E_VERDICT);
+    ck_assert_int_eq(log_in(), SYMPHONY_E_VERDICT);
     ck_assert(seen_count(0) == 1 && seen_count(3) == 0);
 }
 END_TEST
@@ -473,7 +471,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_cheater_spoils_three_attempts_at_most_and_only_once, 0, 24);
     tcase_add_loop_test(tests, so_does_one_that_stalls_or_stays_behind, 0, 2);
     tcase_add_test(tests, troubled_trios_come_last_on_the_word_of_a_member);
-    tcase_add_loop_test(tests, a_wrong_pin_goes_to_no_other_trio, 0, 3);
+    tcase_add_loop_test(tests, a_wrong_pin_goes_to_no_other_trio, 0, 2);
     tcase_add_test(tests, one_host_cannot_make_a_right_pin_wrong);
     tcase_add_test(tests, only_undelivered_steps_are_sent_again);
     tcase_add_test(tests, a_whole_message_draws_a_new_iv_and_a_stream_fails);
