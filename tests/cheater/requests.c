@@ -1,10 +1,24 @@
 /* Cheating about which requests there are. */
 #include <string.h>
 
+#include "mpcd/daemon/connection.h"
+#include "proto/dial.h"
 #include "proto/message.h"
 #include "tests/cheater/cheater.h"
 
 #define MERGE_WAIT_MS 300
+
+/* It tells the client of an alarm at once, and then goes on with the login like the others. */
+static void cry_wolf(const struct request *request)
+{
+    struct channel *channel = ((struct connection *)request->connection)->stream.channel;
+    struct buffer reply = {0};
+
+    reply_refusal(&reply, request->view.id, fail(SYMPHONY_E_CHEATED, "the cheater says so"));
+    message_send(channel, MESSAGE_REPLY, &reply);
+    channel_write(channel);
+    note_done();
+}
 
 /* Claims that both peers have the request, whether they do or not. */
 WRAPPED(queue_add);
@@ -14,6 +28,8 @@ symphony_status __wrap_queue_add(struct queue *queue, struct request *request)
     uint8_t name[ID_BYTES];
 
     memcpy(name, request->name, ID_BYTES);
+    if (ordered(&orders, "cry-wolf") && request_operation(request) == OPERATION_LOGIN)
+        cry_wolf(request);
     TRY(__real_queue_add(queue, request));
     for (unsigned party = 0; party < PARTIES && ordered(&orders, "merge-clients"); party++)
         queue_notice(queue, name, party);

@@ -42,10 +42,10 @@ class Scene:
         assert tag.decode().strip() == TAG.hex()
 
     def provider(self):
-        words = "openssl mac -provider symphony -provider default -binary -macopt".split()
+        line = "openssl mac -provider symphony -provider default -binary"
+        line += f" -macopt hexkey:{self.reference} SYMPHONY-CMAC"
         env = self.cluster.env | {"OPENSSL_MODULES": str(BUILD / "lib/ossl-modules")}
-        tag = run(*words, f"hexkey:{self.reference}", "SYMPHONY-CMAC", data=TEXT, env=env)
-        assert tag == TAG
+        assert run(*line.split(), data=TEXT, env=env) == TAG
 
     def module(self):
         how = f"--encrypt -m AES-CBC-PAD --iv {IV.hex()} -i {self.folder}/text"
@@ -195,15 +195,17 @@ def test_the_cheaters_trios_close_and_it_alone_is_named(scene):
         honest = set(trio) - {cheater.party}
         return all(scene.trios_at(party)[trio][0] == "closed" for party in honest)
 
+    def close(trio, suspects):
+        with scene.client_of(trio) as client:
+            eventually(lambda: is_closed(client, trio))
+        eventually(lambda: all(scene.suspects_at(party) == suspects for party in cheater.honest))
+        scene.assert_blame_is_just()
+
     with cheater.doing("alter", "RESHARE"):
         suspects = set(cluster.parties)
         for trio in scene.its_trios:
-            with scene.client_of(trio) as client:
-                eventually(lambda: is_closed(client, trio))
             suspects &= set(trio)
-            for party in cheater.honest:
-                eventually(lambda: scene.suspects_at(party) == suspects)
-            scene.assert_blame_is_just()
+            close(trio, suspects)
         for work in scene.front_ends:
             work()
         cluster.create()
@@ -254,12 +256,11 @@ def test_each_change_is_made_once(scene, orders):
 @pytest.mark.in_turns("party")
 @pytest.mark.parametrize("party", [1, 2, 3])
 def test_changes_need_no_signature_of_a_cheater_that_is_not_the_keeper(four_hosts, tmp_path, party):
-    with staged(four_hosts, party, tmp_path) as scene:
-        with scene.cheater.doing("alter-ledger", "NEWS"):
-            for _ in range(3):
-                scene.name = four_hosts.load(VALUE)
-                scene.command()
-            assert scene.cheater.has_acted()
+    with staged(four_hosts, party, tmp_path) as scene, scene.cheater.doing("alter-ledger", "NEWS"):
+        for _ in range(3):
+            scene.name = four_hosts.load(VALUE)
+            scene.command()
+        assert scene.cheater.has_acted()
 
 
 def tries_at(scene, party):
@@ -277,12 +278,16 @@ def tries_at(scene, party):
     ids=str,
 )
 def test_the_right_pin_is_accepted_whatever_the_cheater_says(scene, orders):
-    for _ in range(4):
-        assert not scene.meets(scene.module, *orders)
+    """Also once the cheater's trios get no further try."""
+    with scene.cheater.doing(*orders):
+        for _ in range(5):
+            scene.module()
+    assert scene.cheater.has_acted() or scene.cheater.party == SPARE
 
 
-def test_a_wrong_pin_stays_wrong_and_goes_to_no_other_trio(scene):
-    with scene.cheater.doing("lie", "public part"), Client(scene.cluster) as client:
+@pytest.mark.parametrize("orders", [("lie", "public part")], ids=str)
+def test_a_wrong_pin_stays_wrong_and_goes_to_no_other_trio(scene, orders):
+    with scene.cheater.doing(*orders), Client(scene.cluster) as client:
         assert failure_of(client.login, S.USER, b"not the PIN").status == S.E_VERDICT
     assert [tries_at(scene, party) for party in range(4)] == [1, 1, 1, 0]
 
