@@ -92,5 +92,5 @@ def test_the_c_example(cluster, tmp_path):
 def test_the_map_of_rules_names_the_tests_that_kill_the_mutants():
     table = (ROOT / "docs/security.md").read_text().split("| Rule | Tests")[1]
     mutants = (ROOT / "tests/mutants.cmake").read_text()
-    killers = set(re.findall(r"\s\w+_test\s+(\w+)\s", mutants)) | {"daemon_time_test"}
+    killers = set(re.findall(r"\s\w+_test\s+(\w+)[\s)]", mutants)) | {"daemon_time_test"}
     assert set(re.findall(r"`(\w+)`", table)) == killers
