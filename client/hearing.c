@@ -184,11 +184,32 @@ static void look_for_silence(struct hearing *hearing)
     note_unheard(hearing, can_spare && !timed_out ? BLAME_SILENT : BLAME_LOST);
 }
 
+static bool is_owed_a_reply(const struct hearing *hearing)
+{
+    for (unsigned party = 0; party < PARTIES; party++)
+        if (next_replies(hearing->session)[party].length == 0 &&
+            !((hearing->lost | hearing->unheard) & bit_of(hearing, party)))
+            return true;
+    return false;
+}
+
+/* A cheater that fails the call early must not keep the others' "wrong PIN" from being heard. A
+ * host that is lost can do so only once, and the pause after a crash is to be short. */
+static void hear_out(struct hearing *hearing)
+{
+    int64_t deadline = clock_ms() + (hearing->lost ? SILENCE_MS / 4 : SILENCE_MS);
+
+    while (is_owed_a_reply(hearing) && clock_ms() < deadline)
+        pump(hearing, deadline);
+}
+
 static symphony_status diagnose(struct hearing *hearing)
 {
     struct retry *retry = hearing->session->retry;
 
     hearing->session->broken = true;
+    if (retry->guesses && has_spare_hosts(retry->client) && hearing->gravity != SILENT)
+        hear_out(hearing);
     if (hearing->gravity != SILENT && !(hearing->lost && retry_can_spare(retry, 0)))
         look_for_silence(hearing);
     if (hearing->gravity == HEARSAY)

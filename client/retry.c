@@ -78,7 +78,8 @@ void retry_blame(struct retry *retry, unsigned host, enum blame blame, symphony_
     struct findings *found = &retry->found;
 
     if (blame == BLAME_LOST || blame == BLAME_SILENT) {
-        *(blame == BLAME_LOST ? &found->lost : &found->silent) |= host_bit(host);
+        found->lost |= blame == BLAME_LOST ? host_bit(host) : 0;
+        found->silent |= blame == BLAME_SILENT ? host_bit(host) : 0;
         found->host_status[host] = status;
         snprintf(found->host_text[host], HOST_FAILURE_BYTES, "%s", failure_text());
         route_note_absent(retry->client->route, host, end_of_rest(retry));
@@ -114,7 +115,9 @@ static bool wait_for_agreement(struct retry *retry)
 {
     int64_t now = clock_ms();
 
-    retry->differing_since = retry->differing_since ? retry->differing_since : now;
+    /* Hosts that took long to say that changes are stopped have done the waiting themselves. */
+    if (!retry->differing_since)
+        retry->differing_since = retry->setback == SETBACK_STOPPED ? retry->attempt_began : now;
 
     size_t waited = (size_t)(now - retry->differing_since);
     if (waited >= DIFFERING_MS)

@@ -15,8 +15,9 @@
 #define WITHOUT(host) (FOUR & ~host_bit(host))
 
 /* Longer than Check waits for a test, so that none can pass by a timeout. */
-#define PATIENT "timeout = 3600\nprobe_ms = 50"
-#define HASTY "timeout = 1\nprobe_ms = 50"
+#define PATIENT "timeout = 3600"
+#define EAGER PATIENT "\nprobe_ms = 150"
+#define HASTY "timeout = 1"
 
 #define LONG_BYTES (20 * (size_t)MAX_STEP_COST * BLOCK_BYTES)
 
@@ -139,7 +140,7 @@ END_TEST
 
 START_TEST(a_frozen_host_is_left_and_found_again)
 {
-    client = start_hosts(FOUR, PATIENT);
+    client = start_hosts(FOUR, EAGER);
     if (_i == 1)
         ck_ok(find());
     scripts[1].frozen = true;
@@ -161,7 +162,7 @@ END_TEST
 
 START_TEST(a_slow_host_that_cannot_be_spared_is_waited_for)
 {
-    client = start_hosts(_i == 0 ? THREE : FOUR, PATIENT);
+    client = start_hosts(_i == 0 ? THREE : FOUR, EAGER);
     if (_i == 1)
         stop_listening(3);
     scripts[1].delay_ms = 1200;
@@ -172,7 +173,7 @@ END_TEST
 
 START_TEST(a_cluster_that_is_far_away_is_reached)
 {
-    client = start_hosts(SEVEN, PATIENT);
+    client = start_hosts(SEVEN, EAGER);
     FOR_EACH_HOST (host, SEVEN)
         scripts[host].delay_ms = 400;
     ck_ok(find());
@@ -331,6 +332,18 @@ START_TEST(a_wrong_pin_goes_to_no_other_trio)
 }
 END_TEST
 
+START_TEST(nor_if_a_cheater_is_first_to_reply)
+{
+    client = start_hosts(FOUR, PATIENT);
+    ck_ok(find());
+    scripts[0].refusal = _i ? SYMPHONY_E_CHEATED : SYMPHONY_E_UNAVAILABLE;
+    scripts[1].calls_pin_wrong = scripts[2].calls_pin_wrong = true;
+    scripts[1].delay_ms = scripts[2].delay_ms = 50;
+    ck_assert_int_eq(log_in(), SYMPHONY_E_VERDICT);
+    ck_assert_uint_eq(seen_count(3), 0);
+}
+END_TEST
+
 START_TEST(one_host_cannot_make_a_right_pin_wrong)
 {
     client = start_hosts(FOUR, PATIENT);
@@ -472,6 +485,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, so_does_one_that_stalls_or_stays_behind, 0, 2);
     tcase_add_test(tests, troubled_trios_come_last_on_the_word_of_a_member);
     tcase_add_loop_test(tests, a_wrong_pin_goes_to_no_other_trio, 0, 2);
+    tcase_add_loop_test(tests, nor_if_a_cheater_is_first_to_reply, 0, 2);
     tcase_add_test(tests, one_host_cannot_make_a_right_pin_wrong);
     tcase_add_test(tests, only_undelivered_steps_are_sent_again);
     tcase_add_test(tests, a_whole_message_draws_a_new_iv_and_a_stream_fails);
