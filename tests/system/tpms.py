@@ -208,8 +208,8 @@ def enrol(cluster, config, token="vm1", rights=RIGHTS):
     return section
 
 
-def edit_policies(cluster, edit, parties=(0, 1, 2)):
-    for party in parties:
+def edit_policies(cluster, edit, parties=None):
+    for party in parties or cluster.parties:
         policy = cluster.file(party, "policy.conf")
         policy.write_text(edit(policy.read_text()))
         cluster.control(party, "reload")
