@@ -4,6 +4,7 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import oracle
 import pytest
@@ -63,18 +64,39 @@ def test_an_overlong_message_and_many_strangers(own_cluster, other):
         client.one(client.open("key-1"), "gcm", S.ENCRYPT, b"", iv=bytes(65537))
 
 
-def test_temporary_keys_and_open_streams(own_cluster, other):
-    with ExitStack() as stack:
-        processes = [stack.enter_context(Client(own_cluster)) for _ in range(3)]
-        for client in processes[:2]:
-            keys = [client.load(bytes(16)) for _ in range(4096)]
-        with pytest.raises(Failure, match="a process may have 4096"):
-            client.load(bytes(16))
-        with pytest.raises(Failure, match="a client may have 8192"):
-            processes[2].load(bytes(16))
+def so_many(count, make):
+    with ThreadPoolExecutor(16) as pool:
+        return list(pool.map(lambda _: make(), range(count)))
+
+
+def test_temporary_keys(own_cluster, other):
+    with Client(own_cluster) as client, Client(own_cluster) as second:
+        keys = so_many(4096, lambda: client.load(bytes(16)))
+        for make in lambda: client.load(bytes(16)), lambda: client.copy(keys[0]):
+            with pytest.raises(Failure, match="a process may have 4096"):
+                make()
+        second.load(bytes(16))
         other()
         client.delete(keys[0])
-        processes[2].load(bytes(16))
+        client.load(bytes(16))
+
+
+def test_open_streams(own_cluster, other):
+    def start(client):
+        return client.start(key, "ctr", S.ENCRYPT, flags=S.CLUSTER_IV)
+
+    with ExitStack() as stack:
+        processes = [stack.enter_context(Client(own_cluster)) for _ in range(3)]
+        key = processes[0].open(own_cluster.create("aes-128", "--allow", "ctr", "--cluster-iv"))
+        for client in processes[:2]:
+            streams = so_many(4096, partial(start, client))
+        with pytest.raises(Failure, match="a process may have 4096"):
+            start(client)
+        with pytest.raises(Failure, match="a client may have 8192"):
+            start(processes[2])
+        other()
+        streams[0].finish()
+        start(processes[2])
 
 
 def test_stored_keys(own_cluster, other):
