@@ -216,8 +216,7 @@ typedef void symphony_progress(void *context, uint64_t done);
  * Gives every stored object of every token new shares, while the cluster serves. `progress` may be
  * NULL. After a failure every key still works, but old shares may be left: call it again.
  * The links between the daemons get new keys first; clients' open connections keep theirs.
- * SYMPHONY_E_MISMATCH if the stores differ. It gives up after 1,000 objects that one party alone
- * names.
+ * With a daemon away it does all the rest, and then fails with SYMPHONY_E_UNAVAILABLE and names it.
  */
 symphony_status symphony_refresh(symphony_client *client, symphony_progress *progress,
                                  void *context);
