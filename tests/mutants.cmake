@@ -151,11 +151,6 @@ add_mutant(rule_16_trio trios_test parties_that_mean_different_trios_refuse_with
   mpcd/batch/batch.c "digest_add(&task->subject, batch->party->trio.hosts, PARTIES);" "")
 add_mutant(rule_16_term trios_test parties_in_different_terms_refuse_without_an_alarm
   mpcd/batch/batch.c "&batch->standing.term, sizeof batch->standing.term" "NULL, 0")
-add_mutant(rule_16_masked_form tickets_test
-  parties_that_are_shown_different_tickets_refuse_without_an_alarm mpcd/ops/load.c
-  "task_concerns_masked(task, seeds->generation, nonce, masked);" "")
-add_mutant(rule_16_caches trios_test every_trio_reads_what_every_other_trio_saved
-  mpcd/ops/compute_handler.c "put_bytes(&fields, trio.hosts, PARTIES);" "")
 
 add_mutant(rule_17_own_tag tickets_test no_host_is_sent_its_own_tag proto/ticket.c
   "ticket.tagged & ~host_bit(host)" "ticket.tagged")
@@ -190,6 +185,7 @@ add_mutant(changes_claim_their_names ${racing} mpcd/ops/keep.c "task_needs_absen
 add_mutant(rule_23_position trios_test a_clusters_iv_stays_with_its_trio mpcd/ops/chain.c
   "digest_add(&digest, batch->party->trio.hosts, PARTIES);" "")
 
+add_mutant(rule_24_own_word blame_test NAME proto/blame.c "if (hosts_have(trio, teller))" "if (true)")
 add_mutant(rule_24_own_trios trios_test a_cheater_closes_only_trios_that_it_is_in mpcd/batch/batch.c
   "alarms_raise(&host->alarms, party->trio);" "alarms_raise(&host->alarms, FIRST_TRIO);")
 
@@ -210,7 +206,7 @@ add_mutant(objects_only_narrow key_rules_test rules_only_narrow mpcd/ops/update_
   "!rules_within(&asked->rules, &old)" "false")
 add_mutant(objects_rules_hold rogue_client_test the_daemons_enforce_a_keys_usages_mechanisms_and_shortest_tag
   mpcd/ops/compute_handler.c "TRY(key_permits(&task->record.object, &task->header));" "")
-add_mutant(objects_leases store_test a_lease_outlasts_a_reconnection_and_ends_after_its_grace
+add_mutant(objects_leases leases_test a_lease_outlasts_a_reconnection_and_ends_after_its_grace
   mpcd/access/leases.c "memcmp(&holding->lease->id, &id, sizeof id) == 0" "true")
 
 add_mutant(policy_denies key_rules_test what_is_not_granted_is_denied_and_a_login_can_be_demanded

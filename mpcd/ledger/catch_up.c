@@ -120,6 +120,8 @@ void catch_up_advance(struct ledger *ledger)
     }
 
     unsigned leaders = catch_up_leaders(ledger), near = near_leaders(ledger, leaders);
+    if (!leaders)
+        catch_up->asks = 0;
     if (ledger->damage.count > 0 || (ledger->replaced && leaders))
         fetch_table(ledger, leaders | (ledger->damage.count > 0 ? host_bit(ledger->self) : 0));
     else if (near && catch_up->asks < MOST_BLOCK_ASKS)

@@ -1,5 +1,6 @@
 #include "mpcd/ledger/evidence.h"
 #include "mpcd/ledger/execute.h"
+#include "mpcd/ledger/install.h"
 #include "mpcd/ledger/state.h"
 #include "mpcd/ledger/table.h"
 
@@ -143,6 +144,7 @@ static bool apply(struct ledger *ledger, const struct checkpoint *checkpoint)
     symphony_status status = store_block(ledger, checkpoint);
     if (status == SYMPHONY_OK)
         status = draft_write(draft, table_write_part, ledger);
+    install_clear_staged(ledger); /* what a fetch that was given up has left */
     return table_commit(ledger, status, &table, &draft->head) == SYMPHONY_OK;
 }
 

@@ -47,7 +47,8 @@ struct ledger_disk {
     void (*put)(void *context, enum ledger_shelf shelf, struct span key, struct span value);
     void (*remove)(void *context, enum ledger_shelf shelf, struct span key);
 
-    /* If `commit` is set and it succeeds, all of the writes are durable. Otherwise none is made. */
+    /* If `commit` is set and it succeeds, all of the writes are durable. Otherwise none is made.
+     * Without `commit` it leaves failure_text() as it is, for that has the reason. */
     symphony_status (*end)(void *context, bool commit);
 };
 

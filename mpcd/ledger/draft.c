@@ -74,11 +74,11 @@ static void count_row(struct head *head, const struct ledger_row *row, int step)
         head->generations[generation].rows += (uint64_t)step;
 }
 
-/* `row` is NULL to remove it. */
-static symphony_status set_row(struct draft *draft, enum realm realm,
-                               const uint8_t key[LEDGER_KEY_BYTES], const struct ledger_row *row)
+static symphony_status set_row(struct draft *draft, enum realm realm, const struct ledger_row *row,
+                               enum slot_kind kind)
 {
-    struct slot slot = {.kind = row ? SLOT_ROW : SLOT_EMPTY};
+    const uint8_t *key = row->key;
+    struct slot slot = {kind};
 
     if (realm == REALM_ROWS) {
         struct ledger_row old;
@@ -87,12 +87,12 @@ static symphony_status set_row(struct draft *draft, enum realm realm,
         TRY(draft_get(draft, realm, key, &old, &found));
         if (found)
             count_row(&draft->head, &old, -1);
-        if (row)
+        if (kind == SLOT_ROW)
             count_row(&draft->head, row, 1);
     }
     memcpy(slot.key, key, LEDGER_KEY_BYTES);
     buffer_clear(&draft->scratch);
-    if (row) {
+    if (kind == SLOT_ROW) {
         put_ledger_row(&draft->scratch, row);
         ledger_row_digest(buffer_span(&draft->scratch), slot.digest);
     }
@@ -108,13 +108,16 @@ static symphony_status set_row(struct draft *draft, enum realm realm,
 
 symphony_status draft_put(struct draft *draft, enum realm realm, const struct ledger_row *row)
 {
-    return set_row(draft, realm, row->key, row);
+    return set_row(draft, realm, row, SLOT_ROW);
 }
 
 symphony_status draft_remove(struct draft *draft, enum realm realm,
                              const uint8_t key[LEDGER_KEY_BYTES])
 {
-    return set_row(draft, realm, key, NULL);
+    struct ledger_row row = {0};
+
+    memcpy(row.key, key, LEDGER_KEY_BYTES);
+    return set_row(draft, realm, &row, SLOT_EMPTY);
 }
 
 static void write_rows(const struct draft *draft, part_writer *write, void *context)

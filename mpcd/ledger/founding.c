@@ -150,7 +150,7 @@ void founding_advance(struct ledger *ledger)
 }
 
 /* One of two peers is honest, and an honest host shows only the chain that it is on. */
-static bool is_shown_by_two(const struct ledger *ledger, const struct start *start)
+static unsigned count_showing(const struct ledger *ledger, const struct start *start)
 {
     unsigned count = 0;
 
@@ -160,7 +160,7 @@ static bool is_shown_by_two(const struct ledger *ledger, const struct start *sta
         count += peer->heard &&
                  signatures_agree(&peer->news.pledges.table.start.signatures, &start->signatures);
     }
-    return count >= 2;
+    return count;
 }
 
 /* Its signature alone is not enough: a cheater could have kept one from before a disk was lost. */
@@ -190,7 +190,7 @@ bool founding_accepts(const struct ledger *ledger, const struct signed_table *sh
         memcmp(members->signing_keys[self], configured->signing_keys[self], PUBLIC_KEY_BYTES) != 0)
         return false;
     if (!ledger->pledges.founded)
-        return !differ && (has_signed_founding(ledger, start) || is_shown_by_two(ledger, start));
+        return !differ && (has_signed_founding(ledger, start) || count_showing(ledger, start) >= 2);
     if (id_equal(start->cluster, present_start(ledger)->cluster))
         return false;
 
@@ -198,8 +198,8 @@ bool founding_accepts(const struct ledger *ledger, const struct signed_table *sh
     if (ledger->replaced && start->members_since > present_start(ledger)->members_since &&
         hosts_have(start->signatures.hosts, self))
         return true;
-    return !differ && is_unused(&ledger->pledges) && shown->at.height > 0 &&
-           is_shown_by_two(ledger, start);
+    return !differ && is_unused(&ledger->pledges) &&
+           count_showing(ledger, start) >= (shown->at.height > 0 ? 2 : hosts_count(ledger->others));
 }
 
 bool refounding_allows(struct ledger *ledger, const struct signed_table *table,

@@ -51,6 +51,7 @@ enum ledger_reason {
     REASON_NEW_TERM,
     REASON_SLOW,      /* nothing is known to be wrong */
     REASON_FORGOTTEN, /* this host was away for longer than receipts are kept */
+    REASON_CLOCK,     /* the table's time is so far ahead that any entry would have expired */
 };
 
 struct ledger_verdict {
@@ -108,7 +109,9 @@ symphony_status ledger_open(const struct ledger_settings *settings, const struct
 void ledger_close(struct ledger *ledger);
 
 /* For a disk that is not open, and has just been filled from a backup. The host may have signed
- * more than the backup knows, so it will hear all the others before it signs a block. */
+ * more than the backup knows, so as the keeper it will hear all the others before it chooses a
+ * block. With four hosts or more it counts as the one faulty host until it has caught up, and a
+ * new term has begun. */
 symphony_status ledger_mark_restored(const struct ledger_disk *disk);
 
 /* Does what is due, and returns the time in ms at which to call it again at the latest. */

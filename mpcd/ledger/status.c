@@ -1,13 +1,16 @@
 /* What a ledger tells its owner about itself, and why changes are stopped if they are. */
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "mpcd/ledger/execute.h"
 #include "mpcd/ledger/founding.h"
 #include "mpcd/ledger/state.h"
 
 void ledger_standing(const struct ledger *ledger, struct ledger_standing *standing)
 {
     const struct head *head = &ledger->head;
+    bool is_current = !head->overdue && head->time_term == present_table(ledger)->term;
 
     *standing = (struct ledger_standing){
         .founded = ledger->pledges.founded,
@@ -15,7 +18,7 @@ void ledger_standing(const struct ledger *ledger, struct ledger_standing *standi
         .term = present_table(ledger)->term,
         .height = present_table(ledger)->height,
         .time = head->time,
-        .empty_entry_due = head->overdue ? head->time : head->time + LEDGER_IDLE_SECONDS,
+        .empty_entry_due = is_current ? head->time + LEDGER_IDLE_SECONDS : 0,
         .keeper = present_start(ledger)->charter.keeper,
         .members = *present_members(ledger),
     };
@@ -138,6 +141,19 @@ static bool lacks_quorum(const struct ledger *ledger, struct ledger_status *stat
                     present_quorum(ledger), hosts_text(missing).text);
 }
 
+static bool has_wrong_clock(const struct ledger *ledger, struct ledger_status *status)
+{
+    if (!entry_has_lapsed(&ledger->head, present_start(ledger), status->standing.term,
+                          ledger->now.seconds))
+        return false;
+    return obstruct(status, REASON_CLOCK, 0,
+                    "the table's time is %" PRIu64 " seconds ahead of this host's clock: set the "
+                    "clock, or if all clocks were ahead, have %u operators run `mpcctl sequencer "
+                    "--keeper %u`",
+                    ledger->head.time - ledger->now.seconds, present_quorum(ledger),
+                    status->standing.keeper);
+}
+
 static void describe_peer(const struct ledger *ledger, unsigned host, struct ledger_status *status)
 {
     const struct news *news = &ledger->peers[host].news;
@@ -174,6 +190,7 @@ void ledger_status(const struct ledger *ledger, struct ledger_status *status)
     FOR_EACH_HOST (host, ledger->others)
         describe_peer(ledger, host, status);
     if (!is_not_founded(ledger, status) && !is_refounding(ledger, status) &&
-        !is_unfit(ledger, status) && !lacks_quorum(ledger, status))
+        !is_unfit(ledger, status) && !lacks_quorum(ledger, status) &&
+        !has_wrong_clock(ledger, status))
         present_sequencer(ledger)->is_away(ledger, status);
 }

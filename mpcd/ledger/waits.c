@@ -65,6 +65,10 @@ static symphony_status take_entry(struct ledger *ledger, struct wait *wait, stru
         return fail(SYMPHONY_E_USAGE, "the entry is malformed");
     if (!id_equal(wait->entry.fields.cluster, present_start(ledger)->cluster))
         return fail(SYMPHONY_E_UNAVAILABLE, "the cluster was founded anew: try again");
+
+    /* It would be taken for failed, though it may apply once this host has begun that term. */
+    if (wait->entry.fields.term > present_start(ledger)->term)
+        return fail(SYMPHONY_E_UNAVAILABLE, "this host is a term behind: try again");
     if (!entry_is_signed(&wait->entry, present_members(ledger), &ledger->vetted))
         return fail(SYMPHONY_E_CHEATED, "one of %s has signed a change wrongly",
                     hosts_text(wait->entry.fields.trio).text);
@@ -178,8 +182,7 @@ static const char *reason_text(enum ledger_reason reason)
     case REASON_OLD_TERM:
         return "the sequencer changed meanwhile: try again";
     case REASON_EXPIRED:
-        return "the change is over five minutes older than the table: check the hosts' clocks, and "
-               "if they have all been ahead, have the operators run `mpcctl sequencer --keeper N`";
+        return "the change is over five minutes older than the table: check the hosts' clocks";
     case REASON_GENERATIONS_FULL:
         return "too many refreshes were cut short: the keys must be masked anew before another";
     default:

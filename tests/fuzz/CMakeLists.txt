@@ -31,3 +31,6 @@ add_fuzzer(text)
 target_link_libraries(text_fuzz PRIVATE command client)
 add_fuzzer(stored_state ${PROJECT_SOURCE_DIR}/vtpm/mark.c ${PROJECT_SOURCE_DIR}/pkcs11/attributes.c)
 target_include_directories(stored_state_fuzz SYSTEM PRIVATE ${P11_INCLUDE_DIRS})
+
+add_fuzzer(ledger $<TARGET_OBJECTS:ledger_world>)
+target_link_libraries(ledger_fuzz PRIVATE ledger_world)

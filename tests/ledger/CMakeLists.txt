@@ -1,6 +1,6 @@
 # The ledger's tests. They run real ledgers in a simulated world, and need no daemon.
-add_library(ledger_world OBJECT cheap_signatures.c forge.c lane.c memory_disk.c world.c)
-target_link_libraries(ledger_world PUBLIC test_support)
+add_library(ledger_world OBJECT cheap_signatures.c forge.c lane.c memory_disk.c scene.c world.c)
+target_link_libraries(ledger_world PUBLIC test_helpers)
 wrap(ledger_world crypto_sign_detached crypto_sign_verify_detached)
 
 function(add_ledger_test name)
@@ -13,3 +13,6 @@ endfunction()
 
 add_ledger_test(ledger_simulation_test
   simulation_test.c cheater.c clients.c invariants.c migrator.c)
+foreach(topic changes seeds table terms)
+  add_ledger_test(ledger_${topic}_test ${topic}_test.c)
+endforeach()

@@ -173,6 +173,8 @@ static symphony_status end(void *context, bool commit)
     struct reader writes = reader_of(buffer_span(&disk->pending));
 
     EXPECT(disk->writing, "no transaction to end");
+
+    bool undone = !commit;
     commit &= !disk->full && !disk->dead;
     if (commit && disk->commits_left > 0 && --disk->commits_left == 0) {
         disk->dead = true;
@@ -187,7 +189,8 @@ static symphony_status end(void *context, bool commit)
     buffer_clear(&disk->pending);
     disk->writing = false;
     disk->commits += commit;
-    return commit && !disk->dead ? SYMPHONY_OK : fail(SYMPHONY_E_SYSTEM, "the disk is full");
+    return undone || (commit && !disk->dead) ? SYMPHONY_OK
+                                             : fail(SYMPHONY_E_SYSTEM, "the disk is full");
 }
 
 struct ledger_disk memory_disk_interface(struct memory_disk *disk)

@@ -28,6 +28,7 @@ void unexpected(const char *file, int line, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    trace("%s", text);
     fflush(stdout);
     ck_abort_msg("%s:%d: seed %" PRIu64 ", at %" PRId64 " ms: %s", basename(file), line, world.seed,
                  world.ms, text);

@@ -62,16 +62,16 @@ struct ledger_time host_time(unsigned host);
 struct ledger_status host_status(unsigned host);
 unsigned hosts_up(void);
 
-symphony_status host_open(unsigned host);
+symphony_status host_open(unsigned number);
 void host_start(unsigned host);
-void host_stop(unsigned host);
+void host_stop(unsigned number);
 void hosts_start(unsigned hosts);
 
 /* To follow any call of its ledger. */
 void host_wake(unsigned host);
 
 /* A new machine in this one's place. The others' configurations do not know it yet. */
-void host_renew(unsigned host);
+void host_renew(unsigned number);
 
 /* What `mpcctl replace` and a restart do at a survivor. */
 void host_accept(unsigned host, unsigned newcomer);

@@ -150,7 +150,7 @@ START_TEST(the_client_notices_a_view_that_differs)
 }
 END_TEST
 
-/* Both are tickets of one key, and differ only in nonce and masked value. */
+/* Both are genuine tickets of one key, and so two sharings of it. */
 START_TEST(parties_that_are_shown_different_tickets_refuse_without_an_alarm)
 {
     struct errand before = errand_keep(encrypt_block(rig, &key));

@@ -1,0 +1,69 @@
+/*
+ * Messages from a cheater to a ledger in a cluster of four. The first byte chooses the state that
+ * the ledger is in, and the rest is a list of blobs, each a message. Whatever they are, the three
+ * honest hosts must afterwards make a change, and name none of themselves.
+ */
+#include "tests/fuzz/fuzz.h"
+#include "tests/ledger/scene.h"
+
+#define CHEATER 3
+#define MOST_MESSAGES 8
+
+enum state { AS_KEEPER, AS_VOTER, CATCHING_UP, STATES };
+
+static bool (*scene_sent)(unsigned from, unsigned to, struct buffer *message);
+
+/* The same each time, so that the signatures in the seeds stay right. Returns the victim. */
+static unsigned set_the_scene(enum state state)
+{
+    scene_found(FOUR);
+    write_row(THREE, 1, "one");
+    consent(FOUR, 0);
+    scene.muted = host_bit(CHEATER);
+    if (state == CATCHING_UP) {
+        host_stop(1);
+        memory_disk_wipe(&world.host[1].disk);
+        host_start(1);
+        world_run(3);
+    }
+    return state == AS_KEEPER ? 0 : 1;
+}
+
+static bool collect(unsigned from, unsigned to, struct buffer *message)
+{
+    static unsigned counts[LEDGER_MESSAGES];
+    struct buffer input = {0};
+
+    put_blob(&input, buffer_span(message));
+    if (counts[message_type(buffer_span(message))]++ < 12)
+        for (enum state state = 0; state < STATES; state++)
+            seed((uint8_t)state, buffer_span(&input));
+    buffer_free(&input);
+    return scene_sent(from, to, message);
+}
+
+void set_up(void)
+{
+    set_the_scene(CATCHING_UP);
+    scene_sent = world.watchers.sent;
+    world.watchers.sent = collect;
+    world_run(A_MOMENT);
+    scene.barred[LEDGER_BLOCK] = host_bit(CHEATER);
+    write_row(THREE, 2, "two");
+}
+
+void fuzz(struct reader input)
+{
+    unsigned victim = set_the_scene(get_u8(&input) % STATES);
+
+    for (unsigned i = 0; i < MOST_MESSAGES && !input.failed && input.rest.length > 0; i++) {
+        ledger_receive(world.host[victim].ledger, CHEATER, get_blob(&input), host_time(victim));
+        host_wake(victim);
+        world_run(1);
+    }
+    world_run(4 * SLOW_TICK_MS);
+    write_row(THREE, 3, "three");
+    ck_assert_uint_eq(host_status(victim).cheaters & THREE, 0);
+    for (enum seed_set set = 0; set < SEED_SETS; set++)
+        ck_assert(!was_sent_seed(CHEATER, set, CHEATER));
+}
