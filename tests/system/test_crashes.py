@@ -1,6 +1,7 @@
 """Each daemon is killed, or its disk fills, at every event of every change to the store."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -86,6 +87,16 @@ def succeeds(work):
         return False
 
 
+def await_its_part(victim):
+    """A change may be acknowledged before a host outside the trio has heard of it."""
+    cluster = victim.cluster
+
+    def tables():
+        return {tuple(re.findall("^table .*", cluster.report(p), re.M)) for p in cluster.parties}
+
+    eventually(lambda: victim.has_acted() or len(tables()) == 1)
+
+
 def await_recovery(cluster):
     cluster.await_service()
     assert len(cluster.await_stores()) == 1
@@ -105,6 +116,7 @@ def test_no_acknowledged_change_is_lost_and_the_stores_agree(any_host, fault, ch
             await_recovery(cluster)
             with victim.doing(fault, 0, event):
                 acknowledged = succeeds(make)
+                await_its_part(victim)
             if fault == "crash" and victim.has_acted():
                 victim.process.wait()
                 victim.start()

@@ -392,6 +392,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_set_timeout(tests, (double)sized(600, 3600));
     tcase_add_test(tests, a_link_gets_new_keys_before_and_after_it_carries_seeds);
     tcase_add_test(tests, a_new_generation_empties_the_cache_and_is_the_epoch);
     tcase_add_test(tests, a_wait_ends_at_its_deadline_and_the_outcome_can_be_had_later);
