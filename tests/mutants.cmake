@@ -185,7 +185,7 @@ add_mutant(changes_claim_their_names ${racing} mpcd/ops/keep.c "task_needs_absen
 add_mutant(rule_23_position trios_test a_clusters_iv_stays_with_its_trio mpcd/ops/chain.c
   "digest_add(&digest, batch->party->trio.hosts, PARTIES);" "")
 
-add_mutant(rule_24_own_word blame_test NAME proto/blame.c "if (hosts_have(trio, teller))" "if (true)")
+add_mutant(rule_24_own_word blame_test a_word_counts_only_for_the_trios_of_its_teller proto/blame.c "if (hosts_have(trio, teller))" "if (true)")
 add_mutant(rule_24_own_trios trios_test a_cheater_closes_only_trios_that_it_is_in mpcd/batch/batch.c
   "alarms_raise(&host->alarms, party->trio);" "alarms_raise(&host->alarms, FIRST_TRIO);")
 
