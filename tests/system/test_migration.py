@@ -20,7 +20,7 @@ from cluster import MPCD, Cluster, eventually, run
 from library import Client, Failure, S
 from release import start_today, upgrade_in_place
 from sampling import long_run, sample_of_all_numbers
-from stores import TAG, VALUE, mac, remove_store, store_files
+from stores import TAG, VALUE, holding, mac, remove_store, store_files
 
 SODIUM = c.CDLL("libsodium.so.23")
 DAY = 86400
@@ -282,6 +282,17 @@ def test_a_halted_party_gives_no_shares_until_its_alarms_are_cleared(old):
     eventually(lambda: says(today, 0, "waits for party 1"))
     assert "give-shares" not in today.file(2, "audit.log").read_text()
     today.control(1, "clear-alarms")
+    assert_whole(start_today(old))
+
+
+def test_a_store_that_cannot_be_written_stops_it_only_for_that_long(old):
+    old.down()
+    today = spawn_today(old, [2])
+    eventually(lambda: says(today, 2, "migrating"))
+    with holding(today.file(2, "shares.db"), "BEGIN IMMEDIATE"):
+        spawn_today(old, [0, 1])
+        eventually(lambda: "has stopped: the store" in log(today, 2))
+        eventually(lambda: "waits for party 2" in log(today, 0))
     assert_whole(start_today(old))
 
 
