@@ -134,9 +134,10 @@ static symphony_status put_in_place(const char *path, struct restoring *restorin
 static void warn_of_stale_trios(const struct backup *backup)
 {
     if (hosts_count(backup->cluster.hosts) > PARTIES)
-        fputs("This party knows of no change since its backup. Start it only while every party that "
-              "has kept its store is up and can be reached.\n",
-              stderr);
+        fputs(
+            "This party knows of no change since its backup. Start it only while every party that "
+            "has kept its store is up and can be reached.\n",
+            stderr);
 }
 
 /* A configuration or a policy that is there may be newer than the backup's, and stays. */

@@ -92,7 +92,8 @@ static void write_backup(struct buffer *file, const struct backup *backup)
     struct shelves shelves = {store.database, &store.key};
     struct ledger_disk disk = shelves_disk(&shelves);
     disk.begin(disk.context);
-    disk.put(disk.context, SHELF_ROWS, (struct span){row.key, sizeof row.key}, buffer_span(&encoded));
+    disk.put(disk.context, SHELF_ROWS, (struct span){row.key, sizeof row.key},
+             buffer_span(&encoded));
     ck_ok(disk.end(disk.context, true));
     ck_ok(backup_write(backup, store.database, key.public_key, append, file));
     store_close(&store);

@@ -200,7 +200,7 @@ static const char *const DAMAGE[] = {
     "UPDATE objects SET name = 'k99'",
     "UPDATE objects SET state = 2",
     RENAME,
-    RENAME ", metadata = CAST(replace(metadata, 'k16', 'k99') AS BLOB)",
+    (RENAME ", metadata = CAST(replace(metadata, 'k16', 'k99') AS BLOB)"),
     "UPDATE objects SET sealed = zeroblob(length(sealed))",
 };
 
@@ -452,7 +452,8 @@ static symphony_status alter_one(struct player *player, enum step step,
 
     /* The cheater runs the honest code, which must not be the one that stops the run. */
     for (unsigned side = 0; side < SIDES && step == STEP_COMPARE_VIEWS; side++)
-        memcpy(parcels[side].in, parcels[side].out, parcels[side].in_bytes);
+        if (parcels[side].out)
+            memcpy(parcels[side].in, parcels[side].out, parcels[side].in_bytes);
     return SYMPHONY_OK;
 }
 

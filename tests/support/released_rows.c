@@ -59,11 +59,12 @@ void prepare_released(struct store *store, const struct released_record *record)
     struct buffer metadata = {0}, sealed = {0};
 
     released_seal(&metadata, &sealed, &store->key, record);
-    ck_ok(database_run(store->database, prepare,
-                       VALUES(id_span(object->id), id_span(object->run), span_of_text(object->token),
-                              span_of_text(object->name), NUMBER_VALUE(object->state),
-                              buffer_span(&metadata), buffer_span(&sealed)),
-                       NULL, NULL));
+    ck_ok(
+        database_run(store->database, prepare,
+                     VALUES(id_span(object->id), id_span(object->run), span_of_text(object->token),
+                            span_of_text(object->name), NUMBER_VALUE(object->state),
+                            buffer_span(&metadata), buffer_span(&sealed)),
+                     NULL, NULL));
     buffer_free(&metadata);
     buffer_free(&sealed);
 }

@@ -9,7 +9,8 @@ struct dealt {
     struct released_record of[PARTIES];
 };
 
-/* A live secret, whose id and name come from `number`, from 1. It has a run and shares of its own. */
+/* A live secret, whose id and name come from `number`, from 1. It has a run and shares of its own.
+ */
 struct dealt deal_released(unsigned number, uint32_t revision, struct span value);
 
 /* An empty store that has the tables of version 1, in the test's folder. */

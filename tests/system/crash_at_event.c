@@ -47,8 +47,9 @@ int fdatasync(int fd)
 
 #define ENCRYPTION(function, key_type)                                                             \
     int function(unsigned char *out, unsigned long long *out_bytes, const unsigned char *in,       \
-                 unsigned long long in_bytes, const unsigned char *ad, unsigned long long ad_bytes, \
-                 const unsigned char *unused, const unsigned char *nonce, const key_type *key)     \
+                 unsigned long long in_bytes, const unsigned char *ad,                             \
+                 unsigned long long ad_bytes, const unsigned char *unused,                         \
+                 const unsigned char *nonce, const key_type *key)                                  \
     {                                                                                              \
         event();                                                                                   \
         return REAL(function)(out, out_bytes, in, in_bytes, ad, ad_bytes, unused, nonce, key);     \

@@ -105,9 +105,10 @@ with Client(config=sys.argv[1].encode()) as client:
             return bytes.fromhex(process.stdout.readline())
 
         assert tag() == TAG
+        today = Cluster(old.folder)
         for party in 1, 0:
             old.kill(party)
-            today = spawn_today(old, [party])
+            today.spawn(party)
             eventually(lambda party=party: says(today, party, "all three parties run this release"))
             assert len(today.sql(party, "SELECT * FROM objects")) == 5
         old.kill(2)
