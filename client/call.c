@@ -100,6 +100,7 @@ symphony_status call_send(struct session *session, const struct question *questi
     symphony_status status =
         question->header.failed ? out_of_memory() : split(session, question, &tickets, bodies);
 
+    session->retry->sent = true;
     for (unsigned party = 0; party < PARTIES; party++) {
         if (status == SYMPHONY_OK)
             status = message_send(session->channels[party], MESSAGE_REQUEST, &bodies[party]);

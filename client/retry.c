@@ -21,6 +21,7 @@ void retry_begin(struct retry *retry)
     retry->began = retry->began ? retry->began : retry->attempt_began;
     retry->setback = SETBACK_NONE;
     retry->trio = 0;
+    retry->sent = false;
 }
 
 static unsigned choose(const struct retry *retry, unsigned among)
@@ -147,11 +148,15 @@ static void give_up_trio(struct retry *retry, symphony_status status)
         found->failed |= bit;
 }
 
-/* One faulty host spoils fewer trios than that, if they are chosen by suspicion. */
+/* A call goes on for as long as one host could explain all its failures. */
 static bool has_failed_too_often(const struct retry *retry)
 {
-    return (unsigned)__builtin_popcountll(retry->found.failed) >=
-           hosts_count(retry->client->cluster.hosts);
+    unsigned hosts = retry->client->cluster.hosts, suspects = hosts;
+
+    FOR_EACH_TRIO (trio, hosts)
+        if (retry->found.failed & trio_bit(trio))
+            suspects &= trio;
+    return !suspects && (unsigned)__builtin_popcountll(retry->found.failed) >= hosts_count(hosts);
 }
 
 static bool is_out_of_time(const struct retry *retry)
@@ -211,5 +216,9 @@ bool retry_again(struct retry *retry, symphony_status *status)
     if ((retry->setback == SETBACK_VERSIONS || retry->setback == SETBACK_STOPPED) && !retry->last &&
         !is_out_of_time(retry) && wait_for_agreement(retry))
         return true;
+    if (retry->setback == SETBACK_STOPPED && retry->in_doubt)
+        describe_failure("%s; an earlier attempt broke off, so the change may yet be made",
+                         failure_text());
+    retry->in_doubt |= retry->sent && retry->setback != SETBACK_VERSIONS && !is_veto(*status);
     return has_spares && retry->setback != SETBACK_STOPPED && turn_elsewhere(retry, status);
 }

@@ -42,10 +42,12 @@ struct retry {
     /* Set by an attempt. */
     unsigned trio;
     enum setback setback;
+    bool sent;               /* a request has gone out */
     bool last;               /* whatever the setback, there must be no other */
     unsigned call_pin_wrong; /* the hosts that have, in any attempt */
 
     /* The rest is private. */
+    bool in_doubt; /* an attempt has ended without word of what became of it */
     int64_t began, attempt_began, differing_since;
     struct findings {
         uint64_t failed, excused, passed_over; /* sets of trios */

@@ -103,13 +103,17 @@ static unsigned peers_in_step(const struct ledger_status *table, unsigned peers)
     return in_step;
 }
 
-static void print_peer(const struct ledger_status *table, unsigned host, bool reachable, FILE *out)
+static void print_peer(struct mesh *mesh, const struct ledger_status *table, unsigned host,
+                       bool reachable, FILE *out)
 {
     uint64_t term = table->hosts[host].term, height = table->hosts[host].height;
+    struct mesh_link_state link;
 
+    mesh_link_state(mesh, host, &link);
     fprintf(out, "peer         party %u ", host);
     if (!reachable || !table->hosts[host].heard)
-        fputs("is down, or cannot be reached\n", out);
+        fprintf(out, "is down, or cannot be reached%s%s\n", link.complaint[0] ? ": " : "",
+                link.complaint);
     else if (!table->hosts[host].same_chain)
         fputs("does not have this table yet\n", out);
     else if (term != table->standing.term)
@@ -138,7 +142,7 @@ static void print_table(struct daemon *daemon, const struct health *health,
             table->standing.term, table->standing.height, root);
     fprintf(out, "keeper       party %u\n", table->standing.keeper);
     FOR_EACH_HOST (host, health->hosts & ~host_bit(daemon->config.host))
-        print_peer(table, host, hosts_have(health->reachable, host), out);
+        print_peer(daemon->mesh, table, host, hosts_have(health->reachable, host), out);
     if (health->changes_stopped[0])
         fprintf(out, "changes      stopped: %s\n", health->changes_stopped);
     else

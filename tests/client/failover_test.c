@@ -308,6 +308,31 @@ START_TEST(so_does_one_that_stalls_or_stays_behind)
 }
 END_TEST
 
+/* Host 0 drops its lanes, so it is the others who say that they cannot serve. */
+START_TEST(a_host_that_makes_the_others_refuse_is_left_out_in_the_end)
+{
+    unsigned hosts = host_bit((unsigned)_i) - 1;
+
+    client = start_hosts(hosts, HASTY);
+    all_refuse(hosts, SYMPHONY_E_UNAVAILABLE);
+    FOR_EACH_HOST (host, hosts)
+        scripts[host].refuses_with = host_bit(0);
+    scripts[0].stalls = true;
+    ck_ok(find());
+}
+END_TEST
+
+START_TEST(a_change_that_broke_off_is_not_said_to_be_refused)
+{
+    client = start_hosts(FOUR, PATIENT);
+    scripts[0].hangs_up = true;
+    all_refuse(WITHOUT(0), E_CHANGES_STOPPED);
+    ck_fails(import(), SYMPHONY_E_UNAVAILABLE, "may yet be made");
+    stop_listening(0);
+    ck_assert(import() == SYMPHONY_E_UNAVAILABLE && !strstr(failure_text(), "may yet be made"));
+}
+END_TEST
+
 START_TEST(troubled_trios_come_last_on_the_word_of_a_member)
 {
     client = start_hosts(FOUR, PATIENT);
@@ -483,6 +508,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, with_three_hosts_two_make_a_fact_and_an_alarm_is_an_error);
     tcase_add_loop_test(tests, a_cheater_spoils_three_attempts_at_most_and_only_once, 0, 24);
     tcase_add_loop_test(tests, so_does_one_that_stalls_or_stays_behind, 0, 2);
+    tcase_add_loop_test(tests, a_host_that_makes_the_others_refuse_is_left_out_in_the_end, 4, 8);
+    tcase_add_test(tests, a_change_that_broke_off_is_not_said_to_be_refused);
     tcase_add_test(tests, troubled_trios_come_last_on_the_word_of_a_member);
     tcase_add_loop_test(tests, a_wrong_pin_goes_to_no_other_trio, 0, 2);
     tcase_add_loop_test(tests, nor_if_a_cheater_is_first_to_reply, 0, 2);

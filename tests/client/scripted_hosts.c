@@ -174,7 +174,7 @@ static bool respond(const struct link *link, const struct request_view *request,
     if (script->stalls)
         return true;
 
-    symphony_status refusal = refusal_of(script);
+    symphony_status refusal = script->refuses_with & ~link->trio ? SYMPHONY_OK : refusal_of(script);
     if (refusal != SYMPHONY_OK) {
         reply_refusal(reply, request->id, refusal);
         return true;
