@@ -149,7 +149,7 @@ def test_what_is_dropped_goes_when_a_reader_lets_go_and_is_not_said_to_before(ow
     old = sealed_rows(cluster, 1, f"name = '{name}'")
     with holding(cluster.file(1, "shares.db")):
         if change == "purge":
-            cluster("key", "purge", name)
+            cluster("key", "purge", name, code=4, says="another process is reading")
         else:
             old += sealed_seeds(cluster, 1)
             cluster("key", "refresh", code=4, says="another process is reading")
@@ -163,7 +163,7 @@ def test_what_is_dropped_goes_even_if_the_daemon_was_killed_meanwhile(own_cluste
     cluster("key", "delete", name)
     old = sealed_rows(cluster, 1, f"name = '{name}'")
     with holding(cluster.file(1, "shares.db")):
-        cluster("key", "purge", name)
+        cluster("key", "purge", name, code=4, says="another process is reading")
         cluster.kill(1)
         cluster.up()
         assert lingers(cluster, 1, old)
