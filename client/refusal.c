@@ -4,10 +4,6 @@
 
 #include "client/hearing.h"
 
-/* An update through an outdated handle is refused with the status of different versions, but is a
- * fact. So these words are part of the protocol, and a daemon must keep them. */
-#define OUTDATED_HANDLE "since it was opened"
-
 /* Makes the party's cause this thread's failure_text(). */
 static symphony_status recall(struct session *session, unsigned party)
 {
@@ -33,15 +29,6 @@ static symphony_status judge_vetoes(struct session *session, const struct reply_
     return set_back(session->retry, SETBACK_HOSTS, quote(session, first, recall(session, first)));
 }
 
-static bool all_call_handle_outdated(struct session *session)
-{
-    for (unsigned party = 0; party < PARTIES; party++)
-        if (recall(session, party) != SYMPHONY_E_MISMATCH ||
-            !strstr(failure_text(), OUTDATED_HANDLE))
-            return false;
-    return true;
-}
-
 /*
  * A statement of fact, such as that there is no such key, needs a witness that is honest and up to
  * date. Of three hosts, all have each change, so any two will do. Of more, one may be behind while
@@ -61,8 +48,8 @@ symphony_status judge_refusal(struct session *session, const struct reply_view v
             chosen = party;
     if (is_veto(views[chosen].status))
         return judge_vetoes(session, views, chosen);
-    if (all_call_handle_outdated(session))
-        return SYMPHONY_E_MISMATCH;
+    if (views[0].outdated_handle && views[1].outdated_handle && views[2].outdated_handle)
+        return recall(session, 0);
     for (unsigned party = 0; party < PARTIES; party++)
         alike += views[party].status == views[chosen].status;
 

@@ -145,8 +145,13 @@ bool reply_read(struct span body, struct reply_view *reply)
 
     *reply = (struct reply_view){0};
     get_id(&reader, &reply->id);
-    reply->changes_stopped = reader.rest.length > 0 && reader.rest.bytes[0] == E_CHANGES_STOPPED;
+
+    symphony_status sent = get_u8(&(struct reader){reader.rest});
+    reply->changes_stopped = sent == E_CHANGES_STOPPED;
+    reply->outdated_handle = sent == E_OUTDATED_HANDLE;
     reply->status = get_outcome(&reader);
+    if (plain_status(sent) != sent)
+        reply->status = plain_status(sent);
     if (reply->status == SYMPHONY_OK) {
         reply->public_part = get_blob(&reader);
         reply->share = get_blob(&reader);

@@ -98,16 +98,22 @@ bool request_read(struct span body, unsigned version, unsigned party, struct req
 void request_expand(const struct request_view *request, unsigned party, unsigned side,
                     uint8_t *share);
 
-/*
- * A refusal that only travels. Changes are stopped in the whole cluster, so another trio would say
- * the same. It is read as SYMPHONY_E_UNAVAILABLE, with `changes_stopped` set.
- */
-#define E_CHANGES_STOPPED ((symphony_status)64)
+/* Two refusals that only travel. Each tells the client that another trio would say the same. */
+#define E_CHANGES_STOPPED ((symphony_status)64) /* in the whole cluster */
+#define E_OUTDATED_HANDLE ((symphony_status)65) /* in protocol 2 only */
+
+/* What callers and the audit log are given for a status that may be one of those. */
+static inline symphony_status plain_status(symphony_status status)
+{
+    return status == E_CHANGES_STOPPED   ? SYMPHONY_E_UNAVAILABLE
+           : status == E_OUTDATED_HANDLE ? SYMPHONY_E_MISMATCH
+                                         : status;
+}
 
 struct reply_view {
     struct request_id id;
     symphony_status status; /* a failure's cause is in failure_text() */
-    bool changes_stopped;
+    bool changes_stopped, outdated_handle;
     struct span public_part, share, digest, ticket;
     struct span generation; /* the newest that the host knows, so that tickets can be renewed */
 };

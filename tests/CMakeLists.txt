@@ -112,7 +112,8 @@ set(under_thread cheating control faults keeping limits mesh pkcs11_calls refres
 set(in_other_programs provider provider_config vtpm vtpm_attributes vtpm_state)
 set(under_address ${under_thread} ${in_other_programs} ciphers command crashes export formats
   gcm_limit keys macs reports rights text_input token_create vectors)
-set(slowest cheating crashes keeping limits macs pkcs11_check promises provider soak store_care)
+set(slowest blame cheating crashes failover keeping limits macs migration restoring
+  pkcs11_check promises provider soak store_care)
 
 # A program that was built without ASan must have it preloaded before it loads one of our modules.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so

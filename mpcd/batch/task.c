@@ -3,7 +3,7 @@
 void task_refuse(struct task *task, symphony_status status)
 {
     reply_refusal(&task->request->reply, task->request->view.id, status);
-    task->status = status == E_CHANGES_STOPPED ? SYMPHONY_E_UNAVAILABLE : status;
+    task->status = plain_status(status);
     task->live = false;
 }
 

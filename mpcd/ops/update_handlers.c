@@ -118,7 +118,8 @@ static symphony_status admit_update(struct batch *batch, struct task *task, stru
     TRY(header_done(header));
     TRY(load(batch, task, id, RIGHT_UPDATE));
     if (!span_equal(seen, (struct span){object->attributes, object->attribute_bytes}))
-        return fail(SYMPHONY_E_MISMATCH,
+        return fail(task->request->view.version == FIRST_PROTOCOL_VERSION ? SYMPHONY_E_MISMATCH
+                                                                          : E_OUTDATED_HANDLE,
                     "the attributes of '%s' have changed since it was opened: open it again",
                     object->name);
     if (is_temporary(&asked) != is_temporary(object) ||

@@ -244,9 +244,7 @@ START_TEST(an_outdated_handle_is_a_fact)
 {
     client = start_hosts(FOUR, PATIENT);
     ck_ok(find());
-    all_refuse(FOUR, SYMPHONY_E_MISMATCH);
-    FOR_EACH_HOST (host, FOUR)
-        scripts[host].cause = "the attributes of 'k' have changed since it was opened";
+    all_refuse(FOUR, E_OUTDATED_HANDLE);
     ck_assert_int_eq(symphony_key_update(client, key, &STORED, NULL, 0, NULL), SYMPHONY_E_MISMATCH);
     ck_assert_uint_eq(seen_count(0), 2);
 }

@@ -148,11 +148,10 @@ static void work_out(const struct link *link, const struct request_view *request
 static symphony_status refusal_of(struct script *script)
 {
     symphony_status status = script->refusal;
-    const char *cause = script->cause;
 
     if (script->refusals_left > 0 && --script->refusals_left == 0)
         script->refusal = SYMPHONY_OK;
-    return fail(status, "%s", cause ? cause : "it is told to");
+    return fail(status, "it is told to");
 }
 
 /* Leaves `reply` empty if there is to be none. Returns false to hang up. */

@@ -22,7 +22,6 @@ struct script {
     _Atomic unsigned dies_after;    /* so many results, it hangs up on each request; 0: never */
     _Atomic bool hangs_up, spoils_results, has_other_keys, calls_pin_wrong;
     _Atomic uint64_t troubled;
-    const char *_Atomic cause; /* of the refusal */
 };
 
 /* A request as a host has seen it. */

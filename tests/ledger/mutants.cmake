@@ -4,7 +4,7 @@ function(add_ledger_mutant name topic test file old new)
   if(NOT topic STREQUAL "simulation")
     return()
   endif()
-  set_tests_properties(mutant_ledger_${name} PROPERTIES ENVIRONMENT LEDGER_SEED=1)
+  set_property(TEST mutant_ledger_${name} APPEND PROPERTY ENVIRONMENT LEDGER_SEED=1)
 endfunction()
 set(simulated simulation the_invariants_hold_and_changes_resume)
 

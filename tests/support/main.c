@@ -5,6 +5,15 @@
 
 #define TIMEOUT_SECONDS 600
 
+#undef _tcase_add_test
+void add_if_wanted(TCase *tests, const TTest *test, int signal, int exit_value, int start, int end)
+{
+    const char *wanted = getenv("SYMPHONY_TEST");
+
+    if (!wanted || strcmp(wanted, test->name) == 0)
+        _tcase_add_test(tests, test, signal, exit_value, start, end);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 1 || sodium_init() < 0 || !test_folder_make())

@@ -14,6 +14,10 @@
 #include <check.h>
 #pragma pop_macro("fail")
 
+/* All of Check's ways to add a test end in this. With $SYMPHONY_TEST, it adds that one alone. */
+void add_if_wanted(TCase *tests, const TTest *test, int signal, int exit_value, int start, int end);
+#define _tcase_add_test add_if_wanted /* NOLINT(bugprone-reserved-identifier,cert-*) */
+
 /* Each test program defines this. Its main() is in main.c. */
 void add_tests(TCase *tests);
 
