@@ -93,10 +93,11 @@ START_TEST(a_client_catches_any_one_party_that_alters_its_share_of_a_result)
         memcpy(held[NEXT], shares[neighbour(party, NEXT)], 40);
         held[_i % 2][17] ^= party == (unsigned)_i / 2;
         reply_result(&bodies[party], (struct request_id){0}, (struct span){0},
-                     (struct span[]){{held[PREVIOUS], 40}, {held[NEXT], 40}}, (struct span){0});
+                     (struct span[]){{held[PREVIOUS], 40}, {held[NEXT], 40}}, (struct span){0},
+                     NULL);
         ck_assert(reply_read(buffer_span(&bodies[party]), &replies[party]));
     }
-    ck_fails(reply_join(replies, &joined), SYMPHONY_E_CHEATED, "different shares");
+    ck_fails(reply_join(FIRST_TRIO, replies, &joined), SYMPHONY_E_CHEATED, "different shares");
     ck_assert_uint_eq(joined.length, 0);
 }
 END_TEST
