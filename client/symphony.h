@@ -132,10 +132,10 @@ typedef struct symphony_key_info {
  * Has the daemons generate a key as shares. A name has 1 to SYMPHONY_MAX_NAME ASCII letters, digits
  * or . _ - : @ + and does not start with -. On success any three of them can use the key.
  *
- * A temporary key is in this client's memory instead, under a mask that only three daemons together
- * can lift. It can be reached only through its handle, outlasts the daemons' restarts, and ends
- * with the client. A client may have 4,096. After a refresh, calls renew them, and the login, a few
- * at a time: what no call renews within the daemons' `ticket_days` ends.
+ * A temporary key is in this client's memory instead, under a mask that no one daemon can lift. It
+ * can be reached only through its handle, outlasts the daemons' restarts, and ends with the client.
+ * A client may have 4,096. After a refresh, calls renew them, and the login, a few at a time: what
+ * no call renews within the daemons' `ticket_days` ends.
  *
  * Here and below, `key` may be NULL if no handle is wanted.
  */
@@ -205,7 +205,8 @@ symphony_status symphony_key_keep(const symphony_key_info *info, symphony_key **
 symphony_status symphony_key_list_deleted(symphony_client *client, symphony_key_visitor *visit,
                                           void *context);
 
-/** For a deleted key: brings it back as it was, or destroys it now, beyond recall. */
+/** For a deleted key: brings it back as it was, or destroys it now. Two daemons together could
+ * still read a purged key until the next refresh. */
 symphony_status symphony_key_undelete(symphony_client *client, const symphony_key *key);
 symphony_status symphony_key_purge(symphony_client *client, const symphony_key *key);
 
