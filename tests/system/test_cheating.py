@@ -4,6 +4,7 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import cycle
 
 import oracle
 import pytest
@@ -236,17 +237,21 @@ def lose_store(cluster, party):
     remove_store(cluster, party)
 
 
+@pytest.mark.parametrize("scene", [1, 2], indirect=True)
 def test_a_party_that_is_being_rebuilt_takes_no_false_row(scene):
+    """It asks one peer, never party 0, and the other only if that one fails it."""
     cluster, cheater = scene.cluster, scene.cheater
-    for _ in range(40):  # so that it has enough to ask of both peers
-        scene.create()
-    for lost in cheater.honest:
-        lose_store(cluster, lost)
-        with cheater.doing("alter-ledger", "PARTS"):
-            cluster.spawn(lost)
-            cluster.await_stores()
-            scene.recover()
-        assert cheater.has_acted()
+    in_turn = cycle(cheater.honest)
+
+    def rebuilds_from_the_cheater():
+        lose_store(cluster, lost := next(in_turn))
+        cluster.spawn(lost)
+        cluster.await_stores()
+        scene.recover()
+        return cheater.has_acted()
+
+    with cheater.doing("alter-ledger", "PARTS"):
+        eventually(rebuilds_from_the_cheater)
     scene.pids = [cluster.pid(party) for party in cheater.honest]
 
 
