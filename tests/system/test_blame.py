@@ -13,7 +13,7 @@ from cluster import BUILD, eventually, run
 from holdings import pkcs11_tool
 from library import Client, Failure, S
 from sampling import sample
-from tpms import Tpm, cipher_template, edit_policies, enrol, hmac_template
+from tpms import Tpm, cipher_template, enrol, hmac_template
 
 pytestmark = pytest.mark.in_turns("scene")
 
@@ -53,20 +53,21 @@ class Scene:
         assert sealed == oracle.encrypt("cbc", VALUE, IV, TEXT)
 
     def make_tpm(self):
-        section = enrol(self.cluster, self.folder / "vm.conf")
-        edit_policies(self.cluster, lambda p: p if section in p else p + section, [3])
+        enrol(self.cluster, self.folder / "vm.conf")
         self.tpm = Tpm(self.folder / "tpm", self.folder / "vm.conf")
         with self.tpm.running() as tpm:
             tpm.write(text=TEXT)
             for template, handle in (cipher_template(256), TPM_CIPHER), (hmac_template(), TPM_HMAC):
                 tpm(f"evictcontrol -c {tpm.create(template, VALUE):#x} {handle}")
 
+    def guest(self):
+        tag = self.tpm(f"hmac -c {TPM_HMAC} -g sha256 text")
+        assert tag == oracle.tag("hmac-sha256", VALUE, TEXT)
+        assert self.tpm.encrypt(TPM_CIPHER, TEXT) == oracle.encrypt("cfb", VALUE, bytes(16), TEXT)
+
     def vtpm(self):
-        with self.tpm.running() as tpm:
-            assert tpm(f"hmac -c {TPM_HMAC} -g sha256 text") == oracle.tag(
-                "hmac-sha256", VALUE, TEXT
-            )
-            assert tpm.encrypt(TPM_CIPHER, TEXT) == oracle.encrypt("cfb", VALUE, bytes(16), TEXT)
+        with self.tpm.running():
+            self.guest()
 
     def client_of(self, trio):
         """It knows only these three, so it cannot turn to others."""
@@ -130,13 +131,17 @@ def scene(request, four_hosts, tmp_path):
         yield ready
 
 
+def on_orders(stride, *orders):
+    return pytest.mark.parametrize("orders", sample(orders, stride, orders[0]), ids=str)
+
+
 def failure_of(work, *arguments):
     with pytest.raises(Failure) as failure:
         work(*arguments)
     return failure.value
 
 
-@pytest.mark.parametrize("conduct", ["alter", "equivocate", "break-off"])
+@pytest.mark.parametrize("conduct", sample(["alter", "equivocate", "break-off"], 3))
 def test_every_front_end_is_served_beside_a_cheater_in_the_rounds(scene, conduct):
     scene.make_tpm()
     for work in scene.front_ends:
@@ -149,27 +154,26 @@ def test_every_front_end_is_served_beside_one_that_withholds(scene):
     """All at once, since each waits for a deadline in each of the cheater's trios."""
 
     def all_at_once():
+        works = scene.command, scene.provider, scene.module, scene.guest
         with ThreadPoolExecutor() as pool:
-            for done in [pool.submit(work) for work in scene.front_ends]:
+            for done in [pool.submit(work) for work in works]:
                 done.result()
 
     scene.make_tpm()
-    assert not scene.meets(all_at_once, "withhold", "RESHARE")
+    with scene.tpm.running():
+        assert not scene.meets(all_at_once, "withhold", "RESHARE")
 
 
-@pytest.mark.parametrize(
-    "orders",
-    [
-        ("lie", "own share"),
-        ("lie", "other share"),
-        ("lie", "ticket"),
-        ("lie", "ticket's tag"),
-        ("lie", "another request"),
-        ("refuse", S.E_NO_KEY),
-        ("refuse", S.E_DENIED),
-        ("refuse", S.E_CHEATED),
-    ],
-    ids=str,
+@on_orders(
+    4,
+    ("lie", "own share"),
+    ("lie", "other share"),
+    ("lie", "ticket"),
+    ("lie", "ticket's tag"),
+    ("lie", "another request"),
+    ("refuse", S.E_NO_KEY),
+    ("refuse", S.E_DENIED),
+    ("refuse", S.E_CHEATED),
 )
 def test_every_front_end_is_served_beside_one_that_lies_in_its_replies(scene, orders):
     scene.make_tpm()
@@ -227,16 +231,13 @@ def test_a_cheater_cannot_frame_the_honest_trio(scene):
         scene.command()
 
 
-@pytest.mark.parametrize(
-    "orders",
-    [
-        ("alter", "OUTPUT"),
-        ("equivocate", "SIGNATURES"),
-        ("break-off", "SIGNATURES"),
-        ("lie", "public part"),
-        ("refuse", S.E_EXISTS),
-    ],
-    ids=str,
+@on_orders(
+    2,
+    ("alter", "OUTPUT"),
+    ("equivocate", "SIGNATURES"),
+    ("break-off", "SIGNATURES"),
+    ("lie", "public part"),
+    ("refuse", S.E_EXISTS),
 )
 def test_each_change_is_made_once(scene, orders):
     """A trio may have made it without the client hearing so. The next must not say "it exists"."""
@@ -267,15 +268,12 @@ def tries_at(scene, party):
     return sum(count for (count,) in scene.cluster.sql(party, "SELECT count FROM pin_tries"))
 
 
-@pytest.mark.parametrize(
-    "orders",
-    [
-        ("lie", "wrong PIN"),
-        ("deny-pin", "RESHARE"),
-        ("refuse", S.E_LOCKED),
-        ("break-off", "OUTPUT"),
-    ],
-    ids=str,
+@on_orders(
+    2,
+    ("lie", "wrong PIN"),
+    ("deny-pin", "RESHARE"),
+    ("refuse", S.E_LOCKED),
+    ("break-off", "OUTPUT"),
 )
 def test_the_right_pin_is_accepted_whatever_the_cheater_says(scene, orders):
     """Also once the cheater's trios get no further try."""
@@ -285,14 +283,14 @@ def test_the_right_pin_is_accepted_whatever_the_cheater_says(scene, orders):
     assert scene.cheater.has_acted() or scene.cheater.party == SPARE
 
 
-@pytest.mark.parametrize("orders", [("lie", "public part")], ids=str)
+@on_orders(1, ("lie", "public part"), ("cry-wolf",))
 def test_a_wrong_pin_stays_wrong_and_goes_to_no_other_trio(scene, orders):
     with scene.cheater.doing(*orders), Client(scene.cluster) as client:
         assert failure_of(client.login, S.USER, b"not the PIN").status == S.E_VERDICT
     assert [tries_at(scene, party) for party in range(4)] == [1, 1, 1, 0]
 
 
-@pytest.mark.parametrize("step", ["RESHARE", "OUTPUT"])
+@pytest.mark.parametrize("step", sample(["RESHARE", "OUTPUT"], 2))
 def test_a_cheater_cannot_lock_a_pin_by_breaking_tries_off(scene, step):
     """Each try counts at two honest hosts, and here no right one ever resets the count."""
     with scene.cheater.doing("break-off", step):

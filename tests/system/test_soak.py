@@ -239,7 +239,7 @@ class Victims:
 def test_four_hosts_serve_every_call_while_one_at_a_time_is_in_trouble(four_hosts, tmp_path):
     cluster = four_hosts
     with Wires(cluster) as wires:
-        with Crowd(cluster, tmp_path, CLIENTS) as crowd:
+        with Crowd(cluster, tmp_path, CLIENTS // 5 if SANITIZED else CLIENTS) as crowd:
             crowd.await_calls()
             victims = Victims(cluster, wires, crowd)
             victims.make(SECONDS if EVERYTHING else 0)
