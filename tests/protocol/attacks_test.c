@@ -1,6 +1,6 @@
 /*
- * The attacks that some of the security rules answer. Each fails here. tests/mutants.cmake also
- * builds this program with a rule taken out of a copy of the source, and there the attack must
+ * The attacks that some of the security rules answer. Each fails here. tests/mutants/engine.cmake
+ * also builds this program with a rule taken out of a copy of the source, and there the attack must
  * work.
  */
 #include "tests/support/oracle.h"

@@ -1,4 +1,5 @@
-/* How a trio uses the ledger, on four hosts. tests/mutants.cmake takes each rule out in turn. */
+/* How a trio uses the ledger, on four hosts. tests/mutants/trios.cmake takes each rule out in turn.
+ */
 #include "tests/support/backstage.h"
 #include "tests/support/block.h"
 

@@ -1,5 +1,5 @@
 /* The rules about keys, and about the parties' state.
- * tests/mutants.cmake takes each out in turn. */
+ * tests/mutants/keys.cmake takes each out in turn. */
 #include "mpcd/access/tries.h"
 #include "proto/token.h"
 #include "tests/support/backstage.h"

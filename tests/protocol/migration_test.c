@@ -1,5 +1,5 @@
 /* Settling, mending and masking the stores of version 1, beside a party that cheats.
- * tests/migration_mutants.cmake takes each defence out in turn. */
+ * tests/mutants/migration.cmake takes each defence out in turn. */
 #include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-/* The security rules that concern the black box. tests/mutants.cmake takes each out in turn. */
+/* The security rules that concern the black box. tests/mutants/engine.cmake takes each out in turn.
+ */
 #include <stdio.h>
 
 #include "mpcd/binary/check.h"

@@ -1,4 +1,4 @@
-/* The rules about tickets, on four hosts. tests/mutants.cmake takes each out in turn. */
+/* The rules about tickets, on four hosts. tests/mutants/trios.cmake takes each out in turn. */
 #include "mpcd/access/tickets.h"
 #include "proto/token.h"
 #include "tests/support/block.h"

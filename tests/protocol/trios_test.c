@@ -1,4 +1,4 @@
-/* The rules about seeds, masks and trios. tests/mutants.cmake takes each out in turn. */
+/* The rules about seeds, masks and trios. tests/mutants/trios.cmake takes each out in turn. */
 #include <stdio.h>
 
 #include "mpcd/access/tries.h"

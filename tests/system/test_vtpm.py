@@ -17,9 +17,8 @@ from tpms import (
     RESTRICTED,
     SEALED_TEMPLATE,
     SIGN,
-    Tpm,
+    beside_stock,
     cipher_template,
-    enrol,
     hmac_template,
     outcome,
     public_area,
@@ -37,12 +36,7 @@ def expected(key=KEY, mode="cfb"):
 
 @pytest.fixture(scope="module")
 def both(cluster, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tpms")
-    enrol(cluster, folder / "client.conf")
-    with (
-        Tpm(folder / "ours", folder / "client.conf").running() as ours,
-        Tpm(folder / "stock").running() as stock,
-    ):
+    with beside_stock(cluster, tmp_path_factory.mktemp("tpms")) as (ours, stock):
         for tpm in (ours, stock):
             tpm.make_parent()
             tpm.write(key=KEY, text=TEXT)

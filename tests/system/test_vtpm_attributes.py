@@ -24,8 +24,7 @@ from tpms import (
     STORAGE_TEMPLATE,
     USABLE,
     Refusal,
-    Tpm,
-    enrol,
+    beside_stock,
     sized,
     split_sized,
     u16,
@@ -396,12 +395,7 @@ def prepare(tpm):
 
 @pytest.fixture(scope="module")
 def both(cluster, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tpms")
-    enrol(cluster, folder / "client.conf")
-    with (
-        Tpm(folder / "ours", folder / "client.conf").running() as ours,
-        Tpm(folder / "stock").running() as stock,
-    ):
+    with beside_stock(cluster, tmp_path_factory.mktemp("tpms")) as (ours, stock):
         prepare(ours)
         prepare(stock)
         yield ours, stock

@@ -332,3 +332,14 @@ class Tpm(Commands):
         contents = dump.read_bytes()
         dump.unlink()
         return contents
+
+
+@contextmanager
+def beside_stock(cluster, folder):
+    """One of our TPMs and a stock swtpm, both running."""
+    enrol(cluster, folder / "client.conf")
+    with (
+        Tpm(folder / "ours", folder / "client.conf").running() as ours,
+        Tpm(folder / "stock").running() as stock,
+    ):
+        yield ours, stock

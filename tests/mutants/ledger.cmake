@@ -1,4 +1,4 @@
-# The ledger's rules, each taken out in turn. See tests/mutants.cmake.
+# The ledger's rules, each taken out in turn. mutants.cmake says what a mutant is.
 function(add_ledger_mutant name topic test file old new)
   add_mutant(ledger_${name} ledger_${topic}_test ${test} mpcd/ledger/${file} "${old}" "${new}")
   if(NOT topic STREQUAL "simulation")
