@@ -94,7 +94,7 @@ START_TEST(a_client_catches_any_one_party_that_alters_its_share_of_a_result)
         held[_i % 2][17] ^= party == (unsigned)_i / 2;
         reply_result(&bodies[party], (struct request_id){0}, (struct span){0},
                      (struct span[]){{held[PREVIOUS], 40}, {held[NEXT], 40}}, (struct span){0},
-                     NULL);
+                     (const uint8_t[DIGEST_BYTES]){0});
         ck_assert(reply_read(buffer_span(&bodies[party]), &replies[party]));
     }
     ck_fails(reply_join(FIRST_TRIO, replies, &joined), SYMPHONY_E_CHEATED, "different shares");
