@@ -4,7 +4,6 @@
 
 #include "client/hearing.h"
 #include "client/refusal.h"
-#include "client/renew.h"
 
 static symphony_status check_alike(struct trio trio, const struct result *result)
 {
@@ -136,31 +135,6 @@ symphony_status call_until_answered(symphony_client *client, struct question *qu
     do
         status = attempt(&retry, question, result);
     while (retry_again(&retry, &status));
-    return status;
-}
-
-symphony_status call_single(symphony_client *client, struct question *question,
-                            struct result *result)
-{
-    symphony_status status = call_until_answered(client, question, result);
-
-    buffer_free(&question->header);
-    if (status == SYMPHONY_OK)
-        renew_some(client);
-    return status;
-}
-
-symphony_status call_for_bytes(symphony_client *client, struct question *question, void *out,
-                               size_t length)
-{
-    struct result result = {0};
-
-    symphony_status status = call_single(client, question, &result);
-    if (status == SYMPHONY_OK && result.output.length != length)
-        status = malformed_result();
-    if (status == SYMPHONY_OK && result.output.bytes)
-        memcpy(out, result.output.bytes, length);
-    result_free(&result);
     return status;
 }
 

@@ -47,12 +47,4 @@ symphony_status call_collect(struct session *session, result_check *check, struc
 symphony_status call_until_answered(symphony_client *client, struct question *question,
                                     struct result *result);
 
-/* Likewise, as a whole call: it also renews tickets, and frees the header. */
-symphony_status call_single(symphony_client *client, struct question *question,
-                            struct result *result);
-
-/* Likewise, for a result of `length` secret bytes. */
-symphony_status call_for_bytes(symphony_client *client, struct question *question, void *out,
-                               size_t length);
-
 #endif

@@ -4,15 +4,6 @@
 
 #include "client/session.h"
 
-/* A daemon that is alive answers a probe within this time. */
-#define SILENCE_MS 1000
-
-/* Half of the timeout is left for other hosts, whatever `probe_ms` is. */
-static inline int probe_after_ms(const symphony_client *client)
-{
-    return (int)min_size((size_t)client->probe_ms, (size_t)client->timeout_ms / 2);
-}
-
 /* Those to the oldest request, by party. */
 static inline struct buffer *next_replies(struct session *session)
 {

@@ -1,6 +1,8 @@
 /* Key handles: finding and describing. */
 #include "client/key.h"
 
+#include "client/single.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,6 @@
 /* Deleting a key, bringing it back, and destroying it. */
 #include "client/key.h"
+#include "client/single.h"
 
 static symphony_status begin(struct question *question, enum operation operation,
                              const symphony_client *client, const symphony_key *key)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "client/key.h"
+#include "client/single.h"
 
 /* One daemon's page: encoded objects in the order of their ids, and where the next page starts. */
 struct page {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "client/key.h"
+#include "client/single.h"
 
 struct new_key {
     symphony_key_spec spec;

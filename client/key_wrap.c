@@ -4,6 +4,7 @@
 
 #include "client/key.h"
 #include "client/plan.h"
+#include "client/single.h"
 
 symphony_status read_wrapping(struct key_source *source, const symphony_key *wrapping_key,
                               const symphony_wrapping *theirs)

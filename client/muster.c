@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/hearing.h"
+#include "client/connection.h"
 #include "proto/dial.h"
+#include "proto/request.h"
 
 struct muster {
     struct retry *retry;

@@ -1,5 +1,5 @@
 /* symphony_refresh(): steps of many objects each, in the order of their ids. */
-#include "client/call.h"
+#include "client/single.h"
 
 /* Moves `after` on, to zeros at the end, and adds to `done`. */
 static symphony_status step(symphony_client *client, uint8_t after[ID_BYTES], uint64_t *done,

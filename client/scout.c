@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/session.h"
+#include "client/connection.h"
 #include "proto/dial.h"
 
 /* Looking a name up is the one step that can wait, so a slow one is seldom repeated. */

@@ -13,16 +13,6 @@
 /* How long an idle session is kept while calls go to other trios. */
 #define UNWANTED_MS 10000
 
-void channel_abandon(struct channel *channel, const struct stat *socket)
-{
-    struct stat now;
-
-    if (channel && (fstat(channel->fd, &now) != 0 || now.st_dev != socket->st_dev ||
-                    now.st_ino != socket->st_ino))
-        channel->fd = -1;
-    channel_free(channel);
-}
-
 void session_free(struct session *session)
 {
     if (!session)
@@ -35,26 +25,6 @@ void session_free(struct session *session)
     if (session->owner)
         munmap(session->owner, sizeof *session->owner);
     free(session);
-}
-
-struct greeting client_greeting(const symphony_client *client, unsigned trio)
-{
-    struct greeting greeting = {.role = ROLE_CLIENT, .trio = trio};
-    pid_t process = getpid();
-
-    memcpy(greeting.lease, client->nonce, ID_BYTES);
-    xor_bytes(greeting.lease, (const uint8_t *)&process, sizeof process);
-    return greeting;
-}
-
-symphony_status dial_host_with_cause(const symphony_client *client, unsigned host, int64_t deadline,
-                                     struct channel **channel, enum link_cause *cause)
-{
-    TRY(dial_with_cause(&client->cluster.members[host], &client->identity,
-                        client_greeting(client, 0), deadline, channel, &(struct welcome){0},
-                        cause));
-    (*channel)->max_message = MAX_REPLY_BYTES;
-    return SYMPHONY_OK;
 }
 
 static symphony_status connect_all(struct session *session, struct retry *retry)

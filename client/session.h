@@ -2,10 +2,8 @@
 #ifndef CLIENT_SESSION_H
 #define CLIENT_SESSION_H
 
-#include <sys/stat.h>
-
+#include "client/connection.h"
 #include "client/retry.h"
-#include "proto/message.h"
 #include "proto/request.h"
 
 /* A session keeps up to this many requests in flight, as long as they do not only wait in line. A
@@ -39,16 +37,5 @@ static inline const char *party_name(const struct session *session, unsigned par
 {
     return session->client->cluster.members[session->trio.hosts[party]].name;
 }
-
-/* Frees a channel that was kept between calls. Its descriptor is closed only if that is still
- * `socket`, since a child may have opened something else under the number. Takes NULL. */
-void channel_abandon(struct channel *channel, const struct stat *socket);
-
-/* What this process says to the hosts of a trio, or with 0 to a host that it asks for status. */
-struct greeting client_greeting(const symphony_client *client, unsigned trio);
-
-/* One channel, in no session and for no trio. */
-symphony_status dial_host_with_cause(const symphony_client *client, unsigned host, int64_t deadline,
-                                     struct channel **channel, enum link_cause *cause);
 
 #endif

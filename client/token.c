@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "client/key.h"
+#include "client/single.h"
 
 /* Asks with a PIN as its input, or with none if that is NULL. */
 static symphony_status call_with_pin(symphony_client *client, struct question *question,

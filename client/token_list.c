@@ -1,7 +1,7 @@
 /* Listing tokens. */
 #include <string.h>
 
-#include "client/call.h"
+#include "client/single.h"
 #include "proto/token.h"
 
 #define NEXT_SLOT_BYTES 4

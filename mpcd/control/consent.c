@@ -67,8 +67,10 @@ static void print_what_is_needed(struct daemon *daemon, const struct ledger_stat
     if (!hosts_have(table_reachable(daemon->host.table), keeper))
         fprintf(out, "Party %u cannot be reached, and changes need their keeper.\n", keeper);
     else if (keeper == table->standing.keeper && table->obstacle == REASON_NONE)
-        fprintf(out, "But party %u is the keeper already, and this host finds nothing wrong.\n",
-                keeper);
+        fprintf(
+            out,
+            "Party %u is the keeper already, so this only begins a new term, as after a restore.\n",
+            keeper);
 }
 
 symphony_status consent_to_keeper(struct daemon *daemon, unsigned keeper, FILE *out)

@@ -3,8 +3,8 @@
 #ifndef MPCD_DAEMON_MESH_H
 #define MPCD_DAEMON_MESH_H
 
+#include "mpcd/daemon/mesh_state.h"
 #include "mpcd/table/table.h"
-#include "proto/channel.h"
 
 struct mesh;
 
@@ -17,13 +17,6 @@ symphony_status mesh_start(const struct config *config, struct table *table, str
 void mesh_offer(struct mesh *mesh, unsigned host, struct channel *channel);
 
 /* For any thread. */
-struct mesh_link_state {
-    bool up;
-
-    /* Why it is down, or "". Only the lower host dials, so it knows more. */
-    char complaint[FAILURE_TEXT_BYTES];
-    enum link_cause cause;
-};
 void mesh_link_state(struct mesh *mesh, unsigned host, struct mesh_link_state *state);
 
 #endif

@@ -12,7 +12,8 @@
 #include <pthread.h>
 
 #include "mpcd/base/handoff.h"
-#include "mpcd/daemon/mesh.h"
+#include "mpcd/daemon/mesh_state.h"
+#include "mpcd/table/table.h"
 
 /* A link carries a pulse this often, and counts as down after this long without a byte. */
 #define PULSE_MS 400

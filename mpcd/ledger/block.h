@@ -1,5 +1,4 @@
-/* A *block* is a list of entries, each with the signatures of its trio. This is how both are read.
- */
+/* A *block* is a list of entries, each with the signatures of its trio. */
 #ifndef MPCD_LEDGER_BLOCK_H
 #define MPCD_LEDGER_BLOCK_H
 
@@ -7,20 +6,6 @@
 
 #define MAX_BLOCK_BYTES (1 << 20)
 #define MAX_BLOCK_ENTRIES 64
-
-/* It points into its body. The reads and writes stay encoded, and are known to be well formed. */
-struct signed_entry {
-    struct span body;
-    uint8_t digest[DIGEST_BYTES]; /* of the body alone: the entry's name, and what is signed */
-    struct entry_signatures signatures;
-    struct ledger_entry fields;
-    struct span reads, writes;
-};
-
-/* False if the body is malformed. Leaves the signatures as they are. */
-bool entry_decode(struct span body, struct signed_entry *entry);
-void get_entry_read(struct reader *reader, struct ledger_read *read);
-void get_entry_write(struct reader *reader, struct ledger_write *write);
 
 /* The entries whose signatures were last found right, since a host meets each several times. */
 struct vetted_entries {

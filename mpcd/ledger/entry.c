@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "mpcd/ledger/block.h"
 #include "mpcd/ledger/codec.h"
 
 static void entry_digest(struct span body, uint8_t digest[DIGEST_BYTES])

@@ -78,4 +78,20 @@ bool ledger_entry_verify(const struct ledger_members *members, unsigned host, st
  * is one. To reply with it, the lane must still go through ledger_await(). */
 void ledger_outcome_key(const uint8_t request[LEDGER_REQUEST_BYTES], uint8_t key[LEDGER_KEY_BYTES]);
 
+/* ---- As the ledger reads an entry ---- */
+
+/* It points into its body. The reads and writes stay encoded, and are known to be well formed. */
+struct signed_entry {
+    struct span body;
+    uint8_t digest[DIGEST_BYTES]; /* of the body alone: the entry's name, and what is signed */
+    struct entry_signatures signatures;
+    struct ledger_entry fields;
+    struct span reads, writes;
+};
+
+/* False if the body is malformed. Leaves the signatures as they are. */
+bool entry_decode(struct span body, struct signed_entry *entry);
+void get_entry_read(struct reader *reader, struct ledger_read *read);
+void get_entry_write(struct reader *reader, struct ledger_write *write);
+
 #endif

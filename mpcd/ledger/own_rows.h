@@ -8,7 +8,7 @@
 
 #include "mpcd/ledger/block.h"
 #include "mpcd/ledger/draft.h"
-#include "mpcd/ledger/ledger.h"
+#include "mpcd/ledger/verdict.h"
 
 struct outcome {
     bool found;

@@ -136,7 +136,9 @@ static void warn_of_stale_trios(const struct backup *backup)
     if (hosts_count(backup->cluster.hosts) > PARTIES)
         fputs(
             "This party knows of no change since its backup. Start it only while every party that "
-            "has kept its store is up and can be reached.\n",
+            "has kept its store is up and can be reached. Once it has caught up, have the "
+            "operators "
+            "begin a new term with `mpcctl sequencer`.\n",
             stderr);
 }
 

@@ -1,6 +1,7 @@
 #include "tests/fuzz/stand_in.h"
 
 #include "client/key.h"
+#include "client/single.h"
 
 #define ANSWERS 4
 

@@ -122,11 +122,11 @@ START_TEST(a_data_object_is_changed_and_read_back_and_is_in_no_store)
 
     ok(C_CreateObject(session,
                       TEMPLATE(NUMBER(CKA_CLASS, CKO_DATA), FLAG(CKA_TOKEN, true),
-                               TEXT(CKA_APPLICATION, "wallet")),
+                               TEXT(CKA_APPLICATION, "wallet"), TEXT(CKA_LABEL, "purse")),
                       &object));
     assert_value(object, span_of_text(""));
     ok(C_SetAttributeValue(session, object, TEMPLATE(TEXT(CKA_VALUE, "a small secret"))));
-    shell(RESTART " && grep -rq wallet $CLUSTER/party0 && ! grep -rq 'small secret' $CLUSTER");
+    shell(RESTART " && grep -rq purse $CLUSTER/party0 && ! grep -rq 'small secret' $CLUSTER");
     ck_assert_uint_eq(find(&object, TEMPLATE(TEXT(CKA_APPLICATION, "wallet"))), 1);
     assert_value(object, span_of_text("a small secret"));
     ck_rv(encrypt_block(session, object), CKR_KEY_HANDLE_INVALID);

@@ -48,12 +48,22 @@ def test_a_forbidden_include_does_not_compile(folder, tmp_path):
 
 
 def test_there_is_no_circle_of_includes():
-    """A file and its header count as one."""
+    """A file and its header count as one. So do the parts of the ledger's state machine, which act
+    on one state and call each other."""
+    machine = {"mpcd/ledger/ledger"} | {
+        str(path.relative_to(ROOT).with_suffix(""))
+        for path in (ROOT / "mpcd/ledger").glob("*.c")
+        if '#include "mpcd/ledger/state.h"' in path.read_text()
+    }
+
+    def unit(name):
+        return "mpcd/ledger/state" if name in machine else name
+
     below = {}
     for path in (path for folder in FORBIDDEN for path in (ROOT / folder).rglob("*.[ch]")):
-        name = str(path.relative_to(ROOT).with_suffix(""))
+        name = unit(str(path.relative_to(ROOT).with_suffix("")))
         included = set(re.findall(r'#include "(.*)\.[ch]"', path.read_text())) - {"symphony_types"}
-        below.setdefault(name, set()).update(included - {name})
+        below.setdefault(name, set()).update(set(map(unit, included)) - {name})
 
     # A path that did not start at the top would get round this test, and round the layers too.
     assert set().union(*below.values()) <= set(below)
