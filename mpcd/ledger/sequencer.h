@@ -5,8 +5,10 @@
 #ifndef MPCD_LEDGER_SEQUENCER_H
 #define MPCD_LEDGER_SEQUENCER_H
 
-#include "mpcd/ledger/ledger.h"
 #include "mpcd/ledger/statements.h"
+
+struct ledger;
+struct ledger_status;
 
 struct sequencer {
     /* This host's open entries, for the next height. It offers them until they are closed. */
