@@ -9,7 +9,7 @@
 
 static const char *policy_with(unsigned host, const char *grants)
 {
-    char text[1024] = "", name[] = "policy0";
+    char text[1024] = "", name[32];
 
     for (uint8_t client = 1; client <= 2; client++) {
         uint8_t key[PUBLIC_KEY_BYTES];
@@ -19,7 +19,7 @@ static const char *policy_with(unsigned host, const char *grants)
                  "[client c%u]\npublic_key = %s\n%s\n", client, public_key_text(key).hex,
                  grants ? grants : "allow = all, export, purge, refresh on *");
     }
-    name[sizeof name - 2] += (char)host;
+    snprintf(name, sizeof name, "policy%u", host);
     return write_test_file(name, text);
 }
 
