@@ -208,6 +208,10 @@ class Victims:
             self.counts["cheated"] += cheater.has_acted()
             for own in (self.cluster.status()[honest] for honest in cheater.honest):
                 assert all(party in trio["parties"] or not trio["alarms"] for trio in own["trios"])
+
+            # It has left tries unfinished in all its trios, and no login would reach it to reset
+            # them. So its operator does.
+            self.cluster.control(party, "unlock-pins")
         self.cluster.spawn(party)
         for honest in cheater.honest:
             self.cluster.control(honest, "clear-alarms")
@@ -245,7 +249,8 @@ def test_four_hosts_serve_every_call_while_one_at_a_time_is_in_trouble(four_host
             victims.make(SECONDS if EVERYTHING else 0)
         record = crowd.record
         print(dict(record.outcomes), len(record.live), "keys", dict(victims.counts))
-        assert not record.faults, f"{len(record.faults)} faults:\n" + "\n".join(record.faults[:20])
+        kinds = Counter(fault.split()[0] for fault in record.faults)
+        assert not kinds, "\n".join(record.faults[:20])
         assert victims.counts["cheated"] > 0 and record.live
 
         assert len(cluster.await_stores()) == 1
