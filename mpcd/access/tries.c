@@ -46,16 +46,17 @@ symphony_status tries_begin(struct database *database, const struct object *pin,
                             bool another_trio)
 {
     static const char raise[] =
-        "INSERT INTO pin_tries VALUES (?1, CAST(?2 AS INTEGER), 1, CAST(?3 AS INTEGER))"
-        " ON CONFLICT DO UPDATE SET count = count + 1, unfinished = unfinished | "
-        "excluded.unfinished";
+        "INSERT INTO pin_tries VALUES (?1, CAST(?2 AS INTEGER), 1, 0)"
+        " ON CONFLICT DO UPDATE SET count = count + 1,"
+        " unfinished = unfinished | iif(count >= CAST(?4 AS INTEGER), CAST(?3 AS INTEGER), 0)";
     symphony_status status = database_begin(database);
 
     if (status == SYMPHONY_OK)
         status = tries_allow(database, pin, trio, another_trio);
     if (status == SYMPHONY_OK)
-        status =
-            database_run(database, raise, VALUES(PIN_VALUES(pin), TRIO_VALUE(trio)), NULL, NULL);
+        status = database_run(
+            database, raise, VALUES(PIN_VALUES(pin), TRIO_VALUE(trio), NUMBER_VALUE(CAUTION_TRIES)),
+            NULL, NULL);
     return database_end(database, status);
 }
 

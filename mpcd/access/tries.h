@@ -11,8 +11,9 @@ symphony_status tries_count(struct database *database, const struct object *pin,
 
 /*
  * Says why this trio gets no try, if it gets none. A cheater could lock a PIN by breaking off
- * tries, each of which counts. So where there is `another_trio`, one that has left a try unfinished
- * gets no more once the count is three.
+ * tries, each of which counts. So where there is `another_trio`, one that leaves a try unfinished
+ * when the count is three already gets no more. An earlier one is forgiven: else a crash in the
+ * honest trio would bar that too, once a cheater had raised the count.
  */
 symphony_status tries_allow(struct database *database, const struct object *pin, struct trio trio,
                             bool another_trio);

@@ -299,6 +299,19 @@ def test_a_cheater_cannot_lock_a_pin_by_breaking_tries_off(scene, step):
                 for _ in range(S.MAX_PIN_TRIES + 1):
                     failure = failure_of(client.login, S.USER, scene.pin.encode())
                     assert failure.status in (S.E_UNAVAILABLE, S.E_MISMATCH), failure
-        assert all(0 < tries_at(scene, party) <= 4 for party in scene.honest_trio)
+        assert all(0 < tries_at(scene, party) <= 5 for party in scene.honest_trio)
         scene.module()
     assert scene.cheater.party == SPARE or not any(tries_at(scene, p) for p in scene.honest_trio)
+
+
+def test_nor_by_raising_the_count_after_a_crash_in_the_honest_trio(four_hosts, tmp_path):
+    """Party 2 breaks one try off, as a crash would. From then on party 1 is the cheater."""
+    with Cheater(four_hosts, 2) as crasher, staged(four_hosts, 1, tmp_path) as scene:
+        with crasher.doing("break-off", "OUTPUT"), scene.client_of((0, 2, 3)) as client:
+            failure_of(client.login, S.USER, scene.pin.encode())
+        with scene.cheater.doing("break-off", "OUTPUT"):
+            with scene.client_of((0, 1, 3)) as client:
+                eventually(
+                    lambda: "broke off" in str(failure_of(client.login, S.USER, scene.pin.encode()))
+                )
+            scene.module()
