@@ -250,7 +250,8 @@ def test_four_hosts_serve_every_call_while_one_at_a_time_is_in_trouble(four_host
         record = crowd.record
         print(dict(record.outcomes), len(record.live), "keys", dict(victims.counts))
         kinds = Counter(fault.split()[0] for fault in record.faults)
-        assert not kinds, "\n".join(record.faults[:20])
+        rarest_first = sorted(record.faults, key=lambda fault: kinds[fault.split()[0]])
+        assert not kinds, "\n".join(rarest_first[:20])
         assert victims.counts["cheated"] > 0 and record.live
 
         assert len(cluster.await_stores()) == 1
