@@ -54,5 +54,6 @@ class Wires:
         return self
 
     def __exit__(self, *_):
-        for pair in self.relays:
-            self.stop(pair)
+        for relay in self.relays.values():
+            relay.kill()
+            relay.wait()
