@@ -39,6 +39,17 @@ static unsigned witnesses_needed(const symphony_client *client)
     return has_spare_hosts(client) ? PARTIES : 2;
 }
 
+/* Of three that say why changes are stopped, one may be lying, or be the one that is cut off. */
+static unsigned best_witness(struct session *session)
+{
+    char second[FAILURE_TEXT_BYTES];
+
+    recall(session, 1);
+    memcpy(second, failure_text(), sizeof second);
+    recall(session, 2);
+    return strcmp(second, failure_text()) == 0 ? 1 : 0;
+}
+
 symphony_status judge_refusal(struct session *session, const struct reply_view views[PARTIES])
 {
     unsigned chosen = 0, alike = 0;
@@ -52,6 +63,8 @@ symphony_status judge_refusal(struct session *session, const struct reply_view v
         return recall(session, 0);
     for (unsigned party = 0; party < PARTIES; party++)
         alike += views[party].status == views[chosen].status;
+    if (alike == PARTIES && views[chosen].changes_stopped)
+        chosen = best_witness(session);
 
     symphony_status status = recall(session, chosen);
     if (alike < witnesses_needed(session->client))

@@ -232,6 +232,7 @@ START_TEST(stopped_changes_are_returned_and_shun_nobody)
 {
     client = start_hosts(FOUR, PATIENT);
     all_refuse(FOUR, E_CHANGES_STOPPED);
+    scripts[_i].words_differ = true;
     ck_fails(import(), SYMPHONY_E_UNAVAILABLE, "it is told to");
     ck_assert_uint_gt(seen_count(0), 1);
     all_refuse(FOUR, SYMPHONY_OK);
@@ -501,7 +502,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, one_refusal_is_passed_and_two_are_not, 0, 2);
     tcase_add_test(tests, a_refusal_by_all_leaves_the_trio_as_it_is);
     tcase_add_test(tests, a_host_that_is_not_ready_is_left_out);
-    tcase_add_test(tests, stopped_changes_are_returned_and_shun_nobody);
+    tcase_add_loop_test(tests, stopped_changes_are_returned_and_shun_nobody, 0, PARTIES);
     tcase_add_test(tests, an_outdated_handle_is_a_fact);
     tcase_add_test(tests, with_three_hosts_two_make_a_fact_and_an_alarm_is_an_error);
     tcase_add_loop_test(tests, a_cheater_spoils_three_attempts_at_most_and_only_once, 0, 24);

@@ -151,7 +151,7 @@ static symphony_status refusal_of(struct script *script)
 
     if (script->refusals_left > 0 && --script->refusals_left == 0)
         script->refusal = SYMPHONY_OK;
-    return fail(status, "it is told to");
+    return fail(status, script->words_differ ? "it alone says so" : "it is told to");
 }
 
 /* Leaves `reply` empty if there is to be none. Returns false to hang up. */

@@ -121,7 +121,9 @@ class Member:
             change()
             return True
         except Failure as failure:
-            assert self.crowd.keeper_is_victim.value and "mpcctl sequencer" in str(failure), failure
+            # For a moment after it wakes, the keeper takes the others for silent.
+            has_remedy = "mpcctl sequencer" in str(failure) or "start each" in str(failure)
+            assert self.crowd.keeper_is_victim.value and has_remedy, failure
             self.record.outcomes["change refused"] += 1
             self.record.live.discard(name)
             self.record.unsure.add(name)
