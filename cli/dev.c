@@ -204,8 +204,9 @@ symphony_status dev_down(const char *folder)
     FOR_EACH_HOST (host, ALL_HOSTS) {
         int64_t patience = clock_ms() + STOP_TIMEOUT_MS;
 
+        /* SIGTERM would drain each, for the sake of hosts that are about to stop too. */
         for (pid_t pid = 0; (pid = dev_daemon(folder, host)) != 0; sleep_ms(1)) {
-            if (kill(pid, clock_ms() < patience ? SIGTERM : SIGKILL) != 0 && errno != ESRCH)
+            if (kill(pid, clock_ms() < patience ? SIGINT : SIGKILL) != 0 && errno != ESRCH)
                 return fail(SYMPHONY_E_SYSTEM, "cannot stop party %u: %s", host, strerror(errno));
             kill(pid, SIGCONT);
         }

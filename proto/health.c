@@ -19,6 +19,8 @@ static void put_cluster_health(struct buffer *buffer, const struct health *healt
     put_text(buffer, health->no_table);
     put_text(buffer, health->changes_stopped);
     put_text(buffer, health->migration);
+    put_u8(buffer, health->draining);
+    put_u8(buffer, health->refresh_due);
 }
 
 static void get_cluster_health(struct reader *reader, struct health *health)
@@ -41,6 +43,8 @@ static void get_cluster_health(struct reader *reader, struct health *health)
     get_text(reader, health->no_table, sizeof health->no_table);
     get_text(reader, health->changes_stopped, sizeof health->changes_stopped);
     get_text(reader, health->migration, sizeof health->migration);
+    health->draining = get_u8(reader) != 0;
+    health->refresh_due = get_u8(reader) != 0;
 }
 
 void put_health(struct buffer *buffer, const struct health *health)

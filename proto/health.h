@@ -45,6 +45,9 @@ struct health {
     /* Each is "", or a cause with its remedy. */
     char no_table[FAILURE_TEXT_BYTES], changes_stopped[FAILURE_TEXT_BYTES];
     char migration[FAILURE_TEXT_BYTES]; /* or how far it is */
+
+    bool draining;    /* it turns new work away */
+    bool refresh_due; /* the refresh after a change of members has not ended */
 };
 
 #define MAX_GRANT_BYTES (2 * NAME_BYTES + 32)

@@ -16,7 +16,14 @@ enum message_type {
     MESSAGE_FIRST_STEP = 32, /* from here up, the steps of a run (mpcd/run/exchange.h) */
 };
 
-enum role { ROLE_CLIENT = 1, ROLE_LANE = 2, ROLE_NOTICES = 3, ROLE_POLICY = 4, ROLE_LEDGER = 5 };
+enum role {
+    ROLE_CLIENT = 1,
+    ROLE_LANE = 2,
+    ROLE_NOTICES = 3,
+    ROLE_POLICY = 4,
+    ROLE_LEDGER = 5,
+    ROLE_DRAIN = 6, /* asks whether the caller can be spared. The welcome is the answer. */
+};
 
 /* The first message says what the channel is for. It also proves that the handshake's first
  * message was no replay, so a responder trusts nothing before it. */

@@ -116,6 +116,17 @@ void lease_disconnect(struct leases *leases, struct lease_id id, int64_t now)
     pthread_mutex_unlock(&leases->lock);
 }
 
+bool lease_is_connected(struct leases *leases, struct lease_id id)
+{
+    pthread_mutex_lock(&leases->lock);
+
+    const struct lease *lease = find_lease(leases, id);
+    bool connected = lease && lease->connections > 0;
+
+    pthread_mutex_unlock(&leases->lock);
+    return connected;
+}
+
 void leases_expire(struct leases *leases, int64_t now)
 {
     pthread_mutex_lock(&leases->lock);

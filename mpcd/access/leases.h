@@ -28,6 +28,7 @@ void leases_free(struct leases *leases);
 /* For each connection, as it opens and as it closes. */
 symphony_status lease_connect(struct leases *leases, struct lease_id id);
 void lease_disconnect(struct leases *leases, struct lease_id id, int64_t now);
+bool lease_is_connected(struct leases *leases, struct lease_id id);
 
 /* Wipes the leases whose grace has run out. */
 void leases_expire(struct leases *leases, int64_t now);

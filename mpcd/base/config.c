@@ -14,6 +14,8 @@
 #define MAX_GRACE_DAYS 3650
 #define DEFAULT_MAX_OBJECTS 1000000
 #define MAX_MAX_OBJECTS 100000000
+#define DEFAULT_DRAIN_SECONDS 60
+#define MAX_DRAIN_SECONDS 3600
 #define FIRST_METRICS_PORT 7410
 
 static const struct {
@@ -59,6 +61,8 @@ static symphony_status visit(void *context, const struct ini_line *line)
         return read_count(line->value, 1, MAX_GRACE_DAYS, &config->ticket_days);
     if (ini_key_is(line, "max_objects"))
         return read_count(line->value, 1, MAX_MAX_OBJECTS, &config->max_objects);
+    if (ini_key_is(line, "drain_seconds"))
+        return read_count(line->value, 0, MAX_DRAIN_SECONDS, &config->drain_seconds);
     if (ini_key_is(line, "listen"))
         return address_parse(line->value, &config->listen);
     if (ini_key_is(line, "metrics")) {
@@ -70,8 +74,9 @@ static symphony_status visit(void *context, const struct ini_line *line)
         if (ini_key_is(line, PATHS[i].key))
             return ini_path(line, (char *)config + PATHS[i].at);
     return ini_unknown_key(
-        line, "party, identity, store, store_key, policy, listen, audit, control, "
-              "metrics, grace_days, ticket_days, max_objects, bulk_lanes and pid_file");
+        line,
+        "party, identity, store, store_key, policy, listen, audit, control, "
+        "metrics, grace_days, ticket_days, max_objects, drain_seconds, bulk_lanes and pid_file");
 }
 
 static symphony_status missing(const char *path, const char *key)
@@ -83,8 +88,9 @@ symphony_status config_parse(const char *path, struct config *config)
 {
     char metrics[MAX_ADDRESS_BYTES];
 
-    *config = (struct config){MAX_HOSTS,           DEFAULT_BULK_LANES,  DEFAULT_GRACE_DAYS,
-                              DEFAULT_TICKET_DAYS, DEFAULT_MAX_OBJECTS, .usual_metrics = true};
+    *config = (struct config){
+        MAX_HOSTS,           DEFAULT_BULK_LANES,    DEFAULT_GRACE_DAYS,   DEFAULT_TICKET_DAYS,
+        DEFAULT_MAX_OBJECTS, DEFAULT_DRAIN_SECONDS, .usual_metrics = true};
     snprintf(config->file, sizeof config->file, "%s", path);
     TRY(ini_read(path, NULL, visit, config));
     if (config->host == MAX_HOSTS)

@@ -9,7 +9,7 @@
 
 struct config {
     unsigned host;
-    unsigned bulk_lanes, grace_days, ticket_days, max_objects;
+    unsigned bulk_lanes, grace_days, ticket_days, max_objects, drain_seconds;
     struct address listen;
     struct address metrics; /* with no text if they are off */
     bool usual_metrics;     /* the file does not name that address */
