@@ -58,7 +58,8 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
 include(cmake/layers.cmake)
 
 add_layer(proto LIBRARIES PkgConfig::SODIUM)
-add_layer(command BELOW proto)
+add_layer(report BELOW proto LIBRARIES PkgConfig::JANSSON)
+add_layer(command BELOW report)
 add_layer(mpcd/base BELOW proto LIBRARIES Threads::Threads)
 
 # Only these two objects may hold instructions that some x86-64 lacks.
@@ -89,7 +90,7 @@ add_layer(mpcd/migrate BELOW access)
 add_layer(mpcd/batch BELOW access primitive)
 add_layer(mpcd/ops BELOW batch)
 add_layer(mpcd/daemon BELOW ops migrate net)
-add_layer(mpcd/control BELOW daemon LIBRARIES nng::nng)
+add_layer(mpcd/control BELOW daemon report LIBRARIES nng::nng)
 
 add_executable(mpcd mpcd/main.c)
 fence(mpcd mpcd control)
@@ -117,7 +118,7 @@ sources_of(bench_sources cli/bench)
 add_executable(symphony ${cli_sources} ${bench_sources})
 target_include_directories(symphony SYSTEM PRIVATE ${P11_INCLUDE_DIRS})
 fence(symphony cli command client)
-target_link_libraries(symphony PRIVATE PkgConfig::JANSSON Threads::Threads)
+target_link_libraries(symphony PRIVATE Threads::Threads)
 
 # A front end that another program loads. It has its own copy of libsymphony, and hides it.
 function(add_module target folder place name)

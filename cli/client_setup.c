@@ -14,7 +14,7 @@ static symphony_status read_cluster(const struct invocation *call, struct cluste
     *cluster = (struct cluster){0};
     TRY(read_public_lines(call->options[OPTION_IN], cluster, &named));
     TRY(complete_public_lines(cluster));
-    return confirm_fingerprint(cluster, call->options[OPTION_FINGERPRINT]);
+    return confirm_fingerprint(call->report, cluster, call->options[OPTION_FINGERPRINT]);
 }
 
 static symphony_status file_in(const char *folder, const char *name, char path[PATH_MAX])
@@ -43,7 +43,8 @@ symphony_status run_client_create(const struct invocation *call)
     TRY(create_secret_file(identity, public_key));
     TRY(create_text_file(config, 0644, "[client]\nidentity = client.key\ntoken = %s\n", token));
     TRY(write_members(config, &cluster, cluster.hosts));
-    puts(public_key_text(public_key).hex);
+    report_say(call->report, "%s\n", public_key_text(public_key).hex);
+    report_set(call->report, "public_key", json_text(public_key_text(public_key).hex));
     return SYMPHONY_OK;
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/cli.h"
 #include "cli/survey.h"
+#include "command/public_lines.h"
 
 /* A lone AES block takes some 15 round trips between the daemons, and HMAC-SHA-256 some 500. */
 #define SLOW_LINK_US 5000
@@ -18,22 +19,28 @@
 
 struct examination {
     symphony_client *client;
+    struct report *report;
     struct survey survey;
     symphony_status worst;
     bool told_of_changes;
 };
 
+/* The first line of the text is what was found, and the second what to do. */
 static void find(struct examination *exam, symphony_status status, const char *format, ...)
     PRINTF_LIKE(3);
 static void find(struct examination *exam, symphony_status status, const char *format, ...)
 {
+    char text[3 * FAILURE_TEXT_BYTES], *advice = text;
     va_list arguments;
 
-    fputs(status == SYMPHONY_OK ? "warning  " : "PROBLEM  ", stdout);
     va_start(arguments, format);
-    vprintf(format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    putchar('\n');
+    report_say(exam->report, "%s  %s\n", status == SYMPHONY_OK ? "warning" : "PROBLEM", text);
+    strsep(&advice, "\n");
+    report_add(exam->report, status == SYMPHONY_OK ? "warnings" : "problems",
+               json_pack("{so so}", "finding", json_text(text), "advice",
+                         json_text(advice ? trim(advice) : "")));
     exam->worst = exam->worst == SYMPHONY_OK ? status : exam->worst;
 }
 
@@ -125,6 +132,23 @@ static void examine_table(struct examination *exam, unsigned host)
     }
 }
 
+static void report_answer(struct examination *exam, unsigned host)
+{
+    const struct checkup *checkup = &exam->survey.answers[host].checkup;
+    const struct health *health = &checkup->health;
+    double here = (double)checkup->round_trip_us / 1e3, next = health->round_trip_us / 1e3;
+
+    report_say(exam->report, "ok       %s answers in %.1f ms: mpcd %s",
+               exam->survey.cluster->members[host].name, here, health->version);
+    if (!has_spare_hosts(exam->client) || next > 0)
+        report_say(exam->report, ", %.1f ms to the next party and back", next);
+    report_say(exam->report, "\n");
+    report_add(exam->report, "answers",
+               json_pack("{si so so so}", "party", host, "version", json_text(health->version),
+                         "round_trip_ms", json_rounded(here, 1), "next_party_ms",
+                         json_rounded(next, 1)));
+}
+
 static void examine_host(struct examination *exam, unsigned host)
 {
     const struct answer *answer = &exam->survey.answers[host];
@@ -135,11 +159,7 @@ static void examine_host(struct examination *exam, unsigned host)
         find(exam, answer->status, "%s\n         %s", answer->failure, remedy(checkup->cause));
         return;
     }
-    printf("ok       %s answers in %.1f ms: mpcd %s", exam->client->cluster.members[host].name,
-           (double)checkup->round_trip_us / 1e3, health->version);
-    if (!has_spare_hosts(exam->client) || health->round_trip_us > 0)
-        printf(", %.1f ms to the next party and back", health->round_trip_us / 1e3);
-    putchar('\n');
+    report_answer(exam, host);
     if (health->complaint[0])
         find(exam, SYMPHONY_E_UNAVAILABLE, "party %u says: %s\n         %s", host,
              health->complaint, remedy(checkup->cause));
@@ -227,7 +247,7 @@ static void examine_cluster(struct examination *exam)
 {
     const struct survey *survey = &exam->survey;
 
-    survey_print(survey, "         ");
+    survey_report(survey, exam->report, "         ");
     FOR_EACH_HOST (host, survey_cheaters(survey))
         find(exam, SYMPHONY_E_CHEATED,
              "party %u has signed two blocks for one height\n         See 'Alarm' in the "
@@ -252,30 +272,46 @@ static int examine_token(void *exam, const symphony_token_info *token)
     return 0;
 }
 
+static symphony_status list_tokens(struct examination *exam)
+{
+    TRY(symphony_token_list(exam->client, examine_token, exam, &(uint32_t){0}));
+    report_set(exam->report, "serves", json_true());
+    return SYMPHONY_OK;
+}
+
 /* With spare hosts the cluster may serve in spite of a problem, and the operators should know. */
 static symphony_status try_a_request(struct examination *exam)
 {
     bool has_spare = has_spare_hosts(exam->client);
 
     if (exam->worst == SYMPHONY_OK) {
-        TRY(symphony_token_list(exam->client, examine_token, exam, &(uint32_t){0}));
-        printf("ok       %sthree daemons serve a request together\n", has_spare ? "" : "the ");
+        TRY(list_tokens(exam));
+        report_say(exam->report, "ok       %sthree daemons serve a request together\n",
+                   has_spare ? "" : "the ");
         return SYMPHONY_OK;
     }
-    if (has_spare && survey_open_trios(&exam->survey) > 0 &&
-        symphony_token_list(exam->client, examine_token, exam, &(uint32_t){0}) == SYMPHONY_OK)
+    if (has_spare && survey_open_trios(&exam->survey) > 0 && list_tokens(exam) == SYMPHONY_OK)
         return fail(exam->worst, "the cluster still serves, but see the problems above");
     return fail(exam->worst, "see the problems above");
 }
 
+static void introduce(struct examination *exam)
+{
+    struct key_text key = public_key_text(exam->client->identity.public_key);
+
+    report_say(exam->report, "         This client is %s\n         Its cluster is %s\n", key.hex,
+               cluster_fingerprint(exam->survey.cluster).text);
+    report_cluster(exam->report, exam->survey.cluster);
+    report_join(exam->report, json_pack("{ss s[] s[] s[] sb}", "public_key", key.hex, "answers",
+                                        "problems", "warnings", "serves", false));
+}
+
 symphony_status run_doctor(const struct invocation *call)
 {
-    struct examination exam = {call->client};
+    struct examination exam = {call->client, call->report};
 
-    printf("         This client is %s\n         Its cluster is %s\n",
-           public_key_text(call->client->identity.public_key).hex,
-           cluster_fingerprint(&call->client->cluster).text);
     survey_take(call->client, &exam.survey);
+    introduce(&exam);
     FOR_EACH_HOST (host, call->client->cluster.hosts)
         examine_host(&exam, host);
     FOR_EACH_HOST (host, exam.survey.answered)

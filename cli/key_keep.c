@@ -74,13 +74,15 @@ symphony_status run_key_refresh(const struct invocation *call)
     uint64_t done = 0;
     symphony_status status = symphony_refresh(call->client, show_progress, &done);
 
+    report_set(call->report, "objects", json_count(done));
     if (status != SYMPHONY_OK && status != SYMPHONY_E_MISMATCH && done > 0)
         return fail(status,
                     "%s; every key still works, but some old shares are left, so run this again",
                     failure_text());
     TRY(status);
-    printf("%" PRIu64 " objects have new shares. Each operator should now make a backup and "
-           "destroy the old ones.\n",
-           done);
+    report_say(call->report,
+               "%" PRIu64 " objects have new shares. Each operator should now make a backup and "
+               "destroy the old ones.\n",
+               done);
     return SYMPHONY_OK;
 }

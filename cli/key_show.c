@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "cli/json.h"
 #include "proto/object.h"
+#include "report/json.h"
 
 #define LIST_BYTES 512
 

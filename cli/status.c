@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "cli/json.h"
 #include "cli/survey.h"
+#include "report/json.h"
 
 /* A failure says why the host cannot serve, and `state` says it in a word. */
 static symphony_status judge(const struct survey *survey, unsigned host, const char **state)
@@ -30,15 +30,6 @@ static symphony_status judge(const struct survey *survey, unsigned host, const c
                 has_spare_hosts(survey->client) ? " of any open trio" : "");
 }
 
-static json_t *hosts_json(unsigned hosts)
-{
-    json_t *array = json_array();
-
-    FOR_EACH_HOST (host, hosts)
-        json_array_append_new(array, json_integer(host));
-    return array;
-}
-
 static json_t *trios_json(const struct survey *survey, unsigned host)
 {
     json_t *array = json_array();
@@ -47,7 +38,7 @@ static json_t *trios_json(const struct survey *survey, unsigned host)
         struct trio_health said = health_of(survey, host)->trios[trio_number(trio_of(trio))];
 
         if (hosts_have(trio, host))
-            json_array_append_new(array, json_pack("{so ss si si}", "parties", hosts_json(trio),
+            json_array_append_new(array, json_pack("{so ss si si}", "parties", json_hosts(trio),
                                                    "state", trio_state_name(said.state), "alarms",
                                                    said.alarms, "lanes_up", said.lanes_up));
     }
@@ -68,14 +59,14 @@ static json_t *health_json(const struct survey *survey, unsigned host)
                              "kernel", json_text(health->kernel), "io", json_text(health->io));
 
     if (health->hosts != 0)
-        item = json_joined(item, json_pack("{so so}", "reaches", hosts_json(health->reachable),
+        item = json_joined(item, json_pack("{so so}", "reaches", json_hosts(health->reachable),
                                            "trios", trios_json(survey, host)));
     if (health->founded)
         item = json_joined(item,
                            json_pack("{si sI sI sI so}", "keeper", health->keeper, "term",
                                      (json_int_t)health->term, "height", (json_int_t)health->height,
                                      "lag", (json_int_t)survey_lag(survey, host), "old_seeds_at",
-                                     hosts_json(health->with_old_seeds)));
+                                     json_hosts(health->with_old_seeds)));
     return with_text(with_text(item, "changes_stopped", health->changes_stopped), "migration",
                      health->migration);
 }
@@ -126,7 +117,7 @@ static void print_obstacle(const struct survey *survey)
 static void print_cluster(const struct survey *survey, unsigned out_of_service)
 {
     if (has_spare_hosts(survey->client))
-        survey_print(survey, "");
+        survey_report(survey, &(struct report){stdout}, "");
     if (has_spare_hosts(survey->client) || survey->answered == survey->cluster->hosts)
         print_obstacle(survey);
     if (has_spare_hosts(survey->client) && out_of_service != 0 && survey_open_trios(survey) > 0)
@@ -155,7 +146,7 @@ static symphony_status verdict(const struct survey *survey, unsigned out_of_serv
                 failure_text());
 }
 
-static symphony_status report(const struct survey *survey, bool as_json)
+static symphony_status print_status(const struct survey *survey, bool as_json)
 {
     struct json_list list = {0};
     unsigned out_of_service = 0;
@@ -183,7 +174,7 @@ symphony_status run_status(const struct invocation *call)
 
     survey_take(call->client, &survey);
 
-    symphony_status status = report(&survey, call->options[OPTION_JSON] != NULL);
+    symphony_status status = print_status(&survey, call->options[OPTION_JSON] != NULL);
     survey_free(&survey);
     return status;
 }

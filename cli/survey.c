@@ -95,43 +95,57 @@ uint64_t survey_lag(const struct survey *survey, unsigned host)
 }
 
 /* Of as many as 35 trios, those that rest or merely lack a host are only counted. */
-static void print_trios(const struct survey *survey, const char *margin)
+static void report_trios(const struct survey *survey, struct report *report, const char *margin)
 {
     unsigned all = 0;
 
     FOR_EACH_TRIO (trio, survey->cluster->hosts)
         all++;
-    printf("%strios      %u of %u can serve\n", margin, survey_open_trios(survey), all);
+    report_say(report, "%strios      %u of %u can serve\n", margin, survey_open_trios(survey), all);
+    report_set(report, "trios", json_array());
     FOR_EACH_TRIO (trio, survey->cluster->hosts) {
         struct trio_health health = survey_trio(survey, trio);
 
+        report_add(report, "trios",
+                   json_pack("{so ss si si}", "parties", json_hosts(trio), "state",
+                             trio_state_name(health.state), "alarms", health.alarms, "lanes_up",
+                             health.lanes_up));
         if (health.alarms > 0 || (health.state != TRIO_RESTING && health.state != TRIO_CUT_OFF))
-            printf("%strio       %s: %s, %u lanes up, %u alarms\n", margin, hosts_text(trio).text,
-                   trio_state_name(health.state), health.lanes_up, health.alarms);
+            report_say(report, "%strio       %s: %s, %u lanes up, %u alarms\n", margin,
+                       hosts_text(trio).text, trio_state_name(health.state), health.lanes_up,
+                       health.alarms);
     }
 }
 
-static void print_table(const struct survey *survey, const struct health *table, const char *margin)
+static void report_table(const struct survey *survey, struct report *report,
+                         const struct health *table, const char *margin)
 {
-    printf("%stable      term %" PRIu64 ", height %" PRIu64 ", keeper party %u\n", margin,
-           table->term, table->height, table->keeper);
+    report_say(report, "%stable      term %" PRIu64 ", height %" PRIu64 ", keeper party %u\n",
+               margin, table->term, table->height, table->keeper);
+    report_join(report,
+                json_pack("{so so si so}", "term", json_count(table->term), "height",
+                          json_count(table->height), "keeper", table->keeper, "old_seeds_at",
+                          json_hosts(table->with_old_seeds & survey->cluster->hosts)));
     FOR_EACH_HOST (host, survey->answered)
         if (survey_lag(survey, host) > 0)
-            printf("%sbehind     party %u, by %" PRIu64 " blocks\n", margin, host,
-                   survey_lag(survey, host));
+            report_say(report, "%sbehind     party %u, by %" PRIu64 " blocks\n", margin, host,
+                       survey_lag(survey, host));
     if (table->with_old_seeds & survey->cluster->hosts)
-        printf("%sold seeds  may still be at %s\n", margin,
-               hosts_text(table->with_old_seeds & survey->cluster->hosts).text);
+        report_say(report, "%sold seeds  may still be at %s\n", margin,
+                   hosts_text(table->with_old_seeds & survey->cluster->hosts).text);
 }
 
-void survey_print(const struct survey *survey, const char *margin)
+void survey_report(const struct survey *survey, struct report *report, const char *margin)
 {
     unsigned reference = survey_reference(survey);
 
-    print_trios(survey, margin);
-    printf("%ssuspects   %s\n", margin, blame_text(&survey->blame).text);
+    report_trios(survey, report, margin);
+    report_say(report, "%ssuspects   %s\n", margin, blame_text(&survey->blame).text);
+    report_set(report, "suspects", json_hosts(blame_suspects(&survey->blame)));
+    report_set(report, "signed_twice", json_hosts(survey_cheaters(survey)));
     FOR_EACH_HOST (host, survey_cheaters(survey))
-        printf("%scheater    party %u has signed two blocks for one height\n", margin, host);
+        report_say(report, "%scheater    party %u has signed two blocks for one height\n", margin,
+                   host);
     if (reference < MAX_HOSTS)
-        print_table(survey, health_of(survey, reference), margin);
+        report_table(survey, report, health_of(survey, reference), margin);
 }

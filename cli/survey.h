@@ -4,6 +4,7 @@
 
 #include "client/checkup.h"
 #include "proto/blame.h"
+#include "report/report.h"
 
 struct survey {
     const symphony_client *client;
@@ -42,7 +43,7 @@ unsigned survey_reference(const struct survey *survey);
 /* By how many blocks the host's table is older than that. */
 uint64_t survey_lag(const struct survey *survey, unsigned host);
 
-/* Prints the trios, the suspects and the table, each line after `margin`. */
-void survey_print(const struct survey *survey, const char *margin);
+/* The trios, the suspects and the table, each line after `margin`. */
+void survey_report(const struct survey *survey, struct report *report, const char *margin);
 
 #endif

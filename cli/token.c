@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "cli/json.h"
 #include "proto/printable.h"
+#include "report/json.h"
 
 struct label {
     char text[SYMPHONY_MAX_LABEL_BYTES + 1];

@@ -9,7 +9,7 @@ function(sources_of variable folder)
 endfunction()
 
 set(fences ${PROJECT_BINARY_DIR}/fences)
-set(product_folders proto client command cli provider pkcs11 vtpm)
+set(product_folders proto report client command cli provider pkcs11 vtpm)
 file(GLOB daemon_entries RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS mpcd/*)
 list(FILTER daemon_entries EXCLUDE REGEX "\\.")
 list(APPEND product_folders ${daemon_entries})

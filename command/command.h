@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "proto/text.h"
+#include "report/report.h"
 
 /* A set of options has a bit for each place in the program's table. */
 #define MAX_OPTIONS 64
@@ -23,6 +24,7 @@ struct invocation {
     const char *operand;
     char **rest;                      /* the words from the operand on, if the command takes many */
     const char *options[MAX_OPTIONS]; /* NULL if not given; "" for a switch that is */
+    struct report *report;            /* for all that it has to tell */
     struct symphony_client *client;   /* for a program that is a client of the cluster */
 };
 
@@ -37,6 +39,7 @@ struct command {
     const char *summary;
     bool offline;    /* it needs no client.conf */
     bool takes_rest; /* all that follows its operand is more of that */
+    bool own_json;   /* with --json it prints something else than its report */
 };
 
 struct program {
@@ -45,6 +48,7 @@ struct program {
     const char *purpose, *notes;
     const struct command *commands; /* ends with a NULL name */
     const struct option_form *options;
+    unsigned json; /* the place of --json among them */
     symphony_status (*run)(const struct command *command, struct invocation *call);
 };
 

@@ -59,7 +59,9 @@ static symphony_status run(const struct command *command, char **argv)
     if (status != SYMPHONY_OK)
         return fail(status, "%s; see `%s %s --help`", failure_text(), PROGRAM.name, command->name);
 
-    return PROGRAM.run(command, &call);
+    struct report report = report_to(stdout, call.options[PROGRAM.json] && !command->own_json);
+    call.report = &report;
+    return report_end(&report, PROGRAM.run(command, &call));
 }
 
 static symphony_status dispatch(char **argv)

@@ -11,12 +11,32 @@
 #define BLANKS " \t"
 #define MAX_TEXT_BYTES 65536
 
-void print_public_line(const struct cluster *cluster, unsigned host)
+static json_t *member_json(const struct cluster *cluster, unsigned host)
 {
     const struct member *member = &cluster->members[host];
 
-    printf(MAGIC " %u %s %s\n", host, member->address.text,
-           public_key_text(member->public_key).hex);
+    return json_pack("{si so ss}", "party", host, "address", json_text(member->address.text),
+                     "public_key", public_key_text(member->public_key).hex);
+}
+
+void report_public_line(struct report *report, const struct cluster *cluster, unsigned host)
+{
+    const struct member *member = &cluster->members[host];
+    char line[sizeof MAGIC " 0  " + MAX_ADDRESS_BYTES + sizeof(struct key_text)];
+
+    snprintf(line, sizeof line, MAGIC " %c %s %s", (char)('0' + host), member->address.text,
+             public_key_text(member->public_key).hex);
+    report_say(report, "%s\n", line);
+    report_join(report, member_json(cluster, host));
+    report_set(report, "line", json_text(line));
+}
+
+void report_cluster(struct report *report, const struct cluster *cluster)
+{
+    report_set(report, "fingerprint", json_text(cluster_fingerprint(cluster).text));
+    report_set(report, "parties", json_array());
+    FOR_EACH_HOST (host, cluster->hosts)
+        report_add(report, "parties", member_json(cluster, host));
 }
 
 static symphony_status parse_line(char *line, struct cluster *cluster, unsigned *named)
@@ -81,13 +101,15 @@ symphony_status complete_public_lines(struct cluster *cluster)
     return cluster_complete(cluster, "the public lines");
 }
 
-symphony_status confirm_fingerprint(const struct cluster *cluster, const char *given)
+symphony_status confirm_fingerprint(struct report *report, const struct cluster *cluster,
+                                    const char *given)
 {
     struct fingerprint ours = cluster_fingerprint(cluster);
     struct fingerprint theirs;
 
+    report_cluster(report, cluster);
     if (!given) {
-        puts(ours.text);
+        report_say(report, "%s\n", ours.text);
         return fail(SYMPHONY_E_USAGE,
                     "nothing is changed yet: hear that fingerprint from each of the operators in "
                     "person, and then give it with --fingerprint");

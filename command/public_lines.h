@@ -3,8 +3,9 @@
 #define COMMAND_PUBLIC_LINES_H
 
 #include "proto/cluster.h"
+#include "report/report.h"
 
-void print_public_line(const struct cluster *cluster, unsigned host);
+void report_public_line(struct report *report, const struct cluster *cluster, unsigned host);
 
 /* Puts each party that the text has a line for into `cluster`, and sets its bit in `named`. */
 symphony_status parse_public_lines(char *text, struct cluster *cluster, unsigned *named);
@@ -15,9 +16,13 @@ symphony_status read_public_lines(const char *path, struct cluster *cluster, uns
 /* Checks that the lines, with what `cluster` had before, make a whole cluster. */
 symphony_status complete_public_lines(struct cluster *cluster);
 
+/* The fields `fingerprint` and `parties`, and no text. */
+void report_cluster(struct report *report, const struct cluster *cluster);
+
 /* Succeeds if `given` is the cluster's fingerprint.
  * With NULL it prints that, and says what to do. */
-symphony_status confirm_fingerprint(const struct cluster *cluster, const char *given);
+symphony_status confirm_fingerprint(struct report *report, const struct cluster *cluster,
+                                    const char *given);
 
 /* Writes the [party N] sections of the parties in `named` into an INI file. */
 symphony_status write_members(const char *path, const struct cluster *cluster, unsigned named);

@@ -107,7 +107,7 @@ endforeach()
 set(under_thread cheating control faults keeping limits mesh pkcs11_calls refresh soak store_care)
 set(in_other_programs provider provider_config vtpm vtpm_attributes vtpm_state)
 set(under_address ${under_thread} ${in_other_programs} ciphers command crashes export formats
-  gcm_limit keys macs reports rights text_input token_create vectors)
+  gcm_limit json keys macs reports rights text_input token_create vectors)
 set(slowest blame cheating crashes failover keeping limits macs migration restoring
   pkcs11_check promises provider soak store_care)
 

@@ -53,7 +53,7 @@ static json_t *row_json(const struct workload *work, const struct figures *figur
     return row;
 }
 
-symphony_status report_append(const struct report *report, const char *array, json_t *row)
+symphony_status report_append(const struct bench_report *report, const char *array, json_t *row)
 {
     if (!json_object_get(report->json, array))
         json_object_set_new(report->json, array, json_array());
@@ -61,14 +61,14 @@ symphony_status report_append(const struct report *report, const char *array, js
                                                                                  : out_of_memory();
 }
 
-static json_t *yardsticks_json(const struct report *report, bool estimated)
+static json_t *yardsticks_json(const struct bench_report *report, bool estimated)
 {
     return json_pack("{so so sb}", "bare_round_us", json_rounded(report->bare_round * 1e6, 1),
                      "baseline", json_rounded(report->baseline, 0), "baseline_estimated",
                      estimated);
 }
 
-static void print_yardsticks(const struct report *report, bool estimated)
+static void print_yardsticks(const struct bench_report *report, bool estimated)
 {
     printf("A bare round takes %.1f us here. The baseline, MAESTRO's AES, is %.0f blocks a "
            "second%s.\n"
@@ -85,7 +85,7 @@ static const char HEADING[] =
     "               --------- in bulk --------  --------------- alone ------------\n"
     "operation       a second unit       bytes       ms  99% ms   bare rounds       slides\n";
 
-static symphony_status add_row(struct report *report, symphony_client *client,
+static symphony_status add_row(struct bench_report *report, symphony_client *client,
                                const struct mechanism *mechanism, symphony_sbox sbox)
 {
     struct workload work = {client, mechanism, sbox};
@@ -109,7 +109,7 @@ static symphony_status add_row(struct report *report, symphony_client *client,
     return status;
 }
 
-static symphony_status add_rows(struct report *report, symphony_client *client,
+static symphony_status add_rows(struct bench_report *report, symphony_client *client,
                                 const struct mechanism *only)
 {
     for (const struct mechanism *mechanism = MECHANISMS; mechanism->name; mechanism++) {
@@ -123,7 +123,7 @@ static symphony_status add_rows(struct report *report, symphony_client *client,
     return SYMPHONY_OK;
 }
 
-static symphony_status print_report(struct report *report, symphony_client *client,
+static symphony_status print_report(struct bench_report *report, symphony_client *client,
                                     const struct mechanism *only)
 {
     bool estimated = report->baseline == 0;
@@ -148,7 +148,7 @@ static symphony_status print_report(struct report *report, symphony_client *clie
 
 static symphony_status report_failover(bool as_json)
 {
-    struct report report = {as_json ? json_object() : NULL};
+    struct bench_report report = {as_json ? json_object() : NULL};
     symphony_status status = as_json && !report.json ? out_of_memory() : measure_failover(&report);
 
     if (status == SYMPHONY_OK && as_json)
@@ -163,7 +163,7 @@ symphony_status run_bench(const struct invocation *call)
     const char *op = call->options[OPTION_OP];
     bool only_headline = op && strcasecmp(op, "headline") == 0;
     const struct mechanism *only = NULL;
-    struct report report = {0};
+    struct bench_report report = {0};
     symphony_client *client = NULL;
     size_t given = 0;
 

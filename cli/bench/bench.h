@@ -3,7 +3,7 @@
 #define CLI_BENCH_BENCH_H
 
 #include "cli/cli.h"
-#include "cli/json.h"
+#include "report/json.h"
 
 /* What one row of the benchmark works with. Its keys are temporary. */
 struct workload {
@@ -47,16 +47,16 @@ symphony_status measure_pkcs11(size_t threads, double *rate);
 
 symphony_status estimate_baseline(double *blocks_per_second);
 
-struct report {
+struct bench_report {
     json_t *json; /* is printed when it is whole; NULL for a report in text */
     double baseline, bare_round;
     size_t rows;
 };
 
 /* Takes over `row`, and adds it to the array of this name in the report's JSON. */
-symphony_status report_append(const struct report *report, const char *array, json_t *row);
+symphony_status report_append(const struct bench_report *report, const char *array, json_t *row);
 
-symphony_status measure_headline(const struct report *report);
-symphony_status measure_failover(const struct report *report);
+symphony_status measure_headline(const struct bench_report *report);
+symphony_status measure_failover(const struct bench_report *report);
 
 #endif

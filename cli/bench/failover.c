@@ -71,7 +71,7 @@ struct figure {
     bool is_least;
 };
 
-static symphony_status print_figure(const struct report *report, struct figure figure)
+static symphony_status print_figure(const struct bench_report *report, struct figure figure)
 {
     bool met = figure.is_least ? figure.value >= figure.target : figure.value <= figure.target;
     char name[LIST_ITEM_BYTES];
@@ -96,7 +96,7 @@ static symphony_status print_figure(const struct report *report, struct figure f
 }
 
 /* The clusters take turns, and each goes first in every other one, so the host's drift cancels. */
-static symphony_status run_race(const struct report *report, const struct race *race,
+static symphony_status run_race(const struct bench_report *report, const struct race *race,
                                 struct contestant contestants[SIZES])
 {
     static const char *const details[SIZES] = {", three hosts", ", four hosts"};
@@ -173,7 +173,7 @@ static symphony_status try_loss(struct scratch *cluster, const struct loss *loss
     return status;
 }
 
-static symphony_status measure_pauses(const struct report *report, struct scratch *cluster)
+static symphony_status measure_pauses(const struct bench_report *report, struct scratch *cluster)
 {
     symphony_key_spec spec = {sizeof spec, SYMPHONY_KEY_AES_128};
 
@@ -189,7 +189,7 @@ static symphony_status measure_pauses(const struct report *report, struct scratc
     return SYMPHONY_OK;
 }
 
-static symphony_status measure_speeds(const struct report *report,
+static symphony_status measure_speeds(const struct bench_report *report,
                                       struct contestant contestants[SIZES])
 {
     for (unsigned size = 0; size < SIZES; size++) {
@@ -207,7 +207,7 @@ static symphony_status measure_speeds(const struct report *report,
     return SYMPHONY_OK;
 }
 
-symphony_status measure_failover(const struct report *report)
+symphony_status measure_failover(const struct bench_report *report)
 {
     struct contestant contestants[SIZES] = {0};
 

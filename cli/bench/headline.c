@@ -60,7 +60,7 @@ static const struct row {
 };
 
 struct bench {
-    const struct report *report;
+    const struct bench_report *report;
     const char *folder;
     symphony_client *client;
     pid_t relay;
@@ -218,7 +218,7 @@ static symphony_status measure_rows(struct bench *bench)
     return SYMPHONY_OK;
 }
 
-symphony_status measure_headline(const struct report *report)
+symphony_status measure_headline(const struct bench_report *report)
 {
     struct scratch cluster;
     symphony_status status = scratch_open(&cluster, PARTIES);

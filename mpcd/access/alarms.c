@@ -1,5 +1,6 @@
 #include "mpcd/access/alarms.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "mpcd/base/log.h"
@@ -140,30 +141,28 @@ symphony_status alarms_allow_work(struct alarms *alarms, struct trio trio)
 
 struct listing {
     const struct alarms *alarms;
-    FILE *out;
+    alarm_visitor *visit;
+    void *context;
 };
 
-static symphony_status print_alarm(void *context, const struct span *columns)
+static symphony_status visit_alarm(void *context, const struct span *columns)
 {
     const struct listing *listing = context;
-    unsigned hosts = hosts_of(listing->alarms->cluster, columns[2]);
+    char time[AUDIT_TIME_BYTES], cause[FAILURE_TEXT_BYTES];
 
-    fprintf(listing->out, "%.*s ", (int)columns[0].length, (const char *)columns[0].bytes);
-    if (!is_trio(hosts))
-        fputs("with a former member, so it does not count: ", listing->out);
-    else if (!has_one_trio(listing->alarms))
-        fprintf(listing->out, "among %s: ", hosts_text(hosts).text);
-    fprintf(listing->out, "%.*s\n", (int)columns[1].length, (const char *)columns[1].bytes);
+    snprintf(time, sizeof time, "%.*s", (int)columns[0].length, (const char *)columns[0].bytes);
+    snprintf(cause, sizeof cause, "%.*s", (int)columns[1].length, (const char *)columns[1].bytes);
+    listing->visit(listing->context, time, hosts_of(listing->alarms->cluster, columns[2]), cause);
     return SYMPHONY_OK;
 }
 
-symphony_status alarms_print(struct alarms *alarms, FILE *out)
+symphony_status alarms_visit(struct alarms *alarms, alarm_visitor *visit, void *context)
 {
     struct identities first = identities_of(alarms->cluster, FIRST_TRIO);
 
     return database_run(
         alarms->database, "SELECT time, cause, coalesce(members, ?1) FROM alarms ORDER BY rowid",
-        VALUES(IDENTITIES_VALUE(first)), print_alarm, &(struct listing){alarms, out});
+        VALUES(IDENTITIES_VALUE(first)), visit_alarm, &(struct listing){alarms, visit, context});
 }
 
 static symphony_status forget_counts(void *context, const struct span *columns)

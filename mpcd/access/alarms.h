@@ -3,7 +3,6 @@
 #define MPCD_ACCESS_ALARMS_H
 
 #include <stdatomic.h>
-#include <stdio.h>
 
 #include "mpcd/access/audit.h"
 #include "mpcd/store/database.h"
@@ -36,7 +35,10 @@ uint64_t alarms_trios(struct alarms *alarms);
 /* SYMPHONY_E_CHEATED if this host has closed the trio. */
 symphony_status alarms_allow_work(struct alarms *alarms, struct trio trio);
 
-symphony_status alarms_print(struct alarms *alarms, FILE *out);
+/* Visits the stored alarms, oldest first. `hosts` are those of the trio that are still members. */
+typedef void alarm_visitor(void *context, const char *time, unsigned hosts, const char *cause);
+symphony_status alarms_visit(struct alarms *alarms, alarm_visitor *visit, void *context);
+
 symphony_status alarms_clear(struct alarms *alarms);
 
 #endif

@@ -50,30 +50,31 @@ static void await_term(struct daemon *daemon, uint64_t term, struct ledger_statu
 }
 
 static void print_what_is_needed(struct daemon *daemon, const struct ledger_status *table,
-                                 unsigned keeper, FILE *out)
+                                 unsigned keeper, struct report *report)
 {
     unsigned hosts = daemon->config.cluster.hosts, have = hosts_count(table->consenting);
 
     if (have == 0 || have >= hosts_quorum(hosts)) {
-        fputs("Enough operators have consented, but the term has not started yet. See `mpcctl "
-              "status`.\n",
-              out);
+        report_say(report,
+                   "Enough operators have consented, but the term has not started yet. See `mpcctl "
+                   "status`.\n");
         return;
     }
-    fprintf(out,
-            "So far the consent of %s is known here. %u more must run `mpcctl sequencer --keeper "
-            "%u`.\n",
-            hosts_text(table->consenting).text, hosts_quorum(hosts) - have, keeper);
+    report_say(
+        report,
+        "So far the consent of %s is known here. %u more must run `mpcctl sequencer --keeper "
+        "%u`.\n",
+        hosts_text(table->consenting).text, hosts_quorum(hosts) - have, keeper);
     if (!hosts_have(table_reachable(daemon->host.table), keeper))
-        fprintf(out, "Party %u cannot be reached, and changes need their keeper.\n", keeper);
+        report_say(report, "Party %u cannot be reached, and changes need their keeper.\n", keeper);
     else if (keeper == table->standing.keeper && table->obstacle == REASON_NONE)
-        fprintf(
-            out,
+        report_say(
+            report,
             "Party %u is the keeper already, so this only begins a new term, as after a restore.\n",
             keeper);
 }
 
-symphony_status consent_to_keeper(struct daemon *daemon, unsigned keeper, FILE *out)
+symphony_status consent_to_keeper(struct daemon *daemon, unsigned keeper, struct report *report)
 {
     struct ledger_status table;
 
@@ -83,10 +84,13 @@ symphony_status consent_to_keeper(struct daemon *daemon, unsigned keeper, FILE *
     uint64_t term = table.standing.term;
     TRY(consent(daemon, term, keeper));
     await_term(daemon, term, &table);
+    report_join(report, json_pack("{sb so si so}", "started", table.standing.term != term, "term",
+                                  json_count(table.standing.term), "keeper", table.standing.keeper,
+                                  "consent", json_hosts(table.consenting)));
     if (table.standing.term == term)
-        print_what_is_needed(daemon, &table, keeper, out);
+        print_what_is_needed(daemon, &table, keeper, report);
     else
-        fprintf(out, "Term %" PRIu64 " has started, and party %u is its keeper.\n",
-                table.standing.term, table.standing.keeper);
+        report_say(report, "Term %" PRIu64 " has started, and party %u is its keeper.\n",
+                   table.standing.term, table.standing.keeper);
     return SYMPHONY_OK;
 }

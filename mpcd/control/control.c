@@ -33,68 +33,63 @@ symphony_status reload_policy(struct daemon *daemon)
     return SYMPHONY_OK;
 }
 
-static symphony_status report(struct daemon *daemon, FILE *out)
+static symphony_status status_and_findings(struct daemon *daemon, struct report *report)
 {
-    symphony_status status = print_status(daemon, out);
+    symphony_status status = report_status(daemon, report);
     char cause[FAILURE_TEXT_BYTES];
 
     snprintf(cause, sizeof cause, "%s", failure_text());
-    print_findings(daemon, out);
+    report_findings(daemon, report);
     return status == SYMPHONY_OK ? status : fail(status, "%s", cause);
 }
 
-static symphony_status reload(struct daemon *daemon, FILE *out)
+static symphony_status reload(struct daemon *daemon, struct report *report)
 {
-    (void)out;
+    (void)report;
     return reload_policy(daemon);
 }
 
-static symphony_status list_alarms(struct daemon *daemon, FILE *out)
-{
-    return alarms_print(&daemon->host.alarms, out);
-}
-
-static symphony_status clear_alarms(struct daemon *daemon, FILE *out)
+static symphony_status clear_alarms(struct daemon *daemon, struct report *report)
 {
     struct host *host = &daemon->host;
 
-    TRY(alarms_print(&host->alarms, out));
+    TRY(report_alarms(daemon, report));
     TRY(audit_event(host->audit, "clear-alarms", alarms_count(&host->alarms)));
     return alarms_clear(&host->alarms);
 }
 
-static symphony_status unlock_pins(struct daemon *daemon, FILE *out)
+static symphony_status unlock_pins(struct daemon *daemon, struct report *report)
 {
-    (void)out;
+    (void)report;
     TRY(audit_event(daemon->host.audit, "unlock-pins", 1));
     return tries_forget(daemon->host.store.database, NULL);
 }
 
-static symphony_status clear_log_warning(struct daemon *daemon, FILE *out)
+static symphony_status clear_log_warning(struct daemon *daemon, struct report *report)
 {
     struct audit *audit = daemon->host.audit;
 
-    (void)out;
+    (void)report;
     TRY(audit_event(audit, "clear-log-warning", audit_totals(audit).losses));
     audit_clear_losses(audit);
     return SYMPHONY_OK;
 }
 
-static symphony_status take_notes(struct daemon *daemon, FILE *out)
+static symphony_status take_notes(struct daemon *daemon, struct report *report)
 {
-    (void)out;
+    (void)report;
     return audit_take_notes(daemon->host.audit, daemon->config.audit);
 }
 
-static symphony_status obey(struct daemon *daemon, struct span request, FILE *out)
+static symphony_status obey(struct daemon *daemon, struct span request, struct report *report)
 {
     static const struct {
         const char *word;
-        symphony_status (*run)(struct daemon *daemon, FILE *out);
+        symphony_status (*run)(struct daemon *daemon, struct report *report);
     } requests[] = {
-        {"status", report},
+        {"status", status_and_findings},
         {"reload", reload},
-        {"alarms", list_alarms},
+        {"alarms", report_alarms},
         {"clear-alarms", clear_alarms},
         {"unlock-pins", unlock_pins},
         {"take-notes", take_notes},
@@ -104,11 +99,20 @@ static symphony_status obey(struct daemon *daemon, struct span request, FILE *ou
     struct reader reader = reader_of(request);
     if (span_equal(get_span(&reader, strlen(SEQUENCER)), span_of_text(SEQUENCER)) &&
         reader.rest.length == 1)
-        return consent_to_keeper(daemon, (unsigned)(get_u8(&reader) - '0'), out);
+        return consent_to_keeper(daemon, (unsigned)(get_u8(&reader) - '0'), report);
     for (size_t i = 0; i < COUNT_OF(requests); i++)
         if (span_equal(request, span_of_text(requests[i].word)))
-            return requests[i].run(daemon, out);
+            return requests[i].run(daemon, report);
     return fail(SYMPHONY_E_USAGE, "the running mpcd is older than this mpcctl: restart it");
+}
+
+static symphony_status obey_in_its_form(struct daemon *daemon, struct span request, FILE *out)
+{
+    struct reader reader = reader_of(request);
+    bool as_json = span_equal(get_span(&reader, strlen(AS_JSON)), span_of_text(AS_JSON));
+    struct report report = report_to(out, as_json);
+
+    return report_end(&report, obey(daemon, as_json ? reader.rest : request, &report));
 }
 
 static void answer(struct control *control, struct span request)
@@ -118,7 +122,7 @@ static void answer(struct control *control, struct span request)
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
 
-    put_outcome(&reply, out ? obey(control->daemon, request, out) : out_of_memory());
+    put_outcome(&reply, out ? obey_in_its_form(control->daemon, request, out) : out_of_memory());
     if (out && fclose(out) == 0)
         put_bytes(&reply, text, length);
     nng_send(control->requests, reply.bytes, reply.length, 0);

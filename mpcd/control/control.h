@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "mpcd/daemon/daemon.h"
+#include "report/report.h"
 
 /* Answers mpcctl on the control socket, and publishes the audit log beside it. */
 symphony_status control_start(struct daemon *daemon);
@@ -15,13 +16,14 @@ symphony_status http_start(struct daemon *daemon);
 /* Reads the policy again, and logs how that went. */
 symphony_status reload_policy(struct daemon *daemon);
 
-/* This operator's consent to a term with that keeper. Prints what is still needed. */
-symphony_status consent_to_keeper(struct daemon *daemon, unsigned keeper, FILE *out);
+/* This operator's consent to a term with that keeper. Reports what is still needed. */
+symphony_status consent_to_keeper(struct daemon *daemon, unsigned keeper, struct report *report);
 
 /* Why the daemon cannot serve, if it cannot. */
 symphony_status check_serving(struct daemon *daemon);
 
-symphony_status print_status(struct daemon *daemon, FILE *out);
+symphony_status report_status(struct daemon *daemon, struct report *report);
+symphony_status report_alarms(struct daemon *daemon, struct report *report);
 void print_metrics(struct daemon *daemon, FILE *out);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "mpcd/base/log.h"
@@ -10,7 +9,6 @@
 
 #define LOOK_EVERY_MS 60000
 #define TICK_MS 1000
-#define WARNING_LABEL "warning      "
 
 static pthread_mutex_t looking = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool has_news = true;
@@ -19,13 +17,15 @@ static _Atomic uint64_t peers_alarmed;
 
 void add_warning(struct findings *findings, const char *format, ...)
 {
+    char text[2 * FAILURE_TEXT_BYTES];
     va_list arguments;
 
-    fputs(WARNING_LABEL, findings->out);
     va_start(arguments, format);
-    vfprintf(findings->out, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    fputc('\n', findings->out);
+    report_say(findings->report, "warning      %s\n", text);
+    report_add(findings->report, "warnings", json_text(text));
+    put_blob(&findings->lines, span_of_text(text));
     findings->warnings++;
 }
 
@@ -60,10 +60,12 @@ static void name_suspects(struct daemon *daemon, struct findings *findings)
 
     if (is_trio(blame.hosts))
         return;
-    fprintf(findings->out, "suspects     %s\n", blame_text(&blame).text);
+    report_set(findings->report, "suspects", json_hosts(blame_suspects(&blame)));
+    report_say(findings->report, "suspects     %s\n", blame_text(&blame).text);
     if (blame.alarmed != 0 && hosts_count(blame_suspects(&blame)) <= 1)
         add_warning(findings, "%s; see 'Alarm' in the operator's guide", blame_text(&blame).text);
     table_status(daemon->host.table, &table);
+    report_set(findings->report, "signed_twice", json_hosts(table.cheaters));
     FOR_EACH_HOST (host, table.cheaters)
         add_warning(findings,
                     "party %u has signed two blocks for one height, so it cheats or its disk was "
@@ -71,60 +73,53 @@ static void name_suspects(struct daemon *daemon, struct findings *findings)
                     host);
 }
 
-static void look(struct daemon *daemon, FILE *out)
+static void look(struct daemon *daemon, struct findings *findings)
 {
     uint64_t losses = audit_totals(daemon->host.audit).losses;
-    struct findings findings = {out, .heard = {daemon->config.cluster.hosts}};
     bool tells = atomic_exchange(&has_news, false);
 
-    if (!compare_policies(daemon, tells, &findings) && tells)
+    if (!compare_policies(daemon, tells, findings) && tells)
         has_news = true;
-    peers_alarmed = findings.heard.alarmed;
-    name_suspects(daemon, &findings);
+    peers_alarmed = findings->heard.alarmed;
+    name_suspects(daemon, findings);
     if (check_files(&daemon->config) != SYMPHONY_OK)
-        add_warning(&findings, "mpcd would not start again: %s", failure_text());
+        add_warning(findings, "mpcd would not start again: %s", failure_text());
     if (losses > 0)
-        add_warning(&findings,
+        add_warning(findings,
                     "the audit log was moved, deleted or changed (times: %" PRIu64 "); find out by "
                     "whom, and then run `mpcctl clear-log-warning`",
                     losses);
-    latest_warnings = findings.warnings;
+    latest_warnings = findings->warnings;
 }
 
-static void log_if_changed(char *text)
+static void log_if_changed(struct span warnings)
 {
     static uint8_t logged[DIGEST_BYTES];
-    const char *warnings = strstr(text, WARNING_LABEL);
     uint8_t digest[DIGEST_BYTES];
 
-    digest_of(digest, "symphony warnings", span_of_text(warnings ? warnings : ""));
+    digest_of(digest, "symphony warnings", warnings);
     if (memcmp(digest, logged, DIGEST_BYTES) == 0)
         return;
     memcpy(logged, digest, DIGEST_BYTES);
-    for (char *line = text; line; line = text) {
-        text = cut_line(line);
-        if (strstr(line, WARNING_LABEL) == line)
-            log_line("warning: %s", line + strlen(WARNING_LABEL));
+    for (struct reader reader = reader_of(warnings); reader.rest.length > 0 && !reader.failed;) {
+        struct span warning = get_blob(&reader);
+
+        log_line("warning: %.*s", (int)warning.length, (const char *)warning.bytes);
     }
 }
 
-void print_findings(struct daemon *daemon, FILE *out)
+void report_findings(struct daemon *daemon, struct report *report)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *found = open_memstream(&text, &length);
+    struct findings findings = {report, .heard = {daemon->config.cluster.hosts}};
 
-    if (!found)
-        return;
+    report_join(report, json_pack("{s[] s[] s[] s[] s[]}", "policies", "policy_differences",
+                                  "suspects", "signed_twice", "warnings"));
     pthread_mutex_lock(&looking);
-    look(daemon, found);
-    if (fclose(found) == 0) {
-        if (out)
-            fputs(text, out);
-        log_if_changed(text);
-    }
+    look(daemon, &findings);
+    if (!findings.lines.failed)
+        log_if_changed(buffer_span(&findings.lines));
     pthread_mutex_unlock(&looking);
-    free(text);
+    buffer_free(&findings.lines);
 }
 
 /* It looks once in a tick at most, however often a peer claims to have news. */
@@ -142,7 +137,7 @@ static void *keep_looking(void *argument)
         told = alarmed;
         if (clock_ms() >= due ||
             (linked && (atomic_exchange(&daemon->summaries.peer_has_news, false) || has_news))) {
-            print_findings(daemon, NULL);
+            report_findings(daemon, &(struct report){0});
             due = clock_ms() + LOOK_EVERY_MS;
         }
     }

@@ -6,9 +6,11 @@
 
 #include "mpcd/daemon/daemon.h"
 #include "proto/blame.h"
+#include "report/report.h"
 
 struct findings {
-    FILE *out;
+    struct report *report;
+    struct buffer lines; /* the warnings, for the log */
     unsigned warnings;
     struct blame heard; /* what the peers say of their alarms */
 };
@@ -19,8 +21,8 @@ void add_warning(struct findings *findings, const char *format, ...) PRINTF_LIKE
  * Returns whether it did. */
 bool compare_policies(struct daemon *daemon, bool has_news, struct findings *findings);
 
-/* Looks at everything afresh, and prints what it finds unless `out` is NULL. For any thread. */
-void print_findings(struct daemon *daemon, FILE *out);
+/* Looks at everything afresh, and reports what it finds. For any thread. */
+void report_findings(struct daemon *daemon, struct report *report);
 
 /* Starts the thread that does so each minute, and logs the warnings when they change. */
 symphony_status findings_start(struct daemon *daemon);

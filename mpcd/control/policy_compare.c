@@ -75,43 +75,64 @@ static symphony_status learn(const struct comparison *comparison, struct peer *p
     return revocations_remember(&comparison->daemon->config, peer->host, &merged);
 }
 
+static void note_difference(const struct comparison *comparison, const struct peer *peer,
+                            const uint8_t *key, const char *difference)
+{
+    char name[NAME_BYTES];
+
+    policy_name_of(comparison->daemon->host.policy, key, name);
+    report_add(comparison->findings->report, "policy_differences",
+               json_pack("{si so ss ss}", "party", peer->host, "client", json_text_or_null(name),
+                         "public_key", public_key_text(key).hex, "difference", difference));
+}
+
 static void tell_differences(const struct comparison *comparison, const struct peer *peer)
 {
-    FILE *out = comparison->findings->out;
+    struct report *report = comparison->findings->report;
     size_t only_here = 0, only_there = 0, unlike = 0, named = 0;
 
     for (const struct roll_entry *ours = NULL;
          (ours = roll_next(&comparison->ours.enrolled, ours));) {
         const struct roll_entry *theirs = roll_find(&peer->says.enrolled, ours->public_key);
-        const char *how = NULL;
+        bool revoked = is_revoked(roll_find(&peer->recalled, ours->public_key));
 
-        if (!theirs) {
-            only_here++;
-            how =
-                is_revoked(roll_find(&peer->recalled, ours->public_key)) ? "has revoked" : "lacks";
-        } else if (memcmp(ours->grants, theirs->grants, DIGEST_BYTES) != 0) {
-            unlike++;
-            how = "has other grants for";
-        }
-        if (how && named++ < MOST_NAMED)
-            fprintf(out, "policy       party %u %s client %s\n", peer->host, how,
-                    client_text(comparison, ours->public_key).text);
+        if (theirs && memcmp(ours->grants, theirs->grants, DIGEST_BYTES) == 0)
+            continue;
+        ++*(theirs ? &unlike : &only_here);
+        note_difference(comparison, peer, ours->public_key,
+                        theirs    ? "other grants"
+                        : revoked ? "revoked there"
+                                  : "only here");
+        if (named++ < MOST_NAMED)
+            report_say(report, "policy       party %u %s client %s\n", peer->host,
+                       theirs    ? "has other grants for"
+                       : revoked ? "has revoked"
+                                 : "lacks",
+                       client_text(comparison, ours->public_key).text);
     }
     for (const struct roll_entry *theirs = NULL;
          (theirs = roll_next(&peer->says.enrolled, theirs));) {
         bool revoked = is_revoked(roll_find(&comparison->ours.revocations, theirs->public_key));
 
-        if (!roll_find(&comparison->ours.enrolled, theirs->public_key) && only_there++ < MOST_NAMED)
-            fprintf(out, "policy       party %u has client %s, which is %s here\n", peer->host,
-                    public_key_text(theirs->public_key).hex, revoked ? "revoked" : "not enrolled");
+        if (roll_find(&comparison->ours.enrolled, theirs->public_key))
+            continue;
+        note_difference(comparison, peer, theirs->public_key,
+                        revoked ? "revoked here" : "only there");
+        if (only_there++ < MOST_NAMED)
+            report_say(report, "policy       party %u has client %s, which is %s here\n",
+                       peer->host, public_key_text(theirs->public_key).hex,
+                       revoked ? "revoked" : "not enrolled");
     }
+    report_add(report, "policies",
+               json_pack("{si so so so}", "party", peer->host, "only_here", json_count(only_here),
+                         "only_there", json_count(only_there), "other_grants", json_count(unlike)));
     if (only_here + only_there + unlike == 0)
-        fprintf(out, "policy       the same clients and grants as party %u's\n", peer->host);
+        report_say(report, "policy       the same clients and grants as party %u's\n", peer->host);
     else
-        fprintf(out,
-                "policy       differs from party %u's (clients only here: %zu, only there: %zu, "
-                "with other grants: %zu)\n",
-                peer->host, only_here, only_there, unlike);
+        report_say(report,
+                   "policy       differs from party %u's (clients only here: %zu, only there: %zu, "
+                   "with other grants: %zu)\n",
+                   peer->host, only_here, only_there, unlike);
 }
 
 static void hear(struct comparison *comparison, struct peer *peer, bool has_news)
@@ -121,8 +142,8 @@ static void hear(struct comparison *comparison, struct peer *peer, bool has_news
 
     peer->heard = status == SYMPHONY_OK;
     if (!peer->heard) {
-        fprintf(comparison->findings->out,
-                "policy       not compared with party %u's: it sent no summary\n", peer->host);
+        report_say(comparison->findings->report,
+                   "policy       not compared with party %u's: it sent no summary\n", peer->host);
         return;
     }
     if (learn(comparison, peer) != SYMPHONY_OK)
@@ -215,12 +236,12 @@ static void warn_of_exports(const struct comparison *comparison)
 
 static void compare(struct comparison *comparison, unsigned linked, bool has_news)
 {
-    FILE *out = comparison->findings->out;
+    struct report *report = comparison->findings->report;
 
     if (linked == 0)
-        fputs("policy       not compared with the peers'\n", out);
+        report_say(report, "policy       not compared with the peers'\n");
     FOR_EACH_HOST (host, linked != 0 ? comparison->others & ~linked : 0)
-        fprintf(out, "policy       not compared with party %u's: it is not linked\n", host);
+        report_say(report, "policy       not compared with party %u's: it is not linked\n", host);
     FOR_EACH_HOST (host, linked)
         hear(comparison, &comparison->peers[host], has_news);
     FOR_EACH_HOST (host, linked)

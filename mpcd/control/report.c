@@ -1,4 +1,4 @@
-/* How the daemon is, in words for its operator. */
+/* How the daemon is, for its operator. */
 #include "mpcd/control/report.h"
 
 #include <inttypes.h>
@@ -66,27 +66,36 @@ uint64_t peer_lag(const struct ledger_status *table, unsigned host)
                : 0;
 }
 
-static void print_locked_pin(void *out, const struct record *pin)
+static void report_locked_pin(void *report, const struct record *pin)
 {
-    bool of_user = strcmp(pin->object.name, pin_name(SYMPHONY_USER)) == 0;
+    const char *role = strcmp(pin->object.name, pin_name(SYMPHONY_USER)) == 0 ? "user" : "officer";
 
-    fprintf(out, "locked PIN   the %s's, of token %s\n", of_user ? "user" : "officer",
-            pin->object.token);
+    report_say(report, "locked PIN   the %s's, of token %s\n", role, pin->object.token);
+    report_add(report, "locked_pins",
+               json_pack("{so ss}", "token", json_text(pin->object.token), "role", role));
 }
 
-static void print_lanes(const struct health *health, FILE *out)
+static void report_lanes(const struct health *health, struct report *report)
 {
-    if (is_trio(health->hosts)) {
-        fprintf(out, "lanes        %u of %u up, %.2f ms to the next party and back\n",
-                health->lanes_up, health->lanes, health->round_trip_us / 1e3);
-        return;
-    }
+    report_join(report,
+                json_pack("{si si so s[]}", "lanes", health->lanes, "lanes_up", health->lanes_up,
+                          "next_party_ms", json_rounded(health->round_trip_us / 1e3, 2), "trios"));
+    if (is_trio(health->hosts))
+        report_say(report, "lanes        %u of %u up, %.2f ms to the next party and back\n",
+                   health->lanes_up, health->lanes, health->round_trip_us / 1e3);
     FOR_EACH_TRIO (hosts, health->hosts) {
         struct trio_health trio = health->trios[trio_number(trio_of(hosts))];
 
-        if (trio.state != TRIO_ABSENT)
-            fprintf(out, "trio         %s: %s, %u lanes up, %u alarms\n", hosts_text(hosts).text,
-                    trio_state_name(trio.state), trio.lanes_up, trio.alarms);
+        if (trio.state == TRIO_ABSENT)
+            continue;
+        report_add(report, "trios",
+                   json_pack("{so ss si si}", "parties", json_hosts(hosts), "state",
+                             trio_state_name(trio.state), "alarms", trio.alarms, "lanes_up",
+                             trio.lanes_up));
+        if (!is_trio(health->hosts))
+            report_say(report, "trio         %s: %s, %u lanes up, %u alarms\n",
+                       hosts_text(hosts).text, trio_state_name(trio.state), trio.lanes_up,
+                       trio.alarms);
     }
 }
 
@@ -103,103 +112,179 @@ static unsigned peers_in_step(const struct ledger_status *table, unsigned peers)
     return in_step;
 }
 
-static void print_peer(struct mesh *mesh, const struct ledger_status *table, unsigned host,
-                       bool reachable, FILE *out)
+/* Ends the line of a peer that is heard, and returns its state in a word. */
+static const char *say_how_far(const struct ledger_status *table, unsigned host,
+                               struct report *report)
 {
     uint64_t term = table->hosts[host].term, height = table->hosts[host].height;
+
+    if (!table->hosts[host].same_chain) {
+        report_say(report, "does not have this table yet\n");
+        return "no table";
+    }
+    if (term != table->standing.term) {
+        report_say(report, "is in term %" PRIu64 ", at height %" PRIu64 "\n", term, height);
+        return "other term";
+    }
+    if (height > table->standing.height) {
+        report_say(report, "says that it is %" PRIu64 " blocks ahead\n",
+                   height - table->standing.height);
+        return "ahead";
+    }
+    if (height < table->standing.height) {
+        report_say(report, "is %" PRIu64 " blocks behind\n", peer_lag(table, host));
+        return "behind";
+    }
+    report_say(report, "is in step\n");
+    return "in step";
+}
+
+static void report_peer(struct mesh *mesh, const struct ledger_status *table, unsigned host,
+                        bool reachable, struct report *report)
+{
     struct mesh_link_state link;
 
-    mesh_link_state(mesh, host, &link);
-    fprintf(out, "peer         party %u ", host);
-    if (!reachable || !table->hosts[host].heard)
-        fprintf(out, "is down, or cannot be reached%s%s\n", link.complaint[0] ? ": " : "",
-                link.complaint);
-    else if (!table->hosts[host].same_chain)
-        fputs("does not have this table yet\n", out);
-    else if (term != table->standing.term)
-        fprintf(out, "is in term %" PRIu64 ", at height %" PRIu64 "\n", term, height);
-    else if (height > table->standing.height)
-        fprintf(out, "says that it is %" PRIu64 " blocks ahead\n", height - table->standing.height);
-    else if (height < table->standing.height)
-        fprintf(out, "is %" PRIu64 " blocks behind\n", peer_lag(table, host));
-    else
-        fputs("is in step\n", out);
-}
-
-static void print_table(struct daemon *daemon, const struct health *health,
-                        const struct ledger_status *table, FILE *out)
-{
-    char root[EPOCH_DIGITS + 1];
-
-    sodium_bin2hex(root, sizeof root, table->root, EPOCH_DIGITS / 2);
-    if (health->migration[0])
-        fprintf(out, "migration    %s\n", health->migration);
-    if (!table->standing.founded) {
-        fputs("table        none yet\n", out);
+    report_say(report, "peer         party %u ", host);
+    if (reachable && table->hosts[host].heard) {
+        report_add(report, "peers",
+                   json_pack("{si ss so so so sn}", "party", host, "state",
+                             say_how_far(table, host, report), "term",
+                             json_count(table->hosts[host].term), "height",
+                             json_count(table->hosts[host].height), "lag",
+                             json_count(peer_lag(table, host)), "cause"));
         return;
     }
-    fprintf(out, "table        term %" PRIu64 ", height %" PRIu64 ", root %s\n",
-            table->standing.term, table->standing.height, root);
-    fprintf(out, "keeper       party %u\n", table->standing.keeper);
-    FOR_EACH_HOST (host, health->hosts & ~host_bit(daemon->config.host))
-        print_peer(daemon->mesh, table, host, hosts_have(health->reachable, host), out);
-    if (health->changes_stopped[0])
-        fprintf(out, "changes      stopped: %s\n", health->changes_stopped);
-    else
-        fputs("changes      go on\n", out);
-    if (table->consenting != 0)
-        fprintf(out, "consent      to a new term, from %s\n", hosts_text(table->consenting).text);
-    if (health->with_old_seeds != 0)
-        fprintf(out, "old seeds    may still be at %s\n", hosts_text(health->with_old_seeds).text);
+    mesh_link_state(mesh, host, &link);
+    report_say(report, "is down, or cannot be reached%s%s\n", link.complaint[0] ? ": " : "",
+               link.complaint);
+    report_add(report, "peers",
+               json_pack("{si ss sn sn sn so}", "party", host, "state", "down", "term", "height",
+                         "lag", "cause", json_text_or_null(link.complaint)));
 }
 
-static void print_store(struct daemon *daemon, const struct health *health,
-                        const struct ledger_status *table, FILE *out)
+static void report_changes(const struct health *health, const struct ledger_status *table,
+                           struct report *report)
+{
+    if (health->changes_stopped[0])
+        report_say(report, "changes      stopped: %s\n", health->changes_stopped);
+    else
+        report_say(report, "changes      go on\n");
+    if (table->consenting != 0)
+        report_say(report, "consent      to a new term, from %s\n",
+                   hosts_text(table->consenting).text);
+    report_set(report, "consent", json_hosts(table->consenting));
+    if (health->with_old_seeds != 0)
+        report_say(report, "old seeds    may still be at %s\n",
+                   hosts_text(health->with_old_seeds).text);
+    report_set(report, "old_seeds_at", json_hosts(health->with_old_seeds));
+}
+
+static void report_table(struct daemon *daemon, const struct health *health,
+                         const struct ledger_status *table, struct report *report)
+{
+    const struct ledger_standing *standing = &table->standing;
+    char root[EPOCH_DIGITS + 1];
+
+    if (health->migration[0])
+        report_say(report, "migration    %s\n", health->migration);
+    report_set(report, "migration", json_text_or_null(health->migration));
+    report_set(report, "changes_stopped", json_text_or_null(health->changes_stopped));
+    report_join(report, json_pack("{sn sn sn sn s[] s[] s[]}", "term", "height", "root", "keeper",
+                                  "peers", "consent", "old_seeds_at"));
+    if (!standing->founded) {
+        report_say(report, "table        none yet\n");
+        return;
+    }
+    sodium_bin2hex(root, sizeof root, table->root, EPOCH_DIGITS / 2);
+    report_say(report, "table        term %" PRIu64 ", height %" PRIu64 ", root %s\n",
+               standing->term, standing->height, root);
+    report_join(report, json_pack("{so so ss}", "term", json_count(standing->term), "height",
+                                  json_count(standing->height), "root", root));
+    report_say(report, "keeper       party %u\n", standing->keeper);
+    report_set(report, "keeper", json_count(standing->keeper));
+    FOR_EACH_HOST (host, health->hosts & ~host_bit(daemon->config.host))
+        report_peer(daemon->mesh, table, host, hosts_have(health->reachable, host), report);
+    report_changes(health, table, report);
+}
+
+static const char *comparison_of(const struct health *health, const struct ledger_status *table,
+                                 unsigned peers)
+{
+    if (hosts_count(peers) < SIDES)
+        return "not compared";
+    if (health->comparing || health->no_table[0] || health->migration[0] ||
+        peers_in_step(table, peers) != peers)
+        return "being compared";
+    return "in step";
+}
+
+static void report_store(struct daemon *daemon, const struct health *health,
+                         const struct ledger_status *table, struct report *report)
 {
     const struct database *database = daemon->host.store.database;
     unsigned peers = health->reachable & ~host_bit(daemon->config.host);
+    bool damaged = database_is_damaged(database), scrubbed = database_is_scrubbed(database);
+    const char *state = damaged ? "damaged" : comparison_of(health, table, peers);
+    uint64_t repaired = table_repairs(daemon->host.table);
 
-    if (database_is_damaged(database))
-        fputs("store        damaged\n", out);
-    else if (hosts_count(peers) < SIDES)
-        fputs("store        not compared with the peers'\n", out);
-    else if (health->comparing || health->no_table[0] || health->migration[0] ||
-             peers_in_step(table, peers) != peers)
-        fputs("store        being compared with the peers'\n", out);
-    else
-        fputs("store        in step with the peers'\n", out);
-    if (!database_is_scrubbed(database))
-        fputs("old shares   may be in the store's files, while another process reads them\n", out);
-    fprintf(out, "repaired     %" PRIu64 " objects since the start\n",
-            table_repairs(daemon->host.table));
+    report_say(report, "store        %s%s\n", state, damaged ? "" : " with the peers'");
+    if (!scrubbed)
+        report_say(report,
+                   "old shares   may be in the store's files, while another process reads them\n");
+    report_say(report, "repaired     %" PRIu64 " objects since the start\n", repaired);
+    report_join(report, json_pack("{ss sb so}", "store", state, "old_shares_in_files", !scrubbed,
+                                  "repaired", json_count(repaired)));
 }
 
-symphony_status print_status(struct daemon *daemon, FILE *out)
+/* Before a migration the table is empty, which must not look like a loss of keys. */
+static symphony_status report_objects(struct store *store, const struct health *health,
+                                      struct report *report)
 {
+    struct census census;
+
+    report_join(report, json_pack("{sn sn sn s[]}", "objects", "deleted", "epoch", "locked_pins"));
+    if (database_is_damaged(store->database) || health->migration[0])
+        return SYMPHONY_OK;
+    TRY(store_census(store->database, &store->key, &census));
+    report_say(report, "objects      %" PRIu64 ", and %" PRIu64 " deleted\nepoch        %s\n",
+               census.objects[OBJECT_LIVE], census.objects[OBJECT_DELETED], census.epoch);
+    report_join(report, json_pack("{so so ss}", "objects", json_count(census.objects[OBJECT_LIVE]),
+                                  "deleted", json_count(census.objects[OBJECT_DELETED]), "epoch",
+                                  census.epoch));
+    return tries_visit_locked(store, report_locked_pin, report);
+}
+
+static void report_host(struct daemon *daemon, const struct health *health, struct report *report)
+{
+    struct fingerprint fingerprint = cluster_fingerprint(&daemon->config.cluster);
     struct audit_head head = audit_totals(daemon->host.audit).head;
-    struct store *store = &daemon->host.store;
+    struct key_text chain = public_key_text(head.chain);
+
+    report_say(report, "party        %u, mpcd %s, %s, %s\n", daemon->config.host, health->version,
+               health->kernel, health->io);
+    report_join(report, json_pack("{si ss ss ss}", "party", daemon->config.host, "version",
+                                  health->version, "kernel", health->kernel, "io", health->io));
+    report_say(report, "fingerprint  %s\n", fingerprint.text);
+    report_join(report, json_pack("{ss so}", "fingerprint", fingerprint.text, "members",
+                                  json_hosts(health->hosts)));
+    report_lanes(health, report);
+    report_say(report, "alarms       %" PRIu32 "\n", health->alarms);
+    report_set(report, "alarms", json_count(health->alarms));
+    report_say(report, "audit log    %" PRIu64 " lines, chain %s\n", head.number, chain.hex);
+    report_join(report, json_pack("{so ss}", "audit_lines", json_count(head.number), "audit_chain",
+                                  chain.hex));
+}
+
+symphony_status report_status(struct daemon *daemon, struct report *report)
+{
     struct ledger_status table;
     struct health health;
-    struct census census;
 
     daemon_health(daemon, &health);
     table_status(daemon->host.table, &table);
-    fprintf(out, "party        %u, mpcd %s, %s, %s\n", daemon->config.host, health.version,
-            health.kernel, health.io);
-    fprintf(out, "fingerprint  %s\n", cluster_fingerprint(&daemon->config.cluster).text);
-    print_lanes(&health, out);
-    fprintf(out, "alarms       %" PRIu32 "\n", health.alarms);
-    fprintf(out, "audit log    %" PRIu64 " lines, chain %s\n", head.number,
-            public_key_text(head.chain).hex);
-    print_table(daemon, &health, &table, out);
-    print_store(daemon, &health, &table, out);
-
-    /* Before a migration the table is empty, which must not look like a loss of keys. */
-    if (database_is_damaged(store->database) || health.migration[0])
-        return check_serving(daemon);
-    TRY(store_census(store->database, &store->key, &census));
-    fprintf(out, "objects      %" PRIu64 ", and %" PRIu64 " deleted\nepoch        %s\n",
-            census.objects[OBJECT_LIVE], census.objects[OBJECT_DELETED], census.epoch);
-    TRY(tries_visit_locked(store, print_locked_pin, out));
+    report_host(daemon, &health, report);
+    report_table(daemon, &health, &table, report);
+    report_store(daemon, &health, &table, report);
+    TRY(report_objects(&daemon->host.store, &health, report));
     return check_serving(daemon);
 }

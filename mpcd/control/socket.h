@@ -1,6 +1,6 @@
 /*
  * The two local sockets, as the daemon and mpcctl both see them. Their files are for the daemon's
- * user alone. A request is one word, and a reply is a status, as on a channel, and then text.
+ * user alone. A request is one word, and a reply is a status, as on a channel, and then a report.
  */
 #ifndef MPCD_CONTROL_SOCKET_H
 #define MPCD_CONTROL_SOCKET_H
@@ -8,6 +8,9 @@
 #include <nng/nng.h>
 
 #include "mpcd/base/config.h"
+
+/* Before a request, this asks for the report as JSON. */
+#define AS_JSON "json "
 
 enum control_socket { SOCKET_REQUESTS, SOCKET_AUDIT };
 

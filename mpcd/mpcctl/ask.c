@@ -1,4 +1,6 @@
 /* The commands that talk to the running daemon. */
+#include <string.h>
+
 #include "mpcd/access/policy_summary.h"
 #include "mpcd/control/socket.h"
 #include "mpcd/mpcctl/mpcctl.h"
@@ -12,20 +14,26 @@ static int patience_ms(const struct config *config)
     return PATIENCE_MS + 2 * SUMMARY_PATIENCE_MS * ((int)hosts_count(config->cluster.hosts) - 1);
 }
 
-static symphony_status print_answer(struct span reply)
+static symphony_status take_answer(struct span reply, struct report *report)
 {
     struct reader reader = reader_of(reply);
     symphony_status status = get_outcome(&reader);
 
     if (reader.failed)
         return fail(SYMPHONY_E_UNAVAILABLE, "the daemon's answer is malformed");
-    fwrite(reader.rest.bytes, 1, reader.rest.length, stdout);
+    if (reader.rest.length == 0)
+        return status;
+
+    const char *told = (const char *)reader.rest.bytes;
+    report_say(report, "%.*s", (int)reader.rest.length, told);
+    if (report->as_json)
+        report_join(report, json_loadb(told, reader.rest.length, 0, NULL));
     return status;
 }
 
-symphony_status ask_daemon(const struct config *config, const char *request)
+static symphony_status exchange(const struct config *config, struct span word,
+                                struct report *report)
 {
-    struct span word = span_of_text(request);
     nng_socket socket;
     nng_msg *reply = NULL;
 
@@ -40,9 +48,30 @@ symphony_status ask_daemon(const struct config *config, const char *request)
     if (error != 0)
         return fail(SYMPHONY_E_UNAVAILABLE, "the daemon did not answer: %s", nng_strerror(error));
 
-    symphony_status status = print_answer((struct span){nng_msg_body(reply), nng_msg_len(reply)});
+    symphony_status status =
+        take_answer((struct span){nng_msg_body(reply), nng_msg_len(reply)}, report);
     nng_msg_free(reply);
     return status;
+}
+
+symphony_status ask_for_report(const struct config *config, const char *request,
+                               struct report *report)
+{
+    struct buffer words = {0};
+
+    if (report->as_json)
+        put_bytes(&words, AS_JSON, strlen(AS_JSON));
+    put_bytes(&words, request, strlen(request));
+
+    symphony_status status =
+        words.failed ? out_of_memory() : exchange(config, buffer_span(&words), report);
+    buffer_free(&words);
+    return status;
+}
+
+symphony_status ask_daemon(const struct config *config, const char *request)
+{
+    return ask_for_report(config, request, &(struct report){0});
 }
 
 static symphony_status ask(const struct invocation *call, const char *request)
@@ -50,7 +79,7 @@ static symphony_status ask(const struct invocation *call, const char *request)
     struct config config;
 
     TRY(config_parse(config_path(call), &config));
-    return ask_daemon(&config, request);
+    return ask_for_report(&config, request, call->report);
 }
 
 symphony_status run_host_status(const struct invocation *call)
@@ -59,7 +88,7 @@ symphony_status run_host_status(const struct invocation *call)
 
     if (config_parse(config_path(call), &config) != SYMPHONY_OK)
         return fail(SYMPHONY_E_CONFIG, "%s; mpcd would not start with this file", failure_text());
-    return ask_daemon(&config, "status");
+    return ask_for_report(&config, "status", call->report);
 }
 
 symphony_status run_reload(const struct invocation *call)
@@ -95,17 +124,4 @@ symphony_status run_sequencer(const struct invocation *call)
     TRY(option_number(call, OPTION_KEEPER, 0, MAX_HOSTS - 1, &keeper));
     snprintf(request, sizeof request, "sequencer %c", (char)('0' + keeper));
     return ask(call, request);
-}
-
-symphony_status run_audit_watch(const struct invocation *call)
-{
-    struct config config;
-    nng_socket socket;
-
-    TRY(config_parse(config_path(call), &config));
-    TRY(socket_dial(&config, SOCKET_AUDIT, &socket));
-    for (nng_msg *lines = NULL; fflush(stdout) == 0 && nng_recvmsg(socket, &lines, 0) == 0;
-         nng_msg_free(lines))
-        fwrite(nng_msg_body(lines), 1, nng_msg_len(lines), stdout);
-    return fail(SYMPHONY_E_SYSTEM, "the live view has ended");
 }

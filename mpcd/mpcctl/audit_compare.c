@@ -10,6 +10,7 @@
 #include "mpcd/access/audit_line.h"
 #include "mpcd/mpcctl/mpcctl.h"
 #include "proto/digest.h"
+#include "proto/printable.h"
 
 #define MOST_SHOWN 20
 #define TIME_PATTERN "0000-00-00T00:00:00.000Z"
@@ -24,6 +25,7 @@ struct mention {
 };
 
 struct comparison {
+    struct report *report;
     const char *since, *until;
     struct audit_head heads[MAX_HOSTS];
     uint64_t firsts[MAX_HOSTS]; /* 0 for a host with no log here */
@@ -60,8 +62,12 @@ static symphony_status check_chain(struct comparison *comparison, const struct a
     if (audit_line_follows(line, head))
         return SYMPHONY_OK;
     if (line->after_loss) {
-        printf("party %u's log was moved, deleted or cut before n=%" PRIu64 "\n", line->host,
-               line->head.number);
+        report_say(comparison->report,
+                   "party %u's log was moved, deleted or cut before n=%" PRIu64 "\n", line->host,
+                   line->head.number);
+        report_add(
+            comparison->report, "gaps",
+            json_pack("{si so}", "party", line->host, "before", json_count(line->head.number)));
         comparison->gaps += is_in_period(comparison, line);
     } else if (head->number > 0 || line->head.number <= 1) {
         return fail(SYMPHONY_E_VERDICT,
@@ -87,8 +93,11 @@ static symphony_status take_line(struct comparison *comparison, struct span text
             SYMPHONY_E_VERDICT,
             "this is a line of party %u, out of its place: give each party's files together",
             line.host);
-    if (offset == 0)
-        printf("%s is party %u's\n", file, line.host);
+    if (offset == 0) {
+        report_say(comparison->report, "%s is party %u's\n", file, line.host);
+        report_add(comparison->report, "files",
+                   json_pack("{so si}", "file", json_text(file), "party", line.host));
+    }
     comparison->host = line.host;
 
     struct audit_head *head = &comparison->heads[line.host];
@@ -141,18 +150,22 @@ static int by_request(const void *a, const void *b)
     return order != 0 ? order : left->trio - right->trio;
 }
 
-static void show(const struct mention *mention, unsigned lacking)
+static void show(struct report *report, const struct mention *mention, unsigned lacking)
 {
     char text[MAX_AUDIT_LINE_BYTES] = "";
     FILE *file = fopen(mention->file, "re");
 
-    printf("party %u has no such line as party %u's: ", lacking, mention->host);
-    if (file && fseek(file, mention->offset, SEEK_SET) == 0 && fgets(text, sizeof text, file))
-        for (const char *c = text; *c && *c != '\n'; c++)
-            putchar(*c < ' ' || *c > '~' ? '?' : *c);
-    putchar('\n');
+    if (!file || fseek(file, mention->offset, SEEK_SET) != 0 || !fgets(text, sizeof text, file))
+        text[0] = '\0';
     if (file)
         fclose(file);
+    text[strcspn(text, "\r\n")] = '\0';
+    make_printable(text);
+    report_say(report, "party %u has no such line as party %u's: %s\n", lacking, mention->host,
+               text);
+    report_add(report, "examples",
+               json_pack("{si si so}", "party", mention->host, "lacking", lacking, "line",
+                         json_text(text)));
 }
 
 /* Takes the mentions of one request off the front.
@@ -173,31 +186,48 @@ static bool take_request(const struct comparison *comparison, const struct menti
     FOR_EACH_HOST (host, first->trio) {
         if (in_period && comparison->firsts[host] > 0 && counts[host] < counts[most]) {
             if (shows)
-                show(latest[most], host);
+                show(comparison->report, latest[most], host);
             return false;
         }
     }
     return true;
 }
 
+/* Returns the hosts whose logs were given. */
+static unsigned report_chains(const struct comparison *comparison)
+{
+    unsigned given = 0;
+
+    FOR_EACH_HOST (host, ALL_HOSTS) {
+        uint64_t first = comparison->firsts[host], last = comparison->heads[host].number;
+        struct key_text chain = public_key_text(comparison->heads[host].chain);
+
+        if (first == 0)
+            continue;
+        report_say(comparison->report,
+                   "party %u: lines %" PRIu64 " to %" PRIu64 " are chained, and end in %s\n", host,
+                   first, last, chain.hex);
+        report_add(comparison->report, "logs",
+                   json_pack("{si so so ss}", "party", host, "first", json_count(first), "last",
+                             json_count(last), "chain", chain.hex));
+        given |= host_bit(host);
+    }
+    return given;
+}
+
 static symphony_status compare(struct comparison *comparison)
 {
     struct mention *mentions = (struct mention *)comparison->mentions.bytes;
     size_t count = comparison->mentions.length / sizeof *mentions, differences = 0;
-    unsigned given = 0;
+    unsigned given = report_chains(comparison);
+    bool complete = hosts_count(given) >= PARTIES && !(comparison->named & ~given);
 
-    FOR_EACH_HOST (host, ALL_HOSTS) {
-        const struct audit_head *head = &comparison->heads[host];
-
-        if (comparison->firsts[host] > 0)
-            printf("party %u: lines %" PRIu64 " to %" PRIu64 " are chained, and end in %s\n", host,
-                   comparison->firsts[host], head->number, public_key_text(head->chain).hex);
-        given |= comparison->firsts[host] > 0 ? host_bit(host) : 0;
-    }
     if (count > 0)
         qsort(mentions, count, sizeof *mentions, by_request);
     for (const struct mention *next = mentions; count > 0 && next < mentions + count;)
         differences += !take_request(comparison, &next, mentions + count, differences < MOST_SHOWN);
+    report_join(comparison->report,
+                json_pack("{so sb}", "differences", json_count(differences), "complete", complete));
     if (differences > 0)
         return fail(SYMPHONY_E_VERDICT,
                     "the logs differ in %zu served requests; if they cover different periods, use "
@@ -207,19 +237,22 @@ static symphony_status compare(struct comparison *comparison)
         return fail(SYMPHONY_E_VERDICT, "lines are missing from a log; give the file that has them "
                                         "too, or use --since for the time after that");
     if (hosts_count(given) > 1)
-        printf("The %u logs agree on every request that was served.\n", hosts_count(given));
-    if (hosts_count(given) < PARTIES || (comparison->named & ~given))
-        puts("Not every party's log was given.");
+        report_say(comparison->report, "The %u logs agree on every request that was served.\n",
+                   hosts_count(given));
+    if (!complete)
+        report_say(comparison->report, "Not every party's log was given.\n");
     return SYMPHONY_OK;
 }
 
 symphony_status run_audit_compare(const struct invocation *call)
 {
-    struct comparison comparison = {call->options[OPTION_SINCE], call->options[OPTION_UNTIL]};
+    struct comparison comparison = {call->report, call->options[OPTION_SINCE],
+                                    call->options[OPTION_UNTIL]};
     symphony_status status = SYMPHONY_OK;
 
     TRY(check_time(call, OPTION_SINCE));
     TRY(check_time(call, OPTION_UNTIL));
+    report_join(call->report, json_pack("{s[] s[] s[] s[]}", "files", "gaps", "logs", "examples"));
     for (char **path = call->rest; *path && status == SYMPHONY_OK; path++)
         status = read_log(&comparison, *path);
     if (status == SYMPHONY_OK)

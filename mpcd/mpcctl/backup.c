@@ -22,7 +22,7 @@ struct source {
     struct database *store;
 };
 
-void backup_describe(const struct backup *backup)
+void backup_describe(struct report *report, const struct backup *backup)
 {
     time_t made = (time_t)backup->time;
     struct tm utc = {0};
@@ -30,12 +30,17 @@ void backup_describe(const struct backup *backup)
 
     gmtime_r(&made, &utc);
     strftime(text, sizeof text, "%FT%TZ", &utc);
-    printf("party %u, %s, %" PRIu64 " objects, ", backup->host, text,
-           backup->census.objects[OBJECT_LIVE]);
+    report_say(report, "party %u, %s, %" PRIu64 " objects, ", backup->host, text,
+               backup->census.objects[OBJECT_LIVE]);
     if (backup->census.height > 0)
-        printf("height %" PRIu64 ", ", backup->census.height);
-    printf("epoch %s, cluster %s\n", backup->census.epoch,
-           cluster_fingerprint(&backup->cluster).text);
+        report_say(report, "height %" PRIu64 ", ", backup->census.height);
+    report_say(report, "epoch %s, cluster %s\n", backup->census.epoch,
+               cluster_fingerprint(&backup->cluster).text);
+    report_join(report, json_pack("{si ss so so so ss}", "party", backup->host, "time", text,
+                                  "objects", json_count(backup->census.objects[OBJECT_LIVE]),
+                                  "height", json_count(backup->census.height), "epoch",
+                                  json_text(backup->census.epoch), "fingerprint",
+                                  cluster_fingerprint(&backup->cluster).text));
 }
 
 symphony_status run_backup_key(const struct invocation *call)
@@ -43,7 +48,8 @@ symphony_status run_backup_key(const struct invocation *call)
     uint8_t public_key[PUBLIC_KEY_BYTES];
 
     TRY(create_secret_file(call->options[OPTION_OUT], public_key));
-    puts(public_key_text(public_key).hex);
+    report_say(call->report, "%s\n", public_key_text(public_key).hex);
+    report_set(call->report, "public_key", json_text(public_key_text(public_key).hex));
     return SYMPHONY_OK;
 }
 
@@ -132,7 +138,7 @@ static symphony_status back_up(const struct invocation *call, struct source *sou
                             buffer_span(&source->config_text),
                             buffer_span(&source->policy)};
     TRY(write_file(call->options[OPTION_OUT], &backup, source->store, to));
-    backup_describe(&backup);
+    backup_describe(call->report, &backup);
     return audit_command(config, (struct audit_note){"backup", .detail = census.epoch});
 }
 

@@ -4,9 +4,10 @@
 
 #include "command/output_file.h"
 #include "mpcd/mpcctl/backup_format.h"
+#include "report/report.h"
 
-/* Prints one line. */
-void backup_describe(const struct backup *backup);
+/* As text, it is one line. */
+void backup_describe(struct report *report, const struct backup *backup);
 
 /* What root makes in the daemon's folder is the daemon's. */
 symphony_status give_to_owner_of_folder(const struct output_file *file);

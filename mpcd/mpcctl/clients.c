@@ -39,12 +39,14 @@ static symphony_status begin_with_known(const struct invocation *call, struct co
 }
 
 /* A grant can wait for the daemon to start. Whoever revokes must know that it is not in force. */
-static symphony_status put_in_force(const struct config *config, bool can_wait)
+static symphony_status put_in_force(struct report *report, const struct config *config,
+                                    bool can_wait)
 {
     symphony_status status = ask_daemon(config, "reload");
 
+    report_set(report, "in_force", json_boolean(status == SYMPHONY_OK));
     if (status == SYMPHONY_E_UNAVAILABLE && can_wait) {
-        puts("The daemon did not answer. It reads the policy when it starts.");
+        report_say(report, "The daemon did not answer. It reads the policy when it starts.\n");
         return SYMPHONY_OK;
     }
     return status == SYMPHONY_OK
@@ -56,8 +58,8 @@ static symphony_status put_in_force(const struct config *config, bool can_wait)
 
 /* The policy has changed, so each step is taken even if one before it failed. `recorded` is how
  * the record of revocations fared. */
-static symphony_status finish(const struct config *config, struct audit_note note,
-                              symphony_status recorded, bool can_wait)
+static symphony_status finish(struct report *report, const struct config *config,
+                              struct audit_note note, symphony_status recorded, bool can_wait)
 {
     char cause[FAILURE_TEXT_BYTES];
 
@@ -66,7 +68,9 @@ static symphony_status finish(const struct config *config, struct audit_note not
         recorded = SYMPHONY_E_SYSTEM;
         snprintf(cause, sizeof cause, "%s", failure_text());
     }
-    TRY(put_in_force(config, can_wait));
+    report_join(report, json_pack("{so ss}", "client", json_text(note.client), "public_key",
+                                  public_key_text(note.public_key).hex));
+    TRY(put_in_force(report, config, can_wait));
     return recorded == SYMPHONY_OK ? recorded : fail(recorded, "%s", cause);
 }
 
@@ -123,7 +127,7 @@ symphony_status run_enrol(const struct invocation *call)
     TRY(policy_edit_client(config.policy, name, edit));
 
     /* One more grant for a client that an old copy brought back is no decision to have it back. */
-    return finish(&config, (struct audit_note){"enrol", name, key, detail},
+    return finish(call->report, &config, (struct audit_note){"enrol", name, key, detail},
                   known.has_key ? SYMPHONY_OK : record_readmission(&config, key), true);
 }
 
@@ -139,19 +143,24 @@ symphony_status run_limit(const struct invocation *call)
         return fail(SYMPHONY_E_USAGE, "give --rate, --volume or both");
     TRY(begin_with_known(call, &config, &known));
     TRY(policy_edit_client(config.policy, known.name, edit));
-    return finish(&config, (struct audit_note){"limit", known.name, known.public_key, detail},
-                  SYMPHONY_OK, true);
+    return finish(call->report, &config,
+                  (struct audit_note){"limit", known.name, known.public_key, detail}, SYMPHONY_OK,
+                  true);
 }
 
 /* The client must be left with no three hosts, although one of those that refuse it may cheat. */
-static void say_who_must_follow(unsigned hosts)
+static void say_who_must_follow(struct report *report, unsigned hosts)
 {
+    report_set(report, "revocations_needed", json_count(hosts > PARTIES ? hosts - 2 : 0));
     if (hosts > PARTIES)
-        printf("The client can use other hosts until %u more of the %u operators revoke it too.\n",
-               hosts - 2, hosts);
+        report_say(
+            report,
+            "The client can use other hosts until %u more of the %u operators revoke it too.\n",
+            hosts - 2, hosts);
     else
-        puts("With three hosts one refusal shuts the client out. The other operators should "
-             "revoke it too.");
+        report_say(report,
+                   "With three hosts one refusal shuts the client out. The other operators should "
+                   "revoke it too.\n");
 }
 
 symphony_status run_revoke(const struct invocation *call)
@@ -161,7 +170,8 @@ symphony_status run_revoke(const struct invocation *call)
 
     TRY(begin_with_known(call, &config, &known));
     TRY(policy_remove_client(config.policy, known.name));
-    say_who_must_follow(hosts_count(config.cluster.hosts));
-    return finish(&config, (struct audit_note){"revoke", known.name, known.public_key},
+    say_who_must_follow(call->report, hosts_count(config.cluster.hosts));
+    return finish(call->report, &config,
+                  (struct audit_note){"revoke", known.name, known.public_key},
                   record_revocation(&config, known.public_key), false);
 }

@@ -8,6 +8,7 @@
 
 enum option_id {
     OPTION_CONFIG,
+    OPTION_JSON,
     OPTION_IN,
     OPTION_OUT,
     OPTION_PARTY,
@@ -32,8 +33,12 @@ static inline const char *config_path(const struct invocation *call)
     return call->options[OPTION_CONFIG] ? call->options[OPTION_CONFIG] : DEFAULT_CONFIG;
 }
 
-/* Sends the running daemon one request, and prints its answer. */
+/* Sends the running daemon one request, whose answer is only a status. */
 symphony_status ask_daemon(const struct config *config, const char *request);
+
+/* Likewise, and adds to `report` what the daemon has to tell. */
+symphony_status ask_for_report(const struct config *config, const char *request,
+                               struct report *report);
 
 /*
  * Gets a line into the audit log for what a command has done: at once if the daemon runs, and else

@@ -4,6 +4,7 @@
 static const struct option_form FORMS[OPTIONS] = {
     [OPTION_CONFIG] = {"--config", "-c", "FILE",
                        "the daemon's configuration (default " DEFAULT_CONFIG ")"},
+    [OPTION_JSON] = {"--json", NULL, NULL, "print JSON"},
     [OPTION_IN] = {"--in", "-i", "FILE", "read this instead of standard input"},
     [OPTION_OUT] = {"--out", "-o", "FILE", "write this, which must not exist"},
     [OPTION_PARTY] = {"--party", NULL, "N", "0 to 6, as agreed with the other operators"},
@@ -21,20 +22,21 @@ static const struct option_form FORMS[OPTIONS] = {
                        "the most data, such as 10MB/hour, or none"},
     [OPTION_TO] = {"--to", NULL, "HEX", "the public key that `mpcctl backup-key` printed"},
     [OPTION_KEY] = {"--key", NULL, "FILE", "the secret that `mpcctl backup-key` wrote"},
-    [OPTION_DRY_RUN] = {"--dry-run", NULL, NULL, "only verify the backup, and describe it"},
+    [OPTION_DRY_RUN] = {"--dry-run", NULL, NULL, "only check and describe, and change nothing"},
     [OPTION_SINCE] = {"--since", NULL, "TIME",
                       "leave out what was served before this, such as 2026-01-31T12:00 (UTC)"},
     [OPTION_UNTIL] = {"--until", NULL, "TIME", "leave out what was served from this on"},
     [OPTION_KEEPER] = {"--keeper", NULL, "N", "the party that is to put changes in order"},
 };
 
-#define CONFIG TAKES(CONFIG)
+/* Every command reports, and most are about the daemon of one configuration. */
+#define CONFIG (TAKES(CONFIG) | TAKES(JSON))
 
 static const struct command COMMANDS[] = {
     {"init", NULL, TAKES(PARTY) | TAKES(ADDRESS), CONFIG | TAKES(LISTEN), run_init,
      "Make this party's secrets and files, and print its public line."},
     {"line", NULL, 0, CONFIG, run_line, "Print that line again."},
-    {"join", NULL, 0, CONFIG | TAKES(IN) | TAKES(FINGERPRINT), run_join,
+    {"join", NULL, 0, CONFIG | TAKES(IN) | TAKES(FINGERPRINT) | TAKES(DRY_RUN), run_join,
      "Read the public lines of all parties, and form the cluster."},
     {"replace", NULL, 0, CONFIG | TAKES(IN) | TAKES(FINGERPRINT), run_replace,
      "Read a peer's new public line, and consent to give it its shares. For three parties."},
@@ -56,10 +58,10 @@ static const struct command COMMANDS[] = {
     {"sequencer", NULL, TAKES(KEEPER), CONFIG, run_sequencer,
      "Consent to a new term with this keeper, when changes are stopped."},
     {"audit watch", NULL, 0, CONFIG, run_audit_watch,
-     "Print the lines of the audit log as they come. It may miss some."},
-    {"audit compare", "FILE", 0, TAKES(SINCE) | TAKES(UNTIL), run_audit_compare,
+     "Print the lines of the audit log as they come. It may miss some.", .own_json = true},
+    {"audit compare", "FILE", 0, TAKES(JSON) | TAKES(SINCE) | TAKES(UNTIL), run_audit_compare,
      "Check the chains of audit logs, and compare those of different parties.", .takes_rest = true},
-    {"backup-key", NULL, TAKES(OUT), 0, run_backup_key,
+    {"backup-key", NULL, TAKES(OUT), TAKES(JSON), run_backup_key,
      "Make a key for backups, on a machine that is kept offline."},
     {"backup", NULL, TAKES(TO) | TAKES(OUT), CONFIG, run_backup,
      "Write all that this party has, encrypted. The daemon may run meanwhile."},
@@ -80,5 +82,6 @@ const struct program PROGRAM = {
     "Run it on that party's host, as root. The operator's guide has the procedures.",
     COMMANDS,
     FORMS,
+    OPTION_JSON,
     run,
 };

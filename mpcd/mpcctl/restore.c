@@ -143,7 +143,8 @@ static void warn_of_stale_trios(const struct backup *backup)
 }
 
 /* A configuration or a policy that is there may be newer than the backup's, and stays. */
-static symphony_status restore_to(const char *path, struct restoring *restoring)
+static symphony_status restore_to(const char *path, struct report *report,
+                                  struct restoring *restoring)
 {
     const struct backup *backup = &restoring->reader.backup;
     bool lacks_config = is_wanted(path, 0755);
@@ -155,7 +156,7 @@ static symphony_status restore_to(const char *path, struct restoring *restoring)
     if (status == SYMPHONY_E_VERDICT && lacks_config && !restoring->has_secrets)
         unlink(path);
     TRY(status);
-    backup_describe(backup);
+    backup_describe(report, backup);
     warn_of_stale_trios(backup);
     return audit_command(&restoring->config,
                          (struct audit_note){"restore", .detail = backup->census.epoch});
@@ -171,9 +172,9 @@ static symphony_status restore(const struct invocation *call, FILE *file,
     TRY(identity_read(call->options[OPTION_KEY], &restoring->key));
     TRY(backup_open(&restoring->reader, file, &restoring->key, &fingerprint));
     if (!call->options[OPTION_DRY_RUN])
-        return restore_to(config_path(call), restoring);
+        return restore_to(config_path(call), call->report, restoring);
     TRY(backup_read_rows(&restoring->reader, NULL, NULL));
-    backup_describe(&restoring->reader.backup);
+    backup_describe(call->report, &restoring->reader.backup);
     return SYMPHONY_OK;
 }
 

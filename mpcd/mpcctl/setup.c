@@ -63,7 +63,7 @@ symphony_status run_init(const struct invocation *call)
                          "%s\npolicy = %s\nstore = %s\n\n%s",
                          host, listen.text, names[IDENTITY], names[STORE_KEY], names[POLICY], store,
                          member_section(&cluster, (unsigned)host).text));
-    print_public_line(&cluster, (unsigned)host);
+    report_public_line(call->report, &cluster, (unsigned)host);
     return SYMPHONY_OK;
 }
 
@@ -72,7 +72,7 @@ symphony_status run_line(const struct invocation *call)
     struct config config;
 
     TRY(config_parse(config_path(call), &config));
-    print_public_line(&config.cluster, config.host);
+    report_public_line(call->report, &config.cluster, config.host);
     return SYMPHONY_OK;
 }
 
@@ -96,7 +96,8 @@ static symphony_status read_lines(const struct invocation *call, struct cluster 
 {
     struct config config;
 
-    TRY(lock_for_change(config_path(call)));
+    if (!call->options[OPTION_DRY_RUN])
+        TRY(lock_for_change(config_path(call)));
     TRY(config_parse(config_path(call), &config));
     *cluster = config.cluster;
     TRY(read_public_lines(call->options[OPTION_IN], cluster, named));
@@ -118,7 +119,7 @@ static symphony_status read_lines(const struct invocation *call, struct cluster 
 static symphony_status pin(const struct invocation *call, const struct cluster *cluster,
                            unsigned named)
 {
-    TRY(confirm_fingerprint(cluster, call->options[OPTION_FINGERPRINT]));
+    TRY(confirm_fingerprint(call->report, cluster, call->options[OPTION_FINGERPRINT]));
     return write_members(config_path(call), cluster, named);
 }
 
@@ -133,6 +134,18 @@ static symphony_status audit_pinning(const struct invocation *call, const char *
     return audit_command(&config, (struct audit_note){operation, NULL, new_key, fingerprint.text});
 }
 
+/* A fingerprint that is given must be right, as it must for the real thing. */
+static symphony_status rehearse(const struct invocation *call, const struct cluster *cluster)
+{
+    const char *given = call->options[OPTION_FINGERPRINT];
+
+    if (given)
+        TRY(confirm_fingerprint(call->report, cluster, given));
+    report_cluster(call->report, cluster);
+    report_say(call->report, "%s\n", cluster_fingerprint(cluster).text);
+    return SYMPHONY_OK;
+}
+
 symphony_status run_join(const struct invocation *call)
 {
     struct cluster cluster;
@@ -145,6 +158,8 @@ symphony_status run_join(const struct invocation *call)
                     hosts_count(cluster.hosts) == PARTIES
                         ? "to give it a new one, use `mpcctl replace`"
                         : "get its line again");
+    if (call->options[OPTION_DRY_RUN])
+        return rehearse(call, &cluster);
     TRY(pin(call, &cluster, named));
     return audit_pinning(call, "join", NULL);
 }
@@ -170,6 +185,8 @@ symphony_status run_replace(const struct invocation *call)
         return fail(SYMPHONY_E_USAGE, "only one party can be replaced at a time; with two lost, "
                                       "restore one from its backup first");
     TRY(pin(call, &cluster, named));
-    puts("Restart mpcd. It then refuses the old identity, and gives the new one its shares.");
+    report_say(
+        call->report,
+        "Restart mpcd. It then refuses the old identity, and gives the new one its shares.\n");
     return audit_pinning(call, "replace", cluster.members[__builtin_ctz(changed)].public_key);
 }

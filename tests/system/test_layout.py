@@ -15,9 +15,10 @@ DAEMON = """kernel base run binary primitive net ledger store table access migra
 DAEMON = [f"mpcd/{name}" for name in DAEMON.split()]
 FRONT_ENDS = ["cli", "provider", "pkcs11", "vtpm"]
 FORBIDDEN = {
-    "proto": ["command", "client", *FRONT_ENDS, *DAEMON],
+    "proto": ["report", "command", "client", *FRONT_ENDS, *DAEMON],
+    "report": ["command", "client", *FRONT_ENDS, *DAEMON],
     "command": ["client", *FRONT_ENDS, *DAEMON],
-    "client": ["command", *FRONT_ENDS, *DAEMON],
+    "client": ["report", "command", *FRONT_ENDS, *DAEMON],
     **{name: [*(set(FRONT_ENDS) - {name}), *DAEMON] for name in FRONT_ENDS},
     **{name: [*DAEMON[at + 1 :], "client", *FRONT_ENDS] for at, name in enumerate(DAEMON)},
 }

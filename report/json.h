@@ -1,13 +1,22 @@
 /* Printing JSON. A value that is passed in is taken over, and NULL stands for a lack of memory. */
-#ifndef CLI_JSON_H
-#define CLI_JSON_H
+#ifndef REPORT_JSON_H
+#define REPORT_JSON_H
 
 #include <jansson.h>
 
-#include "proto/base.h"
+#include "proto/hosts.h"
 
 /* A string from any bytes: each that is no part of a UTF-8 character becomes U+FFFD. */
 json_t *json_text(const char *text);
+
+/* Likewise, but null for "". */
+json_t *json_text_or_null(const char *text);
+
+/* An integer. One that jansson cannot hold, as a liar may send, becomes the largest that it can. */
+json_t *json_count(uint64_t count);
+
+/* An array of the hosts' numbers. */
+json_t *json_hosts(unsigned hosts);
 
 /* A number with so many decimals at most; an integer with none; null if it is not finite. */
 json_t *json_rounded(double number, int decimals);
@@ -16,6 +25,7 @@ json_t *json_rounded(double number, int decimals);
 json_t *json_joined(json_t *object, json_t *more);
 
 /* Prints one line, of printable ASCII. */
+symphony_status write_json(FILE *out, json_t *value);
 symphony_status print_json(json_t *value);
 
 /* An array is printed as its items come, each on a line of its own. It starts zeroed. */

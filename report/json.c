@@ -1,4 +1,4 @@
-#include "cli/json.h"
+#include "report/json.h"
 
 #include <float.h>
 #include <math.h>
@@ -28,6 +28,25 @@ json_t *json_text(const char *text)
     return string;
 }
 
+json_t *json_text_or_null(const char *text)
+{
+    return text[0] ? json_text(text) : json_null();
+}
+
+json_t *json_count(uint64_t count)
+{
+    return json_integer((json_int_t)min_size(count, INT64_MAX));
+}
+
+json_t *json_hosts(unsigned hosts)
+{
+    json_t *array = json_array();
+
+    FOR_EACH_HOST (host, hosts)
+        json_array_append_new(array, json_integer(host));
+    return array;
+}
+
 json_t *json_rounded(double number, int decimals)
 {
     char digits[64];
@@ -47,39 +66,43 @@ json_t *json_joined(json_t *object, json_t *more)
 }
 
 /* DEL is the one control character that jansson does not escape. */
-static int print_piece(const char *piece, size_t length, void *context)
+static int print_piece(const char *piece, size_t length, void *out)
 {
-    (void)context;
     for (size_t i = 0; i < length; i++) {
         if (piece[i] == DEL)
-            fputs("\\u007F", stdout);
+            fputs("\\u007F", out);
         else
-            putchar(piece[i]);
+            fputc(piece[i], out);
     }
     return 0;
 }
 
-static bool print_value(json_t *value)
+static bool print_value(FILE *out, json_t *value)
 {
-    bool printed = json_dump_callback(value, print_piece, NULL,
+    bool printed = json_dump_callback(value, print_piece, out,
                                       JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DBL_DIG)) == 0;
 
     json_decref(value);
     return printed;
 }
 
+symphony_status write_json(FILE *out, json_t *value)
+{
+    if (!print_value(out, value))
+        return out_of_memory();
+    fputc('\n', out);
+    return SYMPHONY_OK;
+}
+
 symphony_status print_json(json_t *value)
 {
-    if (!print_value(value))
-        return out_of_memory();
-    putchar('\n');
-    return SYMPHONY_OK;
+    return write_json(stdout, value);
 }
 
 void print_json_item(struct json_list *list, json_t *item)
 {
     fputs(list->count++ == 0 ? "[" : ",\n ", stdout);
-    list->failed |= !print_value(item);
+    list->failed |= !print_value(stdout, item);
 }
 
 symphony_status print_json_end(const struct json_list *list)

@@ -1,0 +1,31 @@
+/* mpcctl alarms. */
+#include "mpcd/control/control.h"
+
+struct listing {
+    struct report *report;
+    bool has_one_trio;
+};
+
+static void report_alarm(void *context, const char *time, unsigned hosts, const char *cause)
+{
+    const struct listing *listing = context;
+    struct report *report = listing->report;
+
+    report_say(report, "%s ", time);
+    if (!is_trio(hosts))
+        report_say(report, "with a former member, so it does not count: ");
+    else if (!listing->has_one_trio)
+        report_say(report, "among %s: ", hosts_text(hosts).text);
+    report_say(report, "%s\n", cause);
+    report_add(report, "alarms",
+               json_pack("{so so sb so}", "time", json_text(time), "parties", json_hosts(hosts),
+                         "counts", is_trio(hosts), "cause", json_text(cause)));
+}
+
+symphony_status report_alarms(struct daemon *daemon, struct report *report)
+{
+    struct listing listing = {report, is_trio(daemon->config.cluster.hosts)};
+
+    report_set(report, "alarms", json_array());
+    return alarms_visit(&daemon->host.alarms, report_alarm, &listing);
+}
