@@ -59,6 +59,17 @@ symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *li
     return ini_unknown_key(line, "address and public_key");
 }
 
+void cluster_name_member(struct cluster *cluster, unsigned host)
+{
+    struct member *member = &cluster->members[host];
+    struct address address = member->address;
+
+    if (address.text[0])
+        snprintf(member->name, sizeof member->name, "party %u (%s)", host, address.text);
+    else
+        snprintf(member->name, sizeof member->name, "party %u", host);
+}
+
 symphony_status cluster_complete(struct cluster *cluster, const char *path)
 {
     /* With too few, the message names the first that is missing. */
@@ -67,9 +78,8 @@ symphony_status cluster_complete(struct cluster *cluster, const char *path)
     FOR_EACH_HOST (host, cluster->hosts) {
         struct member *member = &cluster->members[host];
         unsigned first = cluster_find(cluster, member->public_key);
-        struct address address = member->address;
 
-        if (!address.text[0] || !has_key(member))
+        if (!member->address.text[0] || !has_key(member))
             return fail(SYMPHONY_E_CONFIG, "%s: [party %u] needs an address and a public_key", path,
                         host);
         /* Whoever held both identities would hold all three shares. */
@@ -77,7 +87,7 @@ symphony_status cluster_complete(struct cluster *cluster, const char *path)
             return fail(SYMPHONY_E_CONFIG,
                         "%s: parties %u and %u have the same public_key: each needs its own", path,
                         first, host);
-        snprintf(member->name, sizeof member->name, "party %u (%s)", host, address.text);
+        cluster_name_member(cluster, host);
     }
     return SYMPHONY_OK;
 }

@@ -35,6 +35,9 @@ symphony_status cluster_visit(struct cluster *cluster, const struct ini_line *li
  * distinct. */
 symphony_status cluster_complete(struct cluster *cluster, const char *path);
 
+/* Gives a member its name, from its number and any address that it has. */
+void cluster_name_member(struct cluster *cluster, unsigned host);
+
 /* The host with this public key, or MAX_HOSTS. */
 unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PUBLIC_KEY_BYTES]);
 

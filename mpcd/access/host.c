@@ -16,6 +16,7 @@ symphony_status host_open(struct host *host, const struct config *config,
     TRY(policy_read(config->policy, &host->policy));
     TRY(store_open(&host->store, config->store, store_key, config->host));
     TRY(table_open(config, &host->store, &host->table));
+    host->roster = table_roster(host->table);
     TRY(audit_open(config, &host->audit));
     alarms_init(&host->alarms, host->store.database, host->audit, &config->cluster);
     digest_of(host->pass_key, "symphony pass key, version 1",

@@ -15,6 +15,7 @@ struct host {
     struct policy *policy;
     struct store store;
     struct table *table;
+    const struct roster *roster; /* the table's */
     struct audit *audit;
     struct alarms alarms;
     struct leases *leases;
@@ -30,7 +31,7 @@ void host_close(struct host *host);
 /* Whether the cluster has more than three hosts, so that a client can leave any one out. */
 static inline bool has_spare_host(const struct host *host)
 {
-    return hosts_count(host->config->cluster.hosts) > PARTIES;
+    return hosts_count(roster_now(host->roster)->hosts) > PARTIES;
 }
 
 #endif

@@ -210,10 +210,8 @@ void queue_fetch(struct queue *queue, const struct proposal *proposal, struct re
     pthread_mutex_unlock(&queue->lock);
 }
 
-void queue_withdraw(struct queue *queue, const void *connection)
+static void withdraw(struct queue *queue, int64_t now, const void *connection)
 {
-    int64_t now = clock_ms();
-
     pthread_mutex_lock(&queue->lock);
     for (struct request *request = TAILQ_FIRST(&queue->waiting), *next; request; request = next) {
         next = TAILQ_NEXT(request, by_age);
@@ -223,6 +221,16 @@ void queue_withdraw(struct queue *queue, const void *connection)
         TAILQ_INSERT_TAIL(&queue->answered, request, in_line);
     }
     unlock_and_ring(queue, TAILQ_EMPTY(&queue->answered) ? NULL : &queue->answered_bell);
+}
+
+void queue_withdraw(struct queue *queue, const void *connection)
+{
+    withdraw(queue, clock_ms(), connection);
+}
+
+void queue_withdraw_all(struct queue *queue)
+{
+    withdraw(queue, INT64_MAX, NULL);
 }
 
 void queue_answer(struct queue *queue, struct request *const *requests, size_t count)

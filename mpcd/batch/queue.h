@@ -56,6 +56,9 @@ void queue_fetch(struct queue *queue, const struct proposal *proposal, struct re
  * came on `connection`. */
 void queue_withdraw(struct queue *queue, const void *connection);
 
+/* Likewise all that wait. */
+void queue_withdraw_all(struct queue *queue);
+
 /* From a lane to the server. NULL entries are skipped. */
 void queue_answer(struct queue *queue, struct request *const *requests, size_t count);
 void queue_take_answered(struct queue *queue, struct request_list *out);

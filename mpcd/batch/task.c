@@ -41,6 +41,9 @@ symphony_status task_seeds(struct batch *batch, struct task *task, const uint8_t
 
     if (table_seeds(batch->host->table, generation, set, taken) != SYMPHONY_OK)
         return fail(SYMPHONY_E_MISMATCH, "it is in the middle of a refresh; try again");
+    if (!seeds_fit(taken, batch->party->trio))
+        return fail(SYMPHONY_E_UNAVAILABLE, "%s is new, and serves once the refresh has ended",
+                    hosts_text(trio_hosts(batch->party->trio) & ~taken->hosts).text);
     if (!generation)
         digest_add(&task->subject, taken->generation, DIGEST_BYTES);
     *seeds = taken;

@@ -26,7 +26,7 @@ struct chores {
 
 static bool can_lead(struct host *host, const struct seat *seat)
 {
-    return seat->crew.party.number == LEADER &&
+    return seat->crew.party.number == LEADER && !seat_is_vacant(seat) &&
            !(trio_hosts(seat_trio(seat)) & ~table_reachable(host->table)) &&
            alarms_allow_work(&host->alarms, seat_trio(seat)) == SYMPHONY_OK;
 }

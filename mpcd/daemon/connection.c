@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mpcd/base/log.h"
+#include "mpcd/daemon/dismissal.h"
 #include "mpcd/daemon/health.h"
 
 #define MAX_BACKLOG_BYTES ((size_t)1 << 20)
@@ -52,6 +53,17 @@ static void expect_work(struct seat *seat)
     seat_dial_notices(seat);
 }
 
+/* A client that names a host which is gone is welcomed all the same, and sees that from the keys.
+ */
+static symphony_status check_trio(const struct daemon *daemon, unsigned trio)
+{
+    if (!is_trio(trio) || !hosts_have(trio, daemon->host.number))
+        return fail(SYMPHONY_E_CONFIG,
+                    "it is in no trio of %s; compare the parties in client.conf with the cluster's",
+                    hosts_text(trio).text);
+    return check_membership(daemon);
+}
+
 static symphony_status accept_client(struct server *server, struct connection *connection,
                                      struct greeting greeting)
 {
@@ -61,15 +73,15 @@ static symphony_status accept_client(struct server *server, struct connection *c
     TRY(policy_knows(daemon->host.policy, channel->remote));
 
     /* A client of protocol 1 always means the first trio, and may still ask any host how it is. */
-    if (!connection->seat && greeting.trio != 0 && channel->version > FIRST_PROTOCOL_VERSION)
-        return fail(SYMPHONY_E_CONFIG,
-                    "it is in no trio of %s; compare the parties in client.conf with the cluster's",
-                    hosts_text(greeting.trio).text);
+    if (greeting.trio != 0 && channel->version > FIRST_PROTOCOL_VERSION)
+        TRY(check_trio(daemon, greeting.trio));
     TRY(standing_join(&server->standings, channel->remote, &connection->standing));
     memcpy(connection->lease.client, channel->remote, PUBLIC_KEY_BYTES);
     memcpy(connection->lease.process, greeting.lease, ID_BYTES);
     TRY(lease_connect(daemon->host.leases, connection->lease));
     connection->state = CONNECTION_CLIENT;
+    connection->trio = greeting.trio;
+    connection->welcomed = roster_now(daemon->host.roster);
     channel->max_message = MAX_REQUEST_BYTES;
     if (connection->seat)
         expect_work(connection->seat);
@@ -105,18 +117,19 @@ static symphony_status accept_peer(const struct daemon *daemon, struct connectio
     return SYMPHONY_OK;
 }
 
-static struct welcome welcome_to(struct daemon *daemon, const struct seat *own)
+static struct welcome welcome_to(struct daemon *daemon, const struct connection *client)
 {
     struct host *host = &daemon->host;
     bool serves = table_may_serve(host->table) == SYMPHONY_OK;
     struct welcome welcome = {0};
 
-    for (unsigned party = 0; own && party < PARTIES; party++)
+    for (unsigned party = 0; is_trio(client->trio) && party < PARTIES; party++)
         memcpy(welcome.keys[party],
-               daemon->config.cluster.members[seat_trio(own).hosts[party]].public_key,
+               client->welcomed->linked.members[trio_of(client->trio).hosts[party]].public_key,
                PUBLIC_KEY_BYTES);
     FOR_EACH_SEAT (seat, daemon)
-        if (!serves || seat_is_stalled(seat) || alarms_of(&host->alarms, seat_trio(seat)) > 0)
+        if (!seat_is_vacant(seat) &&
+            (!serves || seat_is_stalled(seat) || alarms_of(&host->alarms, seat_trio(seat)) > 0))
             welcome.troubled |= (uint64_t)1 << trio_number(seat_trio(seat));
     return welcome;
 }
@@ -158,7 +171,7 @@ static symphony_status on_greeting(struct server *server, struct connection *con
 {
     struct daemon *daemon = server->daemon;
     struct channel *channel = connection->stream.channel;
-    unsigned caller = cluster_find(&daemon->config.cluster, channel->remote);
+    unsigned caller = cluster_find(&roster_now(daemon->host.roster)->linked, channel->remote);
     struct greeting greeting;
     symphony_status status = SYMPHONY_OK;
 
@@ -187,7 +200,7 @@ static symphony_status on_greeting(struct server *server, struct connection *con
     if (connection->state != CONNECTION_CLIENT)
         return welcome_send(channel, status, NULL);
 
-    struct welcome welcome = welcome_to(daemon, connection->seat);
+    struct welcome welcome = welcome_to(daemon, connection);
     return welcome_send(channel, status, &welcome);
 }
 
@@ -195,6 +208,10 @@ static symphony_status on_notice(const struct connection *connection, struct mes
 {
     struct reader reader = reader_of(message.body);
 
+    if (!roster_has(connection->seat->crew.party.host->roster,
+                    seat_trio(connection->seat).hosts[connection->peer],
+                    connection->stream.channel->remote))
+        return fail(SYMPHONY_E_DENIED, "its host has been removed or replaced");
     if (message.type != MESSAGE_NOTICE || message.body.length % ID_BYTES != 0)
         return fail(SYMPHONY_E_USAGE, "it sent a malformed notice");
     while (reader.rest.length > 0)
@@ -221,13 +238,26 @@ static void report_health(struct daemon *daemon, struct request *request)
     buffer_free(&grants);
 }
 
+/* Rule 25: a welcome holds only as long as its three keys are the members'. */
+static symphony_status check_welcome(const struct daemon *daemon, const struct connection *client)
+{
+    TRY(check_membership(daemon));
+    if (!lineups_share(client->welcomed, roster_now(daemon->host.roster), client->trio))
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "one of %s has been removed or replaced; if this persists, run `symphony "
+                    "client update`, and see that libsymphony is newer than 0.1.0",
+                    hosts_text(client->trio).text);
+    if (!client->seat)
+        return fail(SYMPHONY_E_USAGE, "it is in no trio that this connection has named");
+    return SYMPHONY_OK;
+}
+
 static symphony_status enqueue(struct daemon *daemon, const struct connection *connection,
                                struct request *request)
 {
     struct seat *seat = connection->seat;
 
-    if (!seat)
-        return fail(SYMPHONY_E_USAGE, "it is in no trio that this connection has named");
+    TRY(check_welcome(daemon, connection));
     if (connection->standing->buffered > MAX_BUFFERED_BYTES)
         return fail(SYMPHONY_E_UNAVAILABLE,
                     "this client has %zu MiB of unread replies and unfinished requests; make fewer "

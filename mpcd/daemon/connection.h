@@ -31,6 +31,8 @@ struct connection {
     char address[INET6_ADDRSTRLEN];
 
     /* Of a client. */
+    unsigned trio;                 /* that its greeting named */
+    const struct lineup *welcomed; /* whose keys its welcome had */
     struct lease_id lease;
     struct standing *standing;
     size_t buffered; /* its part of the standing's */
@@ -40,6 +42,7 @@ struct server {
     struct daemon *daemon;
     struct io *io;
     int listener;
+    const struct lineup *lineup; /* that the seats have last followed */
     sem_t started;
     TAILQ_HEAD(, connection) connections; /* oldest first */
     size_t connection_count;

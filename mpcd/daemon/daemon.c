@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include "mpcd/daemon/dismissal.h"
 #include "mpcd/store/caretaker.h"
 
 static size_t count_cores(void)
@@ -22,9 +23,9 @@ symphony_status daemon_start(struct daemon *daemon)
     workshop->cores = count_cores();
     workshop->lane_count = LANE_BULK + daemon->config.bulk_lanes;
     TRY(migration_open(host, &workshop->migration));
-    TRY(mesh_start(&daemon->config, host->table, &daemon->mesh));
+    TRY(mesh_start(host->table, &daemon->mesh));
     TRY(start_thread(run_caretaker, &host->store, "mpcd-caretaker"));
-    FOR_EACH_TRIO (hosts, daemon->config.cluster.hosts) {
+    FOR_EACH_TRIO (hosts, ALL_HOSTS) {
         size_t index = daemon->seat_count;
 
         if (!hosts_have(hosts, host->number))
@@ -32,13 +33,13 @@ symphony_status daemon_start(struct daemon *daemon)
         TRY(seat_init(&daemon->seats[index], index, workshop, host, trio_of(hosts)));
         daemon->seat_count++;
     }
-    return SYMPHONY_OK;
+    return dismissal_start(daemon);
 }
 
 struct seat *daemon_seat(struct daemon *daemon, unsigned hosts)
 {
     FOR_EACH_SEAT (seat, daemon)
-        if (trio_hosts(seat_trio(seat)) == hosts)
+        if (trio_hosts(seat_trio(seat)) == hosts && !seat_is_vacant(seat))
             return seat;
     return NULL;
 }

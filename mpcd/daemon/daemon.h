@@ -18,6 +18,7 @@ struct daemon {
     struct seat seats[MAX_TRIOS_OF_A_HOST]; /* in the order of FOR_EACH_TRIO */
     size_t seat_count;
 
+    atomic_uint disowning; /* the peers that say that this host is no member */
     _Atomic uint64_t connections;
     _Atomic int64_t server_alive; /* when the server last came round its loop */
 };
@@ -31,7 +32,7 @@ struct daemon {
  * until the exit. */
 symphony_status daemon_start(struct daemon *daemon);
 
-/* The seat in the trio of these hosts, or NULL if this host has none there. */
+/* The seat in the trio of these hosts, or NULL if this host has none there, or that is vacant. */
 struct seat *daemon_seat(struct daemon *daemon, unsigned hosts);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "mpcd/daemon/dismissal.h"
+
 #define STUCK_MS 60000
 
 static void keep_cause(symphony_status status, char cause[FAILURE_TEXT_BYTES])
@@ -16,7 +18,7 @@ static void describe_table(struct daemon *daemon, struct health *health)
     struct ledger_status status;
 
     table_status(table, &status);
-    health->reachable = (uint8_t)table_reachable(table);
+    health->reachable = (uint8_t)(table_reachable(table) & health->hosts);
     health->comparing = status.damaged || status.obstacle == REASON_CATCHING_UP;
     health->cheaters = is_trio(health->hosts) ? 0 : (uint8_t)status.cheaters;
     health->with_old_seeds = (uint8_t)status.with_old_seeds;
@@ -26,6 +28,10 @@ static void describe_table(struct daemon *daemon, struct health *health)
     health->height = status.standing.height;
     keep_cause(table_may_serve(table), health->no_table);
     keep_cause(table_may_change(table), health->changes_stopped);
+    if (check_membership(daemon) != SYMPHONY_OK) {
+        keep_cause(SYMPHONY_E_UNAVAILABLE, health->no_table);
+        keep_cause(SYMPHONY_E_UNAVAILABLE, health->changes_stopped);
+    }
     keep_cause(migration_is_over(daemon->workshop.migration), health->migration);
 }
 
@@ -33,7 +39,7 @@ static enum trio_state state_of(const struct seat *seat, unsigned alarms, unsign
 {
     if (alarms >= ALARMS_TO_HALT)
         return TRIO_CLOSED;
-    if (trio_hosts(seat_trio(seat)) & ~reachable)
+    if (seat_is_vacant(seat) || (trio_hosts(seat_trio(seat)) & ~reachable))
         return TRIO_CUT_OFF;
     if (seat_lacks(seat, LANE_SHORT) == SIDES)
         return TRIO_WORKING;
@@ -58,8 +64,11 @@ static void describe_link(struct seat *seat, enum trio_state state, struct healt
  * that the store's does not count without a table. With more, lanes rest, so it is all or none. */
 static void describe_trios(struct daemon *daemon, struct health *health)
 {
-    health->halted = true;
+    health->halted = hosts_have(health->hosts, daemon->host.number);
     FOR_EACH_SEAT (seat, daemon) {
+        if (trio_hosts(seat_trio(seat)) & ~health->hosts)
+            continue;
+
         struct trio_health *trio = &health->trios[trio_number(seat_trio(seat))];
         unsigned alarms = alarms_of(&daemon->host.alarms, seat_trio(seat));
 
@@ -85,7 +94,7 @@ void daemon_health(struct daemon *daemon, struct health *health)
         .rounds = daemon->workshop.rounds,
         .bytes_sent = daemon->workshop.bytes_sent,
         .version = SYMPHONY_VERSION,
-        .hosts = (uint8_t)daemon->config.cluster.hosts,
+        .hosts = (uint8_t)roster_now(daemon->host.roster)->hosts,
     };
     snprintf(health->kernel, sizeof health->kernel, "%s", daemon->workshop.kernel->name);
     snprintf(health->io, sizeof health->io, "%s", daemon->io_name);

@@ -64,11 +64,17 @@ static symphony_status retire_links(struct lane *lane)
     return fail(SYMPHONY_E_UNAVAILABLE, "it is given new keys for a refresh");
 }
 
+static bool may_migrate(const struct lane *lane)
+{
+    return lane->kind == LANE_STORE && trio_hosts(lane->crew->party.trio) == trio_hosts(FIRST_TRIO);
+}
+
 static enum chore idle_chore(const struct lane *lane, bool wants_fill)
 {
     if (lane->kind == LANE_SHORT)
         return wants_fill ? CHORE_FILL_POOL : CHORE_MEASURE;
-    return lane->kind == LANE_STORE && lane->crew->workshop->migration ? CHORE_MIGRATE : CHORE_NONE;
+    return may_migrate(lane) && migration_is_possible(lane->crew->party.host) ? CHORE_MIGRATE
+                                                                              : CHORE_NONE;
 }
 
 /* The leader waits for ready requests, until it is time for a chore or a heartbeat. */
@@ -122,7 +128,7 @@ static symphony_status follow(struct lane *lane)
     proposal->count = 0;
     TRY(links_receive(&lane->links, side, clock_ms() + HEARTBEAT_MS + PATIENCE_MS, &message));
     if (!proposal_read(message, lane->kind, proposal) ||
-        (proposal->chore == CHORE_MIGRATE && !lane->crew->workshop->migration))
+        (proposal->chore == CHORE_MIGRATE && !may_migrate(lane)))
         return fail(SYMPHONY_E_CHEATED, "a check failed: party %u sent a malformed proposal",
                     lane->crew->party.trio.hosts[LEADER]);
     if (proposal->chore == CHORE_OWN_REQUEST)
@@ -204,13 +210,11 @@ static void log_end(const struct lane *lane)
 /* Serves on one pair of links until something fails. */
 static void serve(struct lane *lane)
 {
-    struct migration *migration = lane->crew->workshop->migration;
-
     lane->proposal.count = 0;
     if (raise_if_cheated(lane, links_hello(&lane->links)) != SYMPHONY_OK)
         return;
-    if (lane->kind == LANE_STORE && migration)
-        migration_restart(migration);
+    if (may_migrate(lane))
+        migration_restart(lane->crew->workshop->migration);
     lane->next_chore = 0;
     if (lane->kind != LANE_SHORT || raise_if_cheated(lane, measure(lane)) == SYMPHONY_OK) {
         lane->links.lacking = SIDES;
@@ -260,7 +264,7 @@ symphony_status lane_start(struct crew *crew, unsigned number, struct lane **lan
         if (!made)
             return out_of_memory();
         *made = (struct lane){.crew = crew, .kind = (enum lane_kind)min_size(number, LANE_BULK)};
-        if (links_init(&made->links, crew->party.host->config, crew->party.trio, greeting) !=
+        if (links_init(&made->links, crew->party.host->roster, crew->party.trio, greeting) !=
             SYMPHONY_OK) {
             free(made);
             return SYMPHONY_E_SYSTEM;

@@ -14,7 +14,7 @@ struct workshop {
     const struct kernel *kernel;
     size_t cores;
     unsigned lane_count;         /* that each trio may have */
-    struct migration *migration; /* NULL in a cluster of more than three */
+    struct migration *migration; /* for the store lane of the first trio */
     _Atomic uint64_t batches, rounds, bytes_sent;
     _Atomic uint64_t refreshes; /* that clients have begun */
 };

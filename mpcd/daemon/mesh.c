@@ -9,7 +9,7 @@
 
 struct mesh {
     struct table *table;
-    unsigned peers;
+    unsigned peers; /* all other numbers: a link waits while the roster has no such host */
     struct bell clock;
     struct mesh_link links[MAX_HOSTS];
 };
@@ -22,6 +22,14 @@ static void send_to(void *context, unsigned host, struct span message)
 static void renew(void *context, unsigned host)
 {
     link_renew(&((struct mesh *)context)->links[host]);
+}
+
+static void regroup(void *context)
+{
+    struct mesh *mesh = context;
+
+    FOR_EACH_HOST (host, mesh->peers)
+        bell_ring(&mesh->links[host].inbound.bell);
 }
 
 static void wake(void *context)
@@ -51,18 +59,19 @@ static void *run_pulse(void *context)
     return NULL;
 }
 
-symphony_status mesh_start(const struct config *config, struct table *table, struct mesh **mesh)
+symphony_status mesh_start(struct table *table, struct mesh **mesh)
 {
+    const struct roster *roster = table_roster(table);
     struct mesh *made = *mesh = calloc(1, sizeof *made);
 
     if (!made)
         return out_of_memory();
     made->table = table;
-    made->peers = config->cluster.hosts & ~host_bit(config->host);
+    made->peers = ALL_HOSTS & ~host_bit(roster->config->host);
     TRY(bell_init(&made->clock));
     FOR_EACH_HOST (host, made->peers)
-        TRY(mesh_link_init(&made->links[host], config, table, host));
-    table_attach(table, &(struct table_transport){made, send_to, renew, wake});
+        TRY(mesh_link_init(&made->links[host], roster, table, host));
+    table_attach(table, &(struct table_transport){made, send_to, renew, regroup, wake});
 
     FOR_EACH_HOST (host, made->peers)
         TRY(start_thread(run_mesh_link, &made->links[host], "mpcd-mesh"));

@@ -1,5 +1,5 @@
-/* The links that carry the ledger's messages, one between each two hosts, and the threads that
- * move them and keep the ledger's time. */
+/* The links that carry the ledger's messages, one between each two hosts of the roster, and the
+ * threads that move them and keep the ledger's time. */
 #ifndef MPCD_DAEMON_MESH_H
 #define MPCD_DAEMON_MESH_H
 
@@ -10,7 +10,7 @@ struct mesh;
 
 /* It attaches itself to the table, so it comes before any other thread that uses the table or the
  * store. It lasts as long as the process. */
-symphony_status mesh_start(const struct config *config, struct table *table, struct mesh **mesh);
+symphony_status mesh_start(struct table *table, struct mesh **mesh);
 
 /* For the server: takes over a link that `host` has dialled with ROLE_LEDGER, once it is welcomed.
  */

@@ -2,7 +2,6 @@
 #include "mpcd/daemon/mesh_link.h"
 
 #include <poll.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "mpcd/base/log.h"
@@ -23,15 +22,31 @@ struct session {
 
 static const struct member *peer(const struct mesh_link *link)
 {
-    return &link->config->cluster.members[link->host];
+    return roster_member(link->roster, link->host);
 }
 
-symphony_status mesh_link_init(struct mesh_link *link, const struct config *config,
+/* Whatever was wrong with an earlier host of this number is no news of the present one. */
+static void expect_peer(struct mesh_link *link)
+{
+    const struct member *member = peer(link);
+
+    if (memcmp(link->expected, member->public_key, PUBLIC_KEY_BYTES) == 0)
+        return;
+    memcpy(link->expected, member->public_key, PUBLIC_KEY_BYTES);
+    describe_failure("%s has not %s yet", member->name, link_dials(link) ? "answered" : "called");
+    link_give_up(link, CAUSE_NO_DAEMON);
+}
+
+static bool is_wanted(const struct mesh_link *link)
+{
+    return hosts_have(roster_now(link->roster)->linked.hosts, link->host);
+}
+
+symphony_status mesh_link_init(struct mesh_link *link, const struct roster *roster,
                                struct table *table, unsigned host)
 {
-    *link = (struct mesh_link){config, table, host, .lock = PTHREAD_MUTEX_INITIALIZER};
-    snprintf(link->state.complaint, sizeof link->state.complaint, "%s has not %s yet",
-             peer(link)->name, link_dials(link) ? "answered" : "called");
+    *link = (struct mesh_link){roster, table, host, .lock = PTHREAD_MUTEX_INITIALIZER};
+    expect_peer(link);
     return bell_init(&link->inbound.bell);
 }
 
@@ -44,7 +59,7 @@ static symphony_status take_signal(struct session *session, struct span body)
     if (!reader_done(&reader) || signal > SIGNAL_GOODBYE)
         return fail(SYMPHONY_E_UNAVAILABLE, "it sent a signal that this version does not know");
     if (signal == SIGNAL_BEGIN && session->continues && !session->begun)
-        table_link(link->table, link->host, true);
+        table_link(link->table, link->host, session->channel->remote);
     session->begun = true;
     session->parted |= signal == SIGNAL_GOODBYE;
     link_hear(link, signal);
@@ -55,8 +70,8 @@ static symphony_status take_message(struct session *session, struct message mess
 {
     if (message.type == MESSAGE_NOTICE)
         return take_signal(session, message.body);
-    if (message.type == MESSAGE_LEDGER &&
-        table_receive(session->link->table, session->link->host, message.body))
+    if (message.type == MESSAGE_LEDGER && table_receive(session->link->table, session->link->host,
+                                                        session->channel->remote, message.body))
         return SYMPHONY_OK;
     return fail(SYMPHONY_E_UNAVAILABLE, "it sent a message that is malformed");
 }
@@ -103,7 +118,7 @@ static void go_down(struct mesh_link *link, enum link_cause cause)
 {
     log_line("the ledger's link is down: %s", failure_text());
     link_give_up(link, cause);
-    table_link(link->table, link->host, false);
+    table_link(link->table, link->host, NULL);
 }
 
 /* Serves a connection to its end. Returns whether that came by a renewal, and puts a connection
@@ -114,7 +129,7 @@ static bool serve(struct mesh_link *link, struct channel **channel)
 
     session.continues = !link_open(link, *channel);
     if (!session.continues)
-        table_link(link->table, link->host, true);
+        table_link(link->table, link->host, session.channel->remote);
 
     /* A dial may have read more than the welcome. The higher host stays until its goodbye is
      * known to have come. */
@@ -148,7 +163,7 @@ static struct channel *meet(struct mesh_link *link, int patience_ms, enum link_c
     struct channel *channel = NULL;
 
     if (link_dials(link)) {
-        dial_with_cause(peer(link), &link->config->identity, (struct greeting){ROLE_LEDGER},
+        dial_with_cause(peer(link), &link->roster->config->identity, (struct greeting){ROLE_LEDGER},
                         deadline, &channel, &(struct welcome){0}, cause);
         return channel;
     }
@@ -157,13 +172,25 @@ static struct channel *meet(struct mesh_link *link, int patience_ms, enum link_c
     return await_call(link, deadline);
 }
 
+/* Waits until the roster has a host with this number, and returns any call that has come from it.
+ */
+static struct channel *await_member(struct mesh_link *link)
+{
+    struct channel *channel = NULL;
+
+    while (!(channel = handoff_take(&link->inbound)) && !is_wanted(link))
+        poll(&(struct pollfd){link->inbound.bell.fd, POLLIN, 0}, 1, -1);
+    expect_peer(link);
+    return channel;
+}
+
 static struct channel *meet_at_last(struct mesh_link *link)
 {
     for (unsigned failures = 0;; failures++) {
-        enum link_cause cause;
-        struct channel *channel = meet(link, PATIENCE_MS, &cause);
+        enum link_cause cause = CAUSE_NO_DAEMON;
+        struct channel *channel = await_member(link);
 
-        if (channel)
+        if (channel || (channel = meet(link, PATIENCE_MS, &cause)))
             return channel;
         if (!link_dials(link))
             continue;

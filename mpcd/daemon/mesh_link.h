@@ -27,10 +27,11 @@ enum link_phase {
 };
 
 struct mesh_link {
-    const struct config *config;
+    const struct roster *roster;
     struct table *table;
     unsigned host;
-    struct handoff inbound; /* its bell also rings when there is more to write */
+    struct handoff inbound;             /* its bell also rings when there is more to write */
+    uint8_t expected[PUBLIC_KEY_BYTES]; /* the identity that its thread last tried to meet */
 
     /* Over the rest. Only the link's thread changes `channel`, and it alone reads from that. */
     pthread_mutex_t lock;
@@ -44,7 +45,7 @@ struct mesh_link {
 
 /* ---- mesh_link.c ---- */
 
-symphony_status mesh_link_init(struct mesh_link *link, const struct config *config,
+symphony_status mesh_link_init(struct mesh_link *link, const struct roster *roster,
                                struct table *table, unsigned host);
 
 /* The link's thread. */
@@ -63,7 +64,7 @@ enum link_signal {
 
 static inline bool link_dials(const struct mesh_link *link)
 {
-    return link->config->host < link->host;
+    return link->roster->config->host < link->host;
 }
 
 /* As in struct table_transport. */
@@ -77,7 +78,8 @@ bool link_open(struct mesh_link *link, struct channel *channel);
 void link_hear(struct mesh_link *link, enum link_signal signal);
 void link_close(struct mesh_link *link);
 
-/* Writes what the socket takes, and says whether more is left. Fails if the peer does not read. */
+/* Writes what the socket takes, and says whether more is left. Fails if the peer does not read, or
+ * is no longer in the roster. */
 symphony_status link_flush(struct mesh_link *link, bool *more);
 
 /* Closes it, and drops what it holds. failure_text() says why. */

@@ -9,8 +9,16 @@
 
 /* The static functions are for the holder of the lock. */
 
+static bool reaches_member(const struct mesh_link *link)
+{
+    return roster_has(link->roster, link->host, link->channel->remote);
+}
+
+/* What is meant for a replacement, such as its seeds, must not reach the host that it replaces. */
 static void transmit(struct mesh_link *link, enum message_type type, struct span body)
 {
+    if (!reaches_member(link))
+        return;
     link->overflowed |= link->channel->outgoing.length > MAX_BACKLOG_BYTES ||
                         channel_send(link->channel, (uint8_t)type, body) != SYMPHONY_OK;
 
@@ -112,12 +120,19 @@ void link_hear(struct mesh_link *link, enum link_signal signal)
     pthread_mutex_unlock(&link->lock);
 }
 
+static symphony_status flush(struct mesh_link *link)
+{
+    if (!reaches_member(link))
+        return fail(SYMPHONY_E_UNAVAILABLE, "it has been removed or replaced");
+    if (link->overflowed)
+        return fail(SYMPHONY_E_UNAVAILABLE, "it does not read what it is sent");
+    return channel_write(link->channel);
+}
+
 symphony_status link_flush(struct mesh_link *link, bool *more)
 {
     pthread_mutex_lock(&link->lock);
-    symphony_status status = link->overflowed
-                                 ? fail(SYMPHONY_E_UNAVAILABLE, "it does not read what it is sent")
-                                 : channel_write(link->channel);
+    symphony_status status = flush(link);
     *more = link->channel->outgoing.length > 0;
     pthread_mutex_unlock(&link->lock);
     return status;

@@ -39,12 +39,40 @@ symphony_status seat_init(struct seat *seat, size_t index, struct workshop *work
     party_init(&seat->crew.party, host, trio);
     sem_init(&seat->notices_wanted, 0, 0);
     TRY(queue_init(&seat->crew.queue, seat->crew.party.number));
-    TRY(bell_init(&seat->notices.bell));
-    if (has_spare_host(host))
-        return SYMPHONY_OK;
-    seat->crew.needed_until = INT64_MAX;
-    seat_dial_notices(seat);
-    return start_lanes(seat, workshop->lane_count);
+    return bell_init(&seat->notices.bell);
+}
+
+bool seat_is_vacant(const struct seat *seat)
+{
+    return trio_hosts(seat_trio(seat)) & ~roster_now(seat->crew.party.host->roster)->linked.hosts;
+}
+
+static void rouse_lanes(struct seat *seat)
+{
+    seat->woken = clock_ms();
+    for (unsigned lane = 0; lane < seat->started; lane++)
+        links_wake(&seat->lanes[lane]->links);
+}
+
+symphony_status seat_follow_roster(struct seat *seat, const struct lineup *before)
+{
+    struct crew *crew = &seat->crew;
+    const struct host *host = crew->party.host;
+
+    /* Their clients had better go to another trio at once. */
+    if (!lineups_share(before, roster_now(host->roster), trio_hosts(seat_trio(seat))))
+        queue_withdraw_all(&crew->queue);
+    if (seat_is_vacant(seat)) {
+        crew->needed_until = 0;
+    } else if (!has_spare_host(host)) {
+        crew->needed_until = INT64_MAX;
+        rouse_lanes(seat);
+        seat_dial_notices(seat);
+        return start_lanes(seat, crew->workshop->lane_count);
+    } else if (crew->needed_until == INT64_MAX) {
+        crew->needed_until = clock_ms() + IDLE_MS;
+    }
+    return SYMPHONY_OK;
 }
 
 bool seat_rests(const struct seat *seat)
@@ -54,15 +82,14 @@ bool seat_rests(const struct seat *seat)
 
 void seat_wake(struct seat *seat)
 {
-    int64_t now = clock_ms();
+    int64_t now = clock_ms(), until = seat->crew.needed_until;
 
-    if (seat->crew.needed_until == INT64_MAX)
-        return;
-    if (atomic_exchange(&seat->crew.needed_until, now + IDLE_MS) <= now) {
-        seat->woken = now;
-        for (unsigned lane = 0; lane < seat->started; lane++)
-            links_wake(&seat->lanes[lane]->links);
-    }
+    do {
+        if (until == INT64_MAX)
+            return;
+    } while (!atomic_compare_exchange_weak(&seat->crew.needed_until, &until, now + IDLE_MS));
+    if (until <= now)
+        rouse_lanes(seat);
     if (leads(seat))
         start_lanes(seat, lanes_in_use(&seat->crew));
 }
@@ -81,14 +108,14 @@ void seat_offer(struct seat *seat, unsigned lane, struct channel *inbound)
 /* NULL if the seat has gone to rest meanwhile. */
 static struct channel *dial_leader(struct seat *seat)
 {
-    const struct config *config = seat->crew.party.host->config;
+    const struct host *host = seat->crew.party.host;
     struct greeting greeting = {ROLE_NOTICES, .trio = trio_hosts(seat_trio(seat))};
     struct channel *channel = NULL;
 
     for (unsigned failures = 0; !channel && !seat_rests(seat); failures++) {
         sleep_ms(redial_delay_ms(failures));
-        dial(&config->cluster.members[seat_trio(seat).hosts[LEADER]], &config->identity, greeting,
-             clock_ms() + PATIENCE_MS, &channel);
+        dial(roster_member(host->roster, seat_trio(seat).hosts[LEADER]), &host->config->identity,
+             greeting, clock_ms() + PATIENCE_MS, &channel);
     }
     return channel;
 }

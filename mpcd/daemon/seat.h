@@ -2,8 +2,10 @@
  * A host's place in one trio: its queue, its lanes and its link for notices. Nothing of one seat
  * can be used up through another, so a cheater slows only the trios that it is in.
  *
- * With three hosts the one seat has all its lanes up at all times. With more, a seat starts lanes
- * as they are needed, and lets them rest after an idle minute.
+ * A host has a seat in every trio that its number could be in, and a seat is *vacant* while the
+ * roster lacks one of its hosts. With three hosts the one other seat has all its lanes up at all
+ * times. With more, a seat starts lanes as they are needed, and lets them rest after an idle
+ * minute.
  */
 #ifndef MPCD_DAEMON_SEAT_H
 #define MPCD_DAEMON_SEAT_H
@@ -35,6 +37,9 @@ struct seat {
 symphony_status seat_init(struct seat *seat, size_t index, struct workshop *workshop,
                           struct host *host, struct trio trio);
 
+/* For the server, before it begins and whenever the roster has changed from `before`. */
+symphony_status seat_follow_roster(struct seat *seat, const struct lineup *before);
+
 /* There is work for the trio, or soon will be. For any thread. */
 void seat_wake(struct seat *seat);
 
@@ -50,6 +55,7 @@ static inline struct trio seat_trio(const struct seat *seat)
 }
 
 /* All of these are for any thread. */
+bool seat_is_vacant(const struct seat *seat);
 bool seat_rests(const struct seat *seat);
 unsigned seat_lanes_up(const struct seat *seat);
 

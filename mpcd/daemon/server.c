@@ -194,9 +194,12 @@ static void adopt_notices(struct server *server, struct seat *seat)
 static symphony_status why_not_served(const struct seat *seat, const struct request *request)
 {
     const struct party *party = &seat->crew.party;
-    const struct member *members = party->host->config->cluster.members;
+    const struct member *members = roster_now(party->host->roster)->linked.members;
     unsigned side = seat_lacks(seat, request->kind);
 
+    if (seat_is_vacant(seat) || clock_ms() < request->deadline)
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "the cluster's members changed while the request waited");
     if (side != SIDES)
         return fail(SYMPHONY_E_UNAVAILABLE, "it has no link to %s",
                     members[trio_neighbour(party->trio, party->number, side)].name);
@@ -251,16 +254,40 @@ static void on_completion(struct server *server, struct io_op *op)
     tend(server, connection);
 }
 
+/* A leader that is gone need not hang up, and its replacement would then hear of no request. */
+static void drop_stale_notices(struct server *server, struct seat *seat)
+{
+    struct connection *out = seat->notices_out;
+
+    if (out && !roster_has(server->daemon->host.roster, seat_trio(seat).hosts[LEADER],
+                           out->stream.channel->remote))
+        close_connection(server, out);
+}
+
 static void keep_house(struct server *server)
 {
     struct daemon *daemon = server->daemon;
 
     close_strangers(server, false);
     trim_connections(server);
-    FOR_EACH_SEAT (seat, daemon)
+    FOR_EACH_SEAT (seat, daemon) {
         queue_withdraw(&seat->crew.queue, NULL);
+        drop_stale_notices(server, seat);
+    }
     daemon->server_alive = clock_ms();
     daemon->connections = server->connection_count;
+}
+
+static symphony_status follow_roster(struct server *server)
+{
+    const struct lineup *before = server->lineup;
+    symphony_status status = SYMPHONY_OK;
+
+    server->lineup = roster_now(server->daemon->host.roster);
+    FOR_EACH_SEAT (seat, server->daemon)
+        if (seat_follow_roster(seat, before) != SYMPHONY_OK)
+            status = SYMPHONY_E_SYSTEM;
+    return status;
 }
 
 /* Returns whether to watch again at once. */
@@ -287,6 +314,8 @@ static _Noreturn void serve(struct server *server, struct io_op *watches, size_t
         }
 
         struct io_op *op = io_wait(server->io, 1, tick);
+        if (server->lineup != roster_now(server->daemon->host.roster))
+            follow_roster(server);
         if (op && op->owner)
             on_completion(server, op);
         else if (op && on_watch(server, (size_t)(op - watches)))
@@ -318,7 +347,9 @@ symphony_status server_start(struct daemon *daemon, int listener)
 {
     static struct server server;
 
-    server = (struct server){daemon, .listener = listener};
+    server =
+        (struct server){daemon, .listener = listener, .lineup = roster_now(daemon->host.roster)};
+    TRY(follow_roster(&server));
     daemon->server_alive = clock_ms();
     TAILQ_INIT(&server.connections);
     sem_init(&server.started, 0, 0);

@@ -47,6 +47,11 @@ struct migration {
     char news[FAILURE_TEXT_BYTES]; /* for migration_is_over(); "" if no migration is known of */
 };
 
+bool migration_is_possible(const struct host *host)
+{
+    return roster_now(host->roster)->hosts == trio_hosts(FIRST_TRIO);
+}
+
 static bool is_founded(const struct migration *migration)
 {
     struct ledger_standing standing;
@@ -227,6 +232,8 @@ static symphony_status get_ready(struct migration *migration, struct open_change
 {
     struct host *host = migration->host;
 
+    if (!migration_is_possible(host))
+        return fail(SYMPHONY_E_CONFIG, "only a cluster of parties 0 to 2 can migrate");
     TRY(alarms_allow_work(&host->alarms, FIRST_TRIO));
     if (database_is_damaged(host->store.database))
         return database_condition(host->store.database);
@@ -402,13 +409,11 @@ static symphony_status look_at_store(struct migration *migration)
 symphony_status migration_open(struct host *host, struct migration **migration)
 {
     *migration = NULL;
-    if (host->config->cluster.hosts != trio_hosts(FIRST_TRIO))
-        return store_has_released_rows(&host->store)
-                   ? fail(SYMPHONY_E_CONFIG,
-                          "the store %s has keys in format 1, which only its own three parties "
-                          "can migrate: take all but [party 0] to [party 2] out of mpcd.conf",
-                          database_path(host->store.database))
-                   : SYMPHONY_OK;
+    if (!migration_is_possible(host) && store_has_released_rows(&host->store))
+        return fail(SYMPHONY_E_CONFIG,
+                    "the store %s has keys in format 1, which only its own three parties "
+                    "can migrate: take all but [party 0] to [party 2] out of mpcd.conf",
+                    database_path(host->store.database));
     if (!(*migration = malloc(sizeof **migration)))
         return out_of_memory();
     **migration = (struct migration){host, .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -12,8 +12,11 @@
 
 struct migration;
 
-/* Before the host serves. Any host of a cluster of three gets one, since a host with no store may
- * be part of it too. Other hosts get NULL, or SYMPHONY_E_CONFIG if they have rows to migrate. */
+/* Whether the cluster is that of parties 0 to 2, as every released one is. */
+bool migration_is_possible(const struct host *host);
+
+/* Before the host serves. Every host gets one, since a host with no store may be part of it too.
+ * SYMPHONY_E_CONFIG if it has rows to migrate, and that is not possible. */
 symphony_status migration_open(struct host *host, struct migration **migration);
 
 /* Takes NULL. */

@@ -23,13 +23,26 @@
 
 static const struct member *peer(const struct links *links, unsigned side)
 {
-    return &links->config->cluster.members[trio_neighbour(links->trio, links->party, side)];
+    return roster_member(links->roster, trio_neighbour(links->trio, links->party, side));
 }
 
 static symphony_status lost(const struct links *links, unsigned side)
 {
     return fail(SYMPHONY_E_UNAVAILABLE, "it lost its link to %s: %s", peer(links, side)->name,
                 failure_text());
+}
+
+/* A batch reads the term before its first round ends, so none has a host that its term is without.
+ * Nor can what such a host sends raise an alarm against its replacement. */
+static symphony_status check_members(const struct links *links)
+{
+    for (unsigned side = 0; side < SIDES; side++) {
+        unsigned host = trio_neighbour(links->trio, links->party, side);
+
+        if (!roster_has(links->roster, host, links->streams[side].channel->remote))
+            return fail(SYMPHONY_E_UNAVAILABLE, "party %u has been removed or replaced", host);
+    }
+    return SYMPHONY_OK;
 }
 
 /* Starts what one side still needs, and clears *wanted once its message is there. */
@@ -62,7 +75,7 @@ static symphony_status transfer(struct links *links, struct message *wanted[SIDE
             pending += stream_pending(&links->streams[side]);
         }
         if (pending == 0)
-            return SYMPHONY_OK;
+            return check_members(links);
 
         struct io_op *op = io_wait(links->io, pending, deadline);
         if (!op) {
@@ -183,13 +196,13 @@ static symphony_status run_round(struct exchange *exchange, enum step step,
     return SYMPHONY_OK;
 }
 
-symphony_status links_init(struct links *links, const struct config *config, struct trio trio,
+symphony_status links_init(struct links *links, const struct roster *roster, struct trio trio,
                            struct greeting greeting)
 {
     *links = (struct links){.exchange = {run_round},
-                            .config = config,
+                            .roster = roster,
                             .trio = trio,
-                            .party = trio_party(trio, config->host),
+                            .party = trio_party(trio, roster->config->host),
                             .greeting = greeting,
                             .alive = clock_ms(),
                             .inbound_fd = -1,
@@ -298,7 +311,7 @@ int redial_delay_ms(unsigned failures)
 
 static void dial_next(struct links *links)
 {
-    bool reached = dial(peer(links, NEXT), &links->config->identity, links->greeting,
+    bool reached = dial(peer(links, NEXT), &links->roster->config->identity, links->greeting,
                         clock_ms() + PATIENCE_MS, &links->streams[NEXT].channel) == SYMPHONY_OK;
 
     if (!reached && links->greeting.lane == 0 && strcmp(links->complaint, failure_text()) != 0)

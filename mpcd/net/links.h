@@ -1,6 +1,7 @@
 /*
  * A lane's two links, as an `exchange`. Each party dials the next one, and the server hands it the
- * link from the previous one. A peer's identity is that of its channel (rule 11).
+ * link from the previous one. A peer's identity is that of its channel (rule 11), and no round
+ * succeeds with one that the roster no longer has.
  */
 #ifndef MPCD_NET_LINKS_H
 #define MPCD_NET_LINKS_H
@@ -8,15 +9,15 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "mpcd/base/config.h"
 #include "mpcd/base/handoff.h"
+#include "mpcd/base/roster.h"
 #include "mpcd/net/stream.h"
 #include "mpcd/run/exchange.h"
 #include "proto/message.h"
 
 struct links {
     struct exchange exchange;
-    const struct config *config;
+    const struct roster *roster;
     struct trio trio;
     unsigned party;
     struct greeting greeting;
@@ -37,7 +38,7 @@ struct links {
     struct stream streams[SIDES];
 };
 
-symphony_status links_init(struct links *links, const struct config *config, struct trio trio,
+symphony_status links_init(struct links *links, const struct roster *roster, struct trio trio,
                            struct greeting greeting);
 
 /* For the server: a new link from the previous party. That party has given the old one up, so the

@@ -32,6 +32,7 @@ static symphony_status open_state(struct batch *batch, struct task *task, struct
 
     if (!ticket_open(batch->host, task->request->view.shown.stream, TICKET_STREAM, job->binding,
                      &ticket, seeds) ||
+        !seeds_fit(seeds, batch->party->trio) ||
         ticket.body.masked.length != chain_state(job).length)
         return fail(SYMPHONY_E_USAGE,
                     "the stream's state is not one that the daemons gave for "

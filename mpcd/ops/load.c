@@ -62,7 +62,8 @@ static bool from_ticket(struct batch *batch, struct task *task, struct span view
     struct ticket ticket;
 
     lease_binding(task->request->lease, binding);
-    if (!ticket_open(batch->host, view, TICKET_KEY, binding, &ticket, seeds))
+    if (!ticket_open(batch->host, view, TICKET_KEY, binding, &ticket, seeds) ||
+        !seeds_fit(seeds, batch->party->trio))
         return false;
 
     struct reader facts = reader_of(ticket.body.facts);

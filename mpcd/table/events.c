@@ -24,7 +24,7 @@ static void follow_keyring(struct table *table)
     memcpy(table->newest, newest->name, DIGEST_BYTES);
     cache_clear(table->store->cache);
     table->generations++;
-    renew_links(table, table->config->cluster.hosts);
+    renew_links(table, roster_now(&table->roster)->linked.hosts);
 }
 
 static void follow_standing(struct table *table)

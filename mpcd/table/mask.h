@@ -14,7 +14,14 @@
 #include "mpcd/binary/secret.h"
 #include "mpcd/table/table.h"
 
-/* Local. Adds a sharing of the sum of all pads. The seeds' hosts must include the trio's. */
+/* A host that has left since the seeds were drawn is one more that is absent. One that has been
+ * added has no part in them. */
+static inline bool seeds_fit(const struct seeds *seeds, struct trio trio)
+{
+    return !(trio_hosts(trio) & ~seeds->hosts);
+}
+
+/* Local. Adds a sharing of the sum of all pads. The seeds must fit the trio. */
 void add_pads(struct run *run, struct trio trio, const struct seeds *seeds,
               const uint8_t nonce[MASK_NONCE_BYTES], struct secret x);
 

@@ -103,6 +103,7 @@ symphony_status table_open(const struct config *config, struct store *store, str
         return out_of_memory();
     opened->config = config;
     opened->store = store;
+    roster_open(&opened->roster, config);
     opened->scrub_began = NO_SCRUB;
     opened->reachable = host_bit(config->host);
     opened->shelves = (struct shelves){store->database, &store->key, store->cache};
@@ -132,6 +133,7 @@ void table_close(struct table *table)
         return;
     table->store->on_suspicion = NULL;
     ledger_close(table->ledger);
+    roster_close(&table->roster);
     sodium_memzero(table, sizeof *table);
     free(table);
 }
@@ -193,20 +195,27 @@ int64_t table_run(struct table *table)
     return due;
 }
 
-void table_link(struct table *table, unsigned host, bool up)
+void table_link(struct table *table, unsigned host, const uint8_t *identity)
 {
+    /* A host is known to be down at once, even while the ledger waits for its disk. */
+    if (!identity)
+        table->reachable &= ~host_bit(host);
+
+    struct ledger *ledger = table_enter(table);
+    bool up = identity && roster_has(&table->roster, host, identity);
+
     if (up)
         table->reachable |= host_bit(host);
-    else
-        table->reachable &= ~host_bit(host);
-    ledger_link(table_enter(table), host, up);
+    ledger_link(ledger, host, up);
     table_leave(table);
 }
 
-bool table_receive(struct table *table, unsigned host, struct span message)
+bool table_receive(struct table *table, unsigned host, const uint8_t identity[PUBLIC_KEY_BYTES],
+                   struct span message)
 {
     struct ledger *ledger = table_enter(table);
-    bool well_formed = ledger_receive(ledger, host, message, table_now(table));
+    bool well_formed = !roster_has(&table->roster, host, identity) ||
+                       ledger_receive(ledger, host, message, table_now(table));
 
     table_leave(table);
     return well_formed;

@@ -7,7 +7,7 @@
 #ifndef MPCD_TABLE_TABLE_H
 #define MPCD_TABLE_TABLE_H
 
-#include "mpcd/base/config.h"
+#include "mpcd/base/roster.h"
 #include "mpcd/ledger/ledger.h"
 #include "mpcd/store/store.h"
 
@@ -20,6 +20,9 @@ void table_close(struct table *table);
 /* ---- For every request ---- */
 
 void table_standing(struct table *table, struct ledger_standing *standing);
+
+/* It changes before table_standing() does, and lasts as long as the table. */
+const struct roster *table_roster(const struct table *table);
 
 /* Says why this host cannot use keys yet, if it cannot: it needs the table and a generation. */
 symphony_status table_may_serve(struct table *table);

@@ -36,6 +36,7 @@ struct table {
     const struct config *config;
     struct store *store;
     struct ledger_signer signer;
+    struct roster roster;
     struct table_transport transport;
     struct view view;
     atomic_uint reachable;

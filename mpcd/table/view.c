@@ -103,6 +103,11 @@ unsigned table_reachable(struct table *table)
     return table->reachable;
 }
 
+const struct roster *table_roster(const struct table *table)
+{
+    return &table->roster;
+}
+
 const struct ledger_signer *table_signer(const struct table *table)
 {
     return &table->signer;

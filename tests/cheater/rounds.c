@@ -200,10 +200,10 @@ static symphony_status cheat(struct exchange *exchange, enum step step,
 }
 
 WRAPPED(links_init);
-symphony_status __wrap_links_init(struct links *links, const struct config *config,
+symphony_status __wrap_links_init(struct links *links, const struct roster *roster,
                                   struct trio trio, struct greeting greeting)
 {
-    TRY(__real_links_init(links, config, trio, greeting));
+    TRY(__real_links_init(links, roster, trio, greeting));
     honest = links->exchange.round;
     links->exchange.round = cheat;
     return SYMPHONY_OK;

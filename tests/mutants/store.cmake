@@ -14,7 +14,7 @@ add_mutant(table_empties_the_cache table_test a_new_generation_empties_the_cache
   mpcd/table/events.c "cache_clear(table->store->cache); table->generations++;" "table->generations++;")
 add_mutant(table_renews_before_seeds table_test
   a_link_gets_new_keys_before_and_after_it_carries_seeds mpcd/table/events.c
-  "renew_links(table, table->config->cluster.hosts);" "")
+  "renew_links(table, roster_now(&table->roster)->linked.hosts);" "")
 add_mutant(table_renews_after_seeds table_test
   a_link_gets_new_keys_before_and_after_it_carries_seeds mpcd/table/events.c
   "renew_links(table, host_bit(host));" "")

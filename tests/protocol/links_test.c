@@ -38,21 +38,29 @@ START_TEST(a_peer_has_one_link_for_notices_in_a_trio)
 }
 END_TEST
 
+static struct config config;
+static struct roster roster;
+
 /* Returns the far end of the link from the previous party. */
 static struct channel *link_up(struct links *links)
 {
-    static const struct config config;
     struct visit visit;
     int ends[2];
 
     visit_begin(&visit);
     visit_shake_hands(&visit, 2);
     ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-    ck_ok(links_init(links, &config, FIRST_TRIO, (struct greeting){0}));
+    config.cluster.hosts = trio_hosts(FIRST_TRIO);
+    FOR_EACH_HOST (host, config.cluster.hosts)
+        memcpy(config.cluster.members[host].public_key, identity_of(host)->public_key,
+               PUBLIC_KEY_BYTES);
+    roster_open(&roster, &config);
+    ck_ok(links_init(links, &roster, FIRST_TRIO, (struct greeting){0}));
     links->io = io_new(2 * SIDES);
     links->streams[PREVIOUS] = visit.connection.stream;
     links->streams[PREVIOUS].channel->fd = ends[0];
     links->streams[NEXT].channel = channel_new(-1);
+    memcpy(links->streams[NEXT].channel->remote, identity_of(1)->public_key, PUBLIC_KEY_BYTES);
     visit.caller->fd = ends[1];
     return visit.caller;
 }
@@ -71,6 +79,24 @@ START_TEST(a_message_of_another_step_or_length_is_a_cheat)
     ck_assert_int_eq(
         links.exchange.round(&links.exchange, STEP_COIN, (struct parcel[]){{.in = bytes, 8}, {0}}),
         _i == 0 ? SYMPHONY_OK : SYMPHONY_E_CHEATED);
+}
+END_TEST
+
+/* Whether it sends what is due, or a cheat that would count against its replacement. */
+START_TEST(no_round_succeeds_with_a_host_that_is_replaced)
+{
+    static struct links links;
+    struct channel *peer = link_up(&links);
+    uint8_t bytes[8] = {0};
+
+    ck_ok(channel_send(peer, MESSAGE_FIRST_STEP + (_i ? STEP_OPEN : STEP_COIN),
+                       (struct span){bytes, sizeof bytes}));
+    ck_ok(channel_write(peer));
+    config.cluster.members[2].public_key[0] ^= 1;
+    roster_change(&roster, config.cluster.hosts, &config.cluster);
+    ck_fails(
+        links.exchange.round(&links.exchange, STEP_COIN, (struct parcel[]){{.in = bytes, 8}, {0}}),
+        SYMPHONY_E_UNAVAILABLE, "party 2 has been removed or replaced");
 }
 END_TEST
 
@@ -106,6 +132,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_the_previous_party_may_bring_a_lane, 0, CLIENT + 1);
     tcase_add_loop_test(tests, a_message_of_another_step_or_length_is_a_cheat, 0, 4);
     tcase_add_test(tests, a_peer_has_one_link_for_notices_in_a_trio);
+    tcase_add_loop_test(tests, no_round_succeeds_with_a_host_that_is_replaced, 0, 2);
     tcase_add_test(tests, a_wait_for_a_silent_peer_ends);
     tcase_add_test(tests, a_wait_for_one_peer_ends_when_the_other_hangs_up);
 }

@@ -39,6 +39,11 @@ static struct ledger_time tell_time(void *context)
     return (struct ledger_time){((struct stop *)context)->courier->ms, (uint64_t)time(NULL)};
 }
 
+static const uint8_t *identity_at(const struct courier *courier, unsigned host)
+{
+    return table_roster(courier->stops[host].table)->config->identity.public_key;
+}
+
 void courier_init(struct courier *courier, struct table *const *tables, unsigned count)
 {
     *courier = (struct courier){.hosts = host_bit(count) - 1};
@@ -51,7 +56,7 @@ void courier_init(struct courier *courier, struct table *const *tables, unsigned
     }
     FOR_EACH_HOST (host, courier->hosts)
         FOR_EACH_HOST (peer, courier->hosts & ~host_bit(host))
-            table_link(tables[host], peer, true);
+            table_link(tables[host], peer, identity_at(courier, peer));
     courier_pass(courier, SETTLING_MS);
 }
 
@@ -59,8 +64,8 @@ void courier_link(struct courier *courier, unsigned host, bool up)
 {
     courier->deaf = up ? courier->deaf & ~host_bit(host) : courier->deaf | host_bit(host);
     FOR_EACH_HOST (peer, courier->hosts & ~host_bit(host)) {
-        table_link(courier->stops[host].table, peer, up);
-        table_link(courier->stops[peer].table, host, up);
+        table_link(courier->stops[host].table, peer, up ? identity_at(courier, peer) : NULL);
+        table_link(courier->stops[peer].table, host, up ? identity_at(courier, host) : NULL);
     }
     courier_deliver(courier);
 }
@@ -73,6 +78,7 @@ bool courier_deliver(struct courier *courier)
         STAILQ_REMOVE_HEAD(&courier->bag, entry);
         if (!hosts_have(courier->deaf, next->from) && !hosts_have(courier->deaf, next->to))
             require(table_receive(courier->stops[next->to].table, next->from,
+                                  identity_at(courier, next->from),
                                   (struct span){next->bytes, next->length}));
     }
     return any;

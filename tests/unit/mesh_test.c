@@ -6,23 +6,30 @@
 #include "tests/support/test.h"
 
 static struct config config;
+static struct roster roster;
+static struct identity theirs;
 static struct mesh_link mesh_link;
 
 static void make_link(bool dials)
 {
+    unsigned peer = dials ? 2 : 0;
+
+    identity_generate(&theirs);
     config.host = 1;
-    ck_ok(mesh_link_init(&mesh_link, &config, NULL, dials ? 2 : 0));
+    config.cluster.hosts = host_bit(peer);
+    memcpy(config.cluster.members[peer].public_key, theirs.public_key, PUBLIC_KEY_BYTES);
+    roster_open(&roster, &config);
+    ck_ok(mesh_link_init(&mesh_link, &roster, NULL, peer));
 }
 
 /* Gives the link a new connection, and returns the peer's end of it. */
 static struct channel *connect_link(void)
 {
     enum noise_suite suite = NOISE_CHACHAPOLY;
-    struct identity ours, theirs;
+    struct identity ours;
     int ends[2];
 
     identity_generate(&ours);
-    identity_generate(&theirs);
     ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
 
     struct channel *near = channel_new(ends[0]), *far = channel_new(ends[1]);
@@ -144,8 +151,25 @@ START_TEST(a_peer_that_does_not_read_or_never_says_goodbye_is_dropped)
 }
 END_TEST
 
+START_TEST(a_host_that_is_replaced_is_sent_nothing_more)
+{
+    bool more = false;
+
+    make_link(true);
+
+    struct channel *far = connect_link();
+    link_send(&mesh_link, span_of_text("a"));
+    config.cluster.members[2].public_key[0] ^= 1;
+    roster_change(&roster, config.cluster.hosts, &config.cluster);
+    link_send(&mesh_link, span_of_text("b"));
+    ck_assert_str_eq(heard(far), "Ba");
+    ck_fails(link_flush(&mesh_link, &more), SYMPHONY_E_UNAVAILABLE, "removed or replaced");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_host_that_is_replaced_is_sent_nothing_more);
     tcase_add_loop_test(tests, what_follows_a_renewal_waits_for_new_keys_and_is_not_lost, 0, 2);
     tcase_add_loop_test(tests, a_renewal_that_the_peer_begins_is_answered, 0, 2);
     tcase_add_loop_test(

@@ -84,7 +84,8 @@ static bool move_on(void *context, int64_t deadline)
     while (reader.rest.length > 0) {
         unsigned from = get_u8(&reader), to = get_u8(&reader);
 
-        ck_assert(table_receive(peers[to].table, from, get_blob(&reader)));
+        ck_assert(table_receive(peers[to].table, from, peers[from].config.identity.public_key,
+                                get_blob(&reader)));
     }
     buffer_free(&batch);
     for (unsigned host = 0; host < HOSTS; host++) {
@@ -108,7 +109,10 @@ static void set_cut_off(unsigned hosts)
     for (unsigned host = 0; host < HOSTS; host++)
         FOR_EACH_HOST (other, (host_bit(HOSTS) - 1) & ~host_bit(host))
             if ((hosts ^ cut_off) & (host_bit(host) | host_bit(other)))
-                table_link(peers[host].table, other, !(hosts & (host_bit(host) | host_bit(other))));
+                table_link(peers[host].table, other,
+                           hosts & (host_bit(host) | host_bit(other))
+                               ? NULL
+                               : peers[other].config.identity.public_key);
     cut_off = hosts;
 }
 
@@ -193,8 +197,8 @@ static void found_cluster(void)
         snprintf(peer->path, PATH_MAX, "%s-%d-%u", test_path("store"), getpid(), host);
         ck_ok(store_open(&peer->store, peer->path, peer->config.identity.secret, host));
         ck_ok(table_open(&peer->config, &peer->store, &peer->table));
-        table_attach(peer->table,
-                     &(struct table_transport){peer, send_to, renew, NULL, move_on, tell_time});
+        table_attach(peer->table, &(struct table_transport){peer, send_to, renew, .wait = move_on,
+                                                            .now = tell_time});
     }
     ck_fails(table_may_change(peers[0].table), E_CHANGES_STOPPED, "waits for");
     cut_off = cluster.hosts;
