@@ -163,6 +163,11 @@ static void examine_host(struct examination *exam, unsigned host)
     if (health->complaint[0])
         find(exam, SYMPHONY_E_UNAVAILABLE, "party %u says: %s\n         %s", host,
              health->complaint, remedy(checkup->cause));
+    if (health->draining)
+        find(exam, survey_open_trios(&exam->survey) > 0 ? SYMPHONY_OK : SYMPHONY_E_UNAVAILABLE,
+             "party %u is draining\n         It takes no new work until its operator restarts it, "
+             "or runs `mpcctl resume`.",
+             host);
     if (health->alarms > 0)
         find(exam, SYMPHONY_E_CHEATED,
              "party %u has %" PRIu32 " alarms%s\n         See 'Alarm' in the operator's guide.",

@@ -21,6 +21,9 @@ static symphony_status judge(const struct survey *survey, unsigned host, const c
     if (health->halted)
         return fail(SYMPHONY_E_CHEATED,
                     "%s has halted after failed checks; see `mpcctl alarms` there", name);
+    *state = "draining";
+    if (health->draining)
+        return fail(SYMPHONY_E_UNAVAILABLE, "%s says: " DRAINING_TEXT, name);
     *state = health->lanes_up < health->lanes ? "waiting" : "up";
     if (health->lanes_up >= health->lanes)
         return SYMPHONY_OK;
@@ -136,7 +139,8 @@ static symphony_status verdict(const struct survey *survey, unsigned out_of_serv
         return fail(survey->blame.alarmed != 0 ? SYMPHONY_E_CHEATED : SYMPHONY_E_UNAVAILABLE,
                     "each trio is closed or cut off at one of its hosts; see `symphony doctor`");
     FOR_EACH_HOST (host, survey->answered)
-        causes |= health_of(survey, host)->halted ? host_bit(host) : 0;
+        if (health_of(survey, host)->halted || health_of(survey, host)->draining)
+            causes |= host_bit(host);
     causes = causes != 0 ? causes : out_of_service;
 
     symphony_status status = judge(survey, (unsigned)__builtin_ctz(causes), &state);

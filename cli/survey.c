@@ -31,8 +31,9 @@ struct trio_health survey_trio(const struct survey *survey, unsigned trio)
     FOR_EACH_HOST (host, trio) {
         const struct health *health = health_of(survey, host);
         struct trio_health said = health->trios[trio_number(trio_of(trio))];
+        bool serves = !health->no_table[0] && !health->draining;
 
-        if (said.state == TRIO_ABSENT || (health->no_table[0] && said.state != TRIO_CLOSED))
+        if (said.state == TRIO_ABSENT || (!serves && said.state != TRIO_CLOSED))
             said.state = TRIO_CUT_OFF;
         worst.state = said.state > worst.state ? said.state : worst.state;
         worst.alarms = (uint8_t)min_size((size_t)worst.alarms + said.alarms, UINT8_MAX);
@@ -130,6 +131,8 @@ static void report_table(const struct survey *survey, struct report *report,
         if (survey_lag(survey, host) > 0)
             report_say(report, "%sbehind     party %u, by %" PRIu64 " blocks\n", margin, host,
                        survey_lag(survey, host));
+    if (table->refresh_due)
+        report_say(report, "%srefresh    follows the change of members\n", margin);
     if (table->with_old_seeds & survey->cluster->hosts)
         report_say(report, "%sold seeds  may still be at %s\n", margin,
                    hosts_text(table->with_old_seeds & survey->cluster->hosts).text);

@@ -9,6 +9,9 @@
 /* Hosts keep a change's outcome for far longer, so within this time it is made once. */
 #define CHANGE_MS 60000
 
+/* Hosts give a stalled batch up after five seconds, which is before the usual timeout. */
+#define STALLED_MS 4000
+
 #define DIFFERING_MS 1000
 #define LEAST_PAUSE_MS 2
 #define LONGEST_PAUSE_MS 200
@@ -135,10 +138,11 @@ static void give_up_trio(struct retry *retry, symphony_status status)
     struct findings *found = &retry->found;
     uint64_t bit = trio_bit(retry->trio);
     bool unready = retry->setback == SETBACK_UNREADY;
+    bool stalled = clock_ms() - retry->attempt_began >= STALLED_MS;
 
     keep_if_gravest(found, status);
     route_shun(retry->client->route, retry->trio,
-               unready ? end_of_rest(retry) : clock_ms() + SHUNNED_MS);
+               unready && !stalled ? end_of_rest(retry) : clock_ms() + SHUNNED_MS);
     retry->differing_since = 0;
 
     /* A trio that did not learn the fate of a change may know it when it is asked again. */

@@ -50,6 +50,8 @@ struct health {
     bool refresh_due; /* the refresh after a change of members has not ended */
 };
 
+#define DRAINING_TEXT "it is draining, until its operator restarts it or runs `mpcctl resume`"
+
 #define MAX_GRANT_BYTES (2 * NAME_BYTES + 32)
 #define MAX_GRANTS_BYTES ((size_t)256 << 10)
 

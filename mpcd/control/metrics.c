@@ -38,6 +38,7 @@ static void print_host_metrics(struct daemon *daemon, const struct health *healt
 
     const struct metric metrics[] = {
         {"serving", "gauge", "1 if /health says ok.", check_serving(daemon) == SYMPHONY_OK},
+        {"draining", "gauge", "1 if it turns new work away.", health->draining},
         {"lanes", "gauge", "Lanes of a trio.", health->lanes},
         {"lanes_up", "gauge", "Lanes that are linked to both peers, or ready to be.",
          health->lanes_up},
@@ -91,6 +92,8 @@ static void print_cluster_metrics(const struct health *health, const struct blam
         {"height", "gauge", "The table's height.", (double)health->height},
         {"changes_stopped", "gauge", "1 if a change would be refused.",
          health->changes_stopped[0] != '\0'},
+        {"refresh_due", "gauge", "1 until the refresh after a change of members has ended.",
+         health->refresh_due},
         {"migrating", "gauge", "1 until a released store is migrated.",
          health->migration[0] != '\0'},
     };

@@ -50,6 +50,8 @@ symphony_status check_serving(struct daemon *daemon)
     if (audit_totals(daemon->host.audit).failing)
         return fail(SYMPHONY_E_UNAVAILABLE, "it cannot write %s; make room", daemon->config.audit);
     TRY(database_condition(daemon->host.store.database));
+    if (health.draining)
+        return fail(SYMPHONY_E_UNAVAILABLE, DRAINING_TEXT);
     TRY(is_trio(health.hosts) ? check_lanes(&daemon->config, &health) : check_trios(&health));
     if (health.no_table[0])
         return fail(SYMPHONY_E_UNAVAILABLE, "%s",
@@ -267,6 +269,9 @@ static void report_host(struct daemon *daemon, const struct health *health, stru
     report_say(report, "fingerprint  %s\n", fingerprint.text);
     report_join(report, json_pack("{ss so}", "fingerprint", fingerprint.text, "members",
                                   json_hosts(health->hosts)));
+    if (health->draining)
+        report_say(report, "draining     new work is turned away\n");
+    report_set(report, "draining", json_boolean(health->draining));
     report_lanes(health, report);
     report_say(report, "alarms       %" PRIu32 "\n", health->alarms);
     report_set(report, "alarms", json_count(health->alarms));
