@@ -13,8 +13,9 @@ struct identities {
 #define IDENTITIES_VALUE(identities) ((struct span){(identities).keys[0], sizeof(identities)})
 #define COUNT_BY_TRIO "SELECT coalesce(members, ?1), count(*) FROM alarms GROUP BY 1"
 
-static struct identities identities_of(const struct cluster *cluster, struct trio trio)
+static struct identities identities_of(const struct roster *roster, struct trio trio)
 {
+    const struct cluster *cluster = &roster_now(roster)->linked;
     struct identities identities;
 
     for (unsigned party = 0; party < PARTIES; party++)
@@ -24,8 +25,9 @@ static struct identities identities_of(const struct cluster *cluster, struct tri
 }
 
 /* Those of the stored identities that are still members. */
-static unsigned hosts_of(const struct cluster *cluster, struct span identities)
+static unsigned hosts_of(const struct roster *roster, struct span identities)
 {
+    const struct cluster *cluster = &roster_now(roster)->linked;
     unsigned hosts = 0;
 
     for (size_t at = 0; at + PUBLIC_KEY_BYTES <= identities.length; at += PUBLIC_KEY_BYTES)
@@ -36,7 +38,7 @@ static unsigned hosts_of(const struct cluster *cluster, struct span identities)
 static symphony_status note_count(void *context, const struct span *columns)
 {
     struct alarms *alarms = context;
-    unsigned hosts = hosts_of(alarms->cluster, columns[0]);
+    unsigned hosts = hosts_of(alarms->roster, columns[0]);
 
     /* Inside the database's lock, so that an older count never replaces a newer one. */
     if (is_trio(hosts))
@@ -45,12 +47,22 @@ static symphony_status note_count(void *context, const struct span *columns)
 }
 
 void alarms_init(struct alarms *alarms, struct database *database, struct audit *audit,
-                 const struct cluster *cluster)
+                 const struct roster *roster)
 {
-    struct identities first = identities_of(cluster, FIRST_TRIO);
+    struct identities first = identities_of(roster, FIRST_TRIO);
 
-    *alarms = (struct alarms){database, audit, cluster};
+    *alarms = (struct alarms){database, audit, roster};
     database_run(database, COUNT_BY_TRIO, VALUES(IDENTITIES_VALUE(first)), note_count, alarms);
+}
+
+void alarms_follow_roster(struct alarms *alarms, const struct lineup *before)
+{
+    FOR_EACH_TRIO (hosts, before->linked.hosts) {
+        unsigned number = trio_number(trio_of(hosts));
+
+        if (!lineups_share(before, roster_now(alarms->roster), hosts))
+            alarms->stored[number] = alarms->unstored[number] = 0;
+    }
 }
 
 /* The limit keeps a peer that goes on cheating from filling the disk. Each trio has its own, so
@@ -61,8 +73,8 @@ static symphony_status store_alarm(struct alarms *alarms, struct trio trio, cons
                                  " SELECT strftime('%Y-%m-%dT%H:%M:%SZ'), CAST(?3 AS TEXT), ?2"
                                  " WHERE (SELECT count(*) FROM alarms WHERE coalesce(members, ?1) "
                                  "= ?2) < 100;" COUNT_BY_TRIO;
-    struct identities first = identities_of(alarms->cluster, FIRST_TRIO);
-    struct identities members = identities_of(alarms->cluster, trio);
+    struct identities first = identities_of(alarms->roster, FIRST_TRIO);
+    struct identities members = identities_of(alarms->roster, trio);
 
     return database_run(
         alarms->database, insert,
@@ -72,7 +84,7 @@ static symphony_status store_alarm(struct alarms *alarms, struct trio trio, cons
 
 static bool has_one_trio(const struct alarms *alarms)
 {
-    return is_trio(alarms->cluster->hosts);
+    return is_trio(roster_now(alarms->roster)->hosts);
 }
 
 void alarms_raise(struct alarms *alarms, struct trio trio)
@@ -152,13 +164,13 @@ static symphony_status visit_alarm(void *context, const struct span *columns)
 
     snprintf(time, sizeof time, "%.*s", (int)columns[0].length, (const char *)columns[0].bytes);
     snprintf(cause, sizeof cause, "%.*s", (int)columns[1].length, (const char *)columns[1].bytes);
-    listing->visit(listing->context, time, hosts_of(listing->alarms->cluster, columns[2]), cause);
+    listing->visit(listing->context, time, hosts_of(listing->alarms->roster, columns[2]), cause);
     return SYMPHONY_OK;
 }
 
 symphony_status alarms_visit(struct alarms *alarms, alarm_visitor *visit, void *context)
 {
-    struct identities first = identities_of(alarms->cluster, FIRST_TRIO);
+    struct identities first = identities_of(alarms->roster, FIRST_TRIO);
 
     return database_run(
         alarms->database, "SELECT time, cause, coalesce(members, ?1) FROM alarms ORDER BY rowid",

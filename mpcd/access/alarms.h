@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "mpcd/access/audit.h"
+#include "mpcd/base/roster.h"
 #include "mpcd/store/database.h"
 
 #define ALARMS_TO_HALT 3
@@ -12,7 +13,7 @@
 struct alarms {
     struct database *database;
     struct audit *audit;
-    const struct cluster *cluster;
+    const struct roster *roster;
 
     /* By trio_number(). Those that the disk refused count too, while the daemon runs. */
     atomic_uint stored[MAX_TRIOS], unstored[MAX_TRIOS];
@@ -21,7 +22,10 @@ struct alarms {
 /* An alarm names identities, so it does not count against a host that has taken another's number.
  */
 void alarms_init(struct alarms *alarms, struct database *database, struct audit *audit,
-                 const struct cluster *cluster);
+                 const struct roster *roster);
+
+/* For when the roster has changed from `before`. */
+void alarms_follow_roster(struct alarms *alarms, const struct lineup *before);
 
 /* Stores and logs an alarm whose cause is failure_text(). */
 void alarms_raise(struct alarms *alarms, struct trio trio);

@@ -18,7 +18,7 @@ symphony_status host_open(struct host *host, const struct config *config,
     TRY(table_open(config, &host->store, &host->table));
     host->roster = table_roster(host->table);
     TRY(audit_open(config, &host->audit));
-    alarms_init(&host->alarms, host->store.database, host->audit, &config->cluster);
+    alarms_init(&host->alarms, host->store.database, host->audit, host->roster);
     digest_of(host->pass_key, "symphony pass key, version 1",
               (struct span){store_key, SECRET_BYTES});
     host->leases = leases_new(host->store.cache);

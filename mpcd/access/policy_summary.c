@@ -142,7 +142,8 @@ static symphony_status send_posted(const struct summary_board *board, unsigned p
     TRY(welcome_send(channel, SYMPHONY_OK, NULL));
     put_bytes(&body, posted->bytes, posted->length);
     put_bytes(&body, board->exports, DIGEST_BYTES);
-    put_bytes(&body, cluster_fingerprint(board->alarms->cluster).bytes, FINGERPRINT_BYTES);
+    put_bytes(&body, cluster_fingerprint(&roster_now(board->alarms->roster)->linked).bytes,
+              FINGERPRINT_BYTES);
     put_u64(&body, alarms_trios(board->alarms));
     return message_send(channel, MESSAGE_REPLY, &body);
 }
@@ -182,16 +183,17 @@ static symphony_status receive(struct channel *channel, int64_t deadline,
     return SYMPHONY_OK;
 }
 
-symphony_status summary_fetch(const struct config *config, unsigned peer, bool has_news,
+symphony_status summary_fetch(const struct roster *roster, unsigned peer, bool has_news,
                               struct policy_summary *summary)
 {
+    const struct cluster *cluster = &roster_now(roster)->linked;
     int64_t deadline = clock_ms() + SUMMARY_PATIENCE_MS;
     struct channel *channel = NULL;
 
-    TRY(dial(&config->cluster.members[peer], &config->identity,
+    TRY(dial(&cluster->members[peer], &roster->config->identity,
              (struct greeting){ROLE_POLICY, .lane = has_news}, deadline, &channel));
 
-    symphony_status status = receive(channel, deadline, &config->cluster, summary);
+    symphony_status status = receive(channel, deadline, cluster, summary);
     channel_free(channel);
     return status;
 }

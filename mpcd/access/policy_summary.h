@@ -57,7 +57,7 @@ symphony_status summary_send(struct summary_board *board, unsigned peer, struct 
 
 /* Talks to that peer. With `has_news`, the peer is asked to fetch ours in turn. The caller frees
  * the summary, whatever the outcome. */
-symphony_status summary_fetch(const struct config *config, unsigned peer, bool has_news,
+symphony_status summary_fetch(const struct roster *roster, unsigned peer, bool has_news,
                               struct policy_summary *summary);
 void summary_free(struct policy_summary *summary);
 

@@ -24,7 +24,7 @@ static void report_alarm(void *context, const char *time, unsigned hosts, const 
 
 symphony_status report_alarms(struct daemon *daemon, struct report *report)
 {
-    struct listing listing = {report, is_trio(daemon->config.cluster.hosts)};
+    struct listing listing = {report, is_trio(roster_now(daemon->host.roster)->hosts)};
 
     report_set(report, "alarms", json_array());
     return alarms_visit(&daemon->host.alarms, report_alarm, &listing);

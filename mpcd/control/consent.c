@@ -9,7 +9,7 @@
 static symphony_status check_keeper(struct daemon *daemon, const struct ledger_status *table,
                                     unsigned keeper)
 {
-    unsigned hosts = daemon->config.cluster.hosts;
+    unsigned hosts = roster_now(daemon->host.roster)->hosts;
 
     if (!hosts_have(hosts, keeper))
         return fail(SYMPHONY_E_USAGE, "--keeper: the cluster has %s, and no party %u",
@@ -39,7 +39,7 @@ static symphony_status consent(struct daemon *daemon, uint64_t term, unsigned ke
 /* Once a quorum has consented, the term takes a few messages to start. */
 static void await_term(struct daemon *daemon, uint64_t term, struct ledger_status *table)
 {
-    unsigned quorum = hosts_quorum(daemon->config.cluster.hosts);
+    unsigned quorum = hosts_quorum(roster_now(daemon->host.roster)->hosts);
 
     for (int64_t deadline = clock_ms() + TERM_PATIENCE_MS;; sleep_ms(POLL_MS)) {
         table_status(daemon->host.table, table);
@@ -52,7 +52,7 @@ static void await_term(struct daemon *daemon, uint64_t term, struct ledger_statu
 static void print_what_is_needed(struct daemon *daemon, const struct ledger_status *table,
                                  unsigned keeper, struct report *report)
 {
-    unsigned hosts = daemon->config.cluster.hosts, have = hosts_count(table->consenting);
+    unsigned hosts = roster_now(daemon->host.roster)->hosts, have = hosts_count(table->consenting);
 
     if (have == 0 || have >= hosts_quorum(hosts)) {
         report_say(report,

@@ -45,7 +45,7 @@ static symphony_status check_files(const struct config *running)
 
 struct blame findings_blame(struct daemon *daemon)
 {
-    struct blame blame = {daemon->config.cluster.hosts, peers_alarmed};
+    struct blame blame = {roster_now(daemon->host.roster)->hosts, peers_alarmed};
 
     blame_hear(&blame, daemon->config.host, alarms_trios(&daemon->host.alarms));
     return blame;
@@ -110,7 +110,7 @@ static void log_if_changed(struct span warnings)
 
 void report_findings(struct daemon *daemon, struct report *report)
 {
-    struct findings findings = {report, .heard = {daemon->config.cluster.hosts}};
+    struct findings findings = {report, .heard = {roster_now(daemon->host.roster)->hosts}};
 
     report_join(report, json_pack("{s[] s[] s[] s[] s[]}", "policies", "policy_differences",
                                   "suspects", "signed_twice", "warnings"));

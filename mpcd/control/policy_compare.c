@@ -138,7 +138,7 @@ static void tell_differences(const struct comparison *comparison, const struct p
 static void hear(struct comparison *comparison, struct peer *peer, bool has_news)
 {
     symphony_status status =
-        summary_fetch(&comparison->daemon->config, peer->host, has_news, &peer->says);
+        summary_fetch(comparison->daemon->host.roster, peer->host, has_news, &peer->says);
 
     peer->heard = status == SYMPHONY_OK;
     if (!peer->heard) {
@@ -253,7 +253,7 @@ static void compare(struct comparison *comparison, unsigned linked, bool has_new
 
 bool compare_policies(struct daemon *daemon, bool has_news, struct findings *findings)
 {
-    unsigned others = daemon->config.cluster.hosts & ~host_bit(daemon->config.host);
+    unsigned others = roster_now(daemon->host.roster)->hosts & ~host_bit(daemon->config.host);
     struct comparison comparison = {daemon, findings, .others = others};
     unsigned linked = table_reachable(daemon->host.table) & others;
 

@@ -6,11 +6,12 @@
 
 #include "mpcd/access/login.h"
 #include "mpcd/access/tries.h"
+#include "mpcd/daemon/dismissal.h"
 #include "mpcd/store/census.h"
 #include "mpcd/store/database_care.h"
 
 /* With three hosts the lanes are always wanted, so they show what is wrong. */
-static symphony_status check_lanes(const struct config *config, const struct health *health)
+static symphony_status check_lanes(const struct host *host, const struct health *health)
 {
     struct trio trio = trio_of(health->hosts);
 
@@ -20,8 +21,8 @@ static symphony_status check_lanes(const struct config *config, const struct hea
         return SYMPHONY_OK;
     return fail(
         SYMPHONY_E_UNAVAILABLE, "it is not linked to both peers; ask the operator of %s",
-        config->cluster.members[trio_neighbour(trio, trio_party(trio, config->host), PREVIOUS)]
-            .name);
+        roster_member(host->roster, trio_neighbour(trio, trio_party(trio, host->number), PREVIOUS))
+            ->name);
 }
 
 static symphony_status check_trios(const struct health *health)
@@ -38,6 +39,7 @@ symphony_status check_serving(struct daemon *daemon)
 {
     struct health health;
 
+    TRY(check_membership(daemon));
     daemon_health(daemon, &health);
     if (is_trio(health.hosts))
         TRY(alarms_allow_work(&daemon->host.alarms, trio_of(health.hosts)));
@@ -52,7 +54,7 @@ symphony_status check_serving(struct daemon *daemon)
     TRY(database_condition(daemon->host.store.database));
     if (health.draining)
         return fail(SYMPHONY_E_UNAVAILABLE, DRAINING_TEXT);
-    TRY(is_trio(health.hosts) ? check_lanes(&daemon->config, &health) : check_trios(&health));
+    TRY(is_trio(health.hosts) ? check_lanes(&daemon->host, &health) : check_trios(&health));
     if (health.no_table[0])
         return fail(SYMPHONY_E_UNAVAILABLE, "%s",
                     health.migration[0] ? health.migration : health.no_table);
@@ -258,7 +260,7 @@ static symphony_status report_objects(struct store *store, const struct health *
 
 static void report_host(struct daemon *daemon, const struct health *health, struct report *report)
 {
-    struct fingerprint fingerprint = cluster_fingerprint(&daemon->config.cluster);
+    struct fingerprint fingerprint = cluster_fingerprint(&roster_now(daemon->host.roster)->linked);
     struct audit_head head = audit_totals(daemon->host.audit).head;
     struct key_text chain = public_key_text(head.chain);
 

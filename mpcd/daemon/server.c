@@ -284,6 +284,7 @@ static symphony_status follow_roster(struct server *server)
     symphony_status status = SYMPHONY_OK;
 
     server->lineup = roster_now(server->daemon->host.roster);
+    alarms_follow_roster(&server->daemon->host.alarms, before);
     FOR_EACH_SEAT (seat, server->daemon)
         if (seat_follow_roster(seat, before) != SYMPHONY_OK)
             status = SYMPHONY_E_SYSTEM;
