@@ -22,7 +22,9 @@
 #include "proto/descriptors.h"
 #include "proto/resolve.h"
 
-#define TICK_SECONDS 1
+#define TICK_MS 1000
+#define DRAIN_POLL_MS 10
+#define STOP_MARGIN_SECONDS 30
 #define TRIM_MS 5000
 #define EXIT_USAGE 2
 #define EXIT_UNAVAILABLE 4
@@ -132,24 +134,45 @@ static void give_back_free_memory(int64_t *due)
     *due = clock_ms() + TRIM_MS;
 }
 
-/* What this thread does from now on. Returns when the daemon is told to stop. */
-static void keep_house(struct daemon *daemon)
+/* Waits for a signal for so long at most, and returns it if it is one to stop. Else 0. */
+static int keep_house(struct daemon *daemon, long wait_ms)
 {
-    struct host *host = &daemon->host;
-    int64_t next_trim = 0;
+    static int64_t next_trim;
+    struct timespec wait = {wait_ms / 1000, wait_ms % 1000 * 1000000};
     sigset_t signals;
 
     pthread_sigmask(SIG_BLOCK, NULL, &signals);
-    for (int signal = 0; signal != SIGINT && signal != SIGTERM;) {
-        signal = sigtimedwait(&signals, NULL, &(struct timespec){TICK_SECONDS});
-        if (signal == SIGHUP)
-            reload_policy(daemon);
-        audit_flush(host->audit);
-        leases_expire(host->leases, clock_ms());
-        give_back_free_memory(&next_trim);
-        if (!daemon_is_stuck(daemon))
-            sd_notify(0, "WATCHDOG=1");
-    }
+
+    int signal = sigtimedwait(&signals, NULL, &wait);
+    if (signal == SIGHUP)
+        reload_policy(daemon);
+    audit_flush(daemon->host.audit);
+    leases_expire(daemon->host.leases, clock_ms());
+    give_back_free_memory(&next_trim);
+    if (!daemon_is_stuck(daemon))
+        sd_notify(0, "WATCHDOG=1");
+    return signal == SIGINT || signal == SIGTERM ? signal : 0;
+}
+
+/* Another signal cuts it short. */
+static void drain_to_stop(struct daemon *daemon)
+{
+    sd_notifyf(0, "STOPPING=1\nEXTEND_TIMEOUT_USEC=%u000000",
+               daemon->config.drain_seconds + STOP_MARGIN_SECONDS);
+    drain_begin(daemon, DRAIN_TO_STOP);
+    while (!drain_progress(daemon).over && !keep_house(daemon, DRAIN_POLL_MS))
+        continue;
+    audit_flush(daemon->host.audit);
+}
+
+static void serve_until_stopped(struct daemon *daemon)
+{
+    int signal = 0;
+
+    while (!signal)
+        signal = keep_house(daemon, TICK_MS);
+    if (signal == SIGTERM)
+        drain_to_stop(daemon);
 }
 
 /* A port that nobody asked for is no reason to withhold the keys. */
@@ -211,13 +234,13 @@ static symphony_status run(const char *path, bool only_checks)
 
     /* Ready means that it listens. It cannot wait for peers that others start when they like. */
     sd_notify(0, "READY=1");
-    keep_house(&daemon);
+    serve_until_stopped(&daemon);
     sockets_remove(&daemon.config);
     log_line("stopping");
     return SYMPHONY_OK;
 }
 
-/* Stopping is no different from a crash, which the store and the peers recover from anyway. */
+/* The exit is no different from a crash, which the store and the peers recover from anyway. */
 static _Noreturn void end(symphony_status status)
 {
     status = flush_output(status);

@@ -92,6 +92,10 @@ static symphony_status obey(struct daemon *daemon, struct span request, struct r
         {"alarms", report_alarms},
         {"clear-alarms", clear_alarms},
         {"unlock-pins", unlock_pins},
+        {"drain", begin_drain},
+        {"force-drain", force_drain},
+        {"drained", report_drained},
+        {"resume", resume_service},
         {"take-notes", take_notes},
         {"clear-log-warning", clear_log_warning},
     };

@@ -19,6 +19,12 @@ symphony_status reload_policy(struct daemon *daemon);
 /* This operator's consent to a term with that keeper. Reports what is still needed. */
 symphony_status consent_to_keeper(struct daemon *daemon, unsigned keeper, struct report *report);
 
+/* The first two only begin a drain. report_drained() gives E_NOT_YET until that is over. */
+symphony_status begin_drain(struct daemon *daemon, struct report *report);
+symphony_status force_drain(struct daemon *daemon, struct report *report);
+symphony_status report_drained(struct daemon *daemon, struct report *report);
+symphony_status resume_service(struct daemon *daemon, struct report *report);
+
 /* Why the daemon cannot serve, if it cannot. */
 symphony_status check_serving(struct daemon *daemon);
 

@@ -12,6 +12,9 @@
 /* Before a request, this asks for the report as JSON. */
 #define AS_JSON "json "
 
+/* The reply to "drained" while the daemon still waits. It means to ask again. */
+#define E_NOT_YET SYMPHONY_E_MISMATCH
+
 enum control_socket { SOCKET_REQUESTS, SOCKET_AUDIT };
 
 symphony_status socket_listen(const struct config *config, enum control_socket which,

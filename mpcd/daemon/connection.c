@@ -5,6 +5,7 @@
 #include "mpcd/base/log.h"
 #include "mpcd/daemon/dismissal.h"
 #include "mpcd/daemon/health.h"
+#include "mpcd/daemon/spare.h"
 
 #define MAX_BACKLOG_BYTES ((size_t)1 << 20)
 #define MAX_NOTICE_BYTES ((size_t)4096 * ID_BYTES)
@@ -120,7 +121,7 @@ static symphony_status accept_peer(const struct daemon *daemon, struct connectio
 static struct welcome welcome_to(struct daemon *daemon, const struct connection *client)
 {
     struct host *host = &daemon->host;
-    bool serves = table_may_serve(host->table) == SYMPHONY_OK;
+    bool serves = table_may_serve(host->table) == SYMPHONY_OK && !daemon->drain.draining;
     struct welcome welcome = {0};
 
     for (unsigned party = 0; is_trio(client->trio) && party < PARTIES; party++)
@@ -166,12 +167,20 @@ static void end_earlier_notices(struct server *server, const struct connection *
     }
 }
 
+static symphony_status answer_drain(struct daemon *daemon, struct connection *connection,
+                                    unsigned peer)
+{
+    connection->state = CONNECTION_REFUSED;
+    return welcome_send(connection->stream.channel, spare_answer(daemon, peer), NULL);
+}
+
 static symphony_status on_greeting(struct server *server, struct connection *connection,
                                    struct message message)
 {
     struct daemon *daemon = server->daemon;
     struct channel *channel = connection->stream.channel;
     unsigned caller = cluster_find(&roster_now(daemon->host.roster)->linked, channel->remote);
+    bool is_peer = caller < MAX_HOSTS && caller != daemon->host.number;
     struct greeting greeting;
     symphony_status status = SYMPHONY_OK;
 
@@ -185,8 +194,10 @@ static symphony_status on_greeting(struct server *server, struct connection *con
                       "party %u speaks protocol version %u to its peers, and the caller %u: "
                       "upgrade the older side",
                       daemon->host.number, PROTOCOL_VERSION, channel->version);
-    else if (greeting.role == ROLE_POLICY && caller < MAX_HOSTS && caller != daemon->host.number)
+    else if (greeting.role == ROLE_POLICY && is_peer)
         return tell_policy(server, connection, caller, greeting);
+    else if (greeting.role == ROLE_DRAIN && is_peer)
+        return answer_drain(daemon, connection, caller);
     else
         status = accept_peer(daemon, connection, caller, greeting);
 
@@ -252,12 +263,13 @@ static symphony_status check_welcome(const struct daemon *daemon, const struct c
     return SYMPHONY_OK;
 }
 
-static symphony_status enqueue(struct daemon *daemon, const struct connection *connection,
+static symphony_status enqueue(struct daemon *daemon, struct connection *connection,
                                struct request *request)
 {
     struct seat *seat = connection->seat;
 
     TRY(check_welcome(daemon, connection));
+    TRY(drain_admit(&daemon->drain, request, &connection->is_owed));
     if (connection->standing->buffered > MAX_BUFFERED_BYTES)
         return fail(SYMPHONY_E_UNAVAILABLE,
                     "this client has %zu MiB of unread replies and unfinished requests; make fewer "

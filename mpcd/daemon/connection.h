@@ -36,6 +36,7 @@ struct connection {
     struct lease_id lease;
     struct standing *standing;
     size_t buffered; /* its part of the standing's */
+    bool is_owed;    /* a result that has not been sent in full */
 };
 
 struct server {

@@ -4,6 +4,7 @@
 
 #include "mpcd/access/policy_summary.h"
 #include "mpcd/base/thread.h"
+#include "mpcd/daemon/drain.h"
 #include "mpcd/daemon/mesh.h"
 #include "mpcd/daemon/seat.h"
 
@@ -13,6 +14,7 @@ struct daemon {
     struct workshop workshop;
     struct mesh *mesh;
     struct summary_board summaries;
+    struct drain drain;
     const char *io_name;
 
     struct seat seats[MAX_TRIOS_OF_A_HOST]; /* in the order of FOR_EACH_TRIO */

@@ -61,9 +61,11 @@ static void describe_link(struct seat *seat, enum trio_state state, struct healt
 }
 
 /* Programs read `lanes == lanes_up` as "it serves". With one trio those are its real lanes, but
- * that the store's does not count without a table. With more, lanes rest, so it is all or none. */
+ * that the store's does not count without a table, or in a drain. With more, lanes rest, so it is all or none. */
 static void describe_trios(struct daemon *daemon, struct health *health)
 {
+    bool serves = !health->no_table[0] && !health->draining;
+
     health->halted = hosts_have(health->hosts, daemon->host.number);
     FOR_EACH_SEAT (seat, daemon) {
         if (trio_hosts(seat_trio(seat)) & ~health->hosts)
@@ -79,8 +81,8 @@ static void describe_trios(struct daemon *daemon, struct health *health)
         health->halted &= trio->state == TRIO_CLOSED;
         if (is_trio(health->hosts))
             health->lanes_up =
-                (uint8_t)min_size(trio->lanes_up, health->lanes - (health->no_table[0] ? 1U : 0));
-        else if (trio_is_open(trio->state) && !health->no_table[0])
+                (uint8_t)min_size(trio->lanes_up, health->lanes - (serves ? 0 : 1U));
+        else if (trio_is_open(trio->state) && serves)
             health->lanes_up = health->lanes;
     }
 }
@@ -94,6 +96,7 @@ void daemon_health(struct daemon *daemon, struct health *health)
         .rounds = daemon->workshop.rounds,
         .bytes_sent = daemon->workshop.bytes_sent,
         .version = SYMPHONY_VERSION,
+        .draining = daemon->drain.draining,
         .hosts = (uint8_t)roster_now(daemon->host.roster)->hosts,
     };
     snprintf(health->kernel, sizeof health->kernel, "%s", daemon->workshop.kernel->name);

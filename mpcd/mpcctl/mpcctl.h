@@ -25,6 +25,7 @@ enum option_id {
     OPTION_SINCE,
     OPTION_UNTIL,
     OPTION_KEEPER,
+    OPTION_FORCE,
     OPTIONS
 };
 
@@ -55,6 +56,7 @@ symphony_status lock_for_change(const char *path);
 command_function run_init, run_line, run_join, run_replace;
 command_function run_host_status, run_reload, run_alarms, run_clear_alarms, run_clear_log_warning,
     run_unlock_pins, run_sequencer, run_audit_watch;
+command_function run_drain, run_resume;
 command_function run_enrol, run_limit, run_revoke, run_audit_compare;
 command_function run_backup_key, run_backup, run_restore;
 

@@ -27,6 +27,7 @@ static const struct option_form FORMS[OPTIONS] = {
                       "leave out what was served before this, such as 2026-01-31T12:00 (UTC)"},
     [OPTION_UNTIL] = {"--until", NULL, "TIME", "leave out what was served from this on"},
     [OPTION_KEEPER] = {"--keeper", NULL, "N", "the party that is to put changes in order"},
+    [OPTION_FORCE] = {"--force", NULL, NULL, "even if the cluster cannot spare this host"},
 };
 
 /* Every command reports, and most are about the daemon of one configuration. */
@@ -49,6 +50,9 @@ static const struct command COMMANDS[] = {
     {"status", NULL, 0, CONFIG, run_host_status,
      "Show how the daemon, its links, its store and its files are."},
     {"reload", NULL, 0, CONFIG, run_reload, "Make the daemon read its policy again."},
+    {"drain", NULL, 0, CONFIG | TAKES(FORCE), run_drain,
+     "Send clients to the other parties, and wait until this one can stop."},
+    {"resume", NULL, 0, CONFIG, run_resume, "End a drain without a restart."},
     {"alarms", NULL, 0, CONFIG, run_alarms, "List the failed checks."},
     {"clear-alarms", NULL, 0, CONFIG, run_clear_alarms,
      "Forget them, so that the trios that they closed serve again."},

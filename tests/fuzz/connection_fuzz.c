@@ -39,6 +39,7 @@ void set_up(void)
         seed_visit(CLIENT, ROLE_CLIENT, MESSAGE_REQUEST, buffer_span(bodies[i]));
     seed_visit(1, ROLE_NOTICES, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
     seed_visit(1, ROLE_POLICY, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
+    seed_visit(1, ROLE_DRAIN, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
     seed_visit(1, ROLE_LEDGER, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
     seed_visit(2, ROLE_LANE, MESSAGE_PROPOSAL, (struct span){zeros, 1 + 8 + ID_BYTES});
 }

@@ -1,0 +1,104 @@
+#include "mpcd/daemon/spare.h"
+
+#include "mpcd/store/database_care.h"
+#include "proto/dial.h"
+
+#define ASKING_MS 4000
+#define GIVING_WAY_MS 500
+#define POLL_MS 10
+
+static bool has_trio_without(struct daemon *daemon, unsigned peer)
+{
+    struct host *host = &daemon->host;
+    unsigned others = table_reachable(host->table) & ~host_bit(peer);
+
+    FOR_EACH_SEAT (seat, daemon)
+        if (!seat_is_vacant(seat) && !(trio_hosts(seat_trio(seat)) & ~others) &&
+            alarms_allow_work(&host->alarms, seat_trio(seat)) == SYMPHONY_OK)
+            return true;
+    return false;
+}
+
+/* In this order, since a host that goes ahead drains before it stops asking. */
+static symphony_status check_in_service(struct daemon *daemon, unsigned peer)
+{
+    if (daemon->drain.asking)
+        return fail(SYMPHONY_E_DENIED, "it is about to drain");
+    if (daemon->drain.draining)
+        return fail(SYMPHONY_E_DENIED, "it is draining");
+    if (audit_totals(daemon->host.audit).failing)
+        return fail(SYMPHONY_E_DENIED, "it cannot write its audit log");
+    TRY(database_condition(daemon->host.store.database));
+    TRY(table_may_serve(daemon->host.table));
+    if (!has_trio_without(daemon, peer))
+        return fail(SYMPHONY_E_DENIED, "it has no open trio without party %u", peer);
+    return SYMPHONY_OK;
+}
+
+symphony_status spare_answer(struct daemon *daemon, unsigned peer)
+{
+    return check_in_service(daemon, peer) == SYMPHONY_OK ? SYMPHONY_OK : SYMPHONY_E_DENIED;
+}
+
+/* Of two hosts that refuse each other the lower one asks again, so that one of them goes ahead. */
+static symphony_status ask(struct host *host, unsigned peer, int64_t deadline)
+{
+    for (int64_t last_try = clock_ms() + GIVING_WAY_MS;; sleep_ms(POLL_MS)) {
+        struct channel *channel = NULL;
+        symphony_status status = dial(roster_member(host->roster, peer), &host->config->identity,
+                                      (struct greeting){ROLE_DRAIN}, deadline, &channel);
+
+        channel_free(channel);
+        if (status != SYMPHONY_E_DENIED || peer < host->number || clock_ms() >= last_try)
+            return status;
+    }
+}
+
+static bool has_reached(const struct ledger_status *table, unsigned peer,
+                        const struct ledger_standing *ours)
+{
+    uint64_t term = table->hosts[peer].term;
+
+    return table->hosts[peer].heard && table->hosts[peer].same_chain &&
+           (term > ours->term || (term == ours->term && table->hosts[peer].height >= ours->height));
+}
+
+/* While changes go on, each host is a block behind now and then. */
+static symphony_status await_in_step(struct host *host, unsigned peer,
+                                     const struct ledger_standing *ours, int64_t deadline)
+{
+    for (struct ledger_status table; clock_ms() < deadline; sleep_ms(POLL_MS)) {
+        table_status(host->table, &table);
+        if (has_reached(&table, peer, ours))
+            return SYMPHONY_OK;
+    }
+    return fail(SYMPHONY_E_UNAVAILABLE, "party %u is behind with the table", peer);
+}
+
+static symphony_status ask_all(struct host *host)
+{
+    unsigned peers = roster_now(host->roster)->hosts & ~host_bit(host->number);
+    int64_t deadline = clock_ms() + ASKING_MS;
+    struct ledger_standing ours;
+
+    table_standing(host->table, &ours);
+    FOR_EACH_HOST (peer, peers)
+        TRY(ask(host, peer, deadline));
+    FOR_EACH_HOST (peer, peers)
+        TRY(await_in_step(host, peer, &ours, deadline));
+    return SYMPHONY_OK;
+}
+
+symphony_status spare_ask_peers(struct daemon *daemon)
+{
+    if (!has_spare_host(&daemon->host))
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "a cluster of three has no host to spare, so a drain stops the service: give "
+                    "--force to do that");
+    if (ask_all(&daemon->host) != SYMPHONY_OK)
+        return fail(SYMPHONY_E_UNAVAILABLE,
+                    "the cluster cannot spare this host now: %s; try again once that host "
+                    "serves, or give --force",
+                    failure_text());
+    return SYMPHONY_OK;
+}
