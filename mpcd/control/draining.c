@@ -1,4 +1,5 @@
-/* mpcctl drain and mpcctl resume. None of it waits for work, so the socket stays free for others. */
+/* mpcctl drain and mpcctl resume. None of it waits for work, so the socket stays free for others.
+ */
 #include "mpcd/control/control.h"
 #include "mpcd/control/socket.h"
 

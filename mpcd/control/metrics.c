@@ -45,6 +45,8 @@ static void print_host_metrics(struct daemon *daemon, const struct health *healt
         {"alarms", "gauge", "Failed checks that are not cleared. Three close a trio.",
          health->alarms},
         {"connections", "gauge", "Open connections.", (double)daemon->connections},
+        {"waiting_connections", "gauge", "Those of them that wait for a result.",
+         (double)daemon->drain.owed},
         {"round_trip_seconds", "gauge", "To the next party and back, when last idle.",
          health->round_trip_us / 1e6},
         {"objects", "gauge", "Stored keys and PINs, deleted ones included.", (double)objects},

@@ -61,7 +61,8 @@ static void describe_link(struct seat *seat, enum trio_state state, struct healt
 }
 
 /* Programs read `lanes == lanes_up` as "it serves". With one trio those are its real lanes, but
- * that the store's does not count without a table, or in a drain. With more, lanes rest, so it is all or none. */
+ * that the store's does not count without a table, or in a drain. With more, lanes rest, so it is
+ * all or none. */
 static void describe_trios(struct daemon *daemon, struct health *health)
 {
     bool serves = !health->no_table[0] && !health->draining;
@@ -80,8 +81,7 @@ static void describe_trios(struct daemon *daemon, struct health *health)
         describe_link(seat, trio->state, health);
         health->halted &= trio->state == TRIO_CLOSED;
         if (is_trio(health->hosts))
-            health->lanes_up =
-                (uint8_t)min_size(trio->lanes_up, health->lanes - (serves ? 0 : 1U));
+            health->lanes_up = (uint8_t)min_size(trio->lanes_up, health->lanes - (serves ? 0 : 1U));
         else if (trio_is_open(trio->state) && serves)
             health->lanes_up = health->lanes;
     }

@@ -59,6 +59,9 @@ static void tend(struct server *server, struct connection *connection)
             stream_send(stream, server->io, connection);
         }
     }
+    if (connection->in_flight == 0 &&
+        (connection->state == CONNECTION_CLOSED || stream_backlog(stream) == 0))
+        drain_settle(&server->daemon->drain, &connection->is_owed);
     if (stream_pending(stream) > 0 || connection->in_flight > 0 ||
         connection->state < CONNECTION_LANE)
         return;
@@ -212,6 +215,7 @@ static symphony_status why_not_served(const struct seat *seat, const struct requ
 static void send_reply(struct server *server, struct connection *connection,
                        struct request *request)
 {
+    streams_note_reply(&server->daemon->drain.streams, request);
     if (connection->state != CONNECTION_CLOSED &&
         message_send(connection->stream.channel, MESSAGE_REPLY, &request->reply) != SYMPHONY_OK)
         close_connection(server, connection);

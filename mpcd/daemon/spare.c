@@ -78,9 +78,12 @@ static symphony_status await_in_step(struct host *host, unsigned peer,
 static symphony_status ask_all(struct host *host)
 {
     unsigned peers = roster_now(host->roster)->hosts & ~host_bit(host->number);
+    unsigned down = peers & ~table_reachable(host->table);
     int64_t deadline = clock_ms() + ASKING_MS;
     struct ledger_standing ours;
 
+    if (down)
+        return fail(SYMPHONY_E_UNAVAILABLE, "it cannot reach %s", hosts_text(down).text);
     table_standing(host->table, &ours);
     FOR_EACH_HOST (peer, peers)
         TRY(ask(host, peer, deadline));
@@ -97,8 +100,8 @@ symphony_status spare_ask_peers(struct daemon *daemon)
                     "--force to do that");
     if (ask_all(&daemon->host) != SYMPHONY_OK)
         return fail(SYMPHONY_E_UNAVAILABLE,
-                    "the cluster cannot spare this host now: %s; try again once that host "
-                    "serves, or give --force",
+                    "the cluster cannot spare this host now: %s; try again once all others "
+                    "serve, or give --force",
                     failure_text());
     return SYMPHONY_OK;
 }
