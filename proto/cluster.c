@@ -100,28 +100,36 @@ unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PU
     return MAX_HOSTS;
 }
 
+const struct address *cluster_address(const struct cluster *cluster,
+                                      const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    unsigned host = cluster_find(cluster, public_key);
+
+    return host < MAX_HOSTS && cluster->members[host].address.text[0]
+               ? &cluster->members[host].address
+               : NULL;
+}
+
 struct member_text member_section(const struct cluster *cluster, unsigned host)
+{
+    return labelled_section("party", cluster, host);
+}
+
+struct member_text labelled_section(const char *name, const struct cluster *cluster, unsigned host)
 {
     const struct member *member = &cluster->members[host];
     struct member_text section;
 
-    snprintf(section.text, sizeof section.text, "[party %u]\naddress = %s\npublic_key = %s\n", host,
-             member->address.text, public_key_text(member->public_key).hex);
+    snprintf(section.text, sizeof section.text, "[%s %u]\naddress = %s\npublic_key = %s\n", name,
+             host, member->address.text, public_key_text(member->public_key).hex);
     return section;
 }
 
-struct fingerprint cluster_fingerprint(const struct cluster *cluster)
+struct fingerprint fingerprint_of(const uint8_t bytes[FINGERPRINT_BYTES])
 {
     struct fingerprint print = {.length = FINGERPRINT_BYTES};
-    struct digest digest;
 
-    digest_begin(&digest, "symphony cluster");
-
-    /* A number that is not in use gives an empty field, unless no host comes after it. */
-    for (unsigned host = 0; cluster->hosts >> host != 0; host++)
-        digest_add(&digest, cluster->members[host].public_key,
-                   hosts_have(cluster->hosts, host) ? PUBLIC_KEY_BYTES : 0);
-    digest_end(&digest, print.bytes, FINGERPRINT_BYTES);
+    memcpy(print.bytes, bytes, FINGERPRINT_BYTES);
     for (size_t group = 0; group < FINGERPRINT_BYTES / 2; group++) {
         char *text = print.text + group * sizeof "0000";
 
@@ -130,6 +138,21 @@ struct fingerprint cluster_fingerprint(const struct cluster *cluster)
             text[-1] = ':';
     }
     return print;
+}
+
+struct fingerprint cluster_fingerprint(const struct cluster *cluster)
+{
+    uint8_t bytes[FINGERPRINT_BYTES];
+    struct digest digest;
+
+    digest_begin(&digest, "symphony cluster");
+
+    /* A number that is not in use gives an empty field, unless no host comes after it. */
+    for (unsigned host = 0; cluster->hosts >> host != 0; host++)
+        digest_add(&digest, cluster->members[host].public_key,
+                   hosts_have(cluster->hosts, host) ? PUBLIC_KEY_BYTES : 0);
+    digest_end(&digest, bytes, FINGERPRINT_BYTES);
+    return fingerprint_of(bytes);
 }
 
 symphony_status fingerprint_parse(const char *text, struct fingerprint *print)

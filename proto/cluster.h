@@ -41,11 +41,16 @@ void cluster_name_member(struct cluster *cluster, unsigned host);
 /* The host with this public key, or MAX_HOSTS. */
 unsigned cluster_find(const struct cluster *cluster, const uint8_t public_key[PUBLIC_KEY_BYTES]);
 
+/* Where the host with this public key is, or NULL if that is not known here. */
+const struct address *cluster_address(const struct cluster *cluster,
+                                      const uint8_t public_key[PUBLIC_KEY_BYTES]);
+
 /* A host's section, as it stands in a file. */
 struct member_text {
     char text[MAX_ADDRESS_BYTES + 128];
 };
 struct member_text member_section(const struct cluster *cluster, unsigned host);
+struct member_text labelled_section(const char *name, const struct cluster *cluster, unsigned host);
 
 /*
  * What the operators read out to each other: a digest of the public keys, in their order.
@@ -59,6 +64,7 @@ struct fingerprint {
     size_t length;
     char text[FINGERPRINT_BYTES / 2 * sizeof "0000"];
 };
+struct fingerprint fingerprint_of(const uint8_t bytes[FINGERPRINT_BYTES]);
 struct fingerprint cluster_fingerprint(const struct cluster *cluster);
 
 /* Reads one of either length, and leaves its `text` empty. */

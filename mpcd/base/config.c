@@ -47,6 +47,8 @@ static symphony_status visit(void *context, const struct ini_line *line)
 
     if (ini_section_is(line, "party"))
         return cluster_visit(&config->cluster, line);
+    if (ini_section_is(line, "leaving"))
+        return cluster_visit(&config->leaving, line);
     if (!ini_section_is(line, "daemon") || line->label[0])
         return ini_unknown_section(line, "[daemon] and [party 0] to [party 6]");
     if (!line->key)
@@ -125,6 +127,14 @@ static symphony_status read_credential(const char *file, uint8_t secret[SECRET_B
         access(credential, F_OK) == 0)
         return secret_read(credential, secret);
     return secret_read(file, secret);
+}
+
+const struct address *config_address(const struct config *config,
+                                     const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    const struct address *address = cluster_address(&config->cluster, public_key);
+
+    return address ? address : cluster_address(&config->leaving, public_key);
 }
 
 symphony_status config_check_identity(const struct config *config,

@@ -14,6 +14,7 @@ struct config {
     struct address metrics; /* with no text if they are off */
     bool usual_metrics;     /* the file does not name that address */
     struct cluster cluster;
+    struct cluster leaving; /* hosts that this operator has consented to remove or replace */
     char identity_file[PATH_MAX], store_key[PATH_MAX], store[PATH_MAX], policy[PATH_MAX];
     char audit[PATH_MAX], control[PATH_MAX];
     char file[PATH_MAX];      /* from which this was read */
@@ -25,6 +26,10 @@ struct config {
  * as one does before they have joined. */
 symphony_status config_parse(const char *path, struct config *config);
 symphony_status config_read(const char *path, struct config *config);
+
+/* The address of a party, or of a host that is leaving. NULL if it has none for that key. */
+const struct address *config_address(const struct config *config,
+                                     const uint8_t public_key[PUBLIC_KEY_BYTES]);
 
 /* Fails unless this is the key that the configuration has for its own host. */
 symphony_status config_check_identity(const struct config *config,

@@ -10,8 +10,6 @@
 #include "mpcd/control/findings.h"
 #include "mpcd/control/socket.h"
 
-#define SEQUENCER "sequencer " /* and the keeper's number */
-
 struct control {
     struct daemon *daemon;
     nng_socket requests, audit;
@@ -81,32 +79,38 @@ static symphony_status take_notes(struct daemon *daemon, struct report *report)
     return audit_take_notes(daemon->host.audit, daemon->config.audit);
 }
 
+static symphony_status sequencer(struct daemon *daemon, struct span keeper, struct report *report)
+{
+    return consent_to_keeper(
+        daemon, keeper.length == 1 ? (unsigned)(keeper.bytes[0] - '0') : MAX_HOSTS, report);
+}
+
 static symphony_status obey(struct daemon *daemon, struct span request, struct report *report)
 {
     static const struct {
         const char *word;
         symphony_status (*run)(struct daemon *daemon, struct report *report);
+        symphony_status (*run_with)(struct daemon *daemon, struct span operand,
+                                    struct report *report);
     } requests[] = {
-        {"status", status_and_findings},
-        {"reload", reload},
-        {"alarms", report_alarms},
-        {"clear-alarms", clear_alarms},
-        {"unlock-pins", unlock_pins},
-        {"drain", begin_drain},
-        {"force-drain", force_drain},
-        {"drained", report_drained},
-        {"resume", resume_service},
-        {"take-notes", take_notes},
-        {"clear-log-warning", clear_log_warning},
+        {"status", status_and_findings}, {"reload", reload},
+        {"alarms", report_alarms},       {"clear-alarms", clear_alarms},
+        {"unlock-pins", unlock_pins},    {"drain", begin_drain},
+        {"force-drain", force_drain},    {"drained", report_drained},
+        {"resume", resume_service},      {"sequencer", .run_with = sequencer},
+        {"take-notes", take_notes},      {"clear-log-warning", clear_log_warning},
     };
 
-    struct reader reader = reader_of(request);
-    if (span_equal(get_span(&reader, strlen(SEQUENCER)), span_of_text(SEQUENCER)) &&
-        reader.rest.length == 1)
-        return consent_to_keeper(daemon, (unsigned)(get_u8(&reader) - '0'), report);
-    for (size_t i = 0; i < COUNT_OF(requests); i++)
-        if (span_equal(request, span_of_text(requests[i].word)))
+    for (size_t i = 0; i < COUNT_OF(requests); i++) {
+        struct span word = span_of_text(requests[i].word);
+        struct reader reader = reader_of(request);
+
+        if (requests[i].run && span_equal(request, word))
             return requests[i].run(daemon, report);
+        if (requests[i].run_with && span_equal(get_span(&reader, word.length), word) &&
+            get_u8(&reader) == ' ')
+            return requests[i].run_with(daemon, reader.rest, report);
+    }
     return fail(SYMPHONY_E_USAGE, "the running mpcd is older than this mpcctl: restart it");
 }
 
@@ -139,11 +143,13 @@ static void *serve_control(void *argument)
     struct control *control = argument;
 
     for (;;) {
-        uint8_t request[32];
-        size_t length = sizeof request;
+        nng_msg *request = NULL;
 
-        if (nng_recv(control->requests, request, &length, 0) == 0)
-            answer(control, (struct span){request, min_size(length, sizeof request)});
+        if (nng_recvmsg(control->requests, &request, 0) != 0)
+            continue;
+        answer(control, (struct span){nng_msg_body(request), nng_msg_len(request)});
+        sodium_memzero(nng_msg_body(request), nng_msg_len(request));
+        nng_msg_free(request);
     }
     return NULL;
 }

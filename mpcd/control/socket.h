@@ -1,6 +1,7 @@
 /*
  * The two local sockets, as the daemon and mpcctl both see them. Their files are for the daemon's
- * user alone. A request is one word, and a reply is a status, as on a channel, and then a report.
+ * user alone. A request is one word, and perhaps a space and an operand. A reply is a status, as on
+ * a channel, and then a report.
  */
 #ifndef MPCD_CONTROL_SOCKET_H
 #define MPCD_CONTROL_SOCKET_H

@@ -54,19 +54,28 @@ static symphony_status exchange(const struct config *config, struct span word,
     return status;
 }
 
-symphony_status ask_for_report(const struct config *config, const char *request,
-                               struct report *report)
+symphony_status ask_with_operand(const struct config *config, const char *request,
+                                 struct span operand, struct report *report)
 {
     struct buffer words = {0};
 
     if (report->as_json)
         put_bytes(&words, AS_JSON, strlen(AS_JSON));
     put_bytes(&words, request, strlen(request));
+    if (operand.length > 0)
+        put_u8(&words, ' ');
+    put_bytes(&words, operand.bytes, operand.length);
 
     symphony_status status =
         words.failed ? out_of_memory() : exchange(config, buffer_span(&words), report);
     buffer_free(&words);
     return status;
+}
+
+symphony_status ask_for_report(const struct config *config, const char *request,
+                               struct report *report)
+{
+    return ask_with_operand(config, request, span_of_text(""), report);
 }
 
 symphony_status ask_daemon(const struct config *config, const char *request)

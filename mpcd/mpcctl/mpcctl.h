@@ -40,6 +40,8 @@ symphony_status ask_daemon(const struct config *config, const char *request);
 /* Likewise, and adds to `report` what the daemon has to tell. */
 symphony_status ask_for_report(const struct config *config, const char *request,
                                struct report *report);
+symphony_status ask_with_operand(const struct config *config, const char *request,
+                                 struct span operand, struct report *report);
 
 /*
  * Gets a line into the audit log for what a command has done: at once if the daemon runs, and else
