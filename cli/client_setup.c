@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "client/config_file.h"
+#include "client/membership.h"
 #include "command/public_lines.h"
 #include "command/setup_files.h"
 #include "proto/object.h"
@@ -48,13 +50,33 @@ symphony_status run_client_create(const struct invocation *call)
     return SYMPHONY_OK;
 }
 
+static symphony_status store_members(const char *path, const struct membership *membership)
+{
+    struct buffer old = {0}, new = {0};
+
+    symphony_status status = read_file(path, MAX_INI_BYTES, &old);
+    if (status == SYMPHONY_OK)
+        status = membership_edit(path, buffer_span(&old), membership, ALL_HOSTS, &new);
+    if (status == SYMPHONY_OK)
+        status = replace_file(path, buffer_span(&new));
+    buffer_free(&old);
+    buffer_free(&new);
+    return status;
+}
+
 symphony_status run_client_update(const struct invocation *call)
 {
     char config[PATH_MAX];
-    struct cluster cluster;
+    struct membership membership = {0};
+    struct config_file lock;
 
     TRY(file_in(call->operand, "client.conf", config));
-    TRY(read_cluster(call, &cluster));
-    TRY(write_members(config, &cluster, cluster.hosts));
-    return remove_members(config, ALL_HOSTS & ~cluster.hosts);
+    TRY(read_cluster(call, &membership.cluster));
+
+    /* A read-only file gives no lock, and needs none: no client stores members in it. */
+    config_file_open(&lock, config);
+
+    symphony_status status = store_members(config, &membership);
+    config_file_close(&lock);
+    return status;
 }

@@ -108,14 +108,14 @@ static symphony_status check_started(const struct health *health, unsigned host,
 
 static symphony_status check_all_started(symphony_client *client, struct health *latest)
 {
-    FOR_EACH_HOST (host, client->cluster.hosts) {
+    FOR_EACH_HOST (host, client_cluster(client)->hosts) {
         struct checkup checkup = {0};
         symphony_status status = check_up(client, host, &checkup);
 
         buffer_free(&checkup.answer);
         *latest = checkup.health;
         TRY(status);
-        TRY(check_started(latest, host, client->cluster.hosts));
+        TRY(check_started(latest, host, client_cluster(client)->hosts));
     }
     return SYMPHONY_OK;
 }
@@ -130,7 +130,7 @@ static symphony_status await_service(const char *folder, symphony_client *client
     for (;; sleep_ms(POLL_MS)) {
         struct health health = {0};
 
-        FOR_EACH_HOST (host, client->cluster.hosts) {
+        FOR_EACH_HOST (host, client_cluster(client)->hosts) {
             int how = 0;
             if (started[host] > 0 && waitpid(started[host], &how, WNOHANG) > 0)
                 return exited_early(folder, host, how);
@@ -165,7 +165,7 @@ static void print_export(const char *path)
 
 static symphony_status start_all(const char *folder, unsigned parties, symphony_client *client)
 {
-    unsigned hosts = client->cluster.hosts;
+    unsigned hosts = client_cluster(client)->hosts;
     pid_t started[MAX_HOSTS] = {0};
 
     if (parties != 0 && parties != hosts_count(hosts))

@@ -76,7 +76,7 @@ static struct hosts_text next_party(const struct survey *survey, unsigned host)
 {
     struct trio trio = trio_of(survey->cluster->hosts);
 
-    if (has_spare_hosts(survey->client))
+    if (has_spare_hosts(survey->cluster))
         return (struct hosts_text){"a peer"};
     return hosts_text(host_bit(trio_neighbour(trio, trio_party(trio, host), NEXT)));
 }
@@ -114,7 +114,7 @@ static void examine_table(struct examination *exam, unsigned host)
     const struct health *health = health_of(survey, host);
     unsigned unheard = health->hosts != 0 ? survey->answered & ~health->reachable : 0;
 
-    if (!has_spare_hosts(survey->client) &&
+    if (!has_spare_hosts(survey->cluster) &&
         (survey->answered != survey->cluster->hosts || health->complaint[0] || unheard != 0))
         return;
     if (unheard != 0)
@@ -140,7 +140,7 @@ static void report_answer(struct examination *exam, unsigned host)
 
     report_say(exam->report, "ok       %s answers in %.1f ms: mpcd %s",
                exam->survey.cluster->members[host].name, here, health->version);
-    if (!has_spare_hosts(exam->client) || next > 0)
+    if (!has_spare_hosts(exam->survey.cluster) || next > 0)
         report_say(exam->report, ", %.1f ms to the next party and back", next);
     report_say(exam->report, "\n");
     report_add(exam->report, "answers",
@@ -218,7 +218,7 @@ static void compare_grants(struct examination *exam, unsigned host)
 
         unsigned having = hosts_with_grant(survey, span_of_text(grant));
         unsigned lacking = survey->answered & ~having;
-        bool works = has_spare_hosts(survey->client) && hosts_count(lacking) == 1;
+        bool works = has_spare_hosts(survey->cluster) && hosts_count(lacking) == 1;
         FOR_EACH_HOST (other, having != 0 && (unsigned)__builtin_ctz(having) == host ? lacking : 0)
             find(exam, works ? SYMPHONY_OK : SYMPHONY_E_DENIED,
                  "party %u has no line 'allow = %s' for this client, and another party has\n   "
@@ -287,7 +287,7 @@ static symphony_status list_tokens(struct examination *exam)
 /* With spare hosts the cluster may serve in spite of a problem, and the operators should know. */
 static symphony_status try_a_request(struct examination *exam)
 {
-    bool has_spare = has_spare_hosts(exam->client);
+    bool has_spare = has_spare_hosts(exam->survey.cluster);
 
     if (exam->worst == SYMPHONY_OK) {
         TRY(list_tokens(exam));
@@ -317,11 +317,11 @@ symphony_status run_doctor(const struct invocation *call)
 
     survey_take(call->client, &exam.survey);
     introduce(&exam);
-    FOR_EACH_HOST (host, call->client->cluster.hosts)
+    FOR_EACH_HOST (host, exam.survey.cluster->hosts)
         examine_host(&exam, host);
     FOR_EACH_HOST (host, exam.survey.answered)
         compare_grants(&exam, host);
-    if (has_spare_hosts(call->client))
+    if (has_spare_hosts(exam.survey.cluster))
         examine_cluster(&exam);
 
     symphony_status status = try_a_request(&exam);

@@ -30,7 +30,7 @@ static symphony_status judge(const struct survey *survey, unsigned host, const c
     if (health->no_table[0] && hosts_count(health->reachable) >= PARTIES)
         return fail(SYMPHONY_E_UNAVAILABLE, "%s is not ready: %s", name, health->no_table);
     return fail(SYMPHONY_E_UNAVAILABLE, "%s is not linked to both peers%s; see its log", name,
-                has_spare_hosts(survey->client) ? " of any open trio" : "");
+                has_spare_hosts(survey->cluster) ? " of any open trio" : "");
 }
 
 static json_t *trios_json(const struct survey *survey, unsigned host)
@@ -119,11 +119,11 @@ static void print_obstacle(const struct survey *survey)
 
 static void print_cluster(const struct survey *survey, unsigned out_of_service)
 {
-    if (has_spare_hosts(survey->client))
+    if (has_spare_hosts(survey->cluster))
         survey_report(survey, &(struct report){stdout}, "");
-    if (has_spare_hosts(survey->client) || survey->answered == survey->cluster->hosts)
+    if (has_spare_hosts(survey->cluster) || survey->answered == survey->cluster->hosts)
         print_obstacle(survey);
-    if (has_spare_hosts(survey->client) && out_of_service != 0 && survey_open_trios(survey) > 0)
+    if (has_spare_hosts(survey->cluster) && out_of_service != 0 && survey_open_trios(survey) > 0)
         printf("The cluster serves without %s.\n", hosts_text(out_of_service).text);
 }
 
@@ -133,7 +133,7 @@ static symphony_status verdict(const struct survey *survey, unsigned out_of_serv
     unsigned causes = out_of_service & ~survey->answered;
     const char *state = NULL;
 
-    if (has_spare_hosts(survey->client) ? survey_open_trios(survey) > 0 : out_of_service == 0)
+    if (has_spare_hosts(survey->cluster) ? survey_open_trios(survey) > 0 : out_of_service == 0)
         return SYMPHONY_OK;
     if (out_of_service == 0)
         return fail(survey->blame.alarmed != 0 ? SYMPHONY_E_CHEATED : SYMPHONY_E_UNAVAILABLE,
@@ -144,7 +144,7 @@ static symphony_status verdict(const struct survey *survey, unsigned out_of_serv
     causes = causes != 0 ? causes : out_of_service;
 
     symphony_status status = judge(survey, (unsigned)__builtin_ctz(causes), &state);
-    if (!has_spare_hosts(survey->client))
+    if (!has_spare_hosts(survey->cluster))
         return status;
     return fail(status, "no trio can serve without %s: %s", hosts_text(causes).text,
                 failure_text());

@@ -5,8 +5,10 @@
 
 void survey_take(symphony_client *client, struct survey *survey)
 {
-    *survey = (struct survey){client, &client->cluster, .blame = {client->cluster.hosts}};
-    FOR_EACH_HOST (host, client->cluster.hosts) {
+    const struct cluster *cluster = client_cluster(client);
+
+    *survey = (struct survey){cluster, .blame = {cluster->hosts}};
+    FOR_EACH_HOST (host, cluster->hosts) {
         struct answer *answer = &survey->answers[host];
 
         answer->status = check_up(client, host, &answer->checkup);
@@ -59,7 +61,7 @@ unsigned survey_cheaters(const struct survey *survey)
         twice |= once & health_of(survey, host)->cheaters;
         once |= health_of(survey, host)->cheaters;
     }
-    return has_spare_hosts(survey->client) ? twice & survey->cluster->hosts : 0;
+    return has_spare_hosts(survey->cluster) ? twice & survey->cluster->hosts : 0;
 }
 
 static unsigned newest_of(const struct survey *survey, unsigned hosts)

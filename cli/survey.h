@@ -7,7 +7,6 @@
 #include "report/report.h"
 
 struct survey {
-    const symphony_client *client;
     const struct cluster *cluster; /* the client's */
     unsigned answered;
     struct answer {

@@ -46,15 +46,16 @@ static symphony_status ask_health(struct channel *channel, int64_t deadline,
     return fail(SYMPHONY_E_UNAVAILABLE, "its answer is malformed");
 }
 
-symphony_status check_up(symphony_client *client, unsigned host, struct checkup *checkup)
+static symphony_status check_member(symphony_client *client, const struct lineup *lineup,
+                                    unsigned host, struct checkup *checkup)
 {
+    const struct member *member = &cluster_of(lineup)->members[host];
     int64_t deadline =
         clock_ms() + (int64_t)min_size(STATUS_TIMEOUT_MS, (size_t)client->timeout_ms);
     struct channel *channel = NULL;
 
-    TRY(dial_with_cause(&client->cluster.members[host], &client->identity,
-                        (struct greeting){.role = ROLE_CLIENT}, deadline, &channel,
-                        &(struct welcome){0}, &checkup->cause));
+    TRY(dial_with_cause(member, &client->identity, (struct greeting){.role = ROLE_CLIENT}, deadline,
+                        &channel, &(struct welcome){0}, &checkup->cause));
     channel->max_message = MAX_REPLY_BYTES;
 
     symphony_status status = ask_health(channel, deadline, checkup);
@@ -62,9 +63,13 @@ symphony_status check_up(symphony_client *client, unsigned host, struct checkup 
         status == SYMPHONY_OK ? cause_of_complaint(checkup->health.complaint) : channel->cause;
     channel_free(channel);
     if (status != SYMPHONY_OK)
-        return fail(status, "%s is unreachable: %s", client->cluster.members[host].name,
-                    failure_text());
+        return fail(status, "%s is unreachable: %s", member->name, failure_text());
     return SYMPHONY_OK;
+}
+
+symphony_status check_up(symphony_client *client, unsigned host, struct checkup *checkup)
+{
+    return check_member(client, client->lineups->newest, host, checkup);
 }
 
 symphony_status symphony_get_party_status(symphony_client *client, unsigned party,
@@ -73,16 +78,18 @@ symphony_status symphony_get_party_status(symphony_client *client, unsigned part
     struct checkup checkup = {0};
 
     NEEDS(client);
-    if (!hosts_have(client->cluster.hosts, party))
+
+    struct lineup *lineup = client->lineups->newest;
+    if (!hosts_have(cluster_of(lineup)->hosts, party))
         return fail(SYMPHONY_E_USAGE, "the cluster has %s, and no party %u",
-                    hosts_text(client->cluster.hosts).text, party);
+                    hosts_text(cluster_of(lineup)->hosts).text, party);
     NEEDS(status && status->size > sizeof status->size);
 
-    symphony_status outcome = check_up(client, party, &checkup);
+    symphony_status outcome = check_member(client, lineup, party, &checkup);
     struct health health = checkup.health;
     symphony_party_status ours = {
         .size = status->size,
-        .address = client->cluster.members[party].address.text,
+        .address = cluster_of(lineup)->members[party].address.text,
         .lanes = health.lanes,
         .lanes_up = health.lanes_up,
         .alarms = health.alarms,

@@ -2,7 +2,7 @@
 #ifndef CLIENT_CLIENT_H
 #define CLIENT_CLIENT_H
 
-#include "client/route.h"
+#include "client/lineup.h"
 #include "client/symphony.h"
 #include "client/wallet.h"
 #include "proto/cluster.h"
@@ -11,7 +11,7 @@
 #define IDLE_SESSIONS 64
 
 struct symphony_client {
-    struct cluster cluster;
+    struct lineups *lineups;
     struct identity identity;
     char token[NAME_BYTES];
     int timeout_ms, probe_ms;
@@ -19,20 +19,26 @@ struct symphony_client {
 
     struct wallet wallet;
     _Atomic int64_t renew_at; /* after a renewal has failed */
-    struct route *route;
 
     /* Those that no call is using. There is no lock, so none can be held across a fork. */
     struct session *_Atomic idle[IDLE_SESSIONS];
     struct scout *_Atomic scouts[MAX_HOSTS];
 };
 
-/* Whether there is more than one trio. */
-static inline bool has_spare_hosts(const symphony_client *client)
+/* The members as they are now. Another thread may move on to new ones, so look once for each piece
+ * of work. What is returned lasts as long as the client. */
+static inline const struct cluster *client_cluster(const symphony_client *client)
 {
-    return hosts_count(client->cluster.hosts) > PARTIES;
+    return cluster_of(client->lineups->newest);
 }
 
-/* Local. A second client like the first, of other hosts. */
+/* Whether there is more than one trio. */
+static inline bool has_spare_hosts(const struct cluster *cluster)
+{
+    return hosts_count(cluster->hosts) > PARTIES;
+}
+
+/* Local. A second client like the first, of other hosts. It stores no members. */
 symphony_status client_open_cluster(const symphony_client *client, const struct cluster *cluster,
                                     symphony_client **other);
 

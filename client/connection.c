@@ -25,13 +25,3 @@ struct greeting client_greeting(const symphony_client *client, unsigned trio)
     xor_bytes(greeting.lease, (const uint8_t *)&process, sizeof process);
     return greeting;
 }
-
-symphony_status dial_host_with_cause(const symphony_client *client, unsigned host, int64_t deadline,
-                                     struct channel **channel, enum link_cause *cause)
-{
-    TRY(dial_with_cause(&client->cluster.members[host], &client->identity,
-                        client_greeting(client, 0), deadline, channel, &(struct welcome){0},
-                        cause));
-    (*channel)->max_message = MAX_REPLY_BYTES;
-    return SYMPHONY_OK;
-}

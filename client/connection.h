@@ -23,8 +23,4 @@ void channel_abandon(struct channel *channel, const struct stat *socket);
 /* What this process says to the hosts of a trio, or with 0 to a host that it asks for status. */
 struct greeting client_greeting(const symphony_client *client, unsigned trio);
 
-/* One channel, in no session and for no trio. */
-symphony_status dial_host_with_cause(const symphony_client *client, unsigned host, int64_t deadline,
-                                     struct channel **channel, enum link_cause *cause);
-
 #endif

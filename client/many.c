@@ -124,9 +124,10 @@ static symphony_status stream_with_new_ivs(const struct order *order, symphony_m
 
 static symphony_status stream_item(const struct order *order, struct item *item)
 {
-    symphony_status status = (order->flags & SYMPHONY_CLUSTER_IV) && has_spare_hosts(order->client)
-                                 ? stream_with_new_ivs(order, &item->message)
-                                 : stream_once(order, &item->message, &(bool){false});
+    symphony_status status =
+        (order->flags & SYMPHONY_CLUSTER_IV) && has_spare_hosts(client_cluster(order->client))
+            ? stream_with_new_ivs(order, &item->message)
+            : stream_once(order, &item->message, &(bool){false});
 
     item->verdict = status != SYMPHONY_E_VERDICT;
     return status == SYMPHONY_E_VERDICT ? SYMPHONY_OK : status;

@@ -16,6 +16,7 @@
 
 struct reading {
     symphony_client *client;
+    struct membership membership;
     char identity[PATH_MAX];
 };
 
@@ -26,13 +27,15 @@ static symphony_status visit(void *context, const struct ini_line *line)
     uint64_t number = 0;
 
     if (ini_section_is(line, "party"))
-        return cluster_visit(&client->cluster, line);
+        return membership_visit(&reading->membership, line);
     if (!ini_section_is(line, "client") || line->label[0])
         return ini_unknown_section(line, "[client] and [party 0] to [party 6]");
     if (!line->key)
         return SYMPHONY_OK;
     if (ini_key_is(line, "identity"))
         return ini_path(line, reading->identity);
+    if (ini_key_is(line, FOLLOWED_KEY))
+        return membership_visit(&reading->membership, line);
     if (ini_key_is(line, "token")) {
         snprintf(client->token, sizeof client->token, "%s", line->value);
         return name_check("token", line->value);
@@ -60,8 +63,8 @@ static symphony_status read_config(symphony_client *client, const char *path)
     TRY(ini_read(path, NULL, visit, &reading));
     if (!reading.identity[0])
         return fail(SYMPHONY_E_CONFIG, "%s: [client] needs a line 'identity = FILE'", path);
-    TRY(cluster_complete(&client->cluster, path));
-    if (!(client->route = route_new(client->cluster.hosts)))
+    TRY(cluster_complete(&reading.membership.cluster, path));
+    if (!(client->lineups = lineups_new(&reading.membership, path)))
         return out_of_memory();
     return identity_read(reading.identity, &client->identity);
 }
@@ -105,17 +108,15 @@ symphony_status symphony_open(const char *path, symphony_client **client)
     return status;
 }
 
-/* Takes over `route`, which may be NULL for want of memory. */
+/* Takes over `lineups`, which may be NULL for want of memory. */
 static symphony_status open_like(const symphony_client *client, const char *token,
-                                 const struct cluster *cluster, struct route *route,
-                                 symphony_client **other)
+                                 struct lineups *lineups, symphony_client **other)
 {
-    if (!route || !(*other = calloc(1, sizeof **other))) {
-        route_release(route);
+    if (!lineups || !(*other = calloc(1, sizeof **other))) {
+        lineups_release(lineups);
         return out_of_memory();
     }
-    (*other)->cluster = *cluster;
-    (*other)->route = route;
+    (*other)->lineups = lineups;
     (*other)->identity = client->identity;
     (*other)->timeout_ms = client->timeout_ms;
     (*other)->probe_ms = client->probe_ms;
@@ -131,18 +132,19 @@ symphony_status symphony_open_token(const symphony_client *client, const char *t
     *other = NULL;
     NEEDS(client && token);
     TRY(name_check("token", token));
-    return open_like(client, token, &client->cluster, route_share(client->route), other);
+    return open_like(client, token, lineups_share(client->lineups), other);
 }
 
 symphony_status client_open_cluster(const symphony_client *client, const struct cluster *cluster,
                                     symphony_client **other)
 {
-    return open_like(client, client->token, cluster, route_new(cluster->hosts), other);
+    return open_like(client, client->token, lineups_new(&(struct membership){*cluster}, NULL),
+                     other);
 }
 
 unsigned symphony_party_count(const symphony_client *client)
 {
-    return client ? hosts_count(client->cluster.hosts) : 0;
+    return client ? hosts_count(client_cluster(client)->hosts) : 0;
 }
 
 void symphony_close(symphony_client *client)
@@ -153,7 +155,7 @@ void symphony_close(symphony_client *client)
         session_free(client->idle[i]);
     scouts_free(client);
     wallet_empty(&client->wallet);
-    route_release(client->route);
+    lineups_release(client->lineups);
     sodium_memzero(client, sizeof *client);
     free(client);
 }

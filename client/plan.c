@@ -164,11 +164,20 @@ static symphony_status pipeline(const struct plan *plan, struct session *session
     return SYMPHONY_OK;
 }
 
+static unsigned strangers_to(const struct plan *plan)
+{
+    const uint8_t *keys[MAX_KEY_TICKETS] = {plan->order->header.key.id};
+    unsigned hosts = plan->ticket ? ticket_hosts(buffer_span(plan->ticket)) : ALL_HOSTS;
+
+    return wallet_strangers(&plan->order->client->wallet, keys) | (ALL_HOSTS & ~hosts);
+}
+
 static symphony_status run_on_trios(struct plan *plan)
 {
     const struct order *order = plan->order;
     const struct part *undelivered = (const struct part *)plan->parts.bytes;
-    struct retry retry = {order->client, .only = plan->trio, .may_forgo = order->whole_messages};
+    struct retry retry = {order->client, .only = plan->trio, .may_forgo = order->whole_messages,
+                          .strangers = strangers_to(plan)};
     struct result result = {0};
     symphony_status status = SYMPHONY_OK;
 

@@ -34,12 +34,14 @@ enum blame {
 
 struct retry {
     symphony_client *client;
-    bool changes;   /* the request changes the table */
-    bool guesses;   /* it tries a PIN */
-    unsigned only;  /* the one trio that can serve it, or 0 */
-    bool may_forgo; /* if that fails, the caller can begin anew on another */
+    bool changes;       /* the request changes the table */
+    bool guesses;       /* it tries a PIN */
+    unsigned only;      /* the one trio that can serve it, or 0 */
+    bool may_forgo;     /* if that fails, the caller can begin anew on another */
+    unsigned strangers; /* hosts that were added after one of its tickets was made */
 
     /* Set by an attempt. */
+    struct lineup *lineup;
     unsigned trio;
     enum setback setback;
     bool sent;               /* a request has gone out */

@@ -14,7 +14,6 @@
 #define TROUBLED_MS 10000
 
 struct route {
-    _Atomic unsigned users;
     unsigned hosts, coin;
     _Atomic unsigned absent;
     _Atomic int64_t scout_at[MAX_HOSTS], avoided_until[MAX_HOSTS];
@@ -29,19 +28,12 @@ struct route *route_new(unsigned hosts)
         return NULL;
     route->hosts = hosts;
     route->coin = randombytes_random();
-    return route_share(route);
-}
-
-struct route *route_share(struct route *route)
-{
-    route->users++;
     return route;
 }
 
-void route_release(struct route *route)
+void route_free(struct route *route)
 {
-    if (route && --route->users == 0)
-        free(route);
+    free(route);
 }
 
 static unsigned number_of(unsigned trio)

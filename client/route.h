@@ -2,8 +2,7 @@
  * What a process has learnt of a cluster's hosts and trios, and which trio is therefore best. Here
  * a trio is a set of hosts. Nothing that is learnt rules a trio out: it only puts it later.
  *
- * Threads, and clients that were opened from one another, share a route. It has no lock. All of it
- * is local.
+ * Threads share a route. It has no lock. All of it is local.
  */
 #ifndef CLIENT_ROUTE_H
 #define CLIENT_ROUTE_H
@@ -15,10 +14,9 @@
 
 struct route;
 
-/* NULL if there is no memory. Each user calls route_release(), which takes NULL. */
+/* NULL if there is no memory. */
 struct route *route_new(unsigned hosts);
-struct route *route_share(struct route *route);
-void route_release(struct route *route);
+void route_free(struct route *route);
 
 /* The best trio among these hosts that is not one of `excluded`, or 0. Other things being equal, a
  * change takes the first, so that changes seldom collide. */

@@ -15,6 +15,7 @@ struct scout {
     struct dialling dialling;
     struct stat socket;
     pid_t owner;
+    const struct lineup *lineup;
 };
 
 static void scout_free(struct scout *scout)
@@ -41,40 +42,42 @@ static struct scout *report(struct route *route, unsigned host, struct scout *sc
     return NULL;
 }
 
-static struct scout *send_out(symphony_client *client, unsigned host)
+static struct scout *send_out(symphony_client *client, const struct lineup *lineup, unsigned host)
 {
     int64_t now = clock_ms(), deadline = now + client->timeout_ms;
     struct scout *scout = NULL;
 
-    if (!route_claim_scouting(client->route, host, deadline) || !(scout = calloc(1, sizeof *scout)))
+    if (!route_claim_scouting(lineup->route, host, deadline) || !(scout = calloc(1, sizeof *scout)))
         return NULL;
     scout->owner = getpid();
-    return report(client->route, host, scout,
-                  dialling_start(&scout->dialling, &client->cluster.members[host],
+    scout->lineup = lineup;
+    return report(lineup->route, host, scout,
+                  dialling_start(&scout->dialling, &cluster_of(lineup)->members[host],
                                  &client->identity, now + LOOKUP_MS, deadline),
                   now);
 }
 
-static void advance(symphony_client *client, unsigned host)
+static void advance(symphony_client *client, const struct lineup *lineup, unsigned host)
 {
     struct scout *scout = atomic_exchange(&client->scouts[host], NULL);
     int64_t now = clock_ms();
 
-    if (!route_is_absent(client->route, host) || (scout && scout->owner != getpid())) {
+    if (!route_is_absent(lineup->route, host) ||
+        (scout && (scout->owner != getpid() || scout->lineup != lineup))) {
         scout_free(scout);
         return;
     }
-    scout = scout ? report(client->route, host, scout, dialling_step(&scout->dialling), now)
-                  : send_out(client, host);
+    scout = scout ? report(lineup->route, host, scout, dialling_step(&scout->dialling), now)
+                  : send_out(client, lineup, host);
     if (scout)
         scout_free(atomic_exchange(&client->scouts[host], scout));
 }
 
-void scouts_advance(symphony_client *client)
+void scouts_advance(symphony_client *client, const struct lineup *lineup)
 {
-    FOR_EACH_HOST (host, client->cluster.hosts)
-        if (client->scouts[host] || route_is_absent(client->route, host))
-            advance(client, host);
+    FOR_EACH_HOST (host, cluster_of(lineup)->hosts)
+        if (client->scouts[host] || route_is_absent(lineup->route, host))
+            advance(client, lineup, host);
 }
 
 void scouts_free(symphony_client *client)

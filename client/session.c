@@ -53,6 +53,7 @@ static symphony_status session_new(struct retry *retry, struct session **session
     if (!*session)
         return out_of_memory();
     (*session)->client = retry->client;
+    (*session)->lineup = retry->lineup;
     (*session)->window = 1;
 
     symphony_status status = connect_all(*session, retry);
@@ -82,15 +83,17 @@ static bool shelve(struct session *session, size_t place)
     return atomic_compare_exchange_strong(&session->client->idle[place], &vacant, session);
 }
 
-static struct session *take_idle(symphony_client *client, unsigned trio)
+static struct session *take_idle(const struct retry *retry)
 {
+    symphony_client *client = retry->client;
+
     for (size_t i = 0; i < IDLE_SESSIONS; i++) {
         struct session *session = client->idle[i] ? atomic_exchange(&client->idle[i], NULL) : NULL;
         if (!session)
             continue;
 
-        bool wanted = trio_hosts(session->trio) == trio;
-        if (wanted && usable(session))
+        bool wanted = trio_hosts(session->trio) == retry->trio;
+        if (wanted && session->lineup == retry->lineup && usable(session))
             return session;
         if (wanted || clock_ms() - session->idle_since > UNWANTED_MS || !shelve(session, i))
             session_free(session);
@@ -102,7 +105,7 @@ symphony_status session_take(struct retry *retry, struct session **session)
 {
     retry_begin(retry);
     retry->trio = retry_choose(retry, ALL_HOSTS);
-    if (!(*session = take_idle(retry->client, retry->trio)))
+    if (!(*session = take_idle(retry)))
         TRY(session_new(retry, session));
     (*session)->retry = retry;
     return SYMPHONY_OK;

@@ -12,7 +12,8 @@
 
 struct session {
     symphony_client *client;
-    struct retry *retry; /* of the call that is using it */
+    struct lineup *lineup; /* whose keys its hosts have welcomed */
+    struct retry *retry;   /* of the call that is using it */
     struct trio trio;
     struct channel *channels[PARTIES];
     struct stat sockets[PARTIES]; /* for channel_abandon() */
@@ -35,7 +36,7 @@ void session_free(struct session *session);
 
 static inline const char *party_name(const struct session *session, unsigned party)
 {
-    return session->client->cluster.members[session->trio.hosts[party]].name;
+    return cluster_of(session->lineup)->members[session->trio.hosts[party]].name;
 }
 
 #endif

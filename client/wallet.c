@@ -133,6 +133,24 @@ symphony_status wallet_get(struct wallet *wallet, const uint8_t id[ID_BYTES], st
     return status;
 }
 
+static unsigned strangers_to(struct wallet *wallet, const uint8_t id[ID_BYTES])
+{
+    const struct held *held = id ? *place_of(wallet, id) : NULL;
+
+    return held ? ALL_HOSTS & ~ticket_hosts(buffer_span(&held->ticket)) : 0;
+}
+
+unsigned wallet_strangers(struct wallet *wallet, const uint8_t *const keys[MAX_KEY_TICKETS])
+{
+    lock(wallet);
+
+    unsigned strangers = strangers_to(wallet, LOGIN_ID);
+    for (size_t i = 0; i < MAX_KEY_TICKETS; i++)
+        strangers |= strangers_to(wallet, keys[i]);
+    unlock(wallet);
+    return strangers;
+}
+
 static symphony_status room_for_key(const struct wallet *wallet)
 {
     if (wallet->keys >= MAX_TEMPORARY_KEYS)

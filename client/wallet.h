@@ -5,7 +5,7 @@
 #ifndef CLIENT_WALLET_H
 #define CLIENT_WALLET_H
 
-#include "proto/wire.h"
+#include "proto/request.h"
 
 #define MAX_TEMPORARY_KEYS 4096
 #define WALLET_BUCKETS 256
@@ -29,6 +29,10 @@ void wallet_empty(struct wallet *wallet);
 /* Replaces the contents of `ticket`, by nothing if the wallet has none. */
 symphony_status wallet_get(struct wallet *wallet, const uint8_t id[ID_BYTES],
                            struct buffer *ticket);
+
+/* The hosts that cannot check the login's ticket, or that of one of these keys, which may be NULL.
+ */
+unsigned wallet_strangers(struct wallet *wallet, const uint8_t *const keys[MAX_KEY_TICKETS]);
 
 /* SYMPHONY_E_DENIED if there is no room for another key. */
 symphony_status wallet_check_room(struct wallet *wallet);

@@ -75,6 +75,27 @@ symphony_status create_text_file(const char *path, mode_t mode, const char *form
     return status;
 }
 
+static symphony_status refill(const struct output_file *file, struct span contents)
+{
+    struct stat like;
+
+    if (stat(file->path, &like) != 0)
+        return output_failure(file);
+    if (!file->target[0])
+        return fail(SYMPHONY_E_USAGE, "cannot change %s: it is not a regular file", file->path);
+    return fill(file, &like, contents);
+}
+
+symphony_status replace_file(const char *path, struct span contents)
+{
+    struct output_file file;
+
+    symphony_status status = output_open(&file, path, OUTPUT_REPLACING);
+    if (status == SYMPHONY_OK)
+        status = refill(&file, contents);
+    return output_close(&file, status);
+}
+
 symphony_status create_secret_file(const char *path, uint8_t *public_key)
 {
     struct identity identity;

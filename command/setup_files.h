@@ -15,6 +15,9 @@ symphony_status create_file(const char *path, mode_t mode, struct span contents)
 symphony_status create_text_file(const char *path, mode_t mode, const char *format, ...)
     PRINTF_LIKE(3);
 
+/* Gives a regular file new contents, and keeps its owner and mode as far as this user can. */
+symphony_status replace_file(const char *path, struct span contents);
+
 /* Writes a new secret, and gives the public key that goes with it if `public_key` is not NULL. */
 symphony_status create_secret_file(const char *path, uint8_t *public_key);
 

@@ -116,17 +116,31 @@ static symphony_status parse(struct parser *parser, char *file, ini_visitor *vis
     return SYMPHONY_OK;
 }
 
+symphony_status ini_parse(const char *path, struct span text, const char *repeatable,
+                          ini_visitor *visit, void *context)
+{
+    struct parser parser = {.line.path = path, .repeatable = repeatable};
+    struct buffer copy = {0};
+
+    if (memchr(text.bytes, '\0', text.length))
+        return fail(SYMPHONY_E_CONFIG, "%s is not UTF-8 text: save it as UTF-8", path);
+    put_bytes(&copy, text.bytes, text.length);
+    put_u8(&copy, 0);
+
+    symphony_status status =
+        copy.failed ? out_of_memory() : parse(&parser, (char *)copy.bytes, visit, context);
+    buffer_free(&copy);
+    return status;
+}
+
 symphony_status ini_read(const char *path, const char *repeatable, ini_visitor *visit,
                          void *context)
 {
-    struct parser parser = {.line.path = path, .repeatable = repeatable};
     struct buffer file = {0};
 
     symphony_status status = read_file(path, MAX_INI_BYTES, &file);
-    if (status == SYMPHONY_OK && memchr(file.bytes, '\0', file.length))
-        status = fail(SYMPHONY_E_CONFIG, "%s is not UTF-8 text: save it as UTF-8", path);
     if (status == SYMPHONY_OK)
-        status = parse(&parser, (char *)file.bytes, visit, context);
+        status = ini_parse(path, buffer_span(&file), repeatable, visit, context);
     buffer_free(&file);
     return status;
 }

@@ -13,7 +13,7 @@
 
 #include <limits.h>
 
-#include "proto/base.h"
+#include "proto/wire.h"
 
 struct ini_line {
     const char *path;
@@ -32,6 +32,10 @@ typedef symphony_status ini_visitor(void *context, const struct ini_line *line);
  * may stand once in a section, except for `repeatable`, which may be NULL. */
 symphony_status ini_read(const char *path, const char *repeatable, ini_visitor *visit,
                          void *context);
+
+/* Likewise for the text of that file, which has been read already. */
+symphony_status ini_parse(const char *path, struct span text, const char *repeatable,
+                          ini_visitor *visit, void *context);
 
 /* For what is to be written after "key = ": fails unless it would read back as it is, but for the
  * white space at its ends. */

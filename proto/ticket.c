@@ -51,6 +51,13 @@ bool ticket_read(struct span bytes, struct ticket *ticket)
            !(ticket->tagged & ~ticket->body.hosts);
 }
 
+unsigned ticket_hosts(struct span bytes)
+{
+    struct ticket ticket;
+
+    return ticket_read(bytes, &ticket) ? ticket.body.hosts : ALL_HOSTS;
+}
+
 /* Adds one host's view to what the others have given. */
 static bool merge(struct ticket *whole, const struct ticket *view, unsigned issuer)
 {

@@ -43,6 +43,9 @@ struct ticket {
 void put_ticket(struct buffer *buffer, const struct ticket *ticket, unsigned hosts);
 bool ticket_read(struct span bytes, struct ticket *ticket);
 
+/* The hosts that can check a ticket: none that was added since. All, if `bytes` are empty. */
+unsigned ticket_hosts(struct span bytes);
+
 /* For the client. Replaces the contents of `whole`. SYMPHONY_E_CHEATED unless the three views have
  * the same body, and every tag is the same from all who can make it. */
 symphony_status ticket_join(struct trio trio, const struct span views[PARTIES],

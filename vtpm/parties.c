@@ -9,6 +9,9 @@
 #include "vtpm/handover.h"
 #include "vtpm/libtpms.h"
 
+/* As the file last had them. The library may have followed the cluster beyond them. */
+static struct membership configured;
+
 /* The file that symphony_open() has read, or its original. */
 static void find_file(char path[PATH_MAX])
 {
@@ -24,21 +27,16 @@ static void find_file(char path[PATH_MAX])
         snprintf(path, PATH_MAX, "/etc/symphony/client.conf");
 }
 
-static symphony_status visit(void *cluster, const struct ini_line *line)
-{
-    return ini_section_is(line, "party") ? cluster_visit(cluster, line) : SYMPHONY_OK;
-}
-
 /* The identity is left unread, since the user of --runas may have no right to it. */
-static symphony_status read_parties(const char *path, struct cluster *cluster)
+static symphony_status read_parties(const char *path, struct membership *membership)
 {
     struct stat file;
 
     /* Opening a pipe again would wait for a writer. */
     if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
         return fail(SYMPHONY_E_CONFIG, "%s is no file that can be read again", path);
-    TRY(ini_read(path, NULL, visit, cluster));
-    return cluster_complete(cluster, path);
+    TRY(ini_read(path, NULL, membership_visit, membership));
+    return cluster_complete(&membership->cluster, path);
 }
 
 static bool same_parties(const struct cluster *one, const struct cluster *other)
@@ -49,23 +47,32 @@ static bool same_parties(const struct cluster *one, const struct cluster *other)
     return true;
 }
 
-static symphony_status follow(const char *path, symphony_client **client)
+static symphony_status follow(const char *path, symphony_client *client)
 {
-    struct cluster cluster = {0};
-    symphony_client *next = NULL;
+    struct lineup *now = client->lineups->newest;
+    struct membership found = {0};
 
-    TRY(read_parties(path, &cluster));
-    if (same_parties(&cluster, &(*client)->cluster))
+    TRY(read_parties(path, &found));
+    if (same_parties(&found.cluster, &configured.cluster))
         return SYMPHONY_OK;
-    TRY(client_open_cluster(*client, &cluster, &next));
-    symphony_close(*client);
-    *client = next;
+    configured = found;
+
+    /* Another process may have stored members that this one has left behind. */
+    if (found.term > 0 && membership_has_passed(&now->membership, found.cluster_id, found.term + 1))
+        return SYMPHONY_OK;
+    lineups_advance(client->lineups, now, &found);
     LOG("the parties in %s have changed, and are used from here on", path);
     return SYMPHONY_OK;
 }
 
+void parties_begin(symphony_client *client)
+{
+    client->lineups->path[0] = '\0';
+    configured = client->lineups->newest->membership;
+}
+
 /* Reading costs far less than the call that follows, and seccomp forbids watching the file. */
-void parties_follow(symphony_client **client)
+void parties_follow(symphony_client *client)
 {
     static char path[PATH_MAX];
     static bool was_failing;

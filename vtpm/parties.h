@@ -4,10 +4,11 @@
 
 #include "client/symphony.h"
 
-/*
- * Reads the parties in client.conf again, and replaces the client if they are others. None of its
- * streams may be open. A file that cannot be used is logged, and leaves the client as it is.
- */
-void parties_follow(symphony_client **client);
+/* Keeps the library from storing new members: swtpm's seccomp filter would end the process. */
+void parties_begin(symphony_client *client);
+
+/* Reads the parties in client.conf again, and has the client use them if they were changed. A file
+ * that cannot be used is logged, and leaves the client as it is. */
+void parties_follow(symphony_client *client);
 
 #endif

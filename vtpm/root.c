@@ -68,6 +68,7 @@ symphony_status root_open(const char *folder)
 
     TRY(folder_read_mark(folder, &root.mark, &marked));
     TRY(symphony_open(NULL, &root.client));
+    parties_begin(root.client);
     if (config && *config)
         TRY(folder_check_credential(folder, config));
     TRY(marked ? open_marked() : open_first());
@@ -79,7 +80,7 @@ symphony_status root_open(const char *folder)
 
 symphony_client *root_client(void)
 {
-    parties_follow(&root.client);
+    parties_follow(root.client);
     return root.client;
 }
 

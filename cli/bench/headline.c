@@ -165,7 +165,7 @@ static symphony_status time_idle(const struct bench *bench, const struct row *ro
 static symphony_status move_apart(struct bench *bench)
 {
     struct relay relay = {DISTANT_ROUND_TRIP_US / 2};
-    struct cluster detour = bench->client->cluster;
+    struct cluster detour = *client_cluster(bench->client);
 
     for (unsigned host = 0; host < PARTIES; host++)
         relay.targets[host] = (uint16_t)strtoul(detour.members[host].address.port, NULL, 10);

@@ -429,7 +429,7 @@ START_TEST(six_hosts_run_two_trios_and_make_changes_on_the_first)
         ck_assert(trio == THREE || trio == (SIX & ~THREE));
         ck_assert_uint_eq(route_choose(route, ALL_HOSTS, 0, true), THREE);
         used |= trio;
-        route_release(route);
+        route_free(route);
     }
     ck_assert_uint_eq(used, SIX);
 }

@@ -41,7 +41,7 @@ static struct buffer header_for(symphony_mechanism mechanism, struct piece piece
 
 static symphony_status dial_host(unsigned host, struct channel **channel)
 {
-    return dial(&client->cluster.members[host], &client->identity,
+    return dial(&client_cluster(client)->members[host], &client->identity,
                 client_greeting(client, trio_hosts(FIRST_TRIO)), clock_ms() + WAIT_MS, channel);
 }
 
