@@ -36,3 +36,15 @@ void digest_of(uint8_t out[DIGEST_BYTES], const char *label, struct span field)
     digest_add(&digest, field.bytes, field.length);
     digest_end(&digest, out, DIGEST_BYTES);
 }
+
+bool digest_is_zero(const uint8_t digest[DIGEST_BYTES])
+{
+    static const uint8_t zero[DIGEST_BYTES];
+
+    return digest_equal(digest, zero);
+}
+
+bool digest_equal(const uint8_t a[DIGEST_BYTES], const uint8_t b[DIGEST_BYTES])
+{
+    return memcmp(a, b, DIGEST_BYTES) == 0;
+}

@@ -21,4 +21,8 @@ void digest_end(struct digest *digest, uint8_t *out, size_t length);
 /* The digest of a single field. */
 void digest_of(uint8_t out[DIGEST_BYTES], const char *label, struct span field);
 
+/* Zero stands for none. */
+bool digest_is_zero(const uint8_t digest[DIGEST_BYTES]);
+bool digest_equal(const uint8_t a[DIGEST_BYTES], const uint8_t b[DIGEST_BYTES]);
+
 #endif

@@ -31,7 +31,8 @@ static symphony_status consent(struct daemon *daemon, uint64_t term, unsigned ke
                     1));
     TRY(audit_sync(host->audit));
 
-    symphony_status status = ledger_consent(table_enter(host->table), keeper);
+    symphony_status status =
+        ledger_consent(table_enter(host->table), &(struct sequencing){.keeper = keeper});
     table_leave(host->table);
     return status;
 }

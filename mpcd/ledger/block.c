@@ -1,6 +1,6 @@
 #include "mpcd/ledger/block.h"
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 static bool is_vetted(const struct vetted_entries *vetted, const struct signed_entry *entry)
 {
@@ -11,7 +11,7 @@ static bool is_vetted(const struct vetted_entries *vetted, const struct signed_e
     return false;
 }
 
-bool entry_is_signed(const struct signed_entry *entry, const struct ledger_members *members,
+bool entry_is_signed(const struct signed_entry *entry, const struct members *members,
                      struct vetted_entries *vetted)
 {
     unsigned party = 0;

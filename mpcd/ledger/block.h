@@ -17,7 +17,7 @@ struct vetted_entries {
 };
 
 /* True if all three hosts of its trio have signed it. `members` are those of its cluster id. */
-bool entry_is_signed(const struct signed_entry *entry, const struct ledger_members *members,
+bool entry_is_signed(const struct signed_entry *entry, const struct members *members,
                      struct vetted_entries *vetted);
 
 /* Empty when zeroed. */

@@ -3,16 +3,31 @@
 
 #define MOST_BLOCK_ASKS 3
 
-static bool is_later_on_chain(const struct ledger *ledger, const struct signed_table *shown)
+/* A start's own members vouch for it, so this host must know them from elsewhere: from its table,
+ * from a change of that which it has signed, or from its operator and two peers. */
+static bool knows_members_of(const struct ledger *ledger, struct start *start)
 {
-    const struct start *start = &shown->start;
+    const struct members *members = &start->charter.members;
+    const struct start *signed_last = &ledger->pledges.proposal;
+
+    return !members_differ(members, present_members(ledger)) ||
+           (signed_last->signatures.hosts &&
+            !members_differ(members, &signed_last->charter.members)) ||
+           start_follows(present_members(ledger), start) || founding_is_vouched_for(ledger, start);
+}
+
+static bool is_later_on_chain(const struct ledger *ledger, struct signed_table *shown)
+{
+    struct start *start = &shown->start;
 
     if (!checkpoint_is_newer(&shown->at, present_table(ledger)))
         return false;
     if (start->term == present_start(ledger)->term)
         return signatures_agree(&start->signatures, &present_start(ledger)->signatures);
-    return start->kind == START_TERM && memcmp(&start->charter.members, present_members(ledger),
-                                               sizeof start->charter.members) == 0;
+    return (start->kind == START_TERM || start->kind == START_MEMBERS) &&
+           members_find(&start->charter.members, ledger->settings.signer.identity) ==
+               ledger->self &&
+           knows_members_of(ledger, start);
 }
 
 static bool is_sound(struct peer *peer)
@@ -25,7 +40,7 @@ static bool is_sound(struct peer *peer)
 static bool is_leader(struct ledger *ledger, unsigned host, bool on_chain)
 {
     struct peer *peer = &ledger->peers[host];
-    const struct signed_table *shown = &peer->news.pledges.table;
+    struct signed_table *shown = &peer->news.pledges.table;
 
     if (on_chain)
         return is_later_on_chain(ledger, shown) && is_sound(peer);
@@ -122,7 +137,7 @@ void catch_up_advance(struct ledger *ledger)
     unsigned leaders = catch_up_leaders(ledger), near = near_leaders(ledger, leaders);
     if (!leaders)
         catch_up->asks = 0;
-    if (ledger->damage.count > 0 || (ledger->replaced && leaders))
+    if (ledger->damage.count > 0 || (is_refounding(ledger) && leaders))
         fetch_table(ledger, leaders | (ledger->damage.count > 0 ? host_bit(ledger->self) : 0));
     else if (near && catch_up->asks < MOST_BLOCK_ASKS)
         catch_up->asks += ask_block(ledger, near);

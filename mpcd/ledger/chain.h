@@ -6,9 +6,9 @@
 #ifndef MPCD_LEDGER_CHAIN_H
 #define MPCD_LEDGER_CHAIN_H
 
+#include "mpcd/ledger/checkpoint.h"
 #include "mpcd/ledger/draft.h"
 #include "mpcd/ledger/ledger.h"
-#include "mpcd/ledger/statements.h"
 
 #define KEPT_BLOCKS 32
 

@@ -1,6 +1,6 @@
 #include "mpcd/ledger/draft.h"
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 void draft_init(struct draft *draft, const struct ledger_disk *disk, const struct head *head)
 {

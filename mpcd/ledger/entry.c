@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 static void entry_digest(struct span body, uint8_t digest[DIGEST_BYTES])
 {
@@ -131,8 +131,8 @@ symphony_status ledger_entry_check_time(uint64_t proposed, unsigned proposer, ui
     return SYMPHONY_OK;
 }
 
-void ledger_entry_sign(const struct ledger_signer *signer, struct span body,
-                       uint8_t signature[LEDGER_SIGNATURE_BYTES])
+void ledger_entry_sign(const struct signer *signer, struct span body,
+                       uint8_t signature[SIGNATURE_BYTES])
 {
     uint8_t digest[DIGEST_BYTES];
 
@@ -140,8 +140,8 @@ void ledger_entry_sign(const struct ledger_signer *signer, struct span body,
     signer_sign(signer, digest, signature);
 }
 
-bool ledger_entry_verify(const struct ledger_members *members, unsigned host, struct span body,
-                         const uint8_t signature[LEDGER_SIGNATURE_BYTES])
+bool ledger_entry_verify(const struct members *members, unsigned host, struct span body,
+                         const uint8_t signature[SIGNATURE_BYTES])
 {
     uint8_t digest[DIGEST_BYTES];
 

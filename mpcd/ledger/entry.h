@@ -57,7 +57,7 @@ struct ledger_entry {
 
 /* By party: that is, in the order of the trio's host numbers. */
 struct entry_signatures {
-    uint8_t of[PARTIES][LEDGER_SIGNATURE_BYTES];
+    uint8_t of[PARTIES][SIGNATURE_BYTES];
 };
 
 /* Replaces the contents of `body`. SYMPHONY_E_USAGE past one of the limits above. */
@@ -67,12 +67,12 @@ symphony_status ledger_entry_encode(const struct ledger_entry *entry, struct buf
  * ahead. SYMPHONY_E_UNAVAILABLE, and the text says whose clocks to look at. */
 symphony_status ledger_entry_check_time(uint64_t proposed, unsigned proposer, uint64_t own_clock);
 
-void ledger_entry_sign(const struct ledger_signer *signer, struct span body,
-                       uint8_t signature[LEDGER_SIGNATURE_BYTES]);
+void ledger_entry_sign(const struct signer *signer, struct span body,
+                       uint8_t signature[SIGNATURE_BYTES]);
 
 /* ledger_submit() checks all three, so a lane needs this only to learn whose is wrong. */
-bool ledger_entry_verify(const struct ledger_members *members, unsigned host, struct span body,
-                         const uint8_t signature[LEDGER_SIGNATURE_BYTES]);
+bool ledger_entry_verify(const struct members *members, unsigned host, struct span body,
+                         const uint8_t signature[SIGNATURE_BYTES]);
 
 /* Where SHELF_OWN_ROWS has the outcome of a request, so that a lane can see by itself whether there
  * is one. To reply with it, the lane must still go through ledger_await(). */

@@ -6,8 +6,8 @@
 #ifndef MPCD_LEDGER_EVIDENCE_H
 #define MPCD_LEDGER_EVIDENCE_H
 
+#include "mpcd/ledger/checkpoint.h"
 #include "mpcd/ledger/ledger.h"
-#include "mpcd/ledger/statements.h"
 
 /* Compares a checkpoint from a peer with this host's own. A proof is stored. */
 void evidence_examine(struct ledger *ledger, const struct checkpoint *shown);

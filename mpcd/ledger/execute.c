@@ -1,6 +1,6 @@
 #include "mpcd/ledger/execute.h"
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 bool entry_has_lapsed(const struct head *head, const struct start *start, uint64_t term,
                       uint64_t time)

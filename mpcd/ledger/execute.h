@@ -2,8 +2,8 @@
 #ifndef MPCD_LEDGER_EXECUTE_H
 #define MPCD_LEDGER_EXECUTE_H
 
+#include "mpcd/ledger/checkpoint.h"
 #include "mpcd/ledger/own_rows.h"
-#include "mpcd/ledger/statements.h"
 
 /* True if an entry of this term and time can no longer apply to a table in the term of `start`. */
 bool entry_has_lapsed(const struct head *head, const struct start *start, uint64_t term,

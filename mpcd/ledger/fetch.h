@@ -6,9 +6,9 @@
 #ifndef MPCD_LEDGER_FETCH_H
 #define MPCD_LEDGER_FETCH_H
 
+#include "mpcd/ledger/checkpoint.h"
 #include "mpcd/ledger/ledger.h"
 #include "mpcd/ledger/lend.h"
-#include "mpcd/ledger/statements.h"
 
 struct fetch {
     bool active;

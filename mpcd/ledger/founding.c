@@ -1,34 +1,32 @@
 #include "mpcd/ledger/founding.h"
 
 #include "mpcd/ledger/state.h"
+#include "mpcd/ledger/warrant.h"
+
+/* Where a refounding keeps all members, an equal roster does not show that a peer wants it. */
+static bool agrees(const struct ledger *ledger, const struct news *news)
+{
+    return !members_differ(&news->roster, &ledger->roster) &&
+           (members_differ(present_members(ledger), &ledger->roster) ||
+            consent_is(&news->pledges.consent, CONSENT_REFOUNDING));
+}
 
 unsigned founding_agreeing_peers(const struct ledger *ledger)
 {
     unsigned hosts = 0;
 
     FOR_EACH_HOST (host, ledger->others)
-        if (ledger->peers[host].heard &&
-            digest_equal(ledger->peers[host].news.configured, ledger->configured))
+        if (ledger->peers[host].heard && agrees(ledger, &ledger->peers[host].news))
             hosts |= host_bit(host);
     return hosts;
-}
-
-/* The configured members, with the signing keys that they have told over their links. */
-static struct ledger_members told_members(const struct ledger *ledger)
-{
-    struct ledger_members members = ledger->settings.configured;
-
-    FOR_EACH_HOST (host, ledger->others)
-        memcpy(members.signing_keys[host], ledger->peers[host].news.signing_key, PUBLIC_KEY_BYTES);
-    return members;
 }
 
 static struct start first_start(const struct ledger *ledger, const uint8_t root[DIGEST_BYTES])
 {
     struct start start = {START_FOUNDING, .term = 1, .members_since = 1};
 
-    start.charter.members = told_members(ledger);
-    start.charter.keeper = next_in_turn(start.charter.members.hosts, LEDGER_HOSTS - 1);
+    start.charter.members = ledger->roster;
+    start.charter.sequencing.keeper = next_in_turn(start.charter.members.hosts, MAX_HOSTS - 1);
     memcpy(start.root, root, DIGEST_BYTES);
     return start;
 }
@@ -107,29 +105,50 @@ static void found_migrated(struct ledger *ledger)
     propose(ledger, &start, (struct span){0});
 }
 
-/* Each survivor signs its own table, once the other has the same, and it has all its seeds. */
+unsigned refounding_survivors(const struct ledger *ledger)
+{
+    return members_shared(present_members(ledger), &ledger->roster);
+}
+
+bool refounding_has_its_table(const struct ledger *ledger)
+{
+    const struct consent *consent = &ledger->pledges.consent;
+
+    return !consent_is(consent, CONSENT_REFOUNDING) ||
+           digest_equal(consent->root, present_table(ledger)->root);
+}
+
+static bool survivors_have_one_table(const struct ledger *ledger)
+{
+    const struct checkpoint *own = present_table(ledger);
+    unsigned others = refounding_survivors(ledger) & ledger->others;
+
+    FOR_EACH_HOST (host, others) {
+        const struct checkpoint *theirs = &ledger->peers[host].news.pledges.table.at;
+
+        if (theirs->term != own->term || theirs->height != own->height)
+            return false;
+    }
+    return others && chain_peers(ledger) == others;
+}
+
+/* Each survivor signs its own table, once the others have the same, and it has all its seeds. The
+ * sequencer may have been lost with the hosts, so the new chain begins with the embedded one. */
 static void refound(struct ledger *ledger)
 {
-    unsigned newcomer = next_in_turn(ledger->replaced, 0), survivors = chain_peers(ledger);
     const struct checkpoint *own = present_table(ledger);
 
-    if (hosts_count(ledger->replaced) != 1 || !survivors || !seeds_are_complete(ledger))
-        return;
-
-    const struct checkpoint *theirs =
-        &ledger->peers[next_in_turn(survivors, 0)].news.pledges.table.at;
-    if (theirs->term != own->term || theirs->height != own->height)
+    if (!survivors_have_one_table(ledger) || !refounding_has_its_table(ledger) ||
+        !seeds_are_complete(ledger))
         return;
 
     struct start start = {START_REFOUNDING,
                           .term = own->term + 1,
                           .members_since = own->term + 1,
-                          .charter = present_start(ledger)->charter,
+                          .charter = charter_with(ledger, &ledger->roster),
                           .height = own->height,
-                          .newcomers = ledger->replaced};
-    struct ledger_members *members = &start.charter.members, told = told_members(ledger);
-    memcpy(members->identities[newcomer], told.identities[newcomer], PUBLIC_KEY_BYTES);
-    memcpy(members->signing_keys[newcomer], told.signing_keys[newcomer], PUBLIC_KEY_BYTES);
+                          .newcomers = ledger->roster.hosts & ~refounding_survivors(ledger)};
+    start.charter.sequencing = (struct sequencing){.keeper = start.charter.sequencing.keeper};
     memcpy(start.parent, present_start(ledger)->signatures.digest, DIGEST_BYTES);
     memcpy(start.root, own->root, DIGEST_BYTES);
     if (draw_cluster_id(ledger, &start) == SYMPHONY_OK)
@@ -138,7 +157,7 @@ static void refound(struct ledger *ledger)
 
 void founding_advance(struct ledger *ledger)
 {
-    if ((ledger->pledges.founded && !ledger->replaced) || catch_up_is_busy(ledger) ||
+    if ((ledger->pledges.founded && !is_refounding(ledger)) || catch_up_is_busy(ledger) ||
         founding_agreeing_peers(ledger) != ledger->others)
         return;
     if (ledger->pledges.founded)
@@ -149,18 +168,31 @@ void founding_advance(struct ledger *ledger)
         found_empty(ledger);
 }
 
-/* One of two peers is honest, and an honest host shows only the chain that it is on. */
+/* One of two peers is honest, and an honest host shows only the chain that it is on. A peer that
+ * the start leaves out may have been robbed since, and does not count. */
 static unsigned count_showing(const struct ledger *ledger, const struct start *start)
 {
     unsigned count = 0;
 
-    FOR_EACH_HOST (host, ledger->others) {
+    FOR_EACH_HOST (host,
+                   ledger->others & members_shared(&ledger->roster, &start->charter.members)) {
         const struct peer *peer = &ledger->peers[host];
 
         count += peer->heard &&
                  signatures_agree(&peer->news.pledges.table.start.signatures, &start->signatures);
     }
     return count;
+}
+
+static const struct members *operators_members(const struct ledger *ledger)
+{
+    return is_refounding(ledger) ? &ledger->roster : &ledger->settings.configured;
+}
+
+bool founding_is_vouched_for(const struct ledger *ledger, const struct start *start)
+{
+    return !members_differ(&start->charter.members, operators_members(ledger)) &&
+           count_showing(ledger, start) >= 2;
 }
 
 /* Its signature alone is not enough: a cheater could have kept one from before a disk was lost. */
@@ -182,38 +214,39 @@ static bool is_unused(const struct pledges *pledges)
 bool founding_accepts(const struct ledger *ledger, const struct signed_table *shown)
 {
     const struct start *start = &shown->start;
-    const struct ledger_members *members = &start->charter.members;
-    const struct ledger_members *configured = &ledger->settings.configured;
-    unsigned self = ledger->self, differ = members_differ(members, configured);
+    const struct members *members = &start->charter.members;
+    bool as_named = !members_differ(members, operators_members(ledger));
 
-    if (members->hosts != configured->hosts || hosts_have(differ, self) ||
-        memcmp(members->signing_keys[self], configured->signing_keys[self], PUBLIC_KEY_BYTES) != 0)
+    if (members_find(members, ledger->settings.signer.identity) != ledger->self)
         return false;
     if (!ledger->pledges.founded)
-        return !differ && (has_signed_founding(ledger, start) || count_showing(ledger, start) >= 2);
+        return (as_named && has_signed_founding(ledger, start)) ||
+               founding_is_vouched_for(ledger, start);
     if (id_equal(start->cluster, present_start(ledger)->cluster))
         return false;
 
-    /* It has signed its way there, be it just now or after its backup was made. */
-    if (ledger->replaced && start->members_since > present_start(ledger)->members_since &&
-        hosts_have(start->signatures.hosts, self))
-        return true;
-    return !differ && is_unused(&ledger->pledges) &&
+    /* A refounding. It has signed its way there, be it just now or after its backup was made. */
+    if (start->members_since > present_start(ledger)->members_since)
+        return (is_refounding(ledger) && hosts_have(start->signatures.hosts, ledger->self)) ||
+               founding_is_vouched_for(ledger, start);
+    return as_named && is_unused(&ledger->pledges) &&
            count_showing(ledger, start) >= (shown->at.height > 0 ? 2 : hosts_count(ledger->others));
 }
 
 bool refounding_allows(struct ledger *ledger, const struct signed_table *table,
                        const struct head *head)
 {
-    if (!ledger->replaced || !id_equal(table->at.cluster, present_table(ledger)->cluster) ||
+    unsigned others = refounding_survivors(ledger) & ledger->others;
+
+    if (!is_refounding(ledger) || hosts_count(others) > 1 ||
+        !id_equal(table->at.cluster, present_table(ledger)->cluster) ||
         !checkpoint_is_newer(&table->at, present_table(ledger)))
         return true;
 
     /* The other survivor lacks only its own seed, so this host must have that one. */
     ledger->refounding_lacks_seeds = false;
     for (size_t i = 0; i < head->generation_count; i++)
-        if (head_uses(head, i) && !seeds_are_stored(ledger, head->generations[i].name,
-                                                    ledger->others & ~ledger->replaced))
+        if (head_uses(head, i) && !seeds_are_stored(ledger, head->generations[i].name, others))
             ledger->refounding_lacks_seeds = true;
     return !ledger->refounding_lacks_seeds;
 }

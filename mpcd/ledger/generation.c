@@ -1,7 +1,7 @@
 #include "mpcd/ledger/generation.h"
 
-#include "mpcd/ledger/codec.h"
 #include "mpcd/ledger/row.h"
+#include "proto/codec.h"
 
 void ledger_seed_hash(enum seed_set set, unsigned host, const uint8_t seed[LEDGER_SEED_BYTES],
                       uint8_t hash[DIGEST_BYTES])

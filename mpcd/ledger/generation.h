@@ -6,7 +6,7 @@
 #ifndef MPCD_LEDGER_GENERATION_H
 #define MPCD_LEDGER_GENERATION_H
 
-#include "mpcd/ledger/members.h"
+#include "proto/members.h"
 
 #define LEDGER_SEED_BYTES 32
 
@@ -18,13 +18,13 @@ enum seed_set { SEEDS_TABLE, SEEDS_STREAMS, SEEDS_LEASES, SEED_SETS };
 /* The public part. The places of hosts that are not in `hosts` are zero. */
 struct ledger_generation {
     unsigned hosts;
-    uint8_t hashes[SEED_SETS][LEDGER_HOSTS][DIGEST_BYTES];
+    uint8_t hashes[SEED_SETS][MAX_HOSTS][DIGEST_BYTES];
 };
 
 /* What one host has of one set. The places of seeds that are not in `held` are zero. */
 struct ledger_seeds {
     unsigned held;
-    uint8_t seeds[LEDGER_HOSTS][LEDGER_SEED_BYTES];
+    uint8_t seeds[MAX_HOSTS][LEDGER_SEED_BYTES];
 };
 
 void ledger_seed_hash(enum seed_set set, unsigned host, const uint8_t seed[LEDGER_SEED_BYTES],

@@ -8,8 +8,7 @@ void put_news(struct buffer *buffer, const struct news *news)
     put_u8(buffer, news->has_old_seeds);
     put_u8(buffer, news->has_released_rows);
     put_u8(buffer, news->disk_failed);
-    put_bytes(buffer, news->configured, DIGEST_BYTES);
-    put_bytes(buffer, news->signing_key, PUBLIC_KEY_BYTES);
+    put_members(buffer, &news->roster);
     put_bytes(buffer, news->generation, DIGEST_BYTES);
     put_pledges(buffer, &news->pledges);
 }
@@ -21,8 +20,7 @@ void get_news(struct reader *reader, struct news *news)
     news->has_old_seeds = get_flag(reader);
     news->has_released_rows = get_flag(reader);
     news->disk_failed = get_flag(reader);
-    get_bytes(reader, news->configured, DIGEST_BYTES);
-    get_bytes(reader, news->signing_key, PUBLIC_KEY_BYTES);
+    get_members(reader, &news->roster);
     get_bytes(reader, news->generation, DIGEST_BYTES);
     get_pledges(reader, &news->pledges);
 }
@@ -139,10 +137,9 @@ static void send_news(struct ledger *ledger, unsigned hosts, bool asks)
         .has_old_seeds = seeds_has_old(ledger),
         .has_released_rows = ledger->settings.has_released_rows,
         .disk_failed = ledger->disk_failed,
+        .roster = ledger->roster,
         .pledges = ledger->pledges,
     };
-    memcpy(news.configured, ledger->configured, DIGEST_BYTES);
-    memcpy(news.signing_key, ledger->settings.signer.public_key, PUBLIC_KEY_BYTES);
     memcpy(news.generation, head_newest(&ledger->head), DIGEST_BYTES);
     put_news(message_begin(ledger, LEDGER_NEWS), &news);
     message_post(ledger, hosts);

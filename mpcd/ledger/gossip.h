@@ -14,8 +14,7 @@ struct news {
     bool asks;  /* for the receiver's news */
     bool ready; /* it is in office, and has stored the seeds that its table needs */
     bool has_old_seeds, has_released_rows, disk_failed;
-    uint8_t configured[DIGEST_BYTES];
-    uint8_t signing_key[PUBLIC_KEY_BYTES];
+    struct members roster;
     uint8_t generation[DIGEST_BYTES]; /* its table's newest */
     struct pledges pledges;
 };

@@ -1,6 +1,6 @@
 #include "mpcd/ledger/head.h"
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 symphony_status head_encode(const struct head *head, struct buffer *bytes)
 {

@@ -15,6 +15,15 @@ static bool load(const struct ledger *ledger, const uint8_t digest[DIGEST_BYTES]
     return found && reader_done(&reader) && digest_equal(start->signatures.digest, digest);
 }
 
+/* Steps back from a start to the one before it. */
+static bool load_parent(const struct ledger *ledger, struct start *start)
+{
+    uint8_t parent[DIGEST_BYTES];
+
+    memcpy(parent, start->parent, DIGEST_BYTES);
+    return !digest_is_zero(parent) && load(ledger, parent, start);
+}
+
 /* Behind a start that is stored, none is missing unless a gap is known. */
 static void find_gap(const struct ledger *ledger, const struct start *start,
                      uint8_t gap[DIGEST_BYTES])
@@ -46,6 +55,37 @@ symphony_status history_add(struct ledger *ledger, const struct start *start,
     buffer_free(&record);
     ledger->gap_ask_at = 0;
     return failed ? out_of_memory() : SYMPHONY_OK;
+}
+
+bool history_has_identity(const struct ledger *ledger, const uint8_t identity[PUBLIC_KEY_BYTES])
+{
+    struct start start = *present_start(ledger);
+
+    while (members_find(&start.charter.members, identity) == MAX_HOSTS)
+        if (!load_parent(ledger, &start))
+            return false;
+    return true;
+}
+
+symphony_status ledger_changes_of_members(const struct ledger *ledger, struct buffer *starts)
+{
+    struct buffer later = {.public = true};
+    struct start start = *present_start(ledger);
+    symphony_status status = SYMPHONY_OK;
+
+    buffer_clear(starts);
+    while (status == SYMPHONY_OK && (start.kind == START_TERM || start.kind == START_MEMBERS)) {
+        if (start.kind == START_MEMBERS) {
+            status = buffer_set(&later, buffer_span(starts));
+            buffer_clear(starts);
+            put_start(starts, &start);
+            put_bytes(starts, later.bytes, later.length);
+        }
+        if (!load_parent(ledger, &start))
+            break;
+    }
+    buffer_free(&later);
+    return starts->failed ? out_of_memory() : status;
 }
 
 void history_ask(struct ledger *ledger)
@@ -84,4 +124,6 @@ void history_receive(struct ledger *ledger, unsigned host, struct reader *messag
     writing_begin(ledger);
     if (writing_end_with(ledger, history_add(ledger, &start, &pledges), &pledges) != SYMPHONY_OK)
         ledger->gap_ask_at = ledger->now.ms + SLOW_TICK_MS;
+    else if (digest_is_zero(pledges.gap))
+        notify(ledger, EVENT_STANDING, ledger->self);
 }

@@ -12,6 +12,9 @@
 symphony_status history_add(struct ledger *ledger, const struct start *start,
                             struct pledges *pledges);
 
+/* True if any start that this host has names this identity. */
+bool history_has_identity(const struct ledger *ledger, const uint8_t identity[PUBLIC_KEY_BYTES]);
+
 void history_ask(struct ledger *ledger);
 void history_serve(struct ledger *ledger, unsigned host, struct reader *message);
 void history_receive(struct ledger *ledger, unsigned host, struct reader *message);

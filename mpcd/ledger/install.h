@@ -2,9 +2,9 @@
 #ifndef MPCD_LEDGER_INSTALL_H
 #define MPCD_LEDGER_INSTALL_H
 
+#include "mpcd/ledger/checkpoint.h"
 #include "mpcd/ledger/ledger.h"
 #include "mpcd/ledger/part.h"
-#include "mpcd/ledger/statements.h"
 
 enum presence {
     PART_DONE,     /* it is in its place, and so is all that is below it */

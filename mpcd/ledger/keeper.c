@@ -5,7 +5,13 @@
 
 static unsigned present_keeper(const struct ledger *ledger)
 {
-    return present_start(ledger)->charter.keeper;
+    return present_start(ledger)->charter.sequencing.keeper;
+}
+
+bool keeper_can_hand_over(const struct charter *charter)
+{
+    return charter->sequencing.kind == SEQUENCER_EMBEDDED &&
+           hosts_count(charter->members.hosts) > PARTIES;
 }
 
 void keeper_receive(struct ledger *ledger, unsigned host, struct reader *message)
@@ -19,7 +25,7 @@ void keeper_receive(struct ledger *ledger, unsigned host, struct reader *message
 
 void keeper_free(struct keeper *keeper)
 {
-    for (unsigned host = 0; host < LEDGER_HOSTS; host++)
+    for (unsigned host = 0; host < MAX_HOSTS; host++)
         buffer_free(&keeper->offers[host]);
 }
 
@@ -77,7 +83,7 @@ static symphony_status gather_offers(struct ledger *ledger, struct draft *table,
                                      struct block_builder *block)
 {
     struct keeper *keeper = &ledger->keeper;
-    struct reader offers[LEDGER_HOSTS];
+    struct reader offers[MAX_HOSTS];
     unsigned spent = hosts;
 
     FOR_EACH_HOST (host, hosts)
@@ -166,5 +172,5 @@ const struct sequencer *present_sequencer(const struct ledger *ledger)
         [SEQUENCER_EMBEDDED] = {offer, advance, has_chosen, is_away},
     };
 
-    return &kinds[present_start(ledger)->charter.sequencer];
+    return &kinds[present_start(ledger)->charter.sequencing.kind];
 }

@@ -8,9 +8,12 @@
 #include "mpcd/ledger/sequencer.h"
 
 struct keeper {
-    struct buffer offers[LEDGER_HOSTS]; /* each host's latest */
-    unsigned first;                     /* the host that came first in the last block */
+    struct buffer offers[MAX_HOSTS]; /* each host's latest */
+    unsigned first;                  /* the host that came first in the last block */
 };
+
+/* With three hosts every change needs all, so the keeper stays. */
+bool keeper_can_hand_over(const struct charter *charter);
 
 void keeper_receive(struct ledger *ledger, unsigned host, struct reader *message);
 void keeper_free(struct keeper *keeper);

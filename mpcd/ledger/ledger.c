@@ -4,48 +4,9 @@
 
 #include "mpcd/ledger/founding.h"
 #include "mpcd/ledger/history.h"
+#include "mpcd/ledger/peers.h"
 #include "mpcd/ledger/state.h"
-
-/* Keeps only the identities, so that equal configurations have equal bytes. */
-static symphony_status configure(struct ledger *ledger, const struct ledger_members *given)
-{
-    struct ledger_members *configured = &ledger->settings.configured;
-    struct buffer identities = {.public = true};
-
-    if (given->hosts >= host_bit(LEDGER_HOSTS) || hosts_count(given->hosts) < PARTIES ||
-        !hosts_have(given->hosts, ledger->self))
-        return fail(SYMPHONY_E_CONFIG, "a cluster has 3 to 7 parties, and this host must be one");
-    *configured = (struct ledger_members){.hosts = given->hosts};
-    FOR_EACH_HOST (host, given->hosts)
-        memcpy(configured->identities[host], given->identities[host], PUBLIC_KEY_BYTES);
-    put_members(&identities, configured);
-    memcpy(configured->signing_keys[ledger->self], ledger->settings.signer.public_key,
-           PUBLIC_KEY_BYTES);
-    ledger->others = given->hosts & ~host_bit(ledger->self);
-    return digest_encoding(ledger->configured, "symphony ledger configuration", &identities);
-}
-
-static symphony_status check_members(struct ledger *ledger)
-{
-    const struct ledger_members *stored = present_members(ledger);
-    const struct ledger_members *configured = &ledger->settings.configured;
-
-    ledger->replaced = members_differ(stored, configured);
-    if (stored->hosts != configured->hosts)
-        return fail(SYMPHONY_E_CONFIG,
-                    "the configuration has %s, but the cluster was founded with %s, and hosts "
-                    "cannot be added or removed: put the [party] sections back",
-                    hosts_text(configured->hosts).text, hosts_text(stored->hosts).text);
-    if (hosts_have(ledger->replaced, ledger->self))
-        return fail(SYMPHONY_E_CONFIG, "the store belongs to another identity: put that identity "
-                                       "back, or move the store away");
-    if (ledger->replaced && hosts_count(stored->hosts) > PARTIES)
-        return fail(SYMPHONY_E_CONFIG,
-                    "the configuration has another identity for %s than the cluster has, and only "
-                    "a cluster of three can replace a host: put the old key back",
-                    hosts_text(ledger->replaced).text);
-    return SYMPHONY_OK;
-}
+#include "mpcd/ledger/warrant.h"
 
 static void load_head(struct ledger *ledger)
 {
@@ -71,12 +32,12 @@ static symphony_status load(struct ledger *ledger)
         digest_begin(&digest, "symphony ledger nonce");
         digest_add(&digest, ledger->settings.entropy, SECRET_BYTES);
         digest_end(&digest, ledger->pledges.nonce, ID_BYTES);
-        return SYMPHONY_OK;
+        status = SYMPHONY_OK;
     }
-    if (status != SYMPHONY_OK || !ledger->pledges.founded)
-        return status;
-    TRY(check_members(ledger));
-    load_head(ledger);
+    TRY(status);
+    TRY(peers_open(ledger));
+    if (ledger->pledges.founded)
+        load_head(ledger);
     return SYMPHONY_OK;
 }
 
@@ -99,9 +60,7 @@ symphony_status ledger_open(const struct ledger_settings *settings, const struct
     opened->seeds.has_unlisted = true;
     opened->fetch.stack.public = opened->chain.block.public = true;
 
-    symphony_status status = configure(opened, &settings->configured);
-    if (status == SYMPHONY_OK)
-        status = load(opened);
+    symphony_status status = load(opened);
     if (status != SYMPHONY_OK) {
         ledger_close(opened);
         return status;
@@ -140,18 +99,6 @@ symphony_status ledger_mark_restored(const struct ledger_disk *disk)
 
     symphony_status ended = disk->end(disk->context, status == SYMPHONY_OK);
     return status == SYMPHONY_OK ? ended : status;
-}
-
-void ledger_link(struct ledger *ledger, unsigned host, bool up)
-{
-    if (!hosts_have(ledger->others, host))
-        return;
-
-    struct peer *peer = &ledger->peers[host];
-    peer->linked = up;
-    peer->heard = peer->unanswered = false;
-    peer->asked_at = INT64_MIN;
-    gossip_hasten(ledger, host);
 }
 
 /* Verdicts come before each block, since the table is not acknowledged for a moment after it. */
@@ -202,6 +149,7 @@ int64_t ledger_run(struct ledger *ledger, struct ledger_time now)
     term_complete(ledger);
     catch_up_advance(ledger);
     founding_advance(ledger);
+    warrant_gather(ledger);
     term_advance(ledger);
     waits_offer(ledger);
     if (chain_may_vote(ledger))

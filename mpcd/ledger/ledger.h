@@ -9,6 +9,7 @@
 #ifndef MPCD_LEDGER_LEDGER_H
 #define MPCD_LEDGER_LEDGER_H
 
+#include "mpcd/ledger/consent.h"
 #include "mpcd/ledger/disk.h"
 #include "mpcd/ledger/entry.h"
 #include "mpcd/ledger/verdict.h"
@@ -28,7 +29,7 @@ struct ledger_time {
 enum ledger_event {
     EVENT_TABLE,       /* another table is applied. Comes after the commit, before any verdict. */
     EVENT_KEYRING,     /* ledger_keyring() has other generations or seeds */
-    EVENT_STANDING,    /* ledger_standing() has another term, or `may_serve` has changed */
+    EVENT_STANDING,    /* ledger_standing() has another term, `linked` or `may_serve` */
     EVENT_SEEDS_SENT,  /* seeds went to or came from `host`: give that link new keys */
     EVENT_SEEDS_WIPED, /* seeds were removed from the disk: clear them out of its journal */
     EVENT_DAMAGE,      /* a part of the table is damaged here, and will be fetched */
@@ -39,7 +40,7 @@ enum ledger_event {
 struct ledger_owner {
     void *context;
 
-    /* Over a link that is encrypted, and authenticated by the configured identity of `host`. The
+    /* Over a link that is encrypted, and authenticated by the identity of `host`. The
      * message may hold seeds, and is valid during the call. It may be lost, delayed or repeated. */
     void (*send)(void *context, unsigned host, struct span message);
 
@@ -52,15 +53,15 @@ struct ledger_owner {
 
 struct ledger_settings {
     unsigned self;
-    struct ledger_signer signer;
-    struct ledger_members configured; /* its signing keys are not read */
-    uint64_t lease_seconds;           /* ticket_days */
-    bool has_released_rows;           /* then it never founds an empty cluster */
-    uint8_t entropy[SECRET_BYTES];    /* fresh random bytes */
+    struct signer signer;
+    struct members configured;     /* they count until it has a table */
+    uint64_t lease_seconds;        /* ticket_days */
+    bool has_released_rows;        /* then it never founds an empty cluster */
+    uint8_t entropy[SECRET_BYTES]; /* fresh random bytes */
 };
 
-/* Reads a few records and no row, copies its arguments, and calls no callback. SYMPHONY_E_CONFIG if
- * the configured members are not the table's, unless that is a `replace` on three hosts. */
+/* Reads a few records and no row, copies its arguments, and calls no callback. If the table has
+ * three members, and the configuration another identity for one of them, that is a refounding. */
 symphony_status ledger_open(const struct ledger_settings *settings, const struct ledger_disk *disk,
                             const struct ledger_owner *owner, struct ledger **ledger);
 
@@ -76,8 +77,9 @@ symphony_status ledger_mark_restored(const struct ledger_disk *disk);
 /* Does what is due, and returns the time in ms at which to call it again at the latest. */
 int64_t ledger_run(struct ledger *ledger, struct ledger_time now);
 
-/* All links begin as down. A new link that takes the place of another is told as up again. */
-void ledger_link(struct ledger *ledger, unsigned host, bool up);
+/* Tells the identity that a link has proven, or NULL if it is down. A link counts only if that is
+ * the one in `linked`, and ends when that changes. All begin as down. */
+void ledger_link(struct ledger *ledger, unsigned host, const uint8_t identity[PUBLIC_KEY_BYTES]);
 
 /* False if the message is malformed or of another version. It is then ignored. */
 bool ledger_receive(struct ledger *ledger, unsigned host, struct span message,
@@ -112,9 +114,27 @@ const struct ledger_keyring *ledger_keyring(const struct ledger *ledger);
 
 /* ---- Operators ---- */
 
-/* Stores this operator's consent to a term with that keeper, in place of any earlier one. It stops
- * nothing. The term starts once a quorum has consented alike. */
-symphony_status ledger_consent(struct ledger *ledger, unsigned keeper);
+/* Each of these three stores this operator's consent, in place of any earlier one. */
+
+/* It stops nothing. The term starts once a quorum has consented alike. */
+symphony_status ledger_consent(struct ledger *ledger, const struct sequencing *sequencing);
+
+/* To members that differ from the table's by one host. It stops nothing. The term starts once all
+ * who stay have consented alike. `newcomer` is not read if a host is removed. */
+symphony_status ledger_consent_members(struct ledger *ledger, const struct members *members,
+                                       const struct whereabouts *newcomer);
+
+/* To a new chain with these members, from the table with this root. This host stops serving, and
+ * signs once all of them are up, and all survivors have consented and have that table. */
+symphony_status ledger_consent_refounding(struct ledger *ledger, const struct members *members,
+                                          const uint8_t root[DIGEST_BYTES]);
+
+/* If this host is the keeper of four or more, makes the next member the keeper in a new term. */
+symphony_status ledger_drain(struct ledger *ledger);
+
+/* The starts that have changed the members under this cluster id, oldest first and end to end. A
+ * newcomer has them all after a moment, and gives EVENT_STANDING then. It reads every start. */
+symphony_status ledger_changes_of_members(const struct ledger *ledger, struct buffer *starts);
 
 /* A lane has found the row with this key damaged. It is checked, and fetched if it is. */
 void ledger_suspect(struct ledger *ledger, const uint8_t key[LEDGER_KEY_BYTES]);
@@ -147,14 +167,22 @@ symphony_status ledger_migration_finish(struct ledger *ledger, uint8_t root[DIGE
 /* What a lane needs to build and check an entry. It has no pointers. */
 struct ledger_standing {
     bool founded;
-    bool may_serve; /* founded with the configured members, and it has the table's seeds */
+    bool may_serve; /* it is a member, and has seeds for all rows */
+    bool dismissed; /* the others go on without it */
     uint8_t cluster[ID_BYTES];
     uint64_t term, height;
     uint64_t time;            /* the table's */
     uint64_t empty_entry_due; /* from this time on, a trio should submit an ENTRY_EMPTY */
     unsigned keeper;
-    struct ledger_members members;
+    struct members members;
+    uint64_t members_since; /* a term */
+    struct members linked;  /* with whom to keep links, and to serve. It has this host too. */
     uint8_t generation[DIGEST_BYTES]; /* the newest, or zero: then a trio must draw the first */
+
+    bool refresh_due;    /* a generation from before the last change of members is in use */
+    bool generation_due; /* even the newest is */
+    uint64_t old_rows;   /* under any generation but the newest */
+    unsigned seeded;     /* the members that have a place in every generation in use */
 };
 void ledger_standing(const struct ledger *ledger, struct ledger_standing *standing);
 
@@ -168,10 +196,11 @@ struct ledger_status {
         bool heard;      /* on its present link */
         bool same_chain; /* else the two numbers mean nothing here */
         uint64_t term, height;
-    } hosts[LEDGER_HOSTS];
+    } hosts[MAX_HOSTS];
     unsigned cheaters;       /* proven to have signed two blocks for one height */
     unsigned with_old_seeds; /* not known to have wiped all table seeds but the newest */
-    unsigned consenting;     /* to the same keeper as this host's operator, for the next term */
+    struct consent consent;  /* this host's operator's, until it is carried out */
+    unsigned consenting;     /* the hosts that have given the same */
 
     /* REASON_NONE if a change should succeed. A lane asks before it signs an entry, so that a
      * change which is refused cannot apply later. */

@@ -2,7 +2,7 @@
 
 #include <endian.h>
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 /* More than a block adds, so that they cannot pile up, and few enough to keep a block quick. */
 #define MOST_RECEIPTS_REMOVED 1024

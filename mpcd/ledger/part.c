@@ -1,6 +1,6 @@
 #include "mpcd/ledger/part.h"
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 _Static_assert(sizeof(struct place) == LEDGER_MAX_DISK_KEY_BYTES, "a place is a key as it stands");
 

@@ -1,6 +1,6 @@
 #include "mpcd/ledger/pledges.h"
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 #define PLEDGES_KEY span_of_text("pledges")
 
@@ -30,6 +30,7 @@ void put_pledges(struct buffer *buffer, const struct pledges *pledges)
     put_u8(buffer, pledges->aside);
     put_u8(buffer, pledges->retired);
     put_u8(buffer, pledges->restored);
+    put_u8(buffer, (uint8_t)pledges->gone);
     put_u8(buffer, (uint8_t)pledges->cheaters);
     put_bytes(buffer, pledges->gap, DIGEST_BYTES);
 }
@@ -54,6 +55,7 @@ void get_pledges(struct reader *reader, struct pledges *pledges)
     pledges->aside = get_flag(reader);
     pledges->retired = get_flag(reader);
     pledges->restored = get_flag(reader);
+    pledges->gone = get_hosts(reader);
     pledges->cheaters = get_hosts(reader);
     get_bytes(reader, pledges->gap, DIGEST_BYTES);
 }
@@ -97,6 +99,13 @@ symphony_status pledges_store(const struct ledger_disk *disk, const struct pledg
     return failed ? out_of_memory() : SYMPHONY_OK;
 }
 
+/* True if it has signed a change of its table's members, which may be complete elsewhere. */
+static bool may_have_changed_members(const struct pledges *pledges)
+{
+    return pledges->proposal.signatures.hosts && pledges->proposal.kind == START_MEMBERS &&
+           pledges->warrant.basis == pledges->table.start.members_since;
+}
+
 void pledges_move_to(struct pledges *pledges, const struct signed_table *table)
 {
     const struct start *start = &table->start;
@@ -109,6 +118,11 @@ void pledges_move_to(struct pledges *pledges, const struct signed_table *table)
         memcpy(fresh.nonce, pledges->nonce, ID_BYTES);
         *pledges = fresh;
     }
+
+    unsigned staying =
+        members_shared(&pledges->table.start.charter.members, &start->charter.members);
+    pledges->gone &= staying;
+    pledges->cheaters &= staying;
     pledges->table = *table;
     pledges->vote.signatures.hosts = 0;
     pledges->aside = pledges->promised > start->term;
@@ -116,8 +130,8 @@ void pledges_move_to(struct pledges *pledges, const struct signed_table *table)
         pledges->promised = start->term;
     if (pledges->proposal.term <= start->term)
         pledges->proposal.signatures.hosts = 0;
-    if (pledges->consent.charter.mandate <= start->charter.mandate)
+    if (!consent_is_open(&pledges->consent, start))
         pledges->consent = (struct consent){0};
-    if (pledges->warrant.charter.mandate <= start->charter.mandate)
+    if (!consent_is_open(&pledges->warrant, start) && !may_have_changed_members(pledges))
         pledges->warrant = (struct consent){0};
 }

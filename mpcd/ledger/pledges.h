@@ -5,8 +5,9 @@
 #ifndef MPCD_LEDGER_PLEDGES_H
 #define MPCD_LEDGER_PLEDGES_H
 
+#include "mpcd/ledger/checkpoint.h"
+#include "mpcd/ledger/consent.h"
 #include "mpcd/ledger/disk.h"
-#include "mpcd/ledger/statements.h"
 
 struct pledges {
     uint8_t nonce[ID_BYTES];   /* names this disk's life, so that no earlier founding fits it */
@@ -17,11 +18,13 @@ struct pledges {
     uint64_t promised;      /* the latest term that it has begun, or signed a start for */
     struct checkpoint vote; /* its own for the next height, with the others' that it has so far */
     struct start proposal;  /* likewise the last start that it signed, until that term begins */
-    struct consent consent, warrant; /* its operator's and a quorum's, until they are carried out */
+    struct consent consent,
+        warrant; /* its operator's and all that are needed, until they are carried out */
 
     bool aside;    /* it took the table after promising a later term, which may undo it */
     bool retired;  /* it has signed a refounding */
     bool restored; /* it may have signed blocks that this disk does not know of */
+    unsigned gone; /* members that a start which it has signed leaves out */
     unsigned cheaters;
     uint8_t gap[DIGEST_BYTES]; /* an earlier start that it still has to fetch, or zero */
 };

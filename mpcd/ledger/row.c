@@ -1,6 +1,6 @@
 #include "mpcd/ledger/row.h"
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 void put_ledger_row(struct buffer *buffer, const struct ledger_row *row)
 {
@@ -26,16 +26,4 @@ bool ledger_row_decode(struct span bytes, struct ledger_row *row)
 void ledger_row_digest(struct span encoded, uint8_t digest[DIGEST_BYTES])
 {
     digest_of(digest, "symphony ledger row", encoded);
-}
-
-bool digest_is_zero(const uint8_t digest[DIGEST_BYTES])
-{
-    static const uint8_t zero[DIGEST_BYTES];
-
-    return digest_equal(digest, zero);
-}
-
-bool digest_equal(const uint8_t a[DIGEST_BYTES], const uint8_t b[DIGEST_BYTES])
-{
-    return memcmp(a, b, DIGEST_BYTES) == 0;
 }

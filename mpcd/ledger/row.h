@@ -2,7 +2,7 @@
 #ifndef MPCD_LEDGER_ROW_H
 #define MPCD_LEDGER_ROW_H
 
-#include "proto/wire.h"
+#include "proto/digest.h"
 
 #define LEDGER_KEY_BYTES 32
 #define LEDGER_MAX_VALUE_BYTES 65536
@@ -22,9 +22,5 @@ bool ledger_row_decode(struct span bytes, struct ledger_row *row);
 
 /* The digest of a row's encoding: what the tree has for it, and what an entry says that it read. */
 void ledger_row_digest(struct span encoded, uint8_t digest[DIGEST_BYTES]);
-
-/* Zero stands for no row, or no generation. */
-bool digest_is_zero(const uint8_t digest[DIGEST_BYTES]);
-bool digest_equal(const uint8_t a[DIGEST_BYTES], const uint8_t b[DIGEST_BYTES]);
 
 #endif

@@ -1,7 +1,7 @@
 #include "mpcd/ledger/seed_record.h"
 
-#include "mpcd/ledger/codec.h"
 #include "mpcd/ledger/row.h"
+#include "proto/codec.h"
 
 void put_seeds(struct buffer *buffer, const struct ledger_seeds *seeds, unsigned hosts)
 {

@@ -18,6 +18,13 @@ static void keyring_changed(struct ledger *ledger)
     notify(ledger, EVENT_KEYRING, ledger->self);
 }
 
+/* The seeds that this host is to hold. It has none of a generation from before it was added. */
+static unsigned own_share(const struct ledger *ledger, const struct ledger_generation *generation)
+{
+    return hosts_have(generation->hosts, ledger->self) ? generation->hosts & ~host_bit(ledger->self)
+                                                       : 0;
+}
+
 /* ---- Following the table ---- */
 
 static void load_generation(struct ledger *ledger, const uint8_t name[DIGEST_BYTES],
@@ -33,7 +40,8 @@ static void load_generation(struct ledger *ledger, const uint8_t name[DIGEST_BYT
     draft_free(&table);
     seed_record_load(&ledger->disk, digest_span(name), &record);
     for (enum seed_set set = 0; set < SEED_SETS; set++)
-        seeds_take(&held->sets[set], &record.sets[set], ledger->others, &held->generation, set);
+        seeds_take(&held->sets[set], &record.sets[set], own_share(ledger, &held->generation),
+                   &held->generation, set);
     sodium_memzero(&record, sizeof record);
 }
 
@@ -68,7 +76,8 @@ void seeds_follow_table(struct ledger *ledger)
 
 /* ---- What is to be held ---- */
 
-/* A replaced host may have been robbed, so its lease seeds go soon after the next refresh. */
+/* A host that was removed or replaced may have been robbed, so its lease seeds go soon after the
+ * next refresh. */
 static bool leases_have_lapsed(const struct ledger *ledger, size_t generation)
 {
     const struct listed_generation *listed = ledger->head.generations;
@@ -95,7 +104,7 @@ static bool is_wanted(const struct ledger *ledger, size_t generation, enum seed_
 unsigned seeds_lacking(const struct ledger *ledger, size_t generation, enum seed_set set)
 {
     const struct held_generation *held = &ledger->seeds.keyring.generations[generation];
-    unsigned lacking = held->generation.hosts & ~host_bit(ledger->self) & ~held->sets[set].held;
+    unsigned lacking = own_share(ledger, &held->generation) & ~held->sets[set].held;
 
     return lacking && is_wanted(ledger, generation, set) ? lacking : 0;
 }
@@ -114,6 +123,27 @@ bool seeds_are_complete(const struct ledger *ledger)
             return false;
     }
     return ledger->has_head;
+}
+
+unsigned seeds_holders(const struct ledger *ledger)
+{
+    const struct ledger_keyring *keyring = &ledger->seeds.keyring;
+    unsigned hosts = present_members(ledger)->hosts;
+
+    for (size_t i = 0; i < keyring->count; i++)
+        if (head_uses(&ledger->head, i))
+            hosts &= keyring->generations[i].generation.hosts;
+    return hosts;
+}
+
+bool seeds_refresh_is_due(const struct ledger *ledger)
+{
+    const struct head *head = &ledger->head;
+
+    for (size_t i = 0; i < head->generation_count; i++)
+        if (head_uses(head, i) && head->generations[i].term < present_start(ledger)->members_since)
+            return true;
+    return false;
 }
 
 bool seeds_has_old(const struct ledger *ledger)
@@ -164,11 +194,12 @@ static symphony_status store_drawn(struct ledger *ledger, struct seed_record *re
                                    const struct ledger_seeds sets[SEED_SETS])
 {
     uint8_t name[DIGEST_BYTES];
-    bool fit = generation->hosts == ledger->settings.configured.hosts;
+    unsigned share = own_share(ledger, generation);
+    bool fit = generation->hosts == (ledger->roster.hosts | ledger->pledges.gone);
 
     for (enum seed_set set = 0; set < SEED_SETS; set++) {
-        seeds_take(&record->sets[set], &sets[set], ledger->others, generation, set);
-        fit &= sets[set].held == ledger->others && record->sets[set].held == ledger->others;
+        seeds_take(&record->sets[set], &sets[set], share, generation, set);
+        fit &= sets[set].held == share && record->sets[set].held == share;
     }
     ledger_generation_name(generation, name);
     ledger->seeds.has_unlisted = true;

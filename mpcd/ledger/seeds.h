@@ -12,7 +12,7 @@ struct seeds {
     size_t settled;    /* those before this one were superseded in a table that was acknowledged */
     bool has_unlisted; /* the disk may have seeds of a generation that the table does not list */
     bool tidied;       /* since the table last changed */
-    int64_t ask_at[LEDGER_HOSTS];
+    int64_t ask_at[MAX_HOSTS];
 };
 
 /* Brings the keyring into line with the head. */
@@ -23,6 +23,12 @@ unsigned seeds_lacking(const struct ledger *ledger, size_t generation, enum seed
 
 /* True if it has all of the newest generation, and the table seeds of each that masks a row. */
 bool seeds_are_complete(const struct ledger *ledger);
+
+/* The members, but for one that was added after a generation which the table still uses. */
+unsigned seeds_holders(const struct ledger *ledger);
+
+/* True while the table uses a generation from before the last change of members. */
+bool seeds_refresh_is_due(const struct ledger *ledger);
 
 /* True if it has table seeds of any generation but the newest. */
 bool seeds_has_old(const struct ledger *ledger);

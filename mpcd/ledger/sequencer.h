@@ -5,7 +5,7 @@
 #ifndef MPCD_LEDGER_SEQUENCER_H
 #define MPCD_LEDGER_SEQUENCER_H
 
-#include "mpcd/ledger/statements.h"
+#include "mpcd/ledger/checkpoint.h"
 
 struct ledger;
 struct ledger_status;

@@ -1,14 +1,30 @@
 #include "mpcd/ledger/state.h"
 
+#include "mpcd/ledger/peers.h"
+
 bool is_member(const struct ledger *ledger, unsigned host)
 {
-    return ledger->pledges.founded &&
-           hosts_have(present_members(ledger)->hosts & ~ledger->replaced, host);
+    return hosts_have(present_members(ledger)->hosts & ledger->roster.hosts, host) &&
+           digest_equal(present_members(ledger)->identities[host], ledger->roster.identities[host]);
+}
+
+bool is_refounding(const struct ledger *ledger)
+{
+    return ledger->configured_refounding ||
+           consent_is(&ledger->pledges.consent, CONSENT_REFOUNDING);
+}
+
+bool is_dismissed(const struct ledger *ledger)
+{
+    const struct consent *warrant = &ledger->pledges.warrant;
+
+    return consent_is(warrant, CONSENT_MEMBERS) &&
+           !hosts_have(members_shared(&warrant->members, present_members(ledger)), ledger->self);
 }
 
 bool is_in_office(const struct ledger *ledger)
 {
-    return ledger->has_head && !ledger->replaced && !ledger->pledges.retired;
+    return ledger->has_head && !is_refounding(ledger) && !ledger->pledges.retired;
 }
 
 bool is_in_term(const struct ledger *ledger)
@@ -18,7 +34,8 @@ bool is_in_term(const struct ledger *ledger)
 
 bool may_serve(const struct ledger *ledger)
 {
-    return is_in_office(ledger) && !ledger->pledges.aside && seeds_are_complete(ledger);
+    return is_in_office(ledger) && !ledger->pledges.aside && !is_dismissed(ledger) &&
+           seeds_are_complete(ledger) && hosts_have(seeds_holders(ledger), ledger->self);
 }
 
 bool is_due(struct ledger *ledger, int64_t at)
@@ -90,6 +107,7 @@ symphony_status writing_end_with(struct ledger *ledger, symphony_status status,
         status = pledges_store(&ledger->disk, pledges);
     TRY(writing_end(ledger, status));
     ledger->pledges = *pledges;
+    peers_update(ledger);
     gossip_spread(ledger);
     return SYMPHONY_OK;
 }

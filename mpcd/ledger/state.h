@@ -8,7 +8,6 @@
 #include "mpcd/ledger/block.h"
 #include "mpcd/ledger/catch_up.h"
 #include "mpcd/ledger/chain.h"
-#include "mpcd/ledger/codec.h"
 #include "mpcd/ledger/damage.h"
 #include "mpcd/ledger/fetch.h"
 #include "mpcd/ledger/gossip.h"
@@ -18,6 +17,7 @@
 #include "mpcd/ledger/seeds.h"
 #include "mpcd/ledger/term.h"
 #include "mpcd/ledger/waits.h"
+#include "proto/codec.h"
 
 #define TICK_MS 250       /* after which something that was asked for is asked for again */
 #define SLOW_TICK_MS 5000 /* the same, when nothing is in progress */
@@ -41,20 +41,20 @@ struct ledger {
     struct ledger_settings settings;
     struct ledger_disk disk;
     struct ledger_owner owner;
-    unsigned self, others;
-    uint8_t configured[DIGEST_BYTES]; /* names the configured identities */
+    struct members roster;
+    unsigned self, others;      /* of the roster */
+    bool configured_refounding; /* the configuration replaces one host of three */
     struct ledger_time now;
     int64_t wake_at;
 
     struct pledges pledges; /* as on the disk, but for signatures that were gathered since */
-    unsigned replaced;      /* the table's members that are configured with another identity */
     struct head head;
     bool has_head; /* false if it is not founded, or the head is damaged */
     bool disk_failed, was_serving;
     int64_t disk_retry_at, gap_ask_at;
     bool refounding_lacks_seeds;
 
-    struct peer peers[LEDGER_HOSTS];
+    struct peer peers[MAX_HOSTS];
     struct vetted_entries vetted;
     struct chain chain;
     struct keeper keeper;
@@ -79,20 +79,26 @@ static inline const struct checkpoint *present_table(const struct ledger *ledger
     return &ledger->pledges.table.at;
 }
 
-static inline const struct ledger_members *present_members(const struct ledger *ledger)
+static inline const struct members *present_members(const struct ledger *ledger)
 {
     return &present_start(ledger)->charter.members;
 }
 
 static inline unsigned present_quorum(const struct ledger *ledger)
 {
-    return hosts_quorum(ledger->settings.configured.hosts);
+    return hosts_quorum(present_members(ledger)->hosts);
 }
 
 /* True if the table lists this host with the identity that its link has proven. */
 bool is_member(const struct ledger *ledger, unsigned host);
 
-/* True if this host has a table of the configured members, and has not left it for a new chain. */
+/* True if its operator wants a new chain, with the roster's members. */
+bool is_refounding(const struct ledger *ledger);
+
+/* True if the operators of all other hosts have agreed to go on without this one. */
+bool is_dismissed(const struct ledger *ledger);
+
+/* True if this host has a table, and is not leaving it for a new chain. */
 bool is_in_office(const struct ledger *ledger);
 
 /* True if it is in office, and has signed no start for a later term. */

@@ -6,6 +6,7 @@
 #include "mpcd/ledger/execute.h"
 #include "mpcd/ledger/founding.h"
 #include "mpcd/ledger/state.h"
+#include "mpcd/ledger/warrant.h"
 
 void ledger_standing(const struct ledger *ledger, struct ledger_standing *standing)
 {
@@ -19,9 +20,18 @@ void ledger_standing(const struct ledger *ledger, struct ledger_standing *standi
         .height = present_table(ledger)->height,
         .time = head->time,
         .empty_entry_due = is_current ? head->time + LEDGER_IDLE_SECONDS : 0,
-        .keeper = present_start(ledger)->charter.keeper,
+        .keeper = present_start(ledger)->charter.sequencing.keeper,
+        .linked = ledger->roster,
+        .members_since = present_start(ledger)->members_since,
+        .refresh_due = seeds_refresh_is_due(ledger),
+        .seeded = seeds_holders(ledger),
+        .dismissed = is_dismissed(ledger),
         .members = *present_members(ledger),
     };
+    for (size_t i = 0; i < head->generation_count; i++) {
+        standing->generation_due = head->generations[i].term < standing->members_since;
+        standing->old_rows += i + 1 < head->generation_count ? head->generations[i].rows : 0;
+    }
     memcpy(standing->cluster, present_start(ledger)->cluster, ID_BYTES);
     memcpy(standing->generation, head_newest(head), DIGEST_BYTES);
 }
@@ -53,7 +63,7 @@ static bool is_not_founded(const struct ledger *ledger, struct ledger_status *st
         return obstruct(status, REASON_NOT_FOUNDED, missing,
                         "this host has no table, and takes it once two parties show the same with "
                         "this host as a member: start the others, and if this host is new, have "
-                        "them run `mpcctl replace`");
+                        "them run `mpcctl add` or `mpcctl replace`");
     if (missing)
         return obstruct(status, REASON_NOT_FOUNDED, missing,
                         "the cluster needs all its hosts to begin, and waits for %s: start each, "
@@ -63,31 +73,59 @@ static bool is_not_founded(const struct ledger *ledger, struct ledger_status *st
                     "the hosts are agreeing on their first table: wait, or see their logs");
 }
 
-static bool is_refounding(const struct ledger *ledger, struct ledger_status *status)
+static bool awaits_refounding(const struct ledger *ledger, struct ledger_status *status)
 {
     unsigned missing = ledger->others & ~founding_agreeing_peers(ledger);
+    unsigned replaced = members_differ(present_members(ledger), &ledger->roster);
+    const char *awaited = "the survivors to have one table and its seeds";
 
-    if (!ledger->replaced && !ledger->pledges.retired)
+    if (!is_refounding(ledger) && !ledger->pledges.retired)
         return false;
-    if (!ledger->replaced)
+    if (!is_refounding(ledger))
         return obstruct(status, REASON_NOT_FOUNDED, 0,
                         "this host has agreed to replace %s, and cannot go back: run `mpcctl "
                         "replace` with the new identity again",
                         hosts_text(ledger->pledges.proposal.newcomers).text);
-    if (hosts_count(ledger->replaced) > 1)
-        return obstruct(status, REASON_NOT_FOUNDED, ledger->replaced,
+    if (hosts_count(refounding_survivors(ledger)) < LEAST_SURVIVORS)
+        return obstruct(status, REASON_NOT_FOUNDED, replaced,
                         "%s both have other identities than in the table, and only one host can be "
                         "replaced at a time: restore one of them from its backup",
-                        hosts_text(ledger->replaced).text);
+                        hosts_text(replaced).text);
     if (ledger->refounding_lacks_seeds)
         return obstruct(status, REASON_NOT_FOUNDED, 0,
                         "the other survivor's table is from after a refresh that this host has not "
                         "seen, so the two cannot open it: restore two backups of one epoch");
+    if (!refounding_has_its_table(ledger))
+        return obstruct(status, REASON_NOT_FOUNDED, 0,
+                        "a survivor had a newer table than the one that was confirmed: run `mpcctl "
+                        "replace --refound` again");
+    if (ledger->configured_refounding)
+        return obstruct(
+            status, REASON_NOT_FOUNDED, missing,
+            "%s is being replaced, which waits for %s: the new host must be up, and both "
+            "other operators must run `mpcctl replace` and restart",
+            hosts_text(replaced).text, missing ? hosts_text(missing).text : awaited);
     return obstruct(status, REASON_NOT_FOUNDED, missing,
-                    "%s is being replaced, which waits for %s: the new host must be up, and both "
-                    "other operators must run `mpcctl replace` and restart",
-                    hosts_text(ledger->replaced).text,
-                    missing ? hosts_text(missing).text : "the survivors to have one table");
+                    "the cluster is being refounded, which waits for %s: each new host must be up, "
+                    "and each survivor's operator must run `mpcctl replace --refound`",
+                    missing ? hosts_text(missing).text : awaited);
+}
+
+static bool awaits_members(const struct ledger *ledger, struct ledger_status *status)
+{
+    const struct consent *warrant = &ledger->pledges.warrant;
+    unsigned staying = members_shared(&warrant->members, present_members(ledger));
+
+    if (is_dismissed(ledger))
+        return obstruct(status, REASON_NOT_FOUNDED, 0,
+                        "the other operators have taken this host out of the cluster: stop it, and "
+                        "wipe its store");
+    if (!consent_is(warrant, CONSENT_MEMBERS))
+        return false;
+    return obstruct(status, REASON_NEW_TERM, staying & ledger->others & ~answering_peers(ledger),
+                    "the members are changing, which needs %s: start any that are down, and if all "
+                    "are up and it does not end, have all operators run the command again",
+                    hosts_text(staying).text);
 }
 
 static bool is_unfit(const struct ledger *ledger, struct ledger_status *status)
@@ -180,7 +218,8 @@ void ledger_status(const struct ledger *ledger, struct ledger_status *status)
         .damaged = ledger->damage.count > 0,
         .cheaters = ledger->pledges.cheaters,
         .with_old_seeds = seeds_has_old(ledger) ? host_bit(ledger->self) : 0,
-        .consenting = term_consenting(ledger, &ledger->pledges.consent),
+        .consenting = warrant_consenting(ledger, &ledger->pledges.consent),
+        .consent = ledger->pledges.consent,
     };
     ledger_standing(ledger, &status->standing);
     memcpy(status->root, present_table(ledger)->root, DIGEST_BYTES);
@@ -189,8 +228,8 @@ void ledger_status(const struct ledger *ledger, struct ledger_status *status)
     status->hosts[ledger->self].height = status->standing.height;
     FOR_EACH_HOST (host, ledger->others)
         describe_peer(ledger, host, status);
-    if (!is_not_founded(ledger, status) && !is_refounding(ledger, status) &&
-        !is_unfit(ledger, status) && !lacks_quorum(ledger, status) &&
-        !has_wrong_clock(ledger, status))
+    if (!is_not_founded(ledger, status) && !awaits_refounding(ledger, status) &&
+        !awaits_members(ledger, status) && !is_unfit(ledger, status) &&
+        !lacks_quorum(ledger, status) && !has_wrong_clock(ledger, status))
         present_sequencer(ledger)->is_away(ledger, status);
 }

@@ -28,7 +28,6 @@ symphony_status table_commit(struct ledger *ledger, symphony_status status,
 
     ledger->head = *head;
     ledger->has_head = true;
-    ledger->replaced = members_differ(present_members(ledger), &ledger->settings.configured);
     ledger->refounding_lacks_seeds = false;
     chain_forget_draft(ledger);
     catch_up_restart(ledger);

@@ -2,9 +2,9 @@
 #ifndef MPCD_LEDGER_TABLE_H
 #define MPCD_LEDGER_TABLE_H
 
+#include "mpcd/ledger/checkpoint.h"
 #include "mpcd/ledger/head.h"
 #include "mpcd/ledger/ledger.h"
-#include "mpcd/ledger/statements.h"
 
 /* A part_writer, whose context is the ledger. */
 void table_write_part(void *context, const struct part *part, struct span bytes);

@@ -1,7 +1,7 @@
 /*
- * Terms. Operators *consent* to a charter, and a quorum's consents are a *warrant*. With one, each
- * host signs a start for the next term from its own table, and so from none that it is ahead of
- * (rule 19). If their tables differed, they catch up and try the term after.
+ * Terms. With a warrant, each host signs a start for the next term from its own table, and so from
+ * none that it is ahead of (rule 19). If their tables differed, they catch up and try the term
+ * after.
  */
 #ifndef MPCD_LEDGER_TERM_H
 #define MPCD_LEDGER_TERM_H
@@ -16,8 +16,11 @@ struct term {
 
     uint64_t watched; /* the promised term for which a quorum was seen to have signed */
     int64_t give_up_at;
-    int64_t follow_at[LEDGER_HOSTS]; /* when each peer may next lead this host to a term */
+    int64_t follow_at[MAX_HOSTS]; /* when each peer may next lead this host to a term */
 };
+
+/* This host has just taken a warrant. */
+void term_let_settle(struct ledger *ledger);
 
 /* Signs a start whose fields are filled in. `pledges` are still to be stored. */
 symphony_status term_propose(const struct ledger *ledger, const struct start *start,
@@ -27,8 +30,5 @@ symphony_status term_propose(const struct ledger *ledger, const struct start *st
 void term_complete(struct ledger *ledger);
 
 void term_advance(struct ledger *ledger);
-
-/* The hosts whose operators have given this consent, by their own word. */
-unsigned term_consenting(const struct ledger *ledger, const struct consent *consent);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "mpcd/ledger/codec.h"
+#include "proto/codec.h"
 
 static const struct place top_place;
 

@@ -69,7 +69,10 @@ static symphony_status take_entry(struct ledger *ledger, struct wait *wait, stru
     /* It would be taken for failed, though it may apply once this host has begun that term. */
     if (wait->entry.fields.term > present_start(ledger)->term)
         return fail(SYMPHONY_E_UNAVAILABLE, "this host is a term behind: try again");
-    if (!entry_is_signed(&wait->entry, present_members(ledger), &ledger->vetted))
+
+    /* One from before the members changed is closed, and may have been signed by another host. */
+    if (wait->entry.fields.term >= present_start(ledger)->members_since &&
+        !entry_is_signed(&wait->entry, present_members(ledger), &ledger->vetted))
         return fail(SYMPHONY_E_CHEATED, "one of %s has signed a change wrongly",
                     hosts_text(wait->entry.fields.trio).text);
     return SYMPHONY_OK;

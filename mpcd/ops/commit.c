@@ -87,7 +87,7 @@ static symphony_status collect_signatures(struct batch *batch, symphony_status r
     swap(run, STEP_SIGNATURES, (const uint8_t *[]){ours, ours},
          (uint8_t *[]){signatures->of[neighbour(run->party, PREVIOUS)],
                        signatures->of[neighbour(run->party, NEXT)]},
-         LEDGER_SIGNATURE_BYTES);
+         SIGNATURE_BYTES);
     return run_status(run) == SYMPHONY_OK ? SYMPHONY_OK
                                           : fail(run->status, "%s; " UNSURE, failure_text());
 }

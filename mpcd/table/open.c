@@ -80,14 +80,11 @@ static symphony_status open_ledger(struct table *table)
     struct ledger_settings settings = {
         .self = config->host,
         .signer = table->signer,
-        .configured.hosts = config->cluster.hosts,
+        .configured = members_of(&config->cluster),
         .lease_seconds = (uint64_t)config->ticket_days * SECONDS_PER_DAY,
         .has_released_rows = store_has_released_rows(table->store),
     };
 
-    FOR_EACH_HOST (host, config->cluster.hosts)
-        memcpy(settings.configured.identities[host], config->cluster.members[host].public_key,
-               PUBLIC_KEY_BYTES);
     randombytes_buf(settings.entropy, sizeof settings.entropy);
 
     symphony_status status = ledger_open(&settings, &disk, &owner, &table->ledger);
@@ -110,7 +107,7 @@ symphony_status table_open(const struct config *config, struct store *store, str
     pthread_mutex_init(&opened->lock, NULL);
     pthread_mutex_init(&opened->view.lock, NULL);
     pthread_cond_init(&opened->view.decided, NULL);
-    ledger_signer_derive(&opened->signer, &config->identity);
+    signer_derive(&opened->signer, &config->identity);
 
     symphony_status status = open_ledger(opened);
     if (status != SYMPHONY_OK) {
@@ -206,7 +203,7 @@ void table_link(struct table *table, unsigned host, const uint8_t *identity)
 
     if (up)
         table->reachable |= host_bit(host);
-    ledger_link(ledger, host, up);
+    ledger_link(ledger, host, identity);
     table_leave(table);
 }
 

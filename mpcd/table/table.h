@@ -51,7 +51,7 @@ unsigned table_reachable(struct table *table);
 /* E_CHANGES_STOPPED, with the cause and the remedy, unless a change should succeed. */
 symphony_status table_may_change(struct table *table);
 
-const struct ledger_signer *table_signer(const struct table *table);
+const struct signer *table_signer(const struct table *table);
 
 /* Whether the table, as this host has it, has the outcome of this request. */
 bool table_has_outcome(struct table *table, const uint8_t request[LEDGER_REQUEST_BYTES]);

@@ -35,7 +35,7 @@ struct view {
 struct table {
     const struct config *config;
     struct store *store;
-    struct ledger_signer signer;
+    struct signer signer;
     struct roster roster;
     struct table_transport transport;
     struct view view;

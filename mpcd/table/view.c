@@ -108,7 +108,7 @@ const struct roster *table_roster(const struct table *table)
     return &table->roster;
 }
 
-const struct ledger_signer *table_signer(const struct table *table)
+const struct signer *table_signer(const struct table *table)
 {
     return &table->signer;
 }

@@ -1,7 +1,7 @@
 # The ledger's tests. They run real ledgers in a simulated world, and need no daemon.
 add_library(ledger_world OBJECT cheap_signatures.c forge.c lane.c memory_disk.c scene.c world.c)
 target_link_libraries(ledger_world PUBLIC test_helpers)
-wrap(ledger_world crypto_sign_detached crypto_sign_verify_detached)
+wrap(ledger_world signer_sign identity_signed)
 
 function(add_ledger_test name)
   add_test_program(${name} ${ARGN})

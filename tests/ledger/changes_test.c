@@ -136,7 +136,7 @@ START_TEST(an_entry_needs_all_three_signatures)
 {
     scene_found(FOUR);
     sign_write(THREE, 1, "forged");
-    memcpy(scene.change.signatures.of[2], scene.change.signatures.of[0], LEDGER_SIGNATURE_BYTES);
+    memcpy(scene.change.signatures.of[2], scene.change.signatures.of[0], SIGNATURE_BYTES);
     ck_fails(change_submit(&scene.change, 1, 1), SYMPHONY_E_CHEATED, "parties 0, 1 and 2");
 
     /* The keeper is the forger, and puts it in a block. */

@@ -2,48 +2,45 @@
 
 #include <sodium.h>
 
+#include "proto/signer.h"
 #include "tests/ledger/expect.h"
 
-WRAPPED(crypto_sign_detached);
-WRAPPED(crypto_sign_verify_detached);
+WRAPPED(signer_sign);
+WRAPPED(identity_signed);
 
 bool real_signatures;
 size_t signatures_checked;
 
-static void stand_in(uint8_t signature[crypto_sign_BYTES], const uint8_t *digest, size_t length,
-                     const uint8_t *public_key)
+static void stand_in(uint8_t signature[SIGNATURE_BYTES], const uint8_t digest[DIGEST_BYTES],
+                     const uint8_t identity[PUBLIC_KEY_BYTES])
 {
     static const uint8_t key[crypto_shorthash_KEYBYTES] = "only known here";
-    uint8_t input[crypto_sign_PUBLICKEYBYTES + DIGEST_BYTES];
+    uint8_t input[PUBLIC_KEY_BYTES + DIGEST_BYTES];
 
-    EXPECT(length == DIGEST_BYTES, "something other than a digest is signed");
-    memcpy(input, public_key, crypto_sign_PUBLICKEYBYTES);
-    memcpy(input + crypto_sign_PUBLICKEYBYTES, digest, DIGEST_BYTES);
-    memset(signature, 0, crypto_sign_BYTES);
+    memcpy(input, identity, PUBLIC_KEY_BYTES);
+    memcpy(input + PUBLIC_KEY_BYTES, digest, DIGEST_BYTES);
+    memset(signature, 0, SIGNATURE_BYTES);
     crypto_shorthash(signature, input, sizeof input, key);
 }
 
-int __wrap_crypto_sign_detached(unsigned char *signature, unsigned long long *signature_length,
-                                const unsigned char *message, unsigned long long length,
-                                const unsigned char *secret)
+void __wrap_signer_sign(const struct signer *signer, const uint8_t digest[DIGEST_BYTES],
+                        uint8_t signature[SIGNATURE_BYTES])
 {
-    uint8_t public_key[crypto_sign_PUBLICKEYBYTES];
-
     if (real_signatures)
-        return __real_crypto_sign_detached(signature, signature_length, message, length, secret);
-    crypto_sign_ed25519_sk_to_pk(public_key, secret);
-    stand_in(signature, message, length, public_key);
-    return 0;
+        __real_signer_sign(signer, digest, signature);
+    else
+        stand_in(signature, digest, signer->identity);
 }
 
-int __wrap_crypto_sign_verify_detached(const unsigned char *signature, const unsigned char *message,
-                                       unsigned long long length, const unsigned char *public_key)
+bool __wrap_identity_signed(const uint8_t identity[PUBLIC_KEY_BYTES],
+                            const uint8_t digest[DIGEST_BYTES],
+                            const uint8_t signature[SIGNATURE_BYTES])
 {
-    uint8_t right[crypto_sign_BYTES];
+    uint8_t right[SIGNATURE_BYTES];
 
     signatures_checked++;
     if (real_signatures)
-        return __real_crypto_sign_verify_detached(signature, message, length, public_key);
-    stand_in(right, message, length, public_key);
-    return memcmp(right, signature, sizeof right) == 0 ? 0 : -1;
+        return __real_identity_signed(identity, digest, signature);
+    stand_in(right, digest, identity);
+    return memcmp(right, signature, sizeof right) == 0;
 }

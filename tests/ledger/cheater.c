@@ -42,7 +42,7 @@ static void keep(struct signed_table table)
         struct signatures *kept = signatures_of(&hoard.tables[i]);
 
         if (signatures_agree(kept, heard)) {
-            signatures_gather(kept, heard, &table.start.charter.members, LEDGER_HOSTS);
+            signatures_gather(kept, heard, &table.start.charter.members, MAX_HOSTS);
             return;
         }
     }
@@ -79,7 +79,7 @@ static void complete_late(struct news *news)
 }
 
 /* A table or a term that nobody else has signed, in the names of all. */
-static void boast(struct news *news)
+static void boast(struct news *news, unsigned victim)
 {
     struct signed_table *table = &news->pledges.table;
 
@@ -94,10 +94,8 @@ static void boast(struct news *news)
         table->start.term += 1 + draw(2);
         table->start.members_since = table->start.term;
         table->start.cluster[0] ^= chance(30);
-        FOR_EACH_HOST (host, chance(50) ? world.hosts : 0)
-            memcpy(table->start.charter.members.signing_keys[host], news->signing_key,
-                   PUBLIC_KEY_BYTES);
-        EXPECT_OK(start_seal(&table->start));
+        forge_members(&table->start,
+                      chance(50) ? ALL_HOSTS : host_bit(story.cheater) | host_bit(victim));
         *table = table_at_start(&table->start);
     }
     forge_signatures(signatures_of(table), story.cheater,
@@ -110,10 +108,12 @@ static void claim_warrant(struct news *news)
 
     if (!news->pledges.founded)
         return;
-    *warrant = (struct consent){.charter = news->pledges.table.start.charter};
-    memcpy(warrant->cluster, news->pledges.table.start.cluster, ID_BYTES);
-    warrant->charter.mandate += 1 + draw(3);
-    warrant->charter.keeper = story.cheater;
+
+    const struct start *start = &news->pledges.table.start;
+    *warrant = (struct consent){CONSENT_SEQUENCER, .basis = start->members_since,
+                                .mandate = start->charter.mandate + 1 + draw(3),
+                                .sequencing.keeper = story.cheater};
+    memcpy(warrant->cluster, start->cluster, ID_BYTES);
     EXPECT_OK(consent_seal(warrant));
     forge_signatures(&warrant->signatures, story.cheater, world.hosts);
     news->pledges.consent = *warrant;
@@ -127,7 +127,7 @@ static void tell_news(unsigned victim)
     if (lie < 25) {
         complete_late(&news);
     } else if (lie < 35) {
-        boast(&news);
+        boast(&news, victim);
     } else if (lie < 45) {
         news.pledges.promised += chance(70) ? 1 : UINT64_MAX - news.pledges.promised;
     } else if (lie < 50) {
@@ -192,7 +192,8 @@ void cheater_acts(void)
     else if (what < 82)
         choose_block(victim);
     else if (what < 95)
-        forge_offer(story.cheater, present_start(ledger)->charter.keeper, some_block(victim));
+        forge_offer(story.cheater, present_start(ledger)->charter.sequencing.keeper,
+                    some_block(victim));
     else
         forge_want_seeds(story.cheater, victim, head_newest(&ledger->head));
 }

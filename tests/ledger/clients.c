@@ -13,7 +13,7 @@ void story_begin(void)
 
 static unsigned proposer_of(const struct deed *deed)
 {
-    return next_in_turn(deed->change.entry.trio & honest_hosts(), LEDGER_HOSTS - 1);
+    return next_in_turn(deed->change.entry.trio & honest_hosts(), MAX_HOSTS - 1);
 }
 
 /* It counts only once it is signed. */

@@ -23,15 +23,29 @@ void forge_signatures(struct signatures *signatures, unsigned host, unsigned hos
         signatures_add(signatures, other, &world.host[host].settings.signer);
 }
 
+void forge_members(struct start *start, unsigned kept)
+{
+    struct signer puppets[MAX_HOSTS];
+
+    FOR_EACH_HOST (host, start->charter.members.hosts & ~kept) {
+        struct identity identity;
+
+        draw_identity(&identity);
+        signer_derive(&puppets[host], &identity);
+        memcpy(start->charter.members.identities[host], identity.public_key, PUBLIC_KEY_BYTES);
+    }
+    EXPECT_OK(start_seal(start));
+    FOR_EACH_HOST (host, start->charter.members.hosts & ~kept)
+        signatures_add(&start->signatures, host, &puppets[host]);
+}
+
 struct news forge_flattery(unsigned from, unsigned to)
 {
     const struct ledger *victim = world.host[to].ledger;
-    struct news news = {.ready = true, .pledges = victim->pledges};
+    struct news news = {.ready = true, .roster = victim->roster, .pledges = victim->pledges};
     struct signatures *all[] = {&news.pledges.vote.signatures, &news.pledges.proposal.signatures,
                                 &news.pledges.consent.signatures};
 
-    memcpy(news.configured, victim->configured, DIGEST_BYTES);
-    memcpy(news.signing_key, world.host[from].settings.signer.public_key, PUBLIC_KEY_BYTES);
     memcpy(news.generation, head_newest(&victim->head), DIGEST_BYTES);
     memcpy(news.pledges.nonce, victim->peers[from].news.pledges.nonce, ID_BYTES);
     for (size_t i = 0; i < COUNT_OF(all); i++)

@@ -29,4 +29,7 @@ void forge_want_seeds(unsigned from, unsigned to, const uint8_t name[DIGEST_BYTE
 /* Puts the signature of `host` in the places of all these hosts. */
 void forge_signatures(struct signatures *signatures, unsigned host, unsigned hosts);
 
+/* Gives all members but those kept a new identity, seals the start, and signs it with those. */
+void forge_members(struct start *start, unsigned kept);
+
 #endif

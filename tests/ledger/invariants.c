@@ -15,7 +15,7 @@ struct fact {
 
 static struct fact facts[MOST_FACTS];
 static size_t fact_count;
-static struct position reached[LEDGER_HOSTS];
+static struct position reached[MAX_HOSTS];
 
 void invariants_begin(void)
 {

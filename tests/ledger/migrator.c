@@ -6,8 +6,8 @@ enum stage { STAGE_BEGIN, STAGE_ADD, STAGE_FINISH, STAGE_OVER };
 static struct {
     uint8_t cluster[ID_BYTES];
     const struct drawn *drawn;
-    enum stage stages[LEDGER_HOSTS];
-    unsigned starts[LEDGER_HOSTS];
+    enum stage stages[MAX_HOSTS];
+    unsigned starts[MAX_HOSTS];
 } attempt;
 
 void migrator_begin(void)

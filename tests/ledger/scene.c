@@ -27,7 +27,7 @@ static void decided(unsigned host, uint64_t tag, const struct ledger_verdict *ve
 void scene_begin(unsigned hosts)
 {
     buffer_free(&scene.change.body);
-    for (unsigned host = 0; host < LEDGER_HOSTS; host++)
+    for (unsigned host = 0; host < MAX_HOSTS; host++)
         buffer_free(&scene.seeds_to[host]);
     memset(&scene, 0, sizeof scene);
     world_begin(1, hosts);
@@ -45,7 +45,7 @@ void scene_found(unsigned hosts)
 struct change *begin(unsigned trio)
 {
     scene.tag++;
-    change_begin(&scene.change, next_in_turn(trio, LEDGER_HOSTS - 1), trio, scene.tag, scene.tag);
+    change_begin(&scene.change, next_in_turn(trio, MAX_HOSTS - 1), trio, scene.tag, scene.tag);
     return &scene.change;
 }
 
@@ -53,7 +53,7 @@ struct change *sign_write(unsigned trio, unsigned row, const char *text)
 {
     struct change *change = begin(trio);
 
-    change_read(change, next_in_turn(trio, LEDGER_HOSTS - 1), row);
+    change_read(change, next_in_turn(trio, MAX_HOSTS - 1), row);
     change_write(change, row, span_of_text(text));
     change_sign(change);
     return change;
@@ -126,7 +126,7 @@ bool holds_seeds(unsigned host, const struct drawn *drawn, enum seed_set set)
 void consent(unsigned hosts, unsigned keeper)
 {
     FOR_EACH_HOST (host, hosts) {
-        ck_ok(ledger_consent(world.host[host].ledger, keeper));
+        ck_ok(ledger_consent(world.host[host].ledger, &(struct sequencing){.keeper = keeper}));
         host_wake(host);
     }
     world_run(1000);
@@ -161,7 +161,7 @@ static bool shelves_equal(unsigned a, unsigned b, enum ledger_shelf shelf)
 
 void assert_alike(unsigned hosts)
 {
-    unsigned first = next_in_turn(hosts, LEDGER_HOSTS - 1);
+    unsigned first = next_in_turn(hosts, MAX_HOSTS - 1);
 
     FOR_EACH_HOST (host, hosts) {
         ck_assert_msg(host_status(host).standing.may_serve, "%u: %s", host, host_status(host).text);

@@ -26,9 +26,9 @@ extern struct scene {
         uint64_t outcome;
     } told[MOST_TAGS];
 
-    unsigned muted;                       /* hosts whose ledgers' messages are lost */
-    unsigned barred[LEDGER_MESSAGES];     /* for each type, the hosts that it does not reach */
-    struct buffer seeds_to[LEDGER_HOSTS]; /* all the messages with seeds that each was sent */
+    unsigned muted;                    /* hosts whose ledgers' messages are lost */
+    unsigned barred[LEDGER_MESSAGES];  /* for each type, the hosts that it does not reach */
+    struct buffer seeds_to[MAX_HOSTS]; /* all the messages with seeds that each was sent */
 } scene;
 
 /* The hosts are down, and have empty disks. */

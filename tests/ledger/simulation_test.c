@@ -58,7 +58,7 @@ static unsigned perhaps(unsigned percent, unsigned most)
 static unsigned draw_hosts(uint64_t seed)
 {
     static const unsigned sizes[] = {3, 4, 3, 4, 4, 5, 3, 4, 6, 4, 3, 5, 4, 7};
-    unsigned hosts = host_bit(LEDGER_HOSTS) - 1;
+    unsigned hosts = host_bit(MAX_HOSTS) - 1;
 
     world.random = seed;
     while (hosts_count(hosts) > sizes[seed % COUNT_OF(sizes)])
@@ -80,7 +80,7 @@ static void set_the_scene(uint64_t seed)
         world.host[host].skew_seconds = (int)draw(40);
 
     bool three = hosts_count(world.hosts) == PARTIES;
-    unsigned lowest = next_in_turn(world.hosts, LEDGER_HOSTS - 1);
+    unsigned lowest = next_in_turn(world.hosts, MAX_HOSTS - 1);
     plan.crashes = perhaps(70, 80);
     plan.cuts = perhaps(50, 80);
     plan.full_disks = perhaps(30, 40);
@@ -142,7 +142,7 @@ static void consent(unsigned hosts, unsigned keeper)
 {
     trace("operators %#x consent to keeper %u", hosts, keeper);
     FOR_EACH_HOST (host, hosts & hosts_up()) {
-        ledger_consent(world.host[host].ledger, keeper);
+        ledger_consent(world.host[host].ledger, &(struct sequencing){.keeper = keeper});
         host_wake(host);
     }
 }

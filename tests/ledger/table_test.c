@@ -175,11 +175,8 @@ START_TEST(a_table_that_no_quorum_has_signed_is_not_taken)
         table->start.term++;
         table->start.height = table->at.height;
         memcpy(table->start.root, table->at.root, DIGEST_BYTES);
-        FOR_EACH_HOST (host, _i == 2 ? FOUR : 0)
-            memcpy(table->start.charter.members.signing_keys[host], news.signing_key,
-                   PUBLIC_KEY_BYTES);
-        ck_ok(start_seal(&table->start));
-        forge_signatures(&table->start.signatures, 3, FOUR);
+        forge_members(&table->start, _i == 2 ? 0xa : FOUR);
+        forge_signatures(&table->start.signatures, 3, _i == 2 ? 0x8 : FOUR);
         *table = table_at_start(&table->start);
     }
     forge_news(3, 1, &news);

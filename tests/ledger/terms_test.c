@@ -1,7 +1,7 @@
 /* Terms, foundings and restores. */
 #include "tests/ledger/scene.h"
 
-static struct memory_disk backups[LEDGER_HOSTS];
+static struct memory_disk backups[MAX_HOSTS];
 
 static uint64_t term_of(unsigned host)
 {
@@ -36,7 +36,8 @@ START_TEST(a_quorum_of_operators_moves_the_keeper)
     restart(0);
     assert_alike(FOUR);
     ck_assert_uint_eq(world.host[0].disk.counts[SHELF_STARTS], 3);
-    ck_fails(ledger_consent(world.host[0].ledger, 4), SYMPHONY_E_USAGE, "parties 0, 1, 2 and 3");
+    ck_fails(ledger_consent(world.host[0].ledger, &(struct sequencing){.keeper = 4}),
+             SYMPHONY_E_USAGE, "parties 0, 1, 2 and 3");
 }
 END_TEST
 
@@ -111,7 +112,9 @@ START_TEST(a_host_that_has_signed_a_start_acknowledges_nothing_earlier)
     struct news news = forge_flattery(0, 3);
     forge_news(0, 3, &news);
     FOR_EACH_HOST (host, 0x6) {
-        news = (struct news){.ready = true, .pledges = world.host[host].ledger->pledges};
+        news = (struct news){.ready = true,
+                             .roster = world.host[host].ledger->roster,
+                             .pledges = world.host[host].ledger->pledges};
         news.pledges.warrant = news.pledges.consent = (struct consent){0};
         forge_news(host, 3, &news);
     }
@@ -327,14 +330,18 @@ START_TEST(a_survivor_that_has_signed_serves_nothing_under_the_old_id)
 }
 END_TEST
 
-START_TEST(other_members_than_the_tables_are_an_error)
+START_TEST(the_table_counts_for_more_than_the_configuration)
 {
     scene_found(FOUR);
     host_stop(1);
     world.host[1].settings.configured.identities[2][0] ^= 1;
-    ck_fails(host_open(1), SYMPHONY_E_CONFIG, "another identity for party 2");
     world.host[1].settings.configured.hosts = THREE;
-    ck_fails(host_open(1), SYMPHONY_E_CONFIG, "founded with parties 0, 1, 2 and 3");
+    restart(1);
+    write_row(0xe, 1, "goes on");
+    host_stop(1);
+    world.host[1].settings.configured.identities[1][0] ^= 1;
+    world.host[1].settings.signer.identity[0] ^= 1;
+    ck_fails(host_open(1), SYMPHONY_E_CONFIG, "belongs to another identity");
 }
 END_TEST
 
@@ -415,7 +422,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_attempt_that_one_host_completed_outlives_a_later_one);
     tcase_add_test(tests, a_newcomer_gets_nothing_until_both_survivors_have_consented);
     tcase_add_test(tests, a_survivor_that_has_signed_serves_nothing_under_the_old_id);
-    tcase_add_test(tests, other_members_than_the_tables_are_an_error);
+    tcase_add_test(tests, the_table_counts_for_more_than_the_configuration);
     tcase_add_loop_test(tests, backups_of_different_heights_come_to_the_newest_table, 0, 2);
     tcase_add_test(tests, two_backups_and_a_newcomer_come_to_the_newer_table);
     tcase_add_test(tests, a_survivor_refuses_a_table_whose_seeds_are_lost);

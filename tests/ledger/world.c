@@ -66,9 +66,15 @@ void draw_bytes(void *bytes, size_t length)
         ((uint8_t *)bytes)[i] = (uint8_t)draw(256);
 }
 
+void draw_identity(struct identity *identity)
+{
+    draw_bytes(identity->secret, SECRET_BYTES);
+    identity_complete(identity);
+}
+
 unsigned draw_host(unsigned hosts)
 {
-    unsigned host = next_in_turn(hosts, LEDGER_HOSTS - 1);
+    unsigned host = next_in_turn(hosts, MAX_HOSTS - 1);
 
     for (uint64_t skipped = draw(hosts_count(hosts)); skipped > 0; skipped--)
         host = next_in_turn(hosts, host);
@@ -131,8 +137,7 @@ static void drop_flights(unsigned pair)
 static bool knows(const struct host *host, const struct host *peer)
 {
     return host->ledger && !hosts_have(host->cut, peer->number) &&
-           digest_equal(host->settings.configured.identities[peer->number],
-                        peer->settings.configured.identities[peer->number]);
+           members_find(&host->ledger->roster, peer->settings.signer.identity) == peer->number;
 }
 
 static void set_link(struct host *host, unsigned peer, bool up)
@@ -140,7 +145,7 @@ static void set_link(struct host *host, unsigned peer, bool up)
     host->linked ^= host_bit(peer);
     if (!host->ledger)
         return;
-    ledger_link(host->ledger, peer, up);
+    ledger_link(host->ledger, peer, up ? world.host[peer].settings.signer.identity : NULL);
     host_wake(host->number);
 }
 
@@ -148,6 +153,7 @@ static void update_links(unsigned number)
 {
     struct host *host = &world.host[number];
 
+    host->roster_may_differ = false;
     FOR_EACH_HOST (other, world.hosts & ~host_bit(number)) {
         struct host *peer = &world.host[other];
         bool up = knows(host, peer) && knows(peer, host);
@@ -204,6 +210,7 @@ static void notice(void *context, enum ledger_event event, unsigned about)
     if (host->disk.dead)
         return;
     host->events[event]++;
+    host->roster_may_differ |= event == EVENT_STANDING;
     trace("host %u: event %d of %u in %02x at (%" PRIu64 ", %" PRIu64 "), promised %" PRIu64,
           host->number, event, about, pledges->table.at.cluster[0], pledges->table.at.term,
           pledges->table.at.height, pledges->promised);
@@ -287,8 +294,8 @@ void host_renew(unsigned number)
 
     host_stop(number);
     memory_disk_wipe(&host->disk);
-    draw_bytes(&identity, sizeof identity); /* the ledger does no X25519 */
-    ledger_signer_derive(&host->settings.signer, &identity);
+    draw_identity(&identity);
+    signer_derive(&host->settings.signer, &identity);
     memcpy(host->settings.configured.identities[number], identity.public_key, PUBLIC_KEY_BYTES);
     host->settings.has_released_rows = false;
 }
@@ -354,6 +361,8 @@ static int64_t step(int64_t end)
             host->wake_at = ledger_run(host->ledger, host_time(number));
         if (host->ledger && host->disk.dead)
             host_stop(number);
+        if (host->roster_may_differ)
+            update_links(number);
     }
     FOR_EACH_HOST (number, hosts_up())
         if (world.host[number].wake_at < end)

@@ -9,7 +9,7 @@
 #include "tests/ledger/expect.h"
 #include "tests/ledger/memory_disk.h"
 
-#define NOBODY LEDGER_HOSTS
+#define NOBODY MAX_HOSTS
 #define LEASE_SECONDS ((uint64_t)30 * 24 * 3600)
 
 struct host {
@@ -21,6 +21,7 @@ struct host {
     int64_t wake_at;
     int skew_seconds;
     unsigned cut, linked; /* peers */
+    bool roster_may_differ;
     size_t events[EVENT_CHEATER + 1];
 };
 
@@ -37,7 +38,7 @@ extern struct world {
     int64_t ms;
     uint64_t skipped_seconds; /* by which the wall clocks have jumped */
     unsigned hosts;
-    struct host host[LEDGER_HOSTS];
+    struct host host[MAX_HOSTS];
     struct watchers watchers;
 
     /* Of a hundred messages. */
@@ -53,6 +54,7 @@ void world_run(int64_t ms);
 uint64_t draw(uint64_t bound);
 bool chance(unsigned percent);
 void draw_bytes(void *bytes, size_t length);
+void draw_identity(struct identity *identity);
 unsigned draw_host(unsigned hosts);
 unsigned draw_trio(unsigned hosts);
 

@@ -1,6 +1,9 @@
 # The ledger's rules, each taken out in turn. mutants.cmake says what a mutant is.
 function(add_ledger_mutant name topic test file old new)
-  add_mutant(ledger_${name} ledger_${topic}_test ${test} mpcd/ledger/${file} "${old}" "${new}")
+  if(NOT file MATCHES /)
+    set(file mpcd/ledger/${file})
+  endif()
+  add_mutant(ledger_${name} ledger_${topic}_test ${test} ${file} "${old}" "${new}")
   if(NOT topic STREQUAL "simulation")
     return()
   endif()
@@ -32,7 +35,7 @@ add_ledger_mutant(stray_row table a_row_that_has_come_back_from_the_dead_is_remo
 add_ledger_mutant(false_height table a_table_that_no_quorum_has_signed_is_not_taken catch_up.c
   "is_later_on_chain(ledger, shown) && is_sound(peer)" "is_later_on_chain(ledger, shown)")
 add_ledger_mutant(false_members table a_table_that_no_quorum_has_signed_is_not_taken catch_up.c
-  "sizeof start->charter.members) == 0" "0) == 0")
+  "knows_members_of(ledger, start);" "true;")
 add_ledger_mutant(unsigned_entry changes an_entry_needs_all_three_signatures execute.c
   "|| !entry_is_signed(&entry, &start->charter.members, vetted)" "")
 
@@ -40,7 +43,7 @@ add_ledger_mutant(unsigned_entry changes an_entry_needs_all_three_signatures exe
 
 add_ledger_mutant(early_reply changes no_reply_leaves_before_a_quorum_has_applied waits.c
   "|| !table_is_acknowledged(ledger)" "")
-add_ledger_mutant(smaller_quorum ${simulated} members.c
+add_ledger_mutant(smaller_quorum ${simulated} proto/members.c
   "hosts_count(hosts) - 1 : PARTIES" "hosts_count(hosts) - 2 : PARTIES")
 add_ledger_mutant(reply_without_seeds seeds
   a_generation_is_acknowledged_only_when_a_quorum_has_its_seeds gossip.c "news->ready &&" "")
@@ -91,16 +94,16 @@ add_ledger_mutant(anyone_chooses changes only_the_keeper_chooses_blocks keeper.c
 add_ledger_mutant(keeper_forgets terms a_keeper_without_its_disk_adopts_the_block_that_it_chose
   keeper.c "ledger->pledges.restored && !recall(ledger)" "false")
 add_ledger_mutant(no_turns changes the_keeper_takes_offers_in_turn keeper.c
-  "host = next_in_turn(hosts, host);" "host = next_in_turn(hosts, LEDGER_HOSTS - 1);")
+  "host = next_in_turn(hosts, host);" "host = next_in_turn(hosts, MAX_HOSTS - 1);")
 
 # ---- Rule 24: a host's word counts only against itself ----
 
 add_ledger_mutant(named_on_hearsay changes nobody_is_named_on_anothers_word evidence.c
   "member_signed(present_members(ledger), host, signatures->digest, signatures->of[host])" "true")
-add_ledger_mutant(false_warrant terms one_operator_cannot_move_the_keeper signatures.c
+add_ledger_mutant(false_warrant terms one_operator_cannot_move_the_keeper proto/signatures.c
   "member_signed(members, host, into->digest, from->of[host])" "true")
 add_ledger_mutant(follows_unasked terms one_operator_cannot_move_the_keeper term.c
-  "wanted_charter(ledger)->mandate == 0 ||" "")
+  "!may_be_at_second_term(ledger) ||" "")
 add_ledger_mutant(follows_always terms
   a_cheater_starts_one_term_a_minute_and_cannot_outrun_the_operators term.c
   "ledger->now.ms + FOLLOW_EVERY_MS" "ledger->now.ms + 1000")

@@ -119,7 +119,8 @@ START_TEST(parties_in_different_terms_refuse_without_an_alarm)
     struct object key = object_of(import_known(rig, "k", 0));
     courier_link(&rig->courier, 2, false);
     FOR_EACH_HOST (host, WITHOUT(2)) {
-        ck_ok(ledger_consent(table_enter(rig->hosts[host].table), 1));
+        ck_ok(
+            ledger_consent(table_enter(rig->hosts[host].table), &(struct sequencing){.keeper = 1}));
         table_leave(rig->hosts[host].table);
     }
     courier_pass(&rig->courier, SETTLING_MS);
