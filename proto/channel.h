@@ -13,7 +13,8 @@
 #include "proto/link_cause.h"
 #include "proto/noise.h"
 
-/* A responder answers in the version that it is spoken to in. Only clients may use the first. */
+/* A responder answers in the version that it is spoken to in. Only clients may use the first. A
+ * release that raises this must still speak the one before to its peers. */
 #define PROTOCOL_VERSION 2
 #define FIRST_PROTOCOL_VERSION 1
 

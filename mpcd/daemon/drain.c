@@ -57,14 +57,11 @@ static symphony_status begin(struct daemon *daemon, enum drain_kind kind)
     return SYMPHONY_OK;
 }
 
-/* Of two hosts that begin at once, each says so before it asks the other. So at least one of them
- * learns of the other, and gives way. */
 symphony_status drain_begin(struct daemon *daemon, enum drain_kind kind)
 {
     struct drain *drain = &daemon->drain;
 
     pthread_mutex_lock(&drain->lock);
-    drain->asking = true;
 
     symphony_status status = begin(daemon, kind);
     drain->asking = false;

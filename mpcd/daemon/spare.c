@@ -3,8 +3,9 @@
 #include "mpcd/store/database_care.h"
 #include "proto/dial.h"
 
-#define ASKING_MS 4000
-#define GIVING_WAY_MS 500
+#define ASKING_MS 2000
+#define TRYING_MS 1000
+#define MOST_PAUSE_MS 100
 #define POLL_MS 10
 
 static bool has_trio_without(struct daemon *daemon, unsigned peer)
@@ -40,18 +41,14 @@ symphony_status spare_answer(struct daemon *daemon, unsigned peer)
     return check_in_service(daemon, peer) == SYMPHONY_OK ? SYMPHONY_OK : SYMPHONY_E_DENIED;
 }
 
-/* Of two hosts that refuse each other the lower one asks again, so that one of them goes ahead. */
 static symphony_status ask(struct host *host, unsigned peer, int64_t deadline)
 {
-    for (int64_t last_try = clock_ms() + GIVING_WAY_MS;; sleep_ms(POLL_MS)) {
-        struct channel *channel = NULL;
-        symphony_status status = dial(roster_member(host->roster, peer), &host->config->identity,
-                                      (struct greeting){ROLE_DRAIN}, deadline, &channel);
+    struct channel *channel = NULL;
 
-        channel_free(channel);
-        if (status != SYMPHONY_E_DENIED || peer < host->number || clock_ms() >= last_try)
-            return status;
-    }
+    TRY(dial(roster_member(host->roster, peer), &host->config->identity,
+             (struct greeting){ROLE_DRAIN}, deadline, &channel));
+    channel_free(channel);
+    return SYMPHONY_OK;
 }
 
 static bool has_reached(const struct ledger_status *table, unsigned peer,
@@ -67,12 +64,13 @@ static bool has_reached(const struct ledger_status *table, unsigned peer,
 static symphony_status await_in_step(struct host *host, unsigned peer,
                                      const struct ledger_standing *ours, int64_t deadline)
 {
-    for (struct ledger_status table; clock_ms() < deadline; sleep_ms(POLL_MS)) {
+    for (struct ledger_status table;; sleep_ms(POLL_MS)) {
         table_status(host->table, &table);
         if (has_reached(&table, peer, ours))
             return SYMPHONY_OK;
+        if (clock_ms() >= deadline)
+            return fail(SYMPHONY_E_UNAVAILABLE, "party %u is behind with the table", peer);
     }
-    return fail(SYMPHONY_E_UNAVAILABLE, "party %u is behind with the table", peer);
 }
 
 static symphony_status ask_all(struct host *host)
@@ -92,13 +90,33 @@ static symphony_status ask_all(struct host *host)
     return SYMPHONY_OK;
 }
 
+/*
+ * Of two hosts that ask at once, each says so before it asks the other. So at least one of them is
+ * refused, and it stops asking for a random while, in which the other can go ahead. The further
+ * tries also serve a peer that has only just started.
+ */
+static symphony_status keep_asking(struct daemon *daemon)
+{
+    for (int64_t last_try = clock_ms() + TRYING_MS;;) {
+        daemon->drain.asking = true;
+
+        symphony_status status = ask_all(&daemon->host);
+        if (status == SYMPHONY_OK)
+            return status;
+        daemon->drain.asking = false;
+        if (clock_ms() >= last_try)
+            return status;
+        sleep_ms((int)randombytes_uniform(MOST_PAUSE_MS));
+    }
+}
+
 symphony_status spare_ask_peers(struct daemon *daemon)
 {
     if (!has_spare_host(&daemon->host))
         return fail(SYMPHONY_E_UNAVAILABLE,
                     "a cluster of three has no host to spare, so a drain stops the service: give "
                     "--force to do that");
-    if (ask_all(&daemon->host) != SYMPHONY_OK)
+    if (keep_asking(daemon) != SYMPHONY_OK)
         return fail(SYMPHONY_E_UNAVAILABLE,
                     "the cluster cannot spare this host now: %s; try again once all others "
                     "serve, or give --force",

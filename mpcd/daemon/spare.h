@@ -7,7 +7,8 @@
 
 #include "mpcd/daemon/daemon.h"
 
-/* Waits for the peers for a few seconds at most. A failure names the one that is in the way. */
+/* Waits for the peers for a few seconds at most. A failure names the one that is in the way. A
+ * success leaves `asking` set in the daemon's drain, for the caller to clear once it drains. */
 symphony_status spare_ask_peers(struct daemon *daemon);
 
 /* This host's answer to that peer. It does not wait. */

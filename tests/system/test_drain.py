@@ -11,7 +11,9 @@ from contextlib import closing
 import oracle
 import pytest
 from cluster import eventually
+from crowd import Crowd
 from front_ends import TEXT, VALUE
+from guide import Guide, procedure
 from library import Client, Failure, S
 
 TAG = oracle.tag("cmac", VALUE, b"")
@@ -78,18 +80,14 @@ def test_a_host_that_cannot_be_spared_drains_only_by_force(four_hosts):
     assert audited(cluster, 1, "drain") == [("drain", "forced")]
 
 
-def test_of_operators_who_drain_at_once_no_two_go_ahead(four_hosts):
-    winners = []
-    for _ in range(5):
+def test_of_operators_who_drain_at_once_one_goes_ahead(four_hosts):
+    for _ in range(2):
         drains = {party: begin_drain(four_hosts, party) for party in (1, 2, 3)}
         for drain in drains.values():
             drain.communicate()
-        drained = [party for party, drain in drains.items() if drain.returncode == 0]
-        assert len(drained) <= 1 and states(four_hosts).count("draining") == len(drained)
-        for party in drained:
-            four_hosts.control(party, "resume")
-        winners += drained
-    assert winners
+        (drained,) = (party for party, drain in drains.items() if drain.returncode == 0)
+        assert states(four_hosts).count("draining") == 1
+        four_hosts.control(drained, "resume")
 
 
 def test_with_three_hosts_a_drain_stops_the_service_and_the_keeper_stays(own_cluster):
@@ -170,3 +168,25 @@ def test_no_drain_waits_for_the_stream_of_a_process_that_has_gone(four_hosts):
         client.start(client.load(VALUE), "ctr", S.ENCRYPT, flags=S.CLUSTER_IV).update(TEXT)
     four_hosts.await_stores()
     assert json.loads(four_hosts.control(1, "drain", "--json"))["open_streams"] == 0
+
+
+def test_a_rolling_restart_under_load_fails_no_request(four_hosts, tmp_path, monkeypatch):
+    monkeypatch.setattr("crowd.LONGEST_PAUSE", 0.05)
+    cluster = four_hosts
+    with Guide(cluster) as guide, procedure("Restarting a host") as steps:
+        restart, wait, resume = steps
+        with Crowd(cluster, tmp_path, 8) as crowd:
+            crowd.await_calls()
+            for party in 1, 2, 3:
+                before = cluster.pid(party)
+                guide.run(restart, party)
+                guide.run(wait, party)
+                assert cluster.pid(party) != before
+                crowd.await_calls()
+        cluster.control(1, "drain")
+        guide.run(resume, 1)
+    record = crowd.record
+    assert record.faults == [] and record.outcomes["cluster IV lost"] == 0
+    assert record.outcomes["cluster_iv"] > 0 and record.outcomes["create"] > 0
+    assert set(cluster.listing()) == record.live | {crowd.name}
+    assert states(cluster) == ["up"] * 4

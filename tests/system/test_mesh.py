@@ -1,6 +1,7 @@
-"""The links that carry the ledger's messages: silent hosts, and new keys."""
+"""The links that carry the ledger's messages: silent hosts, new keys, and later versions."""
 
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -68,3 +69,9 @@ def test_new_link_keys_fail_no_change_and_take_no_link_down(any_cluster):
     assert set(cluster.listing()) == set(names) and alarms(cluster) == 0
     for log, start in zip(logs, starts):
         assert b"the ledger's link" not in log.read_bytes()[start:]
+
+
+def test_a_later_release_is_told_which_version_to_call_again_in(own_cluster):
+    with socket.create_connection(("127.0.0.1", own_cluster.ports()[1])) as link:
+        link.sendall(b"SYMPHONY\x03\x02")
+        assert link.makefile("rb").read(10) == b"SYMPHONY\x02\x02"

@@ -1,19 +1,25 @@
-"""A refresh makes the link keys and the pools in a stolen party's memory useless."""
+"""A refresh makes the seeds, the link keys and the pools of a stolen party useless."""
 
 import os
 import re
 import socket
+import sqlite3
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from cluster import eventually
+from guide import Guide, procedure
+from stores import TAG, VALUE, mac, sealed_seeds
 
 
-def links(cluster):
-    """The local ports of the open connections that the daemons have made to each other's lanes."""
+def links(cluster, leader=0):
+    """The local ports of the open connections that the daemons have made to those above `leader`.
+
+    Those to a leader are left out, since some carry only the names of requests.
+    """
     theirs = set()
-    for party in range(3):
+    for party in cluster.parties:
         for descriptor in Path(f"/proc/{cluster.pid(party)}/fd").iterdir():
             with suppress(OSError):
                 theirs.add(os.readlink(descriptor))
@@ -21,7 +27,7 @@ def links(cluster):
     return {
         row[1]
         for row in rows
-        if f"socket:[{row[9]}]" in theirs and int(row[2][-4:], 16) in cluster.ports()[1:]
+        if f"socket:[{row[9]}]" in theirs and int(row[2][-4:], 16) in cluster.ports()[leader + 1 :]
     }
 
 
@@ -86,3 +92,34 @@ def test_every_lane_gets_new_links_and_a_new_pool(own_cluster):
 
     # An idle cluster has batches only to fill a pool.
     eventually(lambda: cluster.status()[0]["batches"] > counts[-1] + steps_of_the_refresh)
+
+
+def test_no_link_that_has_carried_a_seed_keeps_its_keys(four_hosts):
+    """Party 0 is held up as the keeper, while the other three have drawn the seeds and wait."""
+    cluster, store = four_hosts, four_hosts.file(0, "shares.db")
+    cluster.grant("list on *", parties=[0])
+    cluster.await_stores()
+    before = len(sealed_seeds(cluster, 2))
+    with closing(sqlite3.connect(store, isolation_level=None)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        refresh = cluster.start("key", "refresh")
+        eventually(lambda: len(sealed_seeds(cluster, 2)) > before)
+        carriers = links(cluster, leader=1)
+    assert refresh.wait() == 0 and len(carriers) >= 7
+    eventually(lambda: not links(cluster, leader=1) & carriers)
+
+
+def test_a_refresh_with_a_host_down_is_complete_once_that_is_back(four_hosts):
+    cluster, name = four_hosts, four_hosts.load(VALUE)
+    before = cluster.await_stores()
+    with Guide(cluster) as guide, procedure("Refresh") as steps:
+        cluster.kill(1)
+        guide.run(next(steps), code=4, says="the old seeds are still at party 1;")
+        status = next(steps)
+        assert re.search("old seeds .* party 1\n", guide.run(status, 0))
+        assert mac(cluster, name) == TAG
+        cluster.up()
+        guide.repeat(status, *cluster.parties, until=lambda printed: "old seeds" not in printed)
+    assert cluster.await_stores() != before
+    cluster.kill(0)
+    assert mac(cluster, name) == TAG

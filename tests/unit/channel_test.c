@@ -43,6 +43,28 @@ START_TEST(a_handshake_fails_with_another_key_or_any_altered_byte)
 }
 END_TEST
 
+/* The version is in the prologue, so nobody on the way can make the two speak an older one. */
+START_TEST(a_caller_is_answered_in_the_previous_version_only_if_it_chose_that)
+{
+    enum noise_suite suite = NOISE_CHACHAPOLY;
+    struct identity ours, theirs;
+    bool chosen = _i;
+
+    identity_generate(&ours);
+    identity_generate(&theirs);
+    caller = channel_new(-1);
+    callee = channel_new(-1);
+    caller->version -= chosen;
+    ck_ok(channel_initiate(caller, suite, &ours, theirs.public_key));
+    caller->outgoing.bytes[strlen("SYMPHONY")] = PROTOCOL_VERSION - 1;
+    carry(caller, callee, SIZE_MAX);
+    ck_assert_int_eq(channel_respond(callee, &theirs) == SYMPHONY_OK, chosen);
+    carry(callee, caller, SIZE_MAX);
+    ck_ok(channel_confirm(caller, &suite));
+    ck_assert_int_eq(caller->established, chosen);
+}
+END_TEST
+
 START_TEST(messages_of_every_length_around_a_record_arrive_whole)
 {
     static uint8_t bytes[2 * NOISE_MAX_MESSAGE];
@@ -105,6 +127,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_handshake_fails_with_another_key_or_any_altered_byte);
+    tcase_add_loop_test(tests, a_caller_is_answered_in_the_previous_version_only_if_it_chose_that,
+                        0, 2);
     tcase_add_test(tests, messages_of_every_length_around_a_record_arrive_whole);
     tcase_add_loop_test(tests, an_altered_dropped_or_overlong_message_is_refused, 0, 3);
     tcase_add_loop_test(tests, a_client_catches_any_one_party_that_alters_its_share_of_a_result, 0,
