@@ -46,10 +46,10 @@ static symphony_status ask_health(struct channel *channel, int64_t deadline,
     return fail(SYMPHONY_E_UNAVAILABLE, "its answer is malformed");
 }
 
-static symphony_status check_member(symphony_client *client, const struct lineup *lineup,
+static symphony_status check_member(symphony_client *client, const struct panel *panel,
                                     unsigned host, struct checkup *checkup)
 {
-    const struct member *member = &cluster_of(lineup)->members[host];
+    const struct member *member = &cluster_of(panel)->members[host];
     int64_t deadline =
         clock_ms() + (int64_t)min_size(STATUS_TIMEOUT_MS, (size_t)client->timeout_ms);
     struct channel *channel = NULL;
@@ -69,7 +69,7 @@ static symphony_status check_member(symphony_client *client, const struct lineup
 
 symphony_status check_up(symphony_client *client, unsigned host, struct checkup *checkup)
 {
-    return check_member(client, client->lineups->newest, host, checkup);
+    return check_member(client, client->panels->newest, host, checkup);
 }
 
 symphony_status symphony_get_party_status(symphony_client *client, unsigned party,
@@ -79,17 +79,17 @@ symphony_status symphony_get_party_status(symphony_client *client, unsigned part
 
     NEEDS(client);
 
-    struct lineup *lineup = client->lineups->newest;
-    if (!hosts_have(cluster_of(lineup)->hosts, party))
+    struct panel *panel = client->panels->newest;
+    if (!hosts_have(cluster_of(panel)->hosts, party))
         return fail(SYMPHONY_E_USAGE, "the cluster has %s, and no party %u",
-                    hosts_text(cluster_of(lineup)->hosts).text, party);
+                    hosts_text(cluster_of(panel)->hosts).text, party);
     NEEDS(status && status->size > sizeof status->size);
 
-    symphony_status outcome = check_member(client, lineup, party, &checkup);
+    symphony_status outcome = check_member(client, panel, party, &checkup);
     struct health health = checkup.health;
     symphony_party_status ours = {
         .size = status->size,
-        .address = cluster_of(lineup)->members[party].address.text,
+        .address = cluster_of(panel)->members[party].address.text,
         .lanes = health.lanes,
         .lanes_up = health.lanes_up,
         .alarms = health.alarms,

@@ -2,7 +2,7 @@
 #ifndef CLIENT_CLIENT_H
 #define CLIENT_CLIENT_H
 
-#include "client/lineup.h"
+#include "client/panel.h"
 #include "client/symphony.h"
 #include "client/wallet.h"
 #include "proto/cluster.h"
@@ -11,7 +11,7 @@
 #define IDLE_SESSIONS 64
 
 struct symphony_client {
-    struct lineups *lineups;
+    struct panels *panels;
     struct identity identity;
     char token[NAME_BYTES];
     int timeout_ms, probe_ms;
@@ -29,7 +29,7 @@ struct symphony_client {
  * of work. What is returned lasts as long as the client. */
 static inline const struct cluster *client_cluster(const symphony_client *client)
 {
-    return cluster_of(client->lineups->newest);
+    return cluster_of(client->panels->newest);
 }
 
 /* Whether there is more than one trio. */

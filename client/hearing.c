@@ -143,7 +143,7 @@ static void note_unheard(struct hearing *hearing, enum blame blame)
     FOR_EACH_HOST (host, hearing->unheard) {
         symphony_status status =
             fail(SYMPHONY_E_UNAVAILABLE, "%s is unreachable: it did not answer in time",
-                 cluster_of(session->lineup)->members[host].name);
+                 cluster_of(session->panel)->members[host].name);
 
         retry_blame(session->retry, host, blame, status);
         note_trouble(hearing, SILENT, status);
@@ -208,7 +208,7 @@ static symphony_status diagnose(struct hearing *hearing)
     struct retry *retry = hearing->session->retry;
 
     hearing->session->broken = true;
-    if (retry->guesses && has_spare_hosts(cluster_of(retry->lineup)) && hearing->gravity != SILENT)
+    if (retry->guesses && has_spare_hosts(cluster_of(retry->panel)) && hearing->gravity != SILENT)
         hear_out(hearing);
     if (hearing->gravity != SILENT && !(hearing->lost && retry_can_spare(retry, 0)))
         look_for_silence(hearing);
@@ -226,7 +226,7 @@ symphony_status await_replies(struct session *session)
 {
     const symphony_client *client = session->client;
     int64_t now = clock_ms(), deadline = now + client->timeout_ms;
-    struct hearing hearing = {session, .look_at = has_spare_hosts(cluster_of(session->lineup))
+    struct hearing hearing = {session, .look_at = has_spare_hosts(cluster_of(session->panel))
                                                       ? now + probe_after_ms(client)
                                                       : INT64_MAX};
 

@@ -16,7 +16,7 @@ struct muster {
 
 static const struct member *member_of(const struct retry *retry, unsigned host)
 {
-    return &cluster_of(retry->lineup)->members[host];
+    return &cluster_of(retry->panel)->members[host];
 }
 
 /* Only a failure of this process's own ends the muster. */
@@ -83,7 +83,7 @@ static unsigned candidates(const struct retry *retry)
 {
     unsigned hosts = 0;
 
-    FOR_EACH_TRIO (trio, cluster_of(retry->lineup)->hosts)
+    FOR_EACH_TRIO (trio, cluster_of(retry->panel)->hosts)
         if (trio & ~hosts)
             hosts |= retry_choose(retry, trio);
     return hosts;
@@ -143,7 +143,7 @@ static symphony_status hear_welcomes(struct muster *muster, struct welcome welco
                         status);
             return set_back(retry, SETBACK_HOSTS, status);
         }
-        route_note_troubled(retry->lineup->route, host, welcomes[party].troubled);
+        route_note_troubled(retry->panel->route, host, welcomes[party].troubled);
     }
     return SYMPHONY_OK;
 }

@@ -64,7 +64,7 @@ static symphony_status read_config(symphony_client *client, const char *path)
     if (!reading.identity[0])
         return fail(SYMPHONY_E_CONFIG, "%s: [client] needs a line 'identity = FILE'", path);
     TRY(cluster_complete(&reading.membership.cluster, path));
-    if (!(client->lineups = lineups_new(&reading.membership, path)))
+    if (!(client->panels = panels_new(&reading.membership, path)))
         return out_of_memory();
     return identity_read(reading.identity, &client->identity);
 }
@@ -108,15 +108,15 @@ symphony_status symphony_open(const char *path, symphony_client **client)
     return status;
 }
 
-/* Takes over `lineups`, which may be NULL for want of memory. */
+/* Takes over `panels`, which may be NULL for want of memory. */
 static symphony_status open_like(const symphony_client *client, const char *token,
-                                 struct lineups *lineups, symphony_client **other)
+                                 struct panels *panels, symphony_client **other)
 {
-    if (!lineups || !(*other = calloc(1, sizeof **other))) {
-        lineups_release(lineups);
+    if (!panels || !(*other = calloc(1, sizeof **other))) {
+        panels_release(panels);
         return out_of_memory();
     }
-    (*other)->lineups = lineups;
+    (*other)->panels = panels;
     (*other)->identity = client->identity;
     (*other)->timeout_ms = client->timeout_ms;
     (*other)->probe_ms = client->probe_ms;
@@ -132,13 +132,13 @@ symphony_status symphony_open_token(const symphony_client *client, const char *t
     *other = NULL;
     NEEDS(client && token);
     TRY(name_check("token", token));
-    return open_like(client, token, lineups_share(client->lineups), other);
+    return open_like(client, token, panels_share(client->panels), other);
 }
 
 symphony_status client_open_cluster(const symphony_client *client, const struct cluster *cluster,
                                     symphony_client **other)
 {
-    return open_like(client, client->token, lineups_new(&(struct membership){*cluster}, NULL),
+    return open_like(client, client->token, panels_new(&(struct membership){*cluster}, NULL),
                      other);
 }
 
@@ -155,7 +155,7 @@ void symphony_close(symphony_client *client)
         session_free(client->idle[i]);
     scouts_free(client);
     wallet_empty(&client->wallet);
-    lineups_release(client->lineups);
+    panels_release(client->panels);
     sodium_memzero(client, sizeof *client);
     free(client);
 }

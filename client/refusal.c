@@ -34,9 +34,9 @@ static symphony_status judge_vetoes(struct session *session, const struct reply_
  * date. Of three hosts, all have each change, so any two will do. Of more, one may be behind while
  * another cheats (rule 20).
  */
-static unsigned witnesses_needed(const struct lineup *lineup)
+static unsigned witnesses_needed(const struct panel *panel)
 {
-    return has_spare_hosts(cluster_of(lineup)) ? PARTIES : 2;
+    return has_spare_hosts(cluster_of(panel)) ? PARTIES : 2;
 }
 
 /* Of three that say why changes are stopped, one may be lying, or be the one that is cut off. */
@@ -67,7 +67,7 @@ symphony_status judge_refusal(struct session *session, const struct reply_view v
         chosen = best_witness(session);
 
     symphony_status status = recall(session, chosen);
-    if (alike < witnesses_needed(session->lineup))
+    if (alike < witnesses_needed(session->panel))
         return set_back(
             session->retry, SETBACK_VERSIONS,
             quote(session, chosen, views[chosen].changes_stopped ? status : SYMPHONY_E_MISMATCH));
@@ -95,7 +95,7 @@ symphony_status judge_guess(struct session *session, symphony_status status)
 
     /* Of two that agree, one is honest. One alone may be a cheater that would bar every login. */
     retry->last = hosts_count(retry->call_pin_wrong) >= 2;
-    if (retry->last && has_spare_hosts(cluster_of(session->lineup)))
+    if (retry->last && has_spare_hosts(cluster_of(session->panel)))
         return fail(SYMPHONY_E_VERDICT, "the PIN is wrong");
     return fail(status, "%s", cause);
 }

@@ -18,12 +18,12 @@
 
 void retry_begin(struct retry *retry)
 {
-    struct lineup *newest = retry->client->lineups->newest;
+    struct panel *newest = retry->client->panels->newest;
 
     /* What was found of other members says nothing of these. */
-    if (retry->lineup && retry->lineup != newest)
+    if (retry->panel && retry->panel != newest)
         retry->found = (struct findings){0};
-    retry->lineup = newest;
+    retry->panel = newest;
     if (has_spare_hosts(cluster_of(newest)))
         scouts_advance(retry->client, newest);
     retry->attempt_began = clock_ms();
@@ -38,9 +38,9 @@ static unsigned choose(const struct retry *retry, unsigned among)
     const struct findings *found = &retry->found;
 
     /* With too few others left, it is for the hosts to say that the ticket has expired. */
-    if (hosts_count(cluster_of(retry->lineup)->hosts & ~retry->strangers) >= PARTIES)
+    if (hosts_count(cluster_of(retry->panel)->hosts & ~retry->strangers) >= PARTIES)
         among &= ~retry->strangers;
-    return route_choose(retry->lineup->route, among & ~(found->lost | found->refusing),
+    return route_choose(retry->panel->route, among & ~(found->lost | found->refusing),
                         found->failed, retry->changes);
 }
 
@@ -62,7 +62,7 @@ bool retry_passes_over(struct retry *retry)
 {
     uint64_t bit = trio_bit(retry->trio);
 
-    if ((retry->found.passed_over & bit) || !route_is_troubled(retry->lineup->route, retry->trio))
+    if ((retry->found.passed_over & bit) || !route_is_troubled(retry->panel->route, retry->trio))
         return false;
     retry->found.passed_over |= bit;
     return retry_choose(retry, ALL_HOSTS) != retry->trio;
@@ -95,11 +95,11 @@ void retry_blame(struct retry *retry, unsigned host, enum blame blame, symphony_
         found->silent |= blame == BLAME_SILENT ? host_bit(host) : 0;
         found->host_status[host] = status;
         snprintf(found->host_text[host], HOST_FAILURE_BYTES, "%s", failure_text());
-        route_note_absent(retry->lineup->route, host, end_of_rest(retry));
+        route_note_absent(retry->panel->route, host, end_of_rest(retry));
         return;
     }
     if (blame == BLAME_UNREADY) {
-        route_avoid(retry->lineup->route, host, end_of_rest(retry));
+        route_avoid(retry->panel->route, host, end_of_rest(retry));
         return;
     }
     found->refusing |= host_bit(host);
@@ -150,7 +150,7 @@ static void give_up_trio(struct retry *retry, symphony_status status)
     bool stalled = clock_ms() - retry->attempt_began >= STALLED_MS;
 
     keep_if_gravest(found, status);
-    route_shun(retry->lineup->route, retry->trio,
+    route_shun(retry->panel->route, retry->trio,
                unready && !stalled ? end_of_rest(retry) : clock_ms() + SHUNNED_MS);
     retry->differing_since = 0;
 
@@ -164,7 +164,7 @@ static void give_up_trio(struct retry *retry, symphony_status status)
 /* A call goes on for as long as one host could explain all its failures. */
 static bool has_failed_too_often(const struct retry *retry)
 {
-    unsigned hosts = cluster_of(retry->lineup)->hosts, suspects = hosts;
+    unsigned hosts = cluster_of(retry->panel)->hosts, suspects = hosts;
 
     FOR_EACH_TRIO (trio, hosts)
         if (retry->found.failed & trio_bit(trio))
@@ -207,7 +207,7 @@ static bool turn_elsewhere(struct retry *retry, symphony_status *status)
         return false;
     }
     FOR_EACH_HOST (host, retry->found.refusing)
-        route_avoid(retry->lineup->route, host, end_of_rest(retry));
+        route_avoid(retry->panel->route, host, end_of_rest(retry));
     if (!retry->only && !has_failed_too_often(retry) && !is_out_of_time(retry) &&
         retry_choose(retry, ALL_HOSTS))
         return true;
@@ -218,11 +218,11 @@ static bool turn_elsewhere(struct retry *retry, symphony_status *status)
 
 bool retry_again(struct retry *retry, symphony_status *status)
 {
-    bool has_spares = has_spare_hosts(cluster_of(retry->lineup));
+    bool has_spares = has_spare_hosts(cluster_of(retry->panel));
 
     if (*status == SYMPHONY_OK && has_spares) {
-        route_note_served(retry->lineup->route, retry->trio, retry->attempt_began);
-        scouts_advance(retry->client, retry->lineup);
+        route_note_served(retry->panel->route, retry->trio, retry->attempt_began);
+        scouts_advance(retry->client, retry->panel);
     }
     if (*status == SYMPHONY_OK || retry->setback == SETBACK_NONE)
         return false;

@@ -41,7 +41,7 @@ struct retry {
     unsigned strangers; /* hosts that were added after one of its tickets was made */
 
     /* Set by an attempt. */
-    struct lineup *lineup;
+    struct panel *panel;
     unsigned trio;
     enum setback setback;
     bool sent;               /* a request has gone out */

@@ -15,7 +15,7 @@ struct scout {
     struct dialling dialling;
     struct stat socket;
     pid_t owner;
-    const struct lineup *lineup;
+    const struct panel *panel;
 };
 
 static void scout_free(struct scout *scout)
@@ -42,42 +42,42 @@ static struct scout *report(struct route *route, unsigned host, struct scout *sc
     return NULL;
 }
 
-static struct scout *send_out(symphony_client *client, const struct lineup *lineup, unsigned host)
+static struct scout *send_out(symphony_client *client, const struct panel *panel, unsigned host)
 {
     int64_t now = clock_ms(), deadline = now + client->timeout_ms;
     struct scout *scout = NULL;
 
-    if (!route_claim_scouting(lineup->route, host, deadline) || !(scout = calloc(1, sizeof *scout)))
+    if (!route_claim_scouting(panel->route, host, deadline) || !(scout = calloc(1, sizeof *scout)))
         return NULL;
     scout->owner = getpid();
-    scout->lineup = lineup;
-    return report(lineup->route, host, scout,
-                  dialling_start(&scout->dialling, &cluster_of(lineup)->members[host],
+    scout->panel = panel;
+    return report(panel->route, host, scout,
+                  dialling_start(&scout->dialling, &cluster_of(panel)->members[host],
                                  &client->identity, now + LOOKUP_MS, deadline),
                   now);
 }
 
-static void advance(symphony_client *client, const struct lineup *lineup, unsigned host)
+static void advance(symphony_client *client, const struct panel *panel, unsigned host)
 {
     struct scout *scout = atomic_exchange(&client->scouts[host], NULL);
     int64_t now = clock_ms();
 
-    if (!route_is_absent(lineup->route, host) ||
-        (scout && (scout->owner != getpid() || scout->lineup != lineup))) {
+    if (!route_is_absent(panel->route, host) ||
+        (scout && (scout->owner != getpid() || scout->panel != panel))) {
         scout_free(scout);
         return;
     }
-    scout = scout ? report(lineup->route, host, scout, dialling_step(&scout->dialling), now)
-                  : send_out(client, lineup, host);
+    scout = scout ? report(panel->route, host, scout, dialling_step(&scout->dialling), now)
+                  : send_out(client, panel, host);
     if (scout)
         scout_free(atomic_exchange(&client->scouts[host], scout));
 }
 
-void scouts_advance(symphony_client *client, const struct lineup *lineup)
+void scouts_advance(symphony_client *client, const struct panel *panel)
 {
-    FOR_EACH_HOST (host, cluster_of(lineup)->hosts)
-        if (client->scouts[host] || route_is_absent(lineup->route, host))
-            advance(client, lineup, host);
+    FOR_EACH_HOST (host, cluster_of(panel)->hosts)
+        if (client->scouts[host] || route_is_absent(panel->route, host))
+            advance(client, panel, host);
 }
 
 void scouts_free(symphony_client *client)

@@ -53,7 +53,7 @@ static symphony_status session_new(struct retry *retry, struct session **session
     if (!*session)
         return out_of_memory();
     (*session)->client = retry->client;
-    (*session)->lineup = retry->lineup;
+    (*session)->panel = retry->panel;
     (*session)->window = 1;
 
     symphony_status status = connect_all(*session, retry);
@@ -93,7 +93,7 @@ static struct session *take_idle(const struct retry *retry)
             continue;
 
         bool wanted = trio_hosts(session->trio) == retry->trio;
-        if (wanted && session->lineup == retry->lineup && usable(session))
+        if (wanted && session->panel == retry->panel && usable(session))
             return session;
         if (wanted || clock_ms() - session->idle_since > UNWANTED_MS || !shelve(session, i))
             session_free(session);

@@ -12,8 +12,8 @@
 
 struct session {
     symphony_client *client;
-    struct lineup *lineup; /* whose keys its hosts have welcomed */
-    struct retry *retry;   /* of the call that is using it */
+    struct panel *panel; /* whose keys its hosts have welcomed */
+    struct retry *retry; /* of the call that is using it */
     struct trio trio;
     struct channel *channels[PARTIES];
     struct stat sockets[PARTIES]; /* for channel_abandon() */
@@ -36,7 +36,7 @@ void session_free(struct session *session);
 
 static inline const char *party_name(const struct session *session, unsigned party)
 {
-    return cluster_of(session->lineup)->members[session->trio.hosts[party]].name;
+    return cluster_of(session->panel)->members[session->trio.hosts[party]].name;
 }
 
 #endif

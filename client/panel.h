@@ -1,0 +1,46 @@
+/*
+ * A *panel* is a membership at work: with what the process has learnt of its hosts. When the
+ * members change, a new panel takes over, and the old ones stay for the calls that are using them.
+ *
+ * Threads, and clients that were opened from one another, share their panels. There is no lock,
+ * and all of it is local.
+ */
+#ifndef CLIENT_PANEL_H
+#define CLIENT_PANEL_H
+
+#include "client/membership.h"
+#include "client/route.h"
+
+struct panel {
+    struct membership membership; /* never changes */
+    struct route *route;
+    struct panel *earlier; /* NULL for the one that was configured */
+    int64_t taken_at;
+
+    _Atomic unsigned dissenting; /* the hosts that have said that they have other members */
+    _Atomic int64_t inquire_at;  /* before this, that is no reason to ask them again */
+
+    char unstored[FAILURE_TEXT_BYTES]; /* why client.conf lacks these members, or "" */
+};
+
+struct panels {
+    struct panel *_Atomic newest;
+    _Atomic unsigned users;
+    char path[PATH_MAX]; /* of client.conf, or "" if new members are not to be stored */
+};
+
+/* NULL if there is no memory. Each user calls panels_release(), which takes NULL. */
+struct panels *panels_new(const struct membership *configured, const char *path);
+struct panels *panels_share(struct panels *panels);
+void panels_release(struct panels *panels);
+
+/* Puts `next` to work, and stores it if it may. It does nothing if `before` is no longer the
+ * newest, or if there is no memory. May change failure_text(). */
+void panels_advance(struct panels *panels, struct panel *before, const struct membership *next);
+
+static inline const struct cluster *cluster_of(const struct panel *panel)
+{
+    return &panel->membership.cluster;
+}
+
+#endif
