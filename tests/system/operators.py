@@ -4,6 +4,7 @@ import re
 import shutil
 
 from cluster import eventually
+from guide import procedures
 from manual import examples
 
 PIN, OFFICER_PIN = "the user's", "the officer's"
@@ -77,7 +78,8 @@ class Operators:
         self.join(party)
         for survivor in (party + 1) % 3, (party + 2) % 3:
             assert not self.hosts[party].tries("mpcctl status | grep -q 'in step'")
-            self.hosts[survivor].sh(step("mpcctl replace"), FINGERPRINT=self.fingerprint)
+            replacing = procedures()["Replacing one of three"][0]
+            self.hosts[survivor].sh(replacing, FINGERPRINT=self.fingerprint)
         self.enrol(party)
         self.client.sh(step("symphony client update"), FINGERPRINT=self.fingerprint)
         eventually(lambda: self.client.tries("symphony doctor"))
