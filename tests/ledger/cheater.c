@@ -90,7 +90,7 @@ static void boast(struct news *news, unsigned victim)
         EXPECT_OK(checkpoint_seal(&table->at));
     } else {
         table->start.kind = (enum start_kind)draw(START_KINDS);
-        table->start.newcomers = table->start.kind == START_REFOUNDING;
+        table->start.newcomers = chance(50) ? 0 : host_bit(draw_host(world.hosts));
         table->start.term += 1 + draw(2);
         table->start.members_since = table->start.term;
         table->start.cluster[0] ^= chance(30);
@@ -110,9 +110,12 @@ static void claim_warrant(struct news *news)
         return;
 
     const struct start *start = &news->pledges.table.start;
-    *warrant = (struct consent){CONSENT_SEQUENCER, .basis = start->members_since,
-                                .mandate = start->charter.mandate + 1 + draw(3),
-                                .sequencing.keeper = story.cheater};
+    *warrant = (struct consent){
+        (enum consent_kind)draw(CONSENT_KINDS), .basis = start->members_since,
+        .mandate = start->charter.mandate + draw(3), .sequencing.keeper = story.cheater};
+    if (warrant->kind == CONSENT_HANDOVER)
+        warrant->basis = start->term;
+    warrant->members = members_among(&start->charter.members, ~host_bit(draw_host(honest_hosts())));
     memcpy(warrant->cluster, start->cluster, ID_BYTES);
     EXPECT_OK(consent_seal(warrant));
     forge_signatures(&warrant->signatures, story.cheater, world.hosts);

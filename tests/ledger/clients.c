@@ -1,3 +1,4 @@
+#include "tests/ledger/machines.h"
 #include "tests/ledger/story.h"
 
 #define RETRY_SECONDS 60
@@ -8,7 +9,7 @@ struct story story;
 void story_begin(void)
 {
     story.cheater = story.unlucky = story.damaged = NOBODY;
-    story.deed_count = story.drawn_count = 0;
+    story.deed_count = story.drawn_count = story.member_changes = 0;
 }
 
 static unsigned proposer_of(const struct deed *deed)
@@ -32,8 +33,11 @@ static struct deed *deed_begin(unsigned hosts, size_t request)
 
 static bool is_agreed(const struct deed *deed)
 {
-    FOR_EACH_HOST (host, deed->change.entry.trio & honest_hosts())
-        if (!change_suits(&deed->change, host))
+    struct members trio = machines(deed->change.entry.trio);
+
+    FOR_EACH_HOST (host, trio.hosts & honest_hosts())
+        if (!change_suits(&deed->change, host) ||
+            members_shared(&trio, &world.host[host].ledger->roster) != trio.hosts)
             return false;
     return true;
 }
@@ -61,7 +65,7 @@ static struct deed *refresh(struct deed *deed, unsigned percent)
         return NULL;
 
     struct drawn *drawn = &story.drawn[story.drawn_count++];
-    generation_draw(drawn);
+    generation_draw_for(drawn, present_members(world.host[proposer_of(deed)].ledger)->hosts);
     if (change_generation(&deed->change, drawn, deed->change.entry.trio) != SYMPHONY_OK)
         return NULL;
     return deed_end(deed, percent);
@@ -170,4 +174,21 @@ struct deed *clients_mask_anew(void)
     struct deed *deed = deed_begin(final_hosts(), story.deed_count);
 
     return deed ? mask_anew(deed, 100) : NULL;
+}
+
+void clients_renew(void)
+{
+    struct deed *deed = deed_begin(
+        hosts_up() ? host_status(draw_host(hosts_up())).standing.seeded : 0, story.deed_count);
+
+    if (!deed)
+        return;
+
+    struct ledger_status status = host_status(proposer_of(deed));
+    if (status.obstacle != REASON_NONE || !status.standing.refresh_due)
+        return;
+    if (status.standing.generation_due)
+        refresh(deed, 100);
+    else
+        mask_anew(deed, 100);
 }

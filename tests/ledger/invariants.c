@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "mpcd/ledger/seed_record.h"
+#include "tests/ledger/machines.h"
 #include "tests/ledger/story.h"
 
 #define MOST_FACTS 8192
@@ -21,6 +22,14 @@ void invariants_begin(void)
 {
     fact_count = 0;
     memset(reached, 0, sizeof reached);
+}
+
+void invariants_forget(unsigned host)
+{
+    reached[host] = (struct position){0};
+    for (size_t i = 0; i < fact_count; i++)
+        if (facts[i].host == host && (facts[i].kind == FACT_VOTE || facts[i].kind == FACT_START))
+            facts[i].host = NOBODY + 1;
 }
 
 static bool holds(struct fact fact, const uint8_t *cluster, const uint8_t *value)
@@ -77,7 +86,7 @@ static void check_news(unsigned from, struct span message)
 static void check_seeds(unsigned from, unsigned to, struct span message)
 {
     EXPECT(digest_equal(present_members(world.host[from].ledger)->identities[to],
-                        world.host[to].settings.configured.identities[to]),
+                        world.host[to].settings.signer.identity),
            "host %u sends seeds to one that is no member", from);
     for (size_t i = 0; i < story.drawn_count; i++)
         for (enum seed_set set = 0; set < SEED_SETS; set++)
@@ -204,7 +213,7 @@ static void check_table(unsigned host)
     static const uint8_t any[ID_BYTES];
     uint8_t cluster[DIGEST_BYTES] = {0};
     memcpy(cluster, table->cluster, ID_BYTES);
-    if (story.cheater == NOBODY || table->height > 0)
+    if (!story.had_cheater || table->height > 0)
         EXPECT(holds((struct fact){FACT_START, NOBODY, {table->term}}, any, cluster),
                "host %u is on a chain of its own", host);
     if (host != story.damaged)
@@ -212,11 +221,13 @@ static void check_table(unsigned host)
 }
 
 /* Every trio must have an honest host that knows, and has the seeds that it needs to. */
-static void check_spread(struct position told_at)
+static void check_spread(unsigned teller)
 {
+    struct members present = machines(world.hosts);
+    struct position told_at = position_of(teller);
     unsigned ignorant = 0;
 
-    FOR_EACH_HOST (host, world.hosts)
+    FOR_EACH_HOST (host, members_shared(&present, present_members(world.host[teller].ledger)))
         ignorant +=
             host == story.cheater || host == story.unlucky || is_before(reached[host], told_at);
     EXPECT(ignorant < PARTIES, "a trio knows nothing of an acknowledged change");
@@ -243,7 +254,7 @@ void invariants_decided(unsigned host, uint64_t tag, const struct ledger_verdict
     deed->applied |= verdict->fate == FATE_APPLIED;
     deed->failed |= verdict->fate == FATE_FAILED;
     EXPECT(!(deed->applied && deed->failed), "entry %zu both applies and fails", number);
-    check_spread(position_of(host));
+    check_spread(host);
     FOR_EACH_HOST (other, hosts_up() & honest_hosts() & ~host_bit(story.damaged))
         check_verdicts(other);
 }

@@ -115,18 +115,23 @@ struct signed_entry change_signed(const struct change *change)
     return entry;
 }
 
-void generation_draw(struct drawn *drawn)
+void generation_draw_for(struct drawn *drawn, unsigned hosts)
 {
-    *drawn = (struct drawn){.generation.hosts = world.hosts};
+    *drawn = (struct drawn){.generation.hosts = hosts};
     for (enum seed_set set = 0; set < SEED_SETS; set++) {
-        drawn->sets[set].held = world.hosts;
-        FOR_EACH_HOST (host, world.hosts) {
+        drawn->sets[set].held = hosts;
+        FOR_EACH_HOST (host, hosts) {
             draw_bytes(drawn->sets[set].seeds[host], LEDGER_SEED_BYTES);
             ledger_seed_hash(set, host, drawn->sets[set].seeds[host],
                              drawn->generation.hashes[set][host]);
         }
     }
     ledger_generation_name(&drawn->generation, drawn->name);
+}
+
+void generation_draw(struct drawn *drawn)
+{
+    generation_draw_for(drawn, world.hosts);
 }
 
 void generation_share(const struct drawn *drawn, unsigned host, struct ledger_seeds sets[SEED_SETS])

@@ -45,6 +45,7 @@ symphony_status change_submit(const struct change *change, unsigned host, uint64
 struct signed_entry change_signed(const struct change *change);
 
 void generation_draw(struct drawn *drawn);
+void generation_draw_for(struct drawn *drawn, unsigned hosts);
 void generation_share(const struct drawn *drawn, unsigned host,
                       struct ledger_seeds sets[SEED_SETS]);
 

@@ -13,14 +13,14 @@
 
 /* What this run has, each as a chance in a thousand at each step. */
 static struct {
-    unsigned crashes, cuts, full_disks, consents, cheating, leaps;
-    bool migrates, replaces, loses_disks;
+    unsigned crashes, cuts, full_disks, consents, cheating, leaps, drains, member_changes;
+    bool migrates, replaces, refounds, loses_disks;
     unsigned newcomer, unaware; /* of a replace in progress */
     bool cheats;
 } plan;
 
 static struct {
-    size_t applied, failed, terms, named, repairs, refoundings, messages;
+    size_t applied, failed, terms, named, repairs, refoundings, member_changes, messages;
 } totals;
 
 static bool sent(unsigned from, unsigned to, struct buffer *message)
@@ -72,6 +72,7 @@ static void set_the_scene(uint64_t seed)
     story_begin();
     invariants_begin();
     cheater_begin();
+    operators_begin();
     world.watchers = (struct watchers){sent, decided, noticed};
     world.lost = perhaps(50, 15);
     world.repeated = perhaps(50, 10);
@@ -98,6 +99,13 @@ static void set_the_scene(uint64_t seed)
     if (!plan.replaces && chance(30))
         story.damaged = story.unlucky != NOBODY ? story.unlucky : draw_host(honest_hosts());
     plan.cheats = story.cheater != NOBODY && !plan.migrates && chance(20);
+    plan.drains = perhaps(40, 60);
+    plan.member_changes =
+        plan.migrates || plan.replaces || plan.loses_disks || story.damaged != NOBODY
+            ? 0
+            : perhaps(80, 200);
+    story.had_cheater = story.cheater != NOBODY;
+    plan.refounds = !story.had_cheater && chance(30);
     if (plan.migrates)
         migrator_begin();
     trace("hosts %#x, cheater %u, unlucky %u, damaged %u", world.hosts, story.cheater,
@@ -175,6 +183,13 @@ static void accept_newcomer(unsigned percent)
     }
 }
 
+static void drain(unsigned host)
+{
+    trace("host %u drains", host);
+    ledger_drain(world.host[host].ledger);
+    host_wake(host);
+}
+
 static void scrub(unsigned host)
 {
     if (world.host[host].ledger)
@@ -226,6 +241,14 @@ static void take_step(void)
     if (plan.replaces && happens(30))
         begin_replace();
     accept_newcomer(15);
+    if (happens(plan.drains) && hosts_up())
+        drain(draw_host(hosts_up()));
+    if (happens(plan.member_changes))
+        operators_decide(plan.refounds);
+    operators_act(20);
+    if (plan.member_changes && chance(20) && story.deed_count < MOST_DEEDS / 2)
+        clients_renew();
+    plan.cheats &= story.cheater != NOBODY;
     if (plan.migrates)
         migrator_acts(12);
     for (unsigned i = 0; plan.cheats && i < plan.cheating; i++)
@@ -279,10 +302,35 @@ static void fail_with_status(const char *what)
     EXPECT(false, "%s", what);
 }
 
+static bool is_refresh_due(void)
+{
+    FOR_EACH_HOST (host, hosts_up())
+        if (host_status(host).standing.refresh_due)
+            return true;
+    return false;
+}
+
+/* A change of members that has begun ends, and so does its refresh. */
+static void expect_members(void)
+{
+    for (unsigned second = 0; plan.member_changes; second++) {
+        bool is_changing = operators_act(second % 30 == 0 ? 100 : 0);
+
+        if (!is_changing && !is_refresh_due())
+            return;
+        if (second == RECOVERY_SECONDS)
+            fail_with_status("the members do not change");
+        if (!is_changing && story.had_cheater && second % 100 == 25)
+            consent(world.hosts, draw_host(honest_hosts()));
+        clients_renew();
+        world_run(1000);
+    }
+}
+
 /* Operators step in only where a cheater or a lost disk may have split the signatures. */
 static void expect_a_change(void)
 {
-    bool needs_operators = story.cheater != NOBODY || story.unlucky != NOBODY;
+    bool needs_operators = story.had_cheater || story.unlucky != NOBODY;
     unsigned keeper = draw_host(honest_hosts());
     struct deed *deed = NULL;
 
@@ -344,7 +392,9 @@ static void count(void)
         totals.failed += story.deeds[i].failed;
     }
     totals.terms += present_start(ledger)->term - 1;
-    totals.refoundings += present_start(ledger)->members_since > 1;
+    totals.member_changes += plan.refounds ? 0 : story.member_changes;
+    totals.refoundings +=
+        (plan.refounds || !plan.member_changes) && present_start(ledger)->members_since > 1;
     totals.named += ledger->pledges.cheaters != 0;
     totals.repairs += story.damaged != NOBODY && world.host[story.damaged].events[EVENT_REPAIRED];
     totals.messages += world.messages;
@@ -356,6 +406,7 @@ static void simulate(uint64_t seed)
     for (unsigned step = 0; step < STEPS; step++)
         take_step();
     end_faults();
+    expect_members();
     expect_a_change();
     expect_rest();
     count();
@@ -374,15 +425,17 @@ START_TEST(the_invariants_hold_and_changes_resume)
 
     for (uint64_t seed = first; seed < first + seeds; seed++)
         simulate(seed);
-    printf("%lu seeds: %zu entries applied and %zu failed, %zu new terms, %zu refoundings, %zu "
+    printf("%lu seeds: %zu entries applied and %zu failed, %zu new terms, %zu changes of members, "
+           "%zu refoundings, %zu "
            "cheaters named, %zu hosts repaired, %zu messages\n",
-           seeds, totals.applied, totals.failed, totals.terms, totals.refoundings, totals.named,
-           totals.repairs, totals.messages);
+           seeds, totals.applied, totals.failed, totals.terms, totals.member_changes,
+           totals.refoundings, totals.named, totals.repairs, totals.messages);
     fflush(stdout);
 
     /* A simulation in which nothing happens would pass too. */
-    ck_assert(seeds < 100 || (totals.applied > 10 * seeds && totals.failed && totals.terms &&
-                              totals.refoundings && totals.named && totals.repairs));
+    ck_assert(seeds < 100 ||
+              (totals.applied > 10 * seeds && totals.failed && totals.terms &&
+               totals.member_changes && totals.refoundings && totals.named && totals.repairs));
 }
 END_TEST
 

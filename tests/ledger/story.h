@@ -37,6 +37,8 @@ extern struct story {
     unsigned cheater; /* or NOBODY */
     unsigned unlucky; /* the one host whose disk may be lost, or NOBODY */
     unsigned damaged; /* the one whose rows may be damaged, or NOBODY */
+    bool had_cheater; /* which operators may have taken out since */
+    size_t member_changes;
     size_t deed_count, drawn_count;
     struct deed deeds[MOST_DEEDS];
     struct drawn drawn[MOST_DRAWN];
@@ -59,7 +61,18 @@ struct deed *clients_append(void);
 /* An honest trio masks all rows under the newest generation. */
 struct deed *clients_mask_anew(void);
 
+/* Any trio takes the next step of the refresh that is due after a change of members. */
+void clients_renew(void);
+
+/* If all is well and no change of members is in progress, they choose one. */
+void operators_begin(void);
+void operators_decide(bool refounds);
+
+/* Each gives its consent with this chance. True while the change is in progress. */
+bool operators_act(unsigned percent);
+
 void invariants_begin(void);
+void invariants_forget(unsigned host); /* it is another machine now */
 void invariants_sent(unsigned from, unsigned to, struct span message);
 void invariants_decided(unsigned host, uint64_t tag, const struct ledger_verdict *verdict);
 void invariants_noticed(unsigned host, enum ledger_event event, unsigned about);

@@ -128,3 +128,29 @@ add_ledger_mutant(serves_old_id terms a_survivor_that_has_signed_serves_nothing_
   founding.c "pledges.retired = pledges.founded;" "")
 add_ledger_mutant(refounds_without_seeds terms a_survivor_refuses_a_table_whose_seeds_are_lost
   founding.c "return !ledger->refounding_lacks_seeds;" "return true;")
+
+# ---- Rule 26, and changes of members ----
+
+add_ledger_mutant(quorum_adds_a_host members a_host_is_added_only_when_every_operator_has_consented
+  warrant.c "{staying, hosts_count(staying)}" "{staying, present_quorum(ledger)}")
+add_ledger_mutant(newcomer_vouches members the_starts_lead_from_the_first_members_to_the_last
+  proto/start.c "start->signatures.hosts & ~start->newcomers" "start->signatures.hosts")
+add_ledger_mutant(serves_without_seeds members
+  an_added_host_gets_only_new_seeds_and_serves_after_the_refresh seeds.c
+  "hosts &= keyring->generations[i].generation.hosts;" ";")
+add_ledger_mutant(old_seeds_to_an_added_host members
+  an_added_host_gets_only_new_seeds_and_serves_after_the_refresh seed_exchange.c
+  "&& hosts_have(held->generation.hosts, host)" "")
+add_ledger_mutant(gone_host_returns members a_host_that_was_left_out_of_a_start_is_gone_for_good
+  term.c "staying & pledges.gone" "false")
+add_ledger_mutant(link_of_the_old_host members a_link_counts_only_with_the_identity_of_the_member
+  peers.c "&& members_find(&ledger->roster, identity) == host" "")
+add_ledger_mutant(old_identity_returns members a_consent_that_makes_no_sense_is_refused operator.c
+  "history_has_identity(ledger, members->identities[host])" "false")
+add_ledger_mutant(refounds_any_table members
+  a_survivor_signs_only_the_table_that_its_operator_confirmed founding.c
+  "|| !refounding_has_its_table(ledger)" "")
+add_ledger_mutant(anyone_hands_over members only_the_keeper_hands_over_and_only_once warrant.c
+  "{host_bit(present->sequencing.keeper), 1}" "{hosts, 1}")
+add_ledger_mutant(handover_replayed members only_the_keeper_hands_over_and_only_once consent.c
+  "consent->basis == present->term" "true")
