@@ -30,6 +30,21 @@ static void put_change(struct buffer *body, const struct ledger_entry *entry)
     }
 }
 
+static void put_note(struct buffer *body, const struct note *note)
+{
+    put_u8(body, (uint8_t)note->topic);
+    put_u64(body, note->serial);
+    put_blob(body, note->text);
+}
+
+static void get_note(struct reader *reader, struct note *note)
+{
+    note->topic = get_below(reader, NOTE_TOPICS);
+    note->serial = get_u64(reader);
+    note->text = get_blob(reader);
+    reader->failed |= note->text.length > LEDGER_MAX_NOTE_BYTES;
+}
+
 symphony_status ledger_entry_encode(const struct ledger_entry *entry, struct buffer *body)
 {
     struct signed_entry decoded;
@@ -51,6 +66,8 @@ symphony_status ledger_entry_encode(const struct ledger_entry *entry, struct buf
         put_change(body, entry);
     if (entry->kind == ENTRY_GENERATION)
         put_generation(body, &entry->drawn);
+    if (entry->kind == ENTRY_NOTE)
+        put_note(body, &entry->note);
     if (body->failed)
         return out_of_memory();
     if (!entry_decode(buffer_span(body), &decoded))
@@ -111,8 +128,11 @@ bool entry_decode(struct span body, struct signed_entry *entry)
         get_change(&reader, entry);
     if (fields->kind == ENTRY_GENERATION)
         get_generation(&reader, &fields->drawn);
+    if (fields->kind == ENTRY_NOTE)
+        get_note(&reader, &fields->note);
     if (!reader_done(&reader) || body.length > LEDGER_MAX_BODY_BYTES || fields->time > INT64_MAX ||
-        hosts_count(fields->trio) != PARTIES || fields->outcome.length > LEDGER_MAX_OUTCOME_BYTES)
+        hosts_count(fields->trio) != (fields->kind == ENTRY_NOTE ? 1 : PARTIES) ||
+        fields->outcome.length > LEDGER_MAX_OUTCOME_BYTES)
         return false;
     entry_digest(body, entry->digest);
     return true;

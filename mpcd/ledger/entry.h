@@ -1,6 +1,7 @@
 /*
  * An *entry* is one change of the table. The three hosts of a trio each build the same bytes, its
- * *body*, and sign them. Nothing here has state: any thread may call it.
+ * *body*, and sign them. Only a *note* is signed by one host alone, and writes a row of that host's
+ * own. Nothing here has state: any thread may call it.
  */
 #ifndef MPCD_LEDGER_ENTRY_H
 #define MPCD_LEDGER_ENTRY_H
@@ -23,7 +24,19 @@ enum entry_kind {
     ENTRY_CHANGE,
     ENTRY_EMPTY,      /* only moves the table's time on, so that kept entries expire */
     ENTRY_GENERATION, /* makes `drawn` the newest generation */
+    ENTRY_NOTE,       /* leaves no receipt, and its request, generation and time mean nothing */
     ENTRY_KINDS
+};
+
+/* The table has one note of each host on each topic. */
+enum note_topic { NOTE_CHALLENGE, NOTE_BOX, NOTE_TOPICS };
+
+#define LEDGER_MAX_NOTE_BYTES (48 << 10)
+
+struct note {
+    enum note_topic topic;
+    uint64_t serial; /* one more than that of the note which it replaces */
+    struct span text;
 };
 
 struct ledger_read {
@@ -44,7 +57,7 @@ struct ledger_entry {
     uint8_t request[LEDGER_REQUEST_BYTES];
     uint8_t generation[DIGEST_BYTES]; /* the newest so far, or zero if there is none */
     uint64_t time;                    /* the proposer's, in seconds since 1970 */
-    unsigned trio;                    /* a set of three hosts */
+    unsigned trio;                    /* a set of three hosts, or a note's one */
     struct span outcome;              /* public: what a repeated request id gets back */
 
     /* Of ENTRY_CHANGE only. The writes take effect in their order. */
@@ -53,6 +66,7 @@ struct ledger_entry {
     size_t read_count, write_count;
 
     struct ledger_generation drawn; /* of ENTRY_GENERATION only */
+    struct note note;               /* of ENTRY_NOTE only */
 };
 
 /* By party: that is, in the order of the trio's host numbers. */

@@ -10,6 +10,22 @@ bool entry_has_lapsed(const struct head *head, const struct start *start, uint64
     return head->time_term == term && time + LEDGER_ENTRY_SECONDS < head->time;
 }
 
+static unsigned author_of(const struct ledger_entry *note)
+{
+    return (unsigned)__builtin_ctz(note->trio);
+}
+
+/* Its serial does for a note what a receipt and a time do for other entries (rule 21). */
+static symphony_status note_is_open(struct draft *draft, const struct start *start,
+                                    const struct ledger_entry *entry, bool *open)
+{
+    struct note last;
+
+    TRY(note_get(draft, author_of(entry), entry->note.topic, &last));
+    *open = entry->term == start->term && entry->note.serial == last.serial + 1;
+    return SYMPHONY_OK;
+}
+
 symphony_status entry_is_open(struct draft *draft, const struct start *start,
                               const struct signed_entry *entry, bool *open)
 {
@@ -18,8 +34,11 @@ symphony_status entry_is_open(struct draft *draft, const struct start *start,
     struct refusal refusal;
 
     *open = false;
-    if (!id_equal(fields->cluster, start->cluster) || fields->term > start->term ||
-        entry_has_lapsed(&draft->head, start, fields->term, fields->time))
+    if (!id_equal(fields->cluster, start->cluster) || fields->term > start->term)
+        return SYMPHONY_OK;
+    if (fields->kind == ENTRY_NOTE)
+        return note_is_open(draft, start, fields, open);
+    if (entry_has_lapsed(&draft->head, start, fields->term, fields->time))
         return SYMPHONY_OK;
     TRY(outcome_get(draft, fields->request, &outcome));
     TRY(refusal_get(draft, entry, &refusal));
@@ -126,6 +145,10 @@ symphony_status execute_block(struct draft *draft, const struct start *start, st
         TRY(entry_is_open(draft, start, &entry, &open));
         if (!open || !entry_is_signed(&entry, &start->charter.members, vetted))
             continue;
+        if (entry.fields.kind == ENTRY_NOTE) {
+            TRY(note_put(draft, author_of(&entry.fields), &entry.fields.note));
+            continue;
+        }
         move_time(&draft->head, &entry.fields);
         TRY(judge(draft, start, &entry, &refusal));
         if (refusal.found) {

@@ -2,12 +2,12 @@
 
 #include "mpcd/ledger/state.h"
 
-static bool load(const struct ledger *ledger, const uint8_t digest[DIGEST_BYTES],
-                 struct start *start)
+bool history_load(const struct ledger_disk *disk, const uint8_t digest[DIGEST_BYTES],
+                  struct start *start)
 {
     struct buffer record = {.public = true};
-    bool found = ledger->disk.get(ledger->disk.context, SHELF_STARTS, digest_span(digest),
-                                  &record) == SYMPHONY_OK;
+    bool found =
+        disk->get(disk->context, SHELF_STARTS, digest_span(digest), &record) == SYMPHONY_OK;
     struct reader reader = reader_of(buffer_span(&record));
 
     get_start(&reader, start);
@@ -21,7 +21,7 @@ static bool load_parent(const struct ledger *ledger, struct start *start)
     uint8_t parent[DIGEST_BYTES];
 
     memcpy(parent, start->parent, DIGEST_BYTES);
-    return !digest_is_zero(parent) && load(ledger, parent, start);
+    return !digest_is_zero(parent) && history_load(&ledger->disk, parent, start);
 }
 
 /* Behind a start that is stored, none is missing unless a gap is known. */
@@ -32,7 +32,7 @@ static void find_gap(const struct ledger *ledger, const struct start *start,
     struct start earlier;
 
     memcpy(gap, start->parent, DIGEST_BYTES);
-    while (!digest_is_zero(gap) && load(ledger, gap, &earlier)) {
+    while (!digest_is_zero(gap) && history_load(&ledger->disk, gap, &earlier)) {
         if (had_gap)
             memcpy(gap, earlier.parent, DIGEST_BYTES);
         else
@@ -40,21 +40,26 @@ static void find_gap(const struct ledger *ledger, const struct start *start,
     }
 }
 
-symphony_status history_add(struct ledger *ledger, const struct start *start,
-                            struct pledges *pledges)
+symphony_status history_store(const struct ledger_disk *disk, const struct start *start)
 {
     struct buffer record = {.public = true};
 
-    memcpy(pledges->gap, ledger->pledges.gap, DIGEST_BYTES);
-    find_gap(ledger, start, pledges->gap);
     put_start(&record, start);
 
     bool failed = record.failed;
-    ledger->disk.put(ledger->disk.context, SHELF_STARTS, digest_span(start->signatures.digest),
-                     buffer_span(&record));
+    disk->put(disk->context, SHELF_STARTS, digest_span(start->signatures.digest),
+              buffer_span(&record));
     buffer_free(&record);
-    ledger->gap_ask_at = 0;
     return failed ? out_of_memory() : SYMPHONY_OK;
+}
+
+symphony_status history_add(struct ledger *ledger, const struct start *start,
+                            struct pledges *pledges)
+{
+    memcpy(pledges->gap, ledger->pledges.gap, DIGEST_BYTES);
+    find_gap(ledger, start, pledges->gap);
+    ledger->gap_ask_at = 0;
+    return history_store(&ledger->disk, start);
 }
 
 bool history_has_identity(const struct ledger *ledger, const uint8_t identity[PUBLIC_KEY_BYTES])
@@ -103,7 +108,8 @@ void history_serve(struct ledger *ledger, unsigned host, struct reader *message)
     struct start start;
 
     get_bytes(message, digest, DIGEST_BYTES);
-    if (!reader_done(message) || !is_member(ledger, host) || !load(ledger, digest, &start))
+    if (!reader_done(message) || !is_member(ledger, host) ||
+        !history_load(&ledger->disk, digest, &start))
         return;
     put_start(message_begin(ledger, LEDGER_START), &start);
     message_post(ledger, host_bit(host));

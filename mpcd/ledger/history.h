@@ -8,6 +8,11 @@
 #include "mpcd/ledger/ledger.h"
 #include "mpcd/ledger/pledges.h"
 
+/* False if the disk does not have it whole. Storing is done in a transaction. */
+bool history_load(const struct ledger_disk *disk, const uint8_t digest[DIGEST_BYTES],
+                  struct start *start);
+symphony_status history_store(const struct ledger_disk *disk, const struct start *start);
+
 /* In a transaction: stores a complete start, and notes in `pledges` which is missing next. */
 symphony_status history_add(struct ledger *ledger, const struct start *start,
                             struct pledges *pledges);

@@ -44,26 +44,6 @@ static bool has_chosen(const struct ledger *ledger, const struct checkpoint *che
     return hosts_have(checkpoint->signatures.hosts, present_keeper(ledger));
 }
 
-/* A keeper that has lost its disk, or was restored, may have chosen a block that it no longer
- * knows. If so, some host has its signature. So it hears them all, and takes from them what they
- * have. */
-static bool recall(struct ledger *ledger)
-{
-    struct pledges pledges = ledger->pledges;
-
-    if (chain_peers(ledger) != ledger->others || catch_up_leaders(ledger))
-        return false;
-    FOR_EACH_HOST (host, ledger->others) {
-        struct checkpoint *vote = &ledger->peers[host].news.pledges.vote;
-
-        signatures_check(&vote->signatures, present_members(ledger));
-        if (chain_is_next(ledger, vote) && has_chosen(ledger, vote))
-            return false;
-    }
-    pledges.restored = false;
-    return pledge(ledger, &pledges) == SYMPHONY_OK;
-}
-
 /* Reads an offer on to its next open entry, and adds that. A false one ends the offer. */
 static symphony_status take_next(struct ledger *ledger, struct draft *table, struct reader *offer,
                                  struct block_builder *block, bool *found)
@@ -131,7 +111,7 @@ static void advance(struct ledger *ledger)
         keeper_free(&ledger->keeper);
         return;
     }
-    if (ledger->pledges.restored && !recall(ledger))
+    if (ledger->pledges.restored)
         return;
     FOR_EACH_HOST (host, present_members(ledger)->hosts)
         if (ledger->keeper.offers[host].length > 0)

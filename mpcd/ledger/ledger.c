@@ -26,15 +26,14 @@ static symphony_status load(struct ledger *ledger)
 {
     symphony_status status = pledges_load(&ledger->disk, &ledger->pledges);
 
-    if (status == SYMPHONY_E_NO_KEY) {
+    TRY(status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status);
+    if (sodium_is_zero(ledger->pledges.nonce, ID_BYTES)) {
         struct digest digest;
 
         digest_begin(&digest, "symphony ledger nonce");
         digest_add(&digest, ledger->settings.entropy, SECRET_BYTES);
         digest_end(&digest, ledger->pledges.nonce, ID_BYTES);
-        status = SYMPHONY_OK;
     }
-    TRY(status);
     TRY(peers_open(ledger));
     if (ledger->pledges.founded)
         load_head(ledger);
@@ -79,6 +78,7 @@ void ledger_close(struct ledger *ledger)
     migration_end(ledger);
     keeper_free(&ledger->keeper);
     waits_free(&ledger->waits);
+    notes_free(&ledger->notes);
     lend_free(&ledger->lender);
     buffer_free(&ledger->fetch.stack);
     buffer_free(&ledger->message);
@@ -94,6 +94,9 @@ symphony_status ledger_mark_restored(const struct ledger_disk *disk)
     if (status != SYMPHONY_OK)
         return status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status;
     pledges.restored = true;
+    memset(pledges.nonce, 0, ID_BYTES); /* so that ledger_open() draws another */
+    if (consent_is(&pledges.consent, CONSENT_MEMBERS))
+        pledges.consent = (struct consent){0};
     disk->begin(disk->context);
     status = pledges_store(disk, &pledges);
 
@@ -148,6 +151,8 @@ int64_t ledger_run(struct ledger *ledger, struct ledger_time now)
     move_on(ledger);
     term_complete(ledger);
     catch_up_advance(ledger);
+    notes_review(ledger);
+    recovery_advance(ledger);
     founding_advance(ledger);
     warrant_gather(ledger);
     term_advance(ledger);

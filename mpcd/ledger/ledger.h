@@ -54,10 +54,11 @@ struct ledger_owner {
 struct ledger_settings {
     unsigned self;
     struct signer signer;
-    struct members configured;     /* they count until it has a table */
-    uint64_t lease_seconds;        /* ticket_days */
-    bool has_released_rows;        /* then it never founds an empty cluster */
-    uint8_t entropy[SECRET_BYTES]; /* fresh random bytes */
+    struct members configured;            /* they count until it has a table */
+    uint64_t lease_seconds;               /* ticket_days */
+    bool has_released_rows;               /* then it never founds an empty cluster */
+    uint8_t entropy[SECRET_BYTES];        /* fresh random bytes */
+    uint8_t backup_key[PUBLIC_KEY_BYTES]; /* to seal this host's box to, or zero */
 };
 
 /* Reads a few records and no row, copies its arguments, and calls no callback. If the table has
@@ -69,9 +70,7 @@ symphony_status ledger_open(const struct ledger_settings *settings, const struct
 void ledger_close(struct ledger *ledger);
 
 /* For a disk that is not open, and has just been filled from a backup. The host may have signed
- * more than the backup knows, so as the keeper it will hear all the others before it chooses a
- * block. With four hosts or more it counts as the one faulty host until it has caught up, and a
- * new term has begun. */
+ * more than the backup knows, so it must recover before it signs or serves again (rule 27). */
 symphony_status ledger_mark_restored(const struct ledger_disk *disk);
 
 /* Does what is due, and returns the time in ms at which to call it again at the latest. */
@@ -197,7 +196,9 @@ struct ledger_status {
         bool same_chain; /* else the two numbers mean nothing here */
         uint64_t term, height;
     } hosts[MAX_HOSTS];
-    unsigned cheaters;       /* proven to have signed two blocks for one height */
+    unsigned recovering; /* say that they neither sign nor serve yet, after a restore (rule 27) */
+    bool boxed;          /* the table has this host's seeds, sealed to its backup key */
+    unsigned cheaters;   /* proven to have signed two blocks for one height */
     unsigned with_old_seeds; /* not known to have wiped all table seeds but the newest */
     struct consent consent;  /* this host's operator's, until it is carried out */
     unsigned consenting;     /* the hosts that have given the same */

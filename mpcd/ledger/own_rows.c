@@ -7,7 +7,7 @@
 /* More than a block adds, so that they cannot pile up, and few enough to keep a block quick. */
 #define MOST_RECEIPTS_REMOVED 1024
 
-enum own_kind { OWN_OUTCOME, OWN_REFUSAL, OWN_BUNDLE, OWN_GENERATION };
+enum own_kind { OWN_OUTCOME, OWN_REFUSAL, OWN_BUNDLE, OWN_GENERATION, OWN_NOTE };
 
 static void own_key(enum own_kind kind, struct span name, uint8_t key[LEDGER_KEY_BYTES])
 {
@@ -16,6 +16,7 @@ static void own_key(enum own_kind kind, struct span name, uint8_t key[LEDGER_KEY
         [OWN_REFUSAL] = "symphony ledger refusal key",
         [OWN_BUNDLE] = "symphony ledger bundle key",
         [OWN_GENERATION] = "symphony ledger generation key",
+        [OWN_NOTE] = "symphony ledger note key",
     };
 
     digest_of(key, labels[kind], name);
@@ -159,6 +160,54 @@ symphony_status receipts_rotate(struct draft *draft, const struct bundle *bundle
     return SYMPHONY_OK;
 }
 
+static void note_key(unsigned host, enum note_topic topic, uint8_t key[LEDGER_KEY_BYTES])
+{
+    const uint8_t name[] = {(uint8_t)host, (uint8_t)topic};
+
+    own_key(OWN_NOTE, (struct span){name, sizeof name}, key);
+}
+
+symphony_status note_get(struct draft *draft, unsigned host, enum note_topic topic,
+                         struct note *note)
+{
+    uint8_t key[LEDGER_KEY_BYTES];
+    struct reader value;
+    bool found;
+
+    note_key(host, topic, key);
+    TRY(own_get(draft, key, &value, &found));
+    note->topic = topic;
+    note->serial = get_u64(&value);
+    note->text = get_blob(&value);
+    return SYMPHONY_OK;
+}
+
+symphony_status note_put(struct draft *draft, unsigned host, const struct note *note)
+{
+    uint8_t key[LEDGER_KEY_BYTES];
+    struct buffer value = {.public = true};
+
+    note_key(host, note->topic, key);
+    put_u64(&value, note->serial);
+    put_blob(&value, note->text);
+    return own_put(draft, OWN_NOTE, key, &value);
+}
+
+/* A host that has left cannot take its own box out. */
+static symphony_status remove_boxes(struct draft *draft, unsigned hosts)
+{
+    uint8_t key[LEDGER_KEY_BYTES];
+    struct slot slot;
+
+    FOR_EACH_HOST (host, hosts) {
+        note_key(host, NOTE_BOX, key);
+        TRY(draft_find(draft, REALM_OWN, key, &slot));
+        if (slot.kind == SLOT_ROW)
+            TRY(draft_remove(draft, REALM_OWN, key));
+    }
+    return SYMPHONY_OK;
+}
+
 symphony_status generation_get(struct draft *draft, const uint8_t name[DIGEST_BYTES],
                                struct ledger_generation *generation)
 {
@@ -194,6 +243,7 @@ symphony_status generation_add(struct draft *draft, const struct ledger_generati
     uint8_t key[LEDGER_KEY_BYTES];
     struct buffer value = {.public = true};
 
+    TRY(remove_boxes(draft, ~generation->hosts));
     if (head->generation_count == LEDGER_MAX_GENERATIONS) {
         size_t gone = oldest_unused(head);
 

@@ -41,6 +41,12 @@ symphony_status refusal_put(struct draft *draft, struct bundle *bundle,
 /* At the end of a block: lists its receipts, and removes some that have had their time. */
 symphony_status receipts_rotate(struct draft *draft, const struct bundle *bundle);
 
+/* A host that has left none has one of serial 0 with no text. The text is valid until the draft is
+ * next used. */
+symphony_status note_get(struct draft *draft, unsigned host, enum note_topic topic,
+                         struct note *note);
+symphony_status note_put(struct draft *draft, unsigned host, const struct note *note);
+
 /* The hashes of a generation that the head lists. */
 symphony_status generation_get(struct draft *draft, const uint8_t name[DIGEST_BYTES],
                                struct ledger_generation *generation);

@@ -1,5 +1,7 @@
 #include "mpcd/ledger/pledges.h"
 
+#include <sodium.h>
+
 #include "proto/codec.h"
 
 #define PLEDGES_KEY span_of_text("pledges")
@@ -106,15 +108,24 @@ static bool may_have_changed_members(const struct pledges *pledges)
            pledges->warrant.basis == pledges->table.start.members_since;
 }
 
+/* True if this disk knows all that its host has signed in the chain that it joins with this start.
+ * No signature there can be older than the disk if the chain began with the disk's nonce. */
+static bool remembers_all(const struct pledges *pledges, const struct start *start)
+{
+    FOR_EACH_HOST (host, sodium_is_zero(pledges->nonce, ID_BYTES) ? 0 : ALL_HOSTS)
+        if (id_equal(start->nonces[host], pledges->nonce))
+            return true;
+    return !pledges->restored &&
+           signatures_agree(&pledges->proposal.signatures, &start->signatures);
+}
+
 void pledges_move_to(struct pledges *pledges, const struct signed_table *table)
 {
     const struct start *start = &table->start;
 
     if (!pledges->founded || !id_equal(pledges->table.start.cluster, start->cluster)) {
-        struct pledges fresh = {.founded = true, .restored = pledges->restored};
+        struct pledges fresh = {.founded = true, .restored = !remembers_all(pledges, start)};
 
-        /* A host that joins a chain which it did not see founded may have lost a disk. */
-        fresh.restored |= !signatures_agree(&pledges->proposal.signatures, &start->signatures);
         memcpy(fresh.nonce, pledges->nonce, ID_BYTES);
         *pledges = fresh;
     }

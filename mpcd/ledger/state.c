@@ -24,7 +24,8 @@ bool is_dismissed(const struct ledger *ledger)
 
 bool is_in_office(const struct ledger *ledger)
 {
-    return ledger->has_head && !is_refounding(ledger) && !ledger->pledges.retired;
+    return ledger->has_head && !is_refounding(ledger) && !ledger->pledges.retired &&
+           !is_recovering(ledger);
 }
 
 bool is_in_term(const struct ledger *ledger)

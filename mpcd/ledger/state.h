@@ -14,6 +14,8 @@
 #include "mpcd/ledger/keeper.h"
 #include "mpcd/ledger/lend.h"
 #include "mpcd/ledger/migration.h"
+#include "mpcd/ledger/notes.h"
+#include "mpcd/ledger/recovery.h"
 #include "mpcd/ledger/seeds.h"
 #include "mpcd/ledger/term.h"
 #include "mpcd/ledger/waits.h"
@@ -59,6 +61,8 @@ struct ledger {
     struct chain chain;
     struct keeper keeper;
     struct waits waits;
+    struct notes notes;
+    struct recovery recovery;
     struct term term;
     struct catch_up catch_up;
     struct fetch fetch;
@@ -98,7 +102,7 @@ bool is_refounding(const struct ledger *ledger);
 /* True if the operators of all other hosts have agreed to go on without this one. */
 bool is_dismissed(const struct ledger *ledger);
 
-/* True if this host has a table, and is not leaving it for a new chain. */
+/* True if this host has a table, is not leaving it for a new chain, and is not recovering. */
 bool is_in_office(const struct ledger *ledger);
 
 /* True if it is in office, and has signed no start for a later term. */

@@ -1,5 +1,6 @@
 /* What a ledger tells its owner about itself, and why changes are stopped if they are. */
 #include <inttypes.h>
+#include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -94,7 +95,8 @@ static bool awaits_refounding(const struct ledger *ledger, struct ledger_status 
     if (ledger->refounding_lacks_seeds)
         return obstruct(status, REASON_NOT_FOUNDED, 0,
                         "the other survivor's table is from after a refresh that this host has not "
-                        "seen, so the two cannot open it: restore two backups of one epoch");
+                        "seen, so the two cannot open it: restore two backups of one epoch, or "
+                        "this one with that table, by `mpcctl restore --table`");
     if (!refounding_has_its_table(ledger))
         return obstruct(status, REASON_NOT_FOUNDED, 0,
                         "a survivor had a newer table than the one that was confirmed: run `mpcctl "
@@ -109,6 +111,25 @@ static bool awaits_refounding(const struct ledger *ledger, struct ledger_status 
                     "the cluster is being refounded, which waits for %s: each new host must be up, "
                     "and each survivor's operator must run `mpcctl replace --refound`",
                     missing ? hosts_text(missing).text : awaited);
+}
+
+static bool awaits_recovery(const struct ledger *ledger, struct ledger_status *status)
+{
+    if (!is_recovering(ledger) || ledger->disk_failed)
+        return false;
+
+    unsigned others = recovering_peers(ledger), missing = recovery_waits_for(ledger);
+    if (others)
+        return obstruct(status, REASON_RECOVERING, others,
+                        "this host has a new or restored store, and hears the same of %s, so no "
+                        "quorum is left: if the operators confirm that, all must run `mpcctl "
+                        "replace --refound`",
+                        hosts_text(others).text);
+    return obstruct(status, REASON_RECOVERING, missing,
+                    "this host has a new or restored store, and neither signs nor serves until all "
+                    "others have applied its challenge; it waits for %s: start each, and see its "
+                    "`mpcctl status`; if one is lost for good, run `mpcctl replace --refound`",
+                    hosts_text(missing).text);
 }
 
 static bool awaits_members(const struct ledger *ledger, struct ledger_status *status)
@@ -161,7 +182,7 @@ static bool lacks_quorum(const struct ledger *ledger, struct ledger_status *stat
         if (vote->signatures.hosts && theirs->signatures.hosts && chain_is_next(ledger, theirs) &&
             !signatures_agree(&vote->signatures, &theirs->signatures))
             split |= host_bit(host);
-        else if (!news->disk_failed)
+        else if (!news->disk_failed && !hosts_have(recovering_peers(ledger), host))
             able |= host_bit(host);
     }
 
@@ -216,6 +237,10 @@ void ledger_status(const struct ledger *ledger, struct ledger_status *status)
         .all_applied = seeds_are_complete(ledger),
         .scrubbing = ledger->damage.scrubbing,
         .damaged = ledger->damage.count > 0,
+        .recovering =
+            recovering_peers(ledger) | (is_recovering(ledger) ? host_bit(ledger->self) : 0),
+        .boxed = note_stands(ledger, NOTE_BOX) &&
+                 !sodium_is_zero(ledger->settings.backup_key, PUBLIC_KEY_BYTES),
         .cheaters = ledger->pledges.cheaters,
         .with_old_seeds = seeds_has_old(ledger) ? host_bit(ledger->self) : 0,
         .consenting = warrant_consenting(ledger, &ledger->pledges.consent),
@@ -229,7 +254,8 @@ void ledger_status(const struct ledger *ledger, struct ledger_status *status)
     FOR_EACH_HOST (host, ledger->others)
         describe_peer(ledger, host, status);
     if (!is_not_founded(ledger, status) && !awaits_refounding(ledger, status) &&
-        !awaits_members(ledger, status) && !is_unfit(ledger, status) &&
-        !lacks_quorum(ledger, status) && !has_wrong_clock(ledger, status))
+        !awaits_recovery(ledger, status) && !awaits_members(ledger, status) &&
+        !is_unfit(ledger, status) && !lacks_quorum(ledger, status) &&
+        !has_wrong_clock(ledger, status))
         present_sequencer(ledger)->is_away(ledger, status);
 }

@@ -33,6 +33,7 @@ symphony_status table_commit(struct ledger *ledger, symphony_status status,
     catch_up_restart(ledger);
     migration_end(ledger);
     waits_look_again(ledger);
+    ledger->notes.reviewed = false;
     seeds_follow_table(ledger);
     notify(ledger, EVENT_TABLE, ledger->self);
     if (new_term)

@@ -50,7 +50,6 @@ static void propose_term(struct ledger *ledger, uint64_t term)
         return;
     pledges.gone = present_members(ledger)->hosts & ~staying;
     pledges.promised = term;
-    pledges.restored = false;
     if (term_propose(ledger, &start, &pledges) == SYMPHONY_OK &&
         pledge(ledger, &pledges) == SYMPHONY_OK)
         wake_in(ledger, 0);

@@ -29,9 +29,10 @@ enum ledger_reason {
     REASON_NO_QUORUM,
     REASON_SPLIT, /* hosts have signed different blocks */
     REASON_NEW_TERM,
-    REASON_SLOW,      /* nothing is known to be wrong */
-    REASON_FORGOTTEN, /* this host was away for longer than receipts are kept */
-    REASON_CLOCK,     /* the table's time is so far ahead that any entry would have expired */
+    REASON_SLOW,       /* nothing is known to be wrong */
+    REASON_FORGOTTEN,  /* this host was away for longer than receipts are kept */
+    REASON_CLOCK,      /* the table's time is so far ahead that any entry would have expired */
+    REASON_RECOVERING, /* this host may have forgotten what it signed */
 };
 
 struct ledger_verdict {

@@ -256,12 +256,14 @@ static symphony_status collect_open(struct ledger *ledger, struct draft *table,
         if (wait->state == WAIT_OPEN)
             block_add(block, &wait->entry);
     }
+    notes_collect(ledger, block);
     return block->bytes.failed ? out_of_memory() : SYMPHONY_OK;
 }
 
 void waits_offer(struct ledger *ledger)
 {
-    if (ledger->waits.count == 0 || !is_in_term(ledger) || !is_due(ledger, ledger->waits.offer_at))
+    if ((ledger->waits.count == 0 && !notes_are_offered(ledger)) ||
+        !(is_in_term(ledger) || is_recovering(ledger)) || !is_due(ledger, ledger->waits.offer_at))
         return;
 
     struct block_builder block = {.bytes.public = true};

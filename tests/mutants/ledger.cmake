@@ -91,8 +91,8 @@ add_ledger_mutant(promise_not_stored ${simulated} pledges.c "put_pledges(&record
   "struct pledges less = *pledges; less.promised = less.table.start.term; put_pledges(&record, &less);")
 add_ledger_mutant(anyone_chooses changes only_the_keeper_chooses_blocks keeper.c
   "hosts_have(checkpoint->signatures.hosts, present_keeper(ledger))" "true")
-add_ledger_mutant(keeper_forgets terms a_keeper_without_its_disk_adopts_the_block_that_it_chose
-  keeper.c "ledger->pledges.restored && !recall(ledger)" "false")
+add_ledger_mutant(keeper_forgets terms a_restored_keeper_of_three_adopts_the_block_that_it_chose
+  keeper.c "if (ledger->pledges.restored)" "if (false)")
 add_ledger_mutant(no_turns changes the_keeper_takes_offers_in_turn keeper.c
   "host = next_in_turn(hosts, host);" "host = next_in_turn(hosts, MAX_HOSTS - 1);")
 
