@@ -95,16 +95,33 @@ bool part_read(const struct ledger_disk *disk, const struct part *part, struct b
            part_matches(part, buffer_span(bytes));
 }
 
+/* Keys in the order of a walk keep the disk's accesses close together. The start of the digest only
+ * tells versions apart: what is read is checked against all of it. */
+struct staged_key {
+    uint8_t realm, prefix[8], digest[24];
+};
+
+static struct span staged_key(const struct part *part, struct staged_key *key)
+{
+    key->realm = (uint8_t)shelf_realm(part->shelf);
+    memcpy(key->prefix, part->place.prefix, sizeof key->prefix);
+    memcpy(key->digest, part->digest, sizeof key->digest);
+    return (struct span){(const uint8_t *)key, sizeof *key};
+}
+
 bool part_read_staged(const struct ledger_disk *disk, const struct part *part, struct buffer *bytes)
 {
-    return disk->get(disk->context, SHELF_STAGED, digest_span(part->digest), bytes) ==
-               SYMPHONY_OK &&
+    struct staged_key key;
+
+    return disk->get(disk->context, SHELF_STAGED, staged_key(part, &key), bytes) == SYMPHONY_OK &&
            part_matches(part, buffer_span(bytes));
 }
 
 void part_stage(const struct ledger_disk *disk, const struct part *part, struct span bytes)
 {
-    disk->put(disk->context, SHELF_STAGED, digest_span(part->digest), bytes);
+    struct staged_key key;
+
+    disk->put(disk->context, SHELF_STAGED, staged_key(part, &key), bytes);
 }
 
 void put_part(struct buffer *buffer, const struct part *part)
