@@ -18,6 +18,22 @@ static bool hears_all(struct host *host, const struct ledger_standing *standing)
     return !(standing->members.hosts & ~table_reachable(host->table));
 }
 
+static void hand_over(struct drain *drain, struct host *host)
+{
+    struct ledger_standing standing;
+
+    table_standing(host->table, &standing);
+    if (!is_keeper_of_spares(host, &standing) || !hears_all(host, &standing))
+        return;
+
+    symphony_status status = ledger_drain(table_enter(host->table));
+    table_leave(host->table);
+    if (status == SYMPHONY_OK)
+        drain->keeper_deadline = clock_ms() + HANDOVER_MS;
+    else
+        log_line("cannot hand the keeper's office on: %s", failure_text());
+}
+
 static void turn_away(struct drain *drain, struct host *host, enum drain_kind kind)
 {
     int64_t now = clock_ms(), patience = (int64_t)host->config->drain_seconds * 1000;
@@ -54,6 +70,7 @@ static symphony_status begin(struct daemon *daemon, enum drain_kind kind)
         TRY(spare_ask_peers(daemon));
     record(&daemon->host, kind);
     turn_away(&daemon->drain, &daemon->host, kind);
+    hand_over(&daemon->drain, &daemon->host);
     return SYMPHONY_OK;
 }
 

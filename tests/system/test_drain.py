@@ -177,16 +177,29 @@ def test_a_rolling_restart_under_load_fails_no_request(four_hosts, tmp_path, mon
         restart, wait, resume = steps
         with Crowd(cluster, tmp_path, 8) as crowd:
             crowd.await_calls()
-            for party in 1, 2, 3:
+            for party in cluster.parties:
                 before = cluster.pid(party)
                 guide.run(restart, party)
                 guide.run(wait, party)
                 assert cluster.pid(party) != before
                 crowd.await_calls()
-        cluster.control(1, "drain")
-        guide.run(resume, 1)
+        cluster.control(0, "drain")
+        guide.run(resume, 0)
     record = crowd.record
     assert record.faults == [] and record.outcomes["cluster IV lost"] == 0
     assert record.outcomes["cluster_iv"] > 0 and record.outcomes["create"] > 0
     assert set(cluster.listing()) == record.live | {crowd.name}
     assert states(cluster) == ["up"] * 4
+
+
+def test_the_keeper_hands_its_office_on_before_it_stops(four_hosts):
+    cluster = four_hosts
+    assert not json.loads(cluster.control(0, "drain", "--json"))["is_keeper"]
+    cluster.control(0, "resume")
+    assert {party["keeper"] for party in cluster.status()} == {1}
+    cluster.signal(1, signal.SIGTERM)
+    await_state(cluster, 1, "down")
+    cluster.create()
+
+    # Without party 1 there will be no quorum, so this one has nothing to wait for.
+    assert json.loads(cluster.control(2, "drain", "--force", "--json"))["is_keeper"]
