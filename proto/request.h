@@ -61,6 +61,9 @@ enum operation {
     /* Only the cluster asks for these. */
     OPERATION_FOUND = 19, /* draws the first generation */
     OPERATION_TICK = 20,  /* moves the table's time on */
+
+    /* id to start after. One step of the refresh that follows a change of members. */
+    OPERATION_OWN_REFRESH = 21,
     OPERATION_LIMIT
 };
 

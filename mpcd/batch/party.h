@@ -17,7 +17,7 @@ struct party {
         uint64_t term, height; /* of the table when a change was last waited for in vain */
         int64_t until;
     } stall;
-    int64_t next_founding;
+    int64_t next_drawing; /* of a generation, for the cluster itself */
 };
 
 void party_init(struct party *party, struct host *host, struct trio trio);

@@ -94,7 +94,7 @@ symphony_status request_new(unsigned version, unsigned party,
 bool is_of_cluster(enum operation operation)
 {
     return operation == OPERATION_PURGE || operation == OPERATION_FOUND ||
-           operation == OPERATION_TICK;
+           operation == OPERATION_TICK || operation == OPERATION_OWN_REFRESH;
 }
 
 struct own_request request_own(const struct request *request)

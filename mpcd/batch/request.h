@@ -24,10 +24,11 @@ struct extent {
     size_t preparation; /* the cost of its key, if that is not cached */
 };
 
-/* What the cluster asks of itself: a purge, its first generation, or a tick of the table's time. */
+/* What the cluster asks of itself: a purge, its first generation, a tick of the table's time, or a
+ * step of a refresh. */
 struct own_request {
     enum operation operation;
-    uint8_t object[ID_BYTES]; /* to purge, or zeros */
+    uint8_t object[ID_BYTES]; /* to purge, or to refresh after, or zeros */
 };
 bool is_of_cluster(enum operation operation);
 

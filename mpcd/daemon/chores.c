@@ -3,7 +3,9 @@
 #include <string.h>
 #include <time.h>
 
-#define FOUNDING_POLL_MS 25
+#include "mpcd/daemon/own_refresh.h"
+
+#define URGENT_POLL_MS 25
 #define HURRIED_TRIES 20
 #define POLL_MS 1000
 #define RETRY_MS 5000
@@ -22,6 +24,7 @@ struct chores {
     uint64_t unfounded_since;     /* when it saw the table without a generation, or 0 */
     uint8_t last_purge[ID_BYTES]; /* in this sweep */
     bool refused;                 /* a purge of this sweep was */
+    struct own_refresh refresh;
 };
 
 static bool can_lead(struct host *host, const struct seat *seat)
@@ -31,17 +34,22 @@ static bool can_lead(struct host *host, const struct seat *seat)
            alarms_allow_work(&host->alarms, seat_trio(seat)) == SYMPHONY_OK;
 }
 
-static struct seat *choose_seat(const struct chores *chores)
+static struct seat *choose_seat(const struct chores *chores, unsigned among)
 {
-    struct daemon *daemon = chores->daemon;
+    struct seat *able[MAX_TRIOS_OF_A_HOST];
+    size_t count = 0;
 
-    for (size_t i = 0; i < daemon->seat_count; i++) {
-        struct seat *seat = &daemon->seats[(chores->failures + i) % daemon->seat_count];
+    FOR_EACH_SEAT (seat, chores->daemon)
+        if (!(trio_hosts(seat_trio(seat)) & ~among) && can_lead(&chores->daemon->host, seat))
+            able[count++] = seat;
+    return count > 0 ? able[chores->failures % count] : NULL;
+}
 
-        if (can_lead(&daemon->host, seat))
-            return seat;
-    }
-    return NULL;
+static unsigned seconds_left_to_others(struct host *host, unsigned among)
+{
+    unsigned lower = table_reachable(host->table) & (host_bit(host->number) - 1);
+
+    return hosts_count(lower & among) * TURN_SECONDS;
 }
 
 /* Every request is answered in the end, if only because it has waited too long. */
@@ -88,8 +96,7 @@ static bool find_chore(struct chores *chores, const struct ledger_standing *stan
                        struct own_request *own)
 {
     struct host *host = &chores->daemon->host;
-    unsigned ahead = hosts_count(table_reachable(host->table) & (host_bit(host->number) - 1));
-    uint64_t clock = (uint64_t)time(NULL), now = clock - (uint64_t)ahead * TURN_SECONDS;
+    uint64_t clock = (uint64_t)time(NULL), now = clock - seconds_left_to_others(host, ALL_HOSTS);
 
     if (digest_is_zero(standing->generation)) {
         chores->unfounded_since = chores->unfounded_since ? chores->unfounded_since : clock;
@@ -113,7 +120,7 @@ static bool do_next(struct chores *chores, const struct ledger_standing *standin
         table_may_change(chores->daemon->host.table) != SYMPHONY_OK)
         return false;
 
-    struct seat *seat = choose_seat(chores);
+    struct seat *seat = choose_seat(chores, standing->seeded);
     if (!seat)
         return false;
 
@@ -135,6 +142,27 @@ static bool do_next(struct chores *chores, const struct ledger_standing *standin
     return false;
 }
 
+/* Likewise. Only hosts that have the old seeds can take part. */
+static bool refresh_next(struct chores *chores, const struct ledger_standing *standing)
+{
+    struct host *host = &chores->daemon->host;
+    struct seat *seat = choose_seat(chores, standing->seeded);
+    int64_t patience_ms = (int64_t)seconds_left_to_others(host, standing->seeded) * 1000;
+    struct own_request step;
+
+    if (!own_refresh_next(&chores->refresh, host, standing, patience_ms, &step) || !seat ||
+        table_may_change(host->table) != SYMPHONY_OK)
+        return false;
+
+    /* The links get new keys before the seeds cross them. */
+    chores->daemon->workshop.refreshes += standing->generation_due;
+
+    symphony_status status = carry_out(seat, step);
+    own_refresh_note(&chores->refresh, status);
+    chores->failures += status != SYMPHONY_OK;
+    return status == SYMPHONY_OK;
+}
+
 static void *run_chores(void *argument)
 {
     struct chores *chores = argument;
@@ -143,8 +171,11 @@ static void *run_chores(void *argument)
         struct ledger_standing standing;
 
         table_standing(chores->daemon->host.table, &standing);
-        if (!do_next(chores, &standing))
-            sleep_ms(digest_is_zero(standing.generation) ? FOUNDING_POLL_MS : POLL_MS);
+
+        bool is_urgent = digest_is_zero(standing.generation) || standing.refresh_due;
+
+        if (!refresh_next(chores, &standing) && !do_next(chores, &standing))
+            sleep_ms(is_urgent ? URGENT_POLL_MS : POLL_MS);
     }
     return NULL;
 }

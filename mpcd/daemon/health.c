@@ -22,6 +22,7 @@ static void describe_table(struct daemon *daemon, struct health *health)
     health->comparing = status.damaged || status.obstacle == REASON_CATCHING_UP;
     health->cheaters = is_trio(health->hosts) ? 0 : (uint8_t)status.cheaters;
     health->with_old_seeds = (uint8_t)status.with_old_seeds;
+    health->refresh_due = status.standing.refresh_due;
     health->founded = status.standing.founded;
     health->keeper = (uint8_t)status.standing.keeper;
     health->term = status.standing.term;

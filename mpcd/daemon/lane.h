@@ -16,7 +16,7 @@ struct workshop {
     unsigned lane_count;         /* that each trio may have */
     struct migration *migration; /* for the store lane of the first trio */
     _Atomic uint64_t batches, rounds, bytes_sent;
-    _Atomic uint64_t refreshes; /* that clients have begun */
+    _Atomic uint64_t refreshes; /* that have been begun here */
 };
 
 /* What the lanes of one trio have in common. */

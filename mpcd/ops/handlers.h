@@ -8,7 +8,8 @@ extern const struct handler CREATE_HANDLER, FIND_HANDLER, LIST_HANDLER, DELETE_H
 extern const struct handler COMPUTE_HANDLER, WRAP_HANDLER, EXPORT_HANDLER, FIND_ID_HANDLER;
 extern const struct handler COPY_HANDLER, UPDATE_HANDLER, TOKENS_HANDLER, LOGIN_HANDLER,
     SET_PIN_HANDLER;
-extern const struct handler UNDELETE_HANDLER, PURGE_HANDLER, REFRESH_HANDLER, FOUND_HANDLER;
+extern const struct handler UNDELETE_HANDLER, PURGE_HANDLER, REFRESH_HANDLER, OWN_REFRESH_HANDLER,
+    FOUND_HANDLER;
 extern const struct handler RENEW_HANDLER, TICK_HANDLER, REPEAT_HANDLER;
 
 /* Rounds. Evaluates the jobs of all live tasks together, with the keys and IVs that they need. */

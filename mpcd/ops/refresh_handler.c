@@ -1,6 +1,7 @@
 /*
  * OPERATION_REFRESH: the first step draws a new generation, each step masks the next objects under
  * it, and the last waits until the old seeds are gone. OPERATION_FOUND draws the first generation.
+ * OPERATION_OWN_REFRESH is the cluster's own refresh, after a change of members.
  */
 #include <string.h>
 
@@ -15,7 +16,7 @@
 
 /* Each attempt stores seeds, for which the ledger has limited room. A leader that broke them off
  * without a pause could fill it before an honest trio had its turn. */
-#define FOUNDING_PAUSE_MS 4000
+#define DRAWING_PAUSE_MS 4000
 
 struct refresh {
     bool only_looks;     /* each party names its next object, on which they need not agree */
@@ -157,24 +158,65 @@ static symphony_status finish_refresh(struct batch *batch, struct task *task,
 const struct handler REFRESH_HANDLER = {"refresh", admit_refresh, evaluate_refresh, finish_refresh,
                                         .changes = true};
 
-static symphony_status admit_found(struct batch *batch, struct task *task, struct reader *header)
+static symphony_status admit_drawing(struct batch *batch, struct task *task)
 {
-    (void)header;
-    if (!batch->standing.founded || !digest_is_zero(batch->standing.generation))
-        return fail(SYMPHONY_E_DENIED, "it is not the time to draw the first generation");
-    if (clock_ms() < batch->party->next_founding)
+    if (clock_ms() < batch->party->next_drawing)
         return fail(SYMPHONY_E_DENIED, "this trio has only just tried to draw a generation");
     task->refresh = scratch_zeros(batch->run, sizeof *task->refresh);
     task->refresh->drawn = scratch(batch->run, sizeof *task->refresh->drawn);
     return task_will_commit(batch, task);
 }
 
-static symphony_status finish_found(struct batch *batch, struct task *task, const uint8_t *verdicts)
+static symphony_status finish_drawing(struct batch *batch, struct task *task,
+                                      const uint8_t *verdicts)
 {
     (void)verdicts;
-    batch->party->next_founding = clock_ms() + FOUNDING_PAUSE_MS;
-    return commit_generation(batch, task->refresh->drawn);
+    batch->party->next_drawing = clock_ms() + DRAWING_PAUSE_MS;
+    TRY(commit_generation(batch, task->refresh->drawn));
+    batch->party->next_drawing = 0;
+    return SYMPHONY_OK;
 }
 
-const struct handler FOUND_HANDLER = {"found", admit_found, evaluate_refresh, finish_found,
+static symphony_status admit_found(struct batch *batch, struct task *task, struct reader *header)
+{
+    (void)header;
+    if (!batch->standing.founded || !digest_is_zero(batch->standing.generation))
+        return fail(SYMPHONY_E_DENIED, "it is not the time to draw the first generation");
+    return admit_drawing(batch, task);
+}
+
+const struct handler FOUND_HANDLER = {"found", admit_found, evaluate_refresh, finish_drawing,
                                       .of_cluster_only = true};
+
+/* The leader needs no right for this, so each step must be one that the table is waiting for. Else
+ * a cheater could end all tickets, by one generation after another. */
+static symphony_status admit_own_refresh(struct batch *batch, struct task *task,
+                                         struct reader *header)
+{
+    struct span after = get_span(header, ID_BYTES);
+
+    TRY(header_done(header));
+    if (!batch->standing.refresh_due)
+        return fail(SYMPHONY_E_DENIED, "no change of members waits for a refresh");
+    if (batch->standing.generation_due)
+        return admit_drawing(batch, task);
+
+    struct refresh *refresh = task->refresh = scratch_zeros(batch->run, sizeof *refresh);
+    TRY(load_objects(batch, task, after.bytes));
+    if (refresh->count == 0 ||
+        digest_equal(refresh->records[0].masked.generation, batch->standing.generation))
+        return fail(SYMPHONY_E_MISMATCH, "that object has its new mask already");
+    TRY(task_will_commit(batch, task));
+    return task_seeds(batch, task, NULL, SEEDS_TABLE, &refresh->seeds);
+}
+
+static symphony_status finish_own_refresh(struct batch *batch, struct task *task,
+                                          const uint8_t *verdicts)
+{
+    return task->refresh->drawn ? finish_drawing(batch, task, verdicts)
+                                : commit_objects(batch, task);
+}
+
+const struct handler OWN_REFRESH_HANDLER = {"refresh",        admit_own_refresh,
+                                            evaluate_refresh, finish_own_refresh,
+                                            .changes = true,  .of_cluster_only = true};
