@@ -46,17 +46,19 @@ static symphony_status ask_health(struct channel *channel, int64_t deadline,
     return fail(SYMPHONY_E_UNAVAILABLE, "its answer is malformed");
 }
 
-static symphony_status check_member(symphony_client *client, const struct panel *panel,
-                                    unsigned host, struct checkup *checkup)
+static symphony_status check_member(symphony_client *client, struct panel *panel, unsigned host,
+                                    struct checkup *checkup)
 {
     const struct member *member = &cluster_of(panel)->members[host];
     int64_t deadline =
         clock_ms() + (int64_t)min_size(STATUS_TIMEOUT_MS, (size_t)client->timeout_ms);
     struct channel *channel = NULL;
+    struct welcome welcome = {0};
 
     TRY(dial_with_cause(member, &client->identity, (struct greeting){.role = ROLE_CLIENT}, deadline,
-                        &channel, &(struct welcome){0}, &checkup->cause));
+                        &channel, &welcome, &checkup->cause));
     channel->max_message = MAX_REPLY_BYTES;
+    panel_hear(panel, host, &welcome.members);
 
     symphony_status status = ask_health(channel, deadline, checkup);
     checkup->cause =

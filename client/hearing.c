@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "proto/dial.h"
+#include "proto/news.h"
 
 /* A daemon that has lost a peer may blame the wrong one, so what we see ourselves comes first. */
 enum gravity { NO_TROUBLE, SLOW, HEARSAY, SILENT, LOST, CHEATED };
@@ -43,8 +44,13 @@ symphony_status quote(const struct session *session, unsigned party, symphony_st
 static symphony_status file_reply(struct hearing *hearing, unsigned party, struct message message)
 {
     struct session *session = hearing->session;
+    struct members members;
     struct reply_view reply;
 
+    if (message.type == MESSAGE_MEMBERS && members_read(message, &members)) {
+        panel_hear(session->panel, session->trio.hosts[party], &members);
+        return SYMPHONY_OK;
+    }
     if (message.type != MESSAGE_REPLY || !reply_read(message.body, &reply))
         return fail(SYMPHONY_E_UNAVAILABLE, "it sent a malformed reply");
     hearing->unheard &= ~bit_of(hearing, party);

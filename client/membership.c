@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "proto/members.h"
 #include "proto/text.h"
 
 bool membership_has_passed(const struct membership *membership, const uint8_t cluster_id[ID_BYTES],
@@ -15,12 +16,9 @@ bool membership_has_passed(const struct membership *membership, const uint8_t cl
 
 unsigned clusters_differ(const struct cluster *a, const struct cluster *b)
 {
-    unsigned differ = a->hosts ^ b->hosts;
+    struct members one = members_of(a), other = members_of(b);
 
-    FOR_EACH_HOST (host, a->hosts & b->hosts)
-        if (memcmp(a->members[host].public_key, b->members[host].public_key, PUBLIC_KEY_BYTES) != 0)
-            differ |= host_bit(host);
-    return differ;
+    return members_differ(&one, &other);
 }
 
 static bool is_client_key(const struct ini_line *line, const char *key)

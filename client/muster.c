@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "client/connection.h"
+#include "client/follow.h"
 #include "proto/dial.h"
 #include "proto/request.h"
 
@@ -11,6 +12,7 @@ struct muster {
     struct retry *retry;
     int64_t impatient_at, deadline;
     unsigned dialled, waiting, reached; /* sets of hosts */
+    bool has_inquired;
     struct dialling diallings[MAX_HOSTS];
 };
 
@@ -89,6 +91,17 @@ static unsigned candidates(const struct retry *retry)
     return hosts;
 }
 
+/* A host that was removed may be silent for good, and is not worth the whole timeout. */
+static bool finds_other_members(struct muster *muster)
+{
+    struct retry *retry = muster->retry;
+
+    if (muster->has_inquired || muster->reached == 0)
+        return false;
+    muster->has_inquired = true;
+    return follow(retry->client, retry->panel, muster->reached) == FOLLOWING_DONE;
+}
+
 static symphony_status reach_trio(struct muster *muster)
 {
     struct retry *retry = muster->retry;
@@ -107,6 +120,9 @@ static symphony_status reach_trio(struct muster *muster)
         }
 
         unsigned wanted = impatient ? candidates(retry) : best;
+        if (impatient && !(wanted & ~muster->dialled) && finds_other_members(muster))
+            return set_back(retry, SETBACK_DETOUR,
+                            fail(SYMPHONY_E_UNAVAILABLE, "the members have changed"));
         TRY(wanted & ~muster->dialled ? dial_hosts(muster, wanted) : wait_and_step(muster));
     }
 }
@@ -144,6 +160,7 @@ static symphony_status hear_welcomes(struct muster *muster, struct welcome welco
             return set_back(retry, SETBACK_HOSTS, status);
         }
         route_note_troubled(retry->panel->route, host, welcomes[party].troubled);
+        panel_hear(retry->panel, host, &welcomes[party].members);
     }
     return SYMPHONY_OK;
 }

@@ -59,6 +59,16 @@ void panels_release(struct panels *panels)
     free(panels);
 }
 
+void panel_hear(struct panel *panel, unsigned host, const struct members *members)
+{
+    struct members ours = members_of(cluster_of(panel));
+
+    if (members->hosts != 0 && members_differ(&ours, members) != 0)
+        panel->dissenting |= host_bit(host);
+    else
+        panel->dissenting &= ~host_bit(host);
+}
+
 /* The file must be where this process has been, or where another has stopped on the same way. What
  * an operator has put there meanwhile stays. */
 static bool is_on_our_way(const struct membership *stored, const struct panel *panel)

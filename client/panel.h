@@ -10,6 +10,7 @@
 
 #include "client/membership.h"
 #include "client/route.h"
+#include "proto/members.h"
 
 struct panel {
     struct membership membership; /* never changes */
@@ -37,6 +38,9 @@ void panels_release(struct panels *panels);
 /* Puts `next` to work, and stores it if it may. It does nothing if `before` is no longer the
  * newest, or if there is no memory. May change failure_text(). */
 void panels_advance(struct panels *panels, struct panel *before, const struct membership *next);
+
+/* Notes what a host says that its members are. It may say none. */
+void panel_hear(struct panel *panel, unsigned host, const struct members *members);
 
 static inline const struct cluster *cluster_of(const struct panel *panel)
 {

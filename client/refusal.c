@@ -32,11 +32,11 @@ static symphony_status judge_vetoes(struct session *session, const struct reply_
 /*
  * A statement of fact, such as that there is no such key, needs a witness that is honest and up to
  * date. Of three hosts, all have each change, so any two will do. Of more, one may be behind while
- * another cheats (rule 20).
+ * another cheats (rule 20). An honest host says so first, if three have become more.
  */
 static unsigned witnesses_needed(const struct panel *panel)
 {
-    return has_spare_hosts(cluster_of(panel)) ? PARTIES : 2;
+    return has_spare_hosts(cluster_of(panel)) || panel->dissenting != 0 ? PARTIES : 2;
 }
 
 /* Of three that say why changes are stopped, one may be lying, or be the one that is cut off. */

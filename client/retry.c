@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client/connection.h"
+#include "client/follow.h"
 #include "client/scout.h"
 
 /* Hosts keep a change's outcome for far longer, so within this time it is made once. */
@@ -12,9 +14,19 @@
 /* Hosts give a stalled batch up after five seconds, which is before the usual timeout. */
 #define STALLED_MS 4000
 
+/* After a change of members, the hosts need a moment to agree on it and to link their lanes. */
+#define SETTLING_MS 3000
+#define SETTLING_PAUSE_MS 100
+
 #define DIFFERING_MS 1000
 #define LEAST_PAUSE_MS 2
 #define LONGEST_PAUSE_MS 200
+
+static void start_afresh(struct retry *retry)
+{
+    retry->found = (struct findings){0};
+    retry->differing_since = 0;
+}
 
 void retry_begin(struct retry *retry)
 {
@@ -22,7 +34,7 @@ void retry_begin(struct retry *retry)
 
     /* What was found of other members says nothing of these. */
     if (retry->panel && retry->panel != newest)
-        retry->found = (struct findings){0};
+        start_afresh(retry);
     retry->panel = newest;
     if (has_spare_hosts(cluster_of(newest)))
         scouts_advance(retry->client, newest);
@@ -118,9 +130,8 @@ symphony_status retry_no_trio(struct retry *retry)
 
 void retry_progress(struct retry *retry)
 {
-    retry->found = (struct findings){0};
+    start_afresh(retry);
     retry->began = retry->attempt_began = clock_ms();
-    retry->differing_since = 0;
 }
 
 /* Pauses for longer each time, and returns false once that has gone on for a second. */
@@ -216,7 +227,12 @@ static bool turn_elsewhere(struct retry *retry, symphony_status *status)
     return false;
 }
 
-bool retry_again(struct retry *retry, symphony_status *status)
+static void note_doubt(struct retry *retry, symphony_status status)
+{
+    retry->in_doubt |= retry->sent && retry->setback != SETBACK_VERSIONS && !is_veto(status);
+}
+
+static bool again_with_these_members(struct retry *retry, symphony_status *status)
 {
     bool has_spares = has_spare_hosts(cluster_of(retry->panel));
 
@@ -232,6 +248,53 @@ bool retry_again(struct retry *retry, symphony_status *status)
     if (retry->setback == SETBACK_STOPPED && retry->in_doubt)
         describe_failure("%s; an earlier attempt broke off, so the change may yet be made",
                          failure_text());
-    retry->in_doubt |= retry->sent && retry->setback != SETBACK_VERSIONS && !is_veto(*status);
+    note_doubt(retry, *status);
     return has_spares && retry->setback != SETBACK_STOPPED && turn_elsewhere(retry, status);
+}
+
+/* Not those that have kept this call waiting already. Others may only have hung up. */
+static unsigned worth_asking(const struct retry *retry)
+{
+    bool has_waited = clock_ms() - retry->began >= SILENCE_MS;
+    unsigned absent = retry->found.silent | (has_waited ? retry->found.lost : 0);
+
+    return (retry->trio != 0 ? retry->trio : ALL_HOSTS) & ~absent;
+}
+
+/* Each try of a PIN that reaches the hosts may count, and an alarm is not to be provoked twice. */
+static bool wait_for_new_members(struct retry *retry, symphony_status status)
+{
+    if (!retry->panel->earlier || clock_ms() - retry->panel->taken_at >= SETTLING_MS ||
+        status != SYMPHONY_E_UNAVAILABLE || (retry->sent && retry->guesses))
+        return false;
+    sleep_ms(SETTLING_PAUSE_MS);
+    start_afresh(retry);
+    return true;
+}
+
+/* The call is about to fail. Hosts that have answered it by their policies have said their news. */
+static bool again_with_other_members(struct retry *retry, symphony_status status)
+{
+    if (retry->sent && is_veto(status))
+        return false;
+
+    enum following outcome = follow(retry->client, retry->panel, worth_asking(retry));
+    if (outcome == FOLLOWING_UNCONFIRMED)
+        describe_failure("%s; one party says that the members have changed: if they have, and no "
+                         "second of the old ones comes back, run `symphony client update`",
+                         failure_text());
+    return outcome == FOLLOWING_DONE || wait_for_new_members(retry, status);
+}
+
+bool retry_again(struct retry *retry, symphony_status *status)
+{
+    bool may_repeat = *status != SYMPHONY_OK && retry->setback != SETBACK_NONE && !retry->last &&
+                      !is_out_of_time(retry);
+
+    if (follow_dissent(retry->client, retry->panel) == FOLLOWING_DONE && may_repeat) {
+        note_doubt(retry, *status);
+        return true;
+    }
+    return again_with_these_members(retry, status) ||
+           (may_repeat && again_with_other_members(retry, *status));
 }

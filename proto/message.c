@@ -64,6 +64,8 @@ symphony_status welcome_send(struct channel *channel, symphony_status status,
     if (status == SYMPHONY_OK && welcome && channel->version > FIRST_PROTOCOL_VERSION) {
         put_bytes(&body, welcome->keys, sizeof welcome->keys);
         put_u64(&body, welcome->troubled);
+        if (welcome->members.hosts != 0)
+            put_members(&body, &welcome->members);
     }
     return message_send(channel, MESSAGE_WELCOME, &body);
 }
@@ -76,6 +78,9 @@ symphony_status welcome_read(struct message message, struct welcome *welcome)
     if (status == SYMPHONY_OK && welcome) {
         get_bytes(&reader, welcome->keys, sizeof welcome->keys);
         welcome->troubled = get_u64(&reader);
+        welcome->members = (struct members){0};
+        if (reader.rest.length > 0)
+            get_members(&reader, &welcome->members);
     }
     if (message.type != MESSAGE_WELCOME || !reader_done(&reader))
         return fail(SYMPHONY_E_UNAVAILABLE, "its answer to our greeting is malformed");

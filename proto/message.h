@@ -3,6 +3,7 @@
 #define PROTO_MESSAGE_H
 
 #include "proto/channel.h"
+#include "proto/members.h"
 #include "proto/trio.h"
 
 enum message_type {
@@ -10,9 +11,11 @@ enum message_type {
     MESSAGE_WELCOME = 2,
     MESSAGE_REQUEST = 3,
     MESSAGE_REPLY = 4,
-    MESSAGE_NOTICE = 5,      /* to the leader: this request is here too */
-    MESSAGE_PROPOSAL = 6,    /* from the leader: this lane's next batch */
-    MESSAGE_LEDGER = 7,      /* between two hosts: see mpcd/ledger/ */
+    MESSAGE_NOTICE = 5,   /* to the leader: this request is here too */
+    MESSAGE_PROPOSAL = 6, /* from the leader: this lane's next batch */
+    MESSAGE_LEDGER = 7,   /* between two hosts: see mpcd/ledger/ */
+    MESSAGE_MEMBERS = 8,  /* to a client: see news.h */
+    MESSAGE_STARTS = 9,
     MESSAGE_FIRST_STEP = 32, /* from here up, the steps of a run (mpcd/run/exchange.h) */
 };
 
@@ -22,7 +25,8 @@ enum role {
     ROLE_NOTICES = 3,
     ROLE_POLICY = 4,
     ROLE_LEDGER = 5,
-    ROLE_DRAIN = 6, /* asks whether the caller can be spared. The welcome is the answer. */
+    ROLE_DRAIN = 6,  /* asks whether the caller can be spared. The welcome is the answer. */
+    ROLE_STARTS = 7, /* a client asks how the members have changed: see news.h */
 };
 
 /* The first message says what the channel is for. It also proves that the handshake's first
@@ -48,6 +52,8 @@ struct welcome {
 
     /* Bit trio_number() is set for each trio of its own that has alarms, or is stalled. */
     uint64_t troubled;
+
+    struct members members; /* those of its table; none if it has no table yet */
 };
 
 /* The answer to a greeting: a status, and failure_text() with it if it is a failure. `welcome` is

@@ -118,11 +118,11 @@ static symphony_status accept_peer(const struct daemon *daemon, struct connectio
     return SYMPHONY_OK;
 }
 
-static struct welcome welcome_to(struct daemon *daemon, const struct connection *client)
+static struct welcome welcome_to(struct daemon *daemon, struct connection *client)
 {
     struct host *host = &daemon->host;
     bool serves = table_may_serve(host->table) == SYMPHONY_OK && !daemon->drain.draining;
-    struct welcome welcome = {0};
+    struct welcome welcome = {.members = news_for_welcome(host, &client->told)};
 
     for (unsigned party = 0; is_trio(client->trio) && party < PARTIES; party++)
         memcpy(welcome.keys[party],
@@ -174,6 +174,12 @@ static symphony_status answer_drain(struct daemon *daemon, struct connection *co
     return welcome_send(connection->stream.channel, spare_answer(daemon, peer), NULL);
 }
 
+static symphony_status answer_inquiry(struct server *server, struct connection *connection)
+{
+    connection->state = CONNECTION_REFUSED;
+    return news_prove(&server->daemon->host, &server->archive, connection->stream.channel);
+}
+
 static symphony_status on_greeting(struct server *server, struct connection *connection,
                                    struct message message)
 {
@@ -187,6 +193,8 @@ static symphony_status on_greeting(struct server *server, struct connection *con
     if (!greeting_read(message, channel->version, &greeting))
         return fail(SYMPHONY_E_USAGE, "it sent a malformed greeting");
     connection->seat = daemon_seat(daemon, greeting.trio);
+    if (greeting.role == ROLE_STARTS)
+        return answer_inquiry(server, connection);
     if (greeting.role == ROLE_CLIENT)
         status = accept_client(server, connection, greeting);
     else if (channel->version != PROTOCOL_VERSION)
@@ -309,7 +317,9 @@ static symphony_status on_request(struct server *server, struct connection *conn
     if (request_operation(request) == OPERATION_STATUS) {
         report_health(daemon, request);
     } else {
-        symphony_status status = enqueue(daemon, connection, request);
+        symphony_status status = news_tell(&daemon->host, channel, &connection->told);
+        if (status == SYMPHONY_OK)
+            status = enqueue(daemon, connection, request);
         if (status == SYMPHONY_OK) {
             /* Only this thread frees requests, so it is still there. */
             connection->in_flight++;

@@ -4,6 +4,7 @@
 
 #include "mpcd/batch/standing.h"
 #include "mpcd/daemon/daemon.h"
+#include "mpcd/daemon/news.h"
 
 /* Beyond those of clients, there are places for peers and for callers yet to say who they are. */
 #define MAX_CONNECTIONS 4096
@@ -33,6 +34,7 @@ struct connection {
     /* Of a client. */
     unsigned trio;                 /* that its greeting named */
     const struct lineup *welcomed; /* whose keys its welcome had */
+    uint64_t told;                 /* the term of the members that it was last told of */
     struct lease_id lease;
     struct standing *standing;
     size_t buffered; /* its part of the standing's */
@@ -48,6 +50,7 @@ struct server {
     TAILQ_HEAD(, connection) connections; /* oldest first */
     size_t connection_count;
     struct standings standings;
+    struct archive archive;
 };
 
 /* Whether the connection should be read from: not while it is owed too much. */

@@ -2,10 +2,12 @@
 add_library(client_archive STATIC $<TARGET_OBJECTS:client>)
 target_link_libraries(client_archive PUBLIC proto)
 
-add_library(failover_test_objects OBJECT
-  client/failover_test.c client/scripted_hosts.c support/main.c support/test.c)
-target_link_libraries(failover_test_objects PUBLIC client_archive PkgConfig::CHECK Threads::Threads)
-add_executable(failover_test)
-target_link_libraries(failover_test PRIVATE failover_test_objects)
-add_test(NAME failover_test COMMAND failover_test)
-set_tests_properties(failover_test PROPERTIES LABELS address ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+foreach(name failover_test follow_test)
+  add_library(${name}_objects OBJECT
+    client/${name}.c client/scripted_hosts.c client/signed_start.c support/main.c support/test.c)
+  target_link_libraries(${name}_objects PUBLIC client_archive PkgConfig::CHECK Threads::Threads)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE ${name}_objects)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS address ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+endforeach()

@@ -8,15 +8,23 @@
 
 #include "proto/compute.h"
 #include "proto/dial.h"
+#include "tests/client/signed_start.h"
 
 struct script scripts[MAX_HOSTS];
 _Atomic uint8_t newest_generation = 1;
 
-static struct cluster cluster;
+struct identity host_identities[MAX_HOSTS];
+
+static struct era {
+    struct members members;
+    struct buffer starts;
+} eras[16];
+static _Atomic unsigned latest_era;
+
 static struct host {
     unsigned number;
-    struct identity identity;
-    int listener;
+    struct whereabouts address;
+    _Atomic int listener;
     _Atomic unsigned results;
     size_t count;
     struct seen seen[MAX_SEEN];
@@ -27,7 +35,9 @@ struct link {
     struct host *host;
     struct script *script;
     struct channel *channel;
+    struct identity identity;
     unsigned trio, party;
+    unsigned welcomed, told; /* eras */
 };
 
 struct answer {
@@ -49,13 +59,25 @@ struct seen seen_at(unsigned host, size_t index)
     return hosts[host].seen[index];
 }
 
+static unsigned era_of(const struct link *link)
+{
+    unsigned era = latest_era;
+
+    if (link->script->era != 0)
+        return link->script->era;
+    while (era > FIRST_ERA &&
+           members_find(&eras[era].members, link->identity.public_key) == MAX_HOSTS)
+        era--;
+    return era;
+}
+
 static uint8_t generation_of(struct span view, unsigned host)
 {
     struct ticket ticket;
 
     if (!ticket_read(view, &ticket))
         return 0;
-    ck_assert_uint_eq(ticket.tagged, cluster.hosts & ~host_bit(host));
+    ck_assert_uint_eq(ticket.tagged, ticket.body.hosts & ~host_bit(host));
     return ticket.body.generation[0];
 }
 
@@ -78,11 +100,12 @@ static void record(const struct link *link, const struct request_view *request,
 
 static void issue(const struct link *link, enum ticket_kind kind, struct answer *answer)
 {
+    unsigned all = eras[link->told].members.hosts;
     struct buffer body = {0};
 
-    put_ticket_body(&body, &(struct ticket_body){kind, {newest_generation}, cluster.hosts});
+    put_ticket_body(&body, &(struct ticket_body){kind, {newest_generation}, all});
     put_ticket(&answer->ticket, &(struct ticket){buffer_span(&body)},
-               cluster.hosts & ~host_bit(link->host->number));
+               all & ~host_bit(link->host->number));
     buffer_free(&body);
 }
 
@@ -164,6 +187,10 @@ static bool respond(const struct link *link, const struct request_view *request,
         reply_refusal(reply, request->id, fail(SYMPHONY_E_USAGE, "it is alive"));
         return true;
     }
+    if (link->trio & members_differ(&eras[link->welcomed].members, &eras[link->told].members)) {
+        reply_refusal(reply, request->id, fail(SYMPHONY_E_UNAVAILABLE, "a host has left"));
+        return true;
+    }
     for (unsigned side = 0; side < SIDES; side++)
         request_expand(request, link->party, side,
                        put_space(&answer->shares[side], request->input_bytes));
@@ -194,7 +221,7 @@ static void dawdle(const struct script *script)
     sleep_ms(script->delay_ms);
 }
 
-static symphony_status serve_request(const struct link *link)
+static symphony_status serve_request(struct link *link)
 {
     struct message message = {0};
     struct request_view request;
@@ -204,6 +231,10 @@ static symphony_status serve_request(const struct link *link)
     TRY(channel_await(link->channel, clock_ms() + 600000, &message));
     dawdle(link->script);
     ck_assert(request_read(message.body, PROTOCOL_VERSION, link->party, &request));
+    if (link->told != era_of(link)) {
+        link->told = era_of(link);
+        ck_ok(members_send(link->channel, &eras[link->told].members));
+    }
 
     bool goes_on = respond(link, &request, &answer, &reply);
     if (reply.length > 0)
@@ -213,6 +244,16 @@ static symphony_status serve_request(const struct link *link)
     buffer_free(&answer.shares[NEXT]);
     buffer_free(&answer.ticket);
     return goes_on ? channel_write(link->channel) : SYMPHONY_E_UNAVAILABLE;
+}
+
+static symphony_status answer_inquiry(const struct link *link)
+{
+    struct member_history history = history_of(link->told);
+
+    TRY(member_history_send(link->channel, fail(link->script->greeting_refusal, "it is told to"),
+                            &history));
+    TRY(channel_write(link->channel));
+    return fail(SYMPHONY_E_UNAVAILABLE, "it has said all");
 }
 
 static symphony_status let_in(struct link *link)
@@ -226,16 +267,21 @@ static symphony_status let_in(struct link *link)
     while (!channel->established) {
         poll(&(struct pollfd){channel->fd, POLLIN, 0}, 1, -1);
         TRY(channel_read(channel));
-        TRY(channel_respond(channel, &link->host->identity));
+        TRY(channel_respond(channel, &link->identity));
     }
     TRY(channel_await(channel, clock_ms() + 600000, &message));
-    ck_assert(greeting_read(message, PROTOCOL_VERSION, &greeting) && is_trio(greeting.trio));
+    ck_assert(greeting_read(message, PROTOCOL_VERSION, &greeting));
+    link->welcomed = link->told = era_of(link);
+    if (greeting.role == ROLE_STARTS)
+        return answer_inquiry(link);
+    ck_assert(is_trio(greeting.trio));
+    welcome.members = eras[link->told].members;
 
     struct trio trio = trio_of(greeting.trio);
     link->trio = greeting.trio;
     link->party = trio_party(trio, link->host->number);
     for (unsigned party = 0; party < PARTIES; party++)
-        memcpy(welcome.keys[party], cluster.members[trio.hosts[party]].public_key,
+        memcpy(welcome.keys[party], welcome.members.identities[trio.hosts[party]],
                PUBLIC_KEY_BYTES);
     welcome.keys[neighbour(link->party, NEXT)][0] ^= link->script->has_other_keys;
     channel->max_message = MAX_REQUEST_BYTES;
@@ -269,27 +315,29 @@ static void *accept_links(void *argument)
         struct link *link = calloc(1, sizeof *link);
 
         socket_tune(fd);
-        *link = (struct link){host, &scripts[host->number], channel_new(fd)};
+        *link = (struct link){host, &scripts[host->number], channel_new(fd),
+                              host_identities[host->number]};
         start_thread(serve_link, link);
     }
     return NULL;
 }
 
-static void start_host(unsigned number, FILE *config)
+static void start_host(unsigned number, struct members *members)
 {
     struct sockaddr_in address = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     struct host *host = &hosts[number];
 
     host->number = number;
-    identity_generate(&host->identity);
-    memcpy(cluster.members[number].public_key, host->identity.public_key, PUBLIC_KEY_BYTES);
+    identity_generate(&host_identities[number]);
+    members->hosts |= host_bit(number);
+    memcpy(members->identities[number], host_identities[number].public_key, PUBLIC_KEY_BYTES);
     host->listener = socket(AF_INET, SOCK_STREAM, 0);
     ck_assert(bind(host->listener, (struct sockaddr *)&address, sizeof address) == 0 &&
               listen(host->listener, SOMAXCONN) == 0 &&
               getsockname(host->listener, (struct sockaddr *)&address,
                           &(socklen_t){sizeof address}) == 0);
-    fprintf(config, "[party %u]\naddress = 127.0.0.1:%u\npublic_key = %s\n", number,
-            ntohs(address.sin_port), public_key_text(host->identity.public_key).hex);
+    snprintf(host->address.text, sizeof host->address.text, "127.0.0.1:%u",
+             ntohs(address.sin_port));
     start_thread(accept_links, host);
 }
 
@@ -306,12 +354,50 @@ symphony_client *start_hosts(unsigned set, const char *settings)
     FILE *config = fopen(path, "w");
     ck_assert_ptr_nonnull(config);
     fprintf(config, "[client]\nidentity = %s\n%s\n", test_path("client.key"), settings);
-    cluster.hosts = set;
-    FOR_EACH_HOST (host, set)
-        start_host(host, config);
+    FOR_EACH_HOST (host, set) {
+        start_host(host, &eras[FIRST_ERA].members);
+        fprintf(config, "[party %u]\naddress = %s\npublic_key = %s\n", host,
+                hosts[host].address.text, public_key_text(host_identities[host].public_key).hex);
+    }
+    latest_era = FIRST_ERA;
     fclose(config);
     ck_ok(symphony_open(path, &client));
     return client;
+}
+
+/* The term of an era has its number. */
+static unsigned begin_era(const struct members *members, const char *address)
+{
+    ck_assert_uint_lt(latest_era + 1, COUNT_OF(eras));
+
+    struct era *before = &eras[latest_era], *next = before + 1;
+    struct start start = start_between(&before->members, members, latest_era + 1, address);
+
+    sign_start(&start, members->hosts & ~start.newcomers, host_identities);
+    next->members = *members;
+    ck_ok(buffer_set(&next->starts, buffer_span(&before->starts)));
+    put_start(&next->starts, &start);
+    return ++latest_era;
+}
+
+unsigned admit_host(unsigned host)
+{
+    struct members members = eras[latest_era].members;
+
+    start_host(host, &members);
+    return begin_era(&members, hosts[host].address.text);
+}
+
+unsigned dismiss_host(unsigned host)
+{
+    struct members members = members_among(&eras[latest_era].members, ~host_bit(host));
+
+    return begin_era(&members, "");
+}
+
+struct member_history history_of(unsigned era)
+{
+    return (struct member_history){eras[era].members, buffer_span(&eras[era].starts)};
 }
 
 void stop_listening(unsigned host)

@@ -6,6 +6,7 @@
 #define TESTS_CLIENT_SCRIPTED_HOSTS_H
 
 #include "client/symphony.h"
+#include "proto/news.h"
 #include "proto/request.h"
 #include "tests/support/test.h"
 
@@ -22,6 +23,7 @@ struct script {
     _Atomic unsigned dies_after;    /* so many results, it hangs up on each request; 0: never */
     _Atomic bool hangs_up, spoils_results, has_other_keys, calls_pin_wrong, words_differ;
     _Atomic uint64_t troubled;
+    _Atomic unsigned era; /* whose members it has; 0: the latest that it belongs to */
 };
 
 /* A request as a host has seen it. */
@@ -38,6 +40,15 @@ extern _Atomic uint8_t newest_generation;
 
 /* Starts these hosts, and opens a client whose [client] section ends with `settings`. */
 symphony_client *start_hosts(unsigned set, const char *settings);
+
+/* Each change of members begins an era, and returns its number. To admit a number that is in use
+ * replaces that host, which must have stopped listening. A host that is dismissed runs on. */
+#define FIRST_ERA 1
+unsigned admit_host(unsigned host);
+unsigned dismiss_host(unsigned host);
+struct member_history history_of(unsigned era);
+
+extern struct identity host_identities[MAX_HOSTS];
 
 /* From here on, connections to the host are refused. */
 void stop_listening(unsigned host);

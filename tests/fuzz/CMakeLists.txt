@@ -29,6 +29,8 @@ list(TRANSFORM backup_sources PREPEND ${PROJECT_SOURCE_DIR}/mpcd/mpcctl/)
 add_fuzzer(backup ${backup_sources})
 add_fuzzer(text)
 target_link_libraries(text_fuzz PRIVATE command client)
+add_fuzzer(members ../client/signed_start.c)
+target_link_libraries(members_fuzz PRIVATE client)
 add_fuzzer(stored_state ${PROJECT_SOURCE_DIR}/vtpm/mark.c ${PROJECT_SOURCE_DIR}/pkcs11/attributes.c)
 target_include_directories(stored_state_fuzz SYSTEM PRIVATE ${P11_INCLUDE_DIRS})
 

@@ -37,6 +37,7 @@ void set_up(void)
                         &(struct credentials){0}));
     for (size_t i = 0; i < COUNT_OF(bodies); i++)
         seed_visit(CLIENT, ROLE_CLIENT, MESSAGE_REQUEST, buffer_span(bodies[i]));
+    seed_visit(CLIENT, ROLE_STARTS, MESSAGE_REQUEST, buffer_span(bodies[1]));
     seed_visit(1, ROLE_NOTICES, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
     seed_visit(1, ROLE_POLICY, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});
     seed_visit(1, ROLE_DRAIN, MESSAGE_NOTICE, (struct span){zeros, sizeof zeros});

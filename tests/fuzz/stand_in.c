@@ -5,9 +5,11 @@
 
 #define ANSWERS 4
 
-symphony_client lone_client = {.token = DEFAULT_TOKEN};
+static struct panel panel;
+static struct panels panels = {&panel};
+symphony_client lone_client = {&panels, .token = DEFAULT_TOKEN};
 
-static struct session session = {&lone_client, .window = 1};
+static struct session session = {&lone_client, &panel, .window = 1};
 static struct span answer;
 static size_t answer_bytes, answers_left;
 
@@ -53,6 +55,7 @@ symphony_status __wrap_call_send(struct session *unused, const struct question *
 WRAPPED(session_take);
 symphony_status __wrap_session_take(struct retry *retry, struct session **taken)
 {
+    retry->panel = &panel;
     session.retry = retry;
     *taken = &session;
     return SYMPHONY_OK;
