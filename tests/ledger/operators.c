@@ -108,6 +108,12 @@ bool operators_act(unsigned percent)
 {
     unsigned done = 0;
 
+    /* The cheater may have signed behind its own ledger's back, which then needs to be told. */
+    if (percent == 100 && hosts_have(change.wanted & hosts_up(), story.cheater)) {
+        configure(host_bit(story.cheater), change.wanted);
+        host_stop(story.cheater);
+        host_start(story.cheater);
+    }
     FOR_EACH_HOST (host, change.wanted & hosts_up()) {
         if (host_status(host).standing.members_since > change.since)
             done |= host_bit(host);
