@@ -81,6 +81,7 @@ target_sources(kernel PRIVATE mpcd/kernel/portable/portable.c
 add_layer(mpcd/run BELOW kernel base)
 add_layer(mpcd/binary BELOW run)
 add_layer(mpcd/primitive BELOW binary)
+include(cmake/lowmc.cmake)
 add_layer(mpcd/net BELOW run LIBRARIES PkgConfig::URING)
 add_layer(mpcd/ledger BELOW base)
 add_layer(mpcd/store BELOW ledger LIBRARIES PkgConfig::SQLITE)

@@ -295,9 +295,10 @@ static void mix_columns(uint8_t *state, bool inverse, size_t stride)
     {                                                                                              \
         .name = (set_name), .slice = slice, .unslice = unslice, .add = add, .linear = linear,      \
         .local_mul = local_mul, .shift_one_hot = shift_one_hot, .local_lookup = local_lookup,      \
-        .shift_rows = shift_rows, .mix_columns = mix_columns, .gf64_dot = gf64_dot,                \
-        .gf64_add_scaled = gf64_add_scaled, .gf128_dot = gf128_dot, .gf128_split = gf128_split,    \
-        .prg_init = prg_init, .prg_xor = prg_xor, .gram = gram, .weigh = weigh, .lift = lift,      \
+        .shift_rows = shift_rows, .mix_columns = mix_columns, .sum_columns = sum_columns,          \
+        .four_russians = four_russians, .gf64_dot = gf64_dot, .gf64_add_scaled = gf64_add_scaled,  \
+        .gf128_dot = gf128_dot, .gf128_split = gf128_split, .prg_init = prg_init,                  \
+        .prg_xor = prg_xor, .gram = gram, .weigh = weigh, .lift = lift,                            \
         .line_products = line_products, .lines_at = lines_at,                                      \
     }
 

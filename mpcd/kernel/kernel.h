@@ -50,6 +50,18 @@ struct byte_table {
     uint16_t rows[8][16];
 };
 
+/* A public matrix of bits with 256 rows, cut in two ways. Row i of a column is bit i % 8 of byte
+ * i / 8. Strip s is columns 8 s to 8 s + 7, and has a byte for each row. */
+#define MATRIX_ROWS 256
+#define MATRIX_STRIPS (MATRIX_ROWS / 8)
+#define COLUMN_BYTES (MATRIX_ROWS / 8)
+struct column {
+    _Alignas(COLUMN_BYTES) uint8_t bits[COLUMN_BYTES];
+};
+struct strip {
+    uint8_t rows[MATRIX_ROWS];
+};
+
 /* AES-256 in counter mode. Block n of the stream enciphers n as 16 little-endian bytes. */
 #define PRG_KEY_BYTES 32
 #define PRG_ROUNDS 14
@@ -114,6 +126,13 @@ struct kernel {
      * bytes of a block. */
     void (*shift_rows)(uint8_t *state, bool inverse, size_t stride);
     void (*mix_columns)(uint8_t *state, bool inverse, size_t stride);
+
+    /* out = the XOR of the columns j that have bit j set in `in`, which may be `out`. Neither need
+     * be aligned. `count` is a multiple of 16. */
+    void (*sum_columns)(uint8_t *out, const uint8_t *in, const struct column *columns,
+                        size_t count);
+    /* A square matrix times each lane of 256 planes, in place, by the method of four Russians. */
+    void (*four_russians)(uint8_t *planes, const struct strip *strips, size_t stride);
 
     uint64_t (*gf64_dot)(const uint64_t *a, const uint64_t *b, size_t count);
     /* out += scale * in. */

@@ -20,7 +20,7 @@
 static struct {
     struct terms terms[2 * GROUPS];
     struct cell cells[GROUPS * 2 * MAX_FACTOR_PLANES];
-    _Alignas(VECTOR_BYTES) uint8_t planes[5][16 * STRIDE];
+    _Alignas(VECTOR_BYTES) uint8_t planes[5][16 * STRIDE], state[MATRIX_ROWS * STRIDE];
     uint64_t words[4][2 * ELEMENTS], sums[MAX_FACTOR_PLANES * MAX_FACTOR_PLANES];
     uint8_t key[PRG_KEY_BYTES];
 } secret;
@@ -45,6 +45,15 @@ static void run_planes(const struct kernel *kernel)
         kernel->shift_rows(out, inverse, STRIDE);
         kernel->mix_columns(out, inverse, STRIDE);
     }
+}
+
+static void run_matrices(const struct kernel *kernel)
+{
+    static const struct column columns[MATRIX_ROWS] = {{{0x81}}};
+    static const struct strip strips[MATRIX_STRIPS] = {{{0x81}}};
+
+    kernel->sum_columns(secret.state, secret.state, columns, MATRIX_ROWS);
+    kernel->four_russians(secret.state, strips, STRIDE);
 }
 
 static void run_fields(const struct kernel *kernel)
@@ -95,6 +104,7 @@ int main(int argc, char **argv)
     }
     __msan_poison(&secret, sizeof secret);
     run_planes(kernel);
+    run_matrices(kernel);
     run_fields(kernel);
     run_check(kernel);
 

@@ -124,6 +124,42 @@ START_TEST(a_product_in_gf64_is_that_of_long_multiplication)
 }
 END_TEST
 
+static unsigned bit_of(const uint8_t *bytes, size_t at)
+{
+    return bytes[at / 8] >> at % 8 & 1U;
+}
+
+START_TEST(both_products_by_a_matrix_are_those_of_its_definition)
+{
+    static struct column columns[MATRIX_ROWS];
+    static struct strip strips[MATRIX_STRIPS];
+    static _Alignas(VECTOR_BYTES) uint8_t before[MATRIX_ROWS][STRIDE], after[MATRIX_ROWS][STRIDE];
+
+    fill_random(columns, sizeof columns);
+    fill_random(before, sizeof before);
+    for (size_t j = 0; j < MATRIX_ROWS; j++)
+        for (size_t i = 0; i < MATRIX_ROWS; i++)
+            strips[j / 8].rows[i] |= (uint8_t)(bit_of(columns[j].bits, i) << j % 8);
+
+    for (size_t set = 0; kernel_available(set); set++) {
+        kernel_available(set)->four_russians(memcpy(after, before, sizeof after), strips, STRIDE);
+        for (size_t lane = 0; lane < 8 * STRIDE; lane += 5) {
+            uint8_t vector[COLUMN_BYTES] = {0}, sliced[COLUMN_BYTES] = {0}, sum[COLUMN_BYTES] = {0};
+
+            for (size_t j = 0; j < MATRIX_ROWS; j++) {
+                vector[j / 8] |= (uint8_t)(bit_of(before[j], lane) << j % 8);
+                sliced[j / 8] |= (uint8_t)(bit_of(after[j], lane) << j % 8);
+                if (bit_of(before[j], lane))
+                    xor_bytes(sum, columns[j].bits, COLUMN_BYTES);
+            }
+            kernel_available(set)->sum_columns(vector, vector, columns, MATRIX_ROWS);
+            ck_assert_mem_eq(vector, sum, COLUMN_BYTES);
+            ck_assert_mem_eq(sliced, sum, COLUMN_BYTES);
+        }
+    }
+}
+END_TEST
+
 START_TEST(the_prg_is_aes_256_on_a_counter)
 {
     enum { BLOCKS = 100, FIRST = 21 };
@@ -155,5 +191,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, all_sets_agree_on_the_large_fields, 0, 4);
     tcase_add_loop_test(tests, all_sets_agree_on_the_loops_of_the_check, 0, 4);
     tcase_add_test(tests, a_product_in_gf64_is_that_of_long_multiplication);
+    tcase_add_test(tests, both_products_by_a_matrix_are_those_of_its_definition);
     tcase_add_test(tests, the_prg_is_aes_256_on_a_counter);
 }

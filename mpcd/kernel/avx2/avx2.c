@@ -7,5 +7,6 @@
 #include "mpcd/kernel/avx2/lift.h"
 #include "mpcd/kernel/avx2/prg.h"
 #include "mpcd/kernel/avx2/slice.h"
+#include "mpcd/kernel/matrix.h"
 
 const struct kernel SET_SYMBOL = KERNEL_SET(SET_NAME);
