@@ -62,7 +62,8 @@ add_layer(report BELOW proto LIBRARIES PkgConfig::JANSSON)
 add_layer(command BELOW report)
 add_layer(mpcd/base BELOW proto LIBRARIES Threads::Threads)
 
-# Only these two objects may hold instructions that some x86-64 lacks.
+# Only these two objects, and the assembly in mpcd/kernel/mulx, may hold instructions that some
+# x86-64 lacks.
 set(avx2_options -mavx2 -maes -mpclmul)
 add_library(kernel_avx2 OBJECT mpcd/kernel/avx2/avx2.c)
 target_compile_options(kernel_avx2 PRIVATE ${avx2_options})
@@ -74,13 +75,15 @@ if(SYMPHONY_SANITIZER STREQUAL "thread") # They touch only their own lane's memo
 endif()
 fence(kernel_avx2 mpcd/kernel)
 fence(kernel_vaes mpcd/kernel)
-add_layer(mpcd/kernel)
+add_layer(mpcd/kernel BELOW proto)
 target_sources(kernel PRIVATE mpcd/kernel/portable/portable.c
+  mpcd/kernel/portable/prime.c mpcd/kernel/mulx/mulx.c
   $<TARGET_OBJECTS:kernel_avx2> $<TARGET_OBJECTS:kernel_vaes>)
 
 add_layer(mpcd/run BELOW kernel base)
 add_layer(mpcd/binary BELOW run)
-add_layer(mpcd/primitive BELOW binary)
+add_layer(mpcd/prime BELOW binary)
+add_layer(mpcd/primitive BELOW prime)
 include(cmake/lowmc.cmake)
 add_layer(mpcd/net BELOW run LIBRARIES PkgConfig::URING)
 add_layer(mpcd/ledger BELOW base)

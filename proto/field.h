@@ -1,9 +1,10 @@
 /*
  * Prime fields, one row each, and arithmetic on single elements.
  *
- * An element is `limbs` words that hold a number below p, low word first. On x86-64 that is also its
- * encoding, on the wire and at rest: there is no other form to convert to. A result may take the
- * place of an operand. No function branches on an element or indexes by it, unless its name ends in
+ * An element is `limbs` words that hold a number below p, low word first. On x86-64 that is also
+ * its encoding, on the wire and at rest: there is no other form to convert to. A result may take
+ * the place of an operand. No function branches on an element or indexes by it, unless its name
+ * ends in
  * `_public`.
  */
 #ifndef PROTO_FIELD_H
@@ -16,6 +17,7 @@ typedef uint64_t limb;
 /* Room for an element of any field. Only temporaries have this size: arrays are packed. */
 #define FIELD_MAX_LIMBS 6
 #define FIELD_MAX_BYTES (FIELD_MAX_LIMBS * sizeof(limb))
+#define FIELD_MAX_RANDOM_BYTES (FIELD_MAX_BYTES + 16)
 typedef limb residue[FIELD_MAX_LIMBS];
 
 enum field_id {
@@ -33,7 +35,7 @@ enum field_id {
 };
 
 /* A width and a way to reduce. Code is compiled once for each form: see proto/field_forms.h. */
-enum field_form { FORM_P128, FORM_P256, FORM_MONTGOMERY_4, FORM_MONTGOMERY_6, FORM_LIMIT };
+enum field_form { FORM_P128, FORM_P256, FORM_MONTGOMERY_4, FORM_MONTGOMERY_6 };
 
 struct prime_field {
     const char *name;
@@ -57,7 +59,7 @@ bool field_all_reduced(const struct prime_field *field, const void *elements, si
 bool field_decode(const struct prime_field *field, limb *out, const uint8_t *bytes);
 void field_encode(const struct prime_field *field, uint8_t *bytes, const limb *a);
 
-/* A little-endian number of up to 2 * field->bytes, or of up to 64 bytes, modulo p. */
+/* A little-endian number of any length, modulo p. */
 void field_reduce(const struct prime_field *field, limb *out, const uint8_t *bytes, size_t length);
 
 /* Maps field->random_bytes uniform bytes to an element, within 2^-120 of uniform. */

@@ -5,7 +5,7 @@
 #include "proto/usages.h"
 
 /* How a value is split among the parties. Each kind has its engine. */
-enum sharing { SHARING_BINARY = 1, SHARING_LIMIT };
+enum sharing { SHARING_BINARY = 1, SHARING_PRIME, SHARING_LIMIT };
 
 /* How a refresh gives a value new shares. */
 enum renewal { RENEW_BY_XOR = 1 };

@@ -6,8 +6,6 @@
 #include "mpcd/binary/check_steps.h"
 #include "mpcd/binary/claim.h"
 
-#define DUE_BYTES ((size_t)4 << 20)
-
 struct vector reshare_vector(struct run *run, enum step step, uint64_t *additive, size_t count)
 {
     struct vector v = {{additive, scratch(run, count * sizeof *additive)}, count};
@@ -84,21 +82,22 @@ static void check_triple(struct run *run, struct triple triple)
         run_caught(run, "a product was wrong");
 }
 
-void check_claims(struct run *run)
-{
-    require(binary_of(run)->unclaimed == 0);
-    if (run->status == SYMPHONY_OK)
-        check_triple(run, shorten(run, compress(run)));
-    forget_claims(run);
-}
-
-void verify_when_due(struct run *run)
+size_t binary_claimed_bytes(const struct run *run)
 {
     size_t bytes = binary_of(run)->dots.used;
 
     for (size_t i = 0; i < MAX_SHAPES; i++)
         bytes += binary_of(run)->tapes[i].cells.used;
-    if (bytes >= DUE_BYTES)
-        verify(run);
-    run->verified = false;
+    return bytes;
+}
+
+void check_claims(struct run *run)
+{
+    /* Every check compares the views. So if no engine has claims, this one checks 0 = 0. */
+    bool is_needed = binary_claimed_bytes(run) > 0 || claimed_bytes(run) == 0;
+
+    require(binary_of(run)->unclaimed == 0);
+    if (run->status == SYMPHONY_OK && is_needed)
+        check_triple(run, shorten(run, compress(run)));
+    forget_claims(run);
 }

@@ -10,8 +10,6 @@
 /* About 14 rounds. The binary engine's part of verify(). */
 void check_claims(struct run *run);
 
-/* For long computations, at a point where all is claimed: verifies early if the claims have grown
- * large, which bounds their memory. It releases nothing, and the run must still end in verify(). */
-void verify_when_due(struct run *run);
+size_t binary_claimed_bytes(const struct run *run);
 
 #endif

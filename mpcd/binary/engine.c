@@ -34,4 +34,9 @@ static void release(struct run *run, bool keeps_stock)
         arena_free(&binary->pool.planes);
 }
 
-const struct engine BINARY_ENGINE = {sizeof(struct binary), check_claims, show_stock, end, release};
+const struct engine BINARY_ENGINE = {.state_bytes = sizeof(struct binary),
+                                     .claimed_bytes = binary_claimed_bytes,
+                                     .check = check_claims,
+                                     .show_stock = show_stock,
+                                     .end = end,
+                                     .release = release};

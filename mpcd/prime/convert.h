@@ -12,7 +12,7 @@ struct prime_vector prime_from_bits(struct run *run, const struct prime_field *f
 struct prime_vector prime_random_bits(struct run *run, const struct prime_field *field,
                                       size_t count);
 
-/* About 20 rounds. The encodings of the elements, one after another, shared by XOR. */
+/* About 14 rounds. The encodings of the elements, one after another, shared by XOR. */
 struct secret prime_to_binary(struct run *run, struct prime_vector x);
 
 #endif

@@ -1,4 +1,7 @@
-/* Products of shared elements. Each is claimed: there is no other way to reshare (rule F1). */
+/*
+ * Products of shared elements. Each is claimed, and there is no other way to multiply (rule F1).
+ * Each call ends with verify_when_due().
+ */
 #ifndef MPCD_PRIME_PRODUCTS_H
 #define MPCD_PRIME_PRODUCTS_H
 

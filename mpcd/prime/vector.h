@@ -100,8 +100,9 @@ struct prime_vector prime_add_public(struct run *run, struct prime_vector x,
                                      struct public_vector c);
 struct prime_vector prime_scale(struct run *run, struct prime_vector x, struct public_vector c);
 
-/* In place: to += y, to += c, and to += c y. */
+/* In place: to += y, from -= y, to += c, and to += c y. */
 void prime_add_to(const struct run *run, struct prime_vector to, struct prime_vector y);
+void prime_sub_from(const struct run *run, struct prime_vector from, struct prime_vector y);
 void prime_add_public_to(const struct run *run, struct prime_vector to, struct public_vector c);
 void prime_add_scaled_to(const struct run *run, struct prime_vector to, struct prime_vector y,
                          struct public_vector c);

@@ -1,5 +1,6 @@
 #include "mpcd/primitive/engines.h"
 
 #include "mpcd/binary/engine.h"
+#include "mpcd/prime/engine.h"
 
-engine_set ENGINES = {[SHARING_BINARY] = &BINARY_ENGINE};
+engine_set ENGINES = {[SHARING_BINARY] = &BINARY_ENGINE, [SHARING_PRIME] = &PRIME_ENGINE};

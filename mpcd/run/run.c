@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define NONCE_BYTES 32
+#define DUE_BYTES ((size_t)4 << 20)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `kind` is a name that the macro declares. */
 #define FOR_EACH_ENGINE(kind, run)                                                                 \
@@ -16,6 +17,7 @@ void run_open(struct run *run, unsigned party, const struct kernel *kernel,
               struct exchange *exchange, engine_set engines)
 {
     *run = (struct run){.party = party, .kernel = kernel, .exchange = exchange, .engines = engines};
+    run->prime_kernel = prime_kernel_beside(kernel);
     for (size_t kind = 0; kind < SHARING_LIMIT; kind++)
         if (engines[kind])
             require((run->states[kind] = calloc(1, engines[kind]->state_bytes)) != NULL);
@@ -47,6 +49,22 @@ symphony_status verify(struct run *run)
     scope_leave(run, scope);
     run->verified = run->status == SYMPHONY_OK;
     return run_status(run);
+}
+
+size_t claimed_bytes(const struct run *run)
+{
+    size_t bytes = 0;
+
+    FOR_EACH_ENGINE (kind, run)
+        bytes += run->engines[kind]->claimed_bytes(run);
+    return bytes;
+}
+
+void verify_when_due(struct run *run)
+{
+    if (claimed_bytes(run) >= DUE_BYTES)
+        verify(run);
+    run->verified = false;
 }
 
 void run_end(struct run *run)
@@ -141,7 +159,8 @@ void view_digest(const struct run *run, uint8_t digest[DIGEST_BYTES])
 void view_add_stock(struct run *run)
 {
     FOR_EACH_ENGINE (kind, run)
-        run->engines[kind]->show_stock(run);
+        if (run->engines[kind]->show_stock)
+            run->engines[kind]->show_stock(run);
 }
 
 void verify_openings(struct run *run)

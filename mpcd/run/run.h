@@ -15,7 +15,7 @@
 #ifndef MPCD_RUN_RUN_H
 #define MPCD_RUN_RUN_H
 
-#include "mpcd/kernel/kernel.h"
+#include "mpcd/kernel/prime.h"
 #include "mpcd/run/arena.h"
 #include "mpcd/run/exchange.h"
 #include "proto/digest.h"
@@ -27,10 +27,14 @@ struct run;
 struct engine {
     size_t state_bytes;
 
+    /* The memory that its claims take until they are checked. */
+    size_t (*claimed_bytes)(const struct run *run);
+
     /* Rounds. Checks all that was claimed since its last call, and latches a failure. */
     void (*check)(struct run *run);
 
-    /* Adds to the view which material, made in earlier runs, it has in stock (rule 9). */
+    /* Adds to the view which material, made in earlier runs, it has in stock (rule 9). NULL if it
+     * keeps none. */
     void (*show_stock)(struct run *run);
 
     /* Wipes what belongs to this run. After a failure it wipes the stock too (rule 12). */
@@ -48,6 +52,7 @@ struct run {
     struct prg prg[SIDES]; /* each in common with the neighbour on that side */
     unsigned party;
     const struct kernel *kernel;
+    const struct prime_kernel *prime_kernel;
     struct exchange *exchange;
     const struct engine *const *engines;
     void *states[SHARING_LIMIT];
@@ -81,6 +86,13 @@ void run_begin(struct run *run, const uint8_t *const to[SIDES], uint8_t *const f
 /* Rounds. Has every engine check its claims, and on the way the openings. It tells only pass or
  * fail, and nothing may be released before it has passed (rule 1). */
 symphony_status verify(struct run *run);
+
+/* For long computations, at a point where all is claimed: verifies early if the claims have grown
+ * large, which bounds their memory. It releases nothing, and the run must still end in verify(). */
+void verify_when_due(struct run *run);
+
+/* The memory that the claims of all engines take. */
+size_t claimed_bytes(const struct run *run);
 
 /* Wipes every share and key of the run. After a failure it wipes the stock too (rule 12). */
 void run_end(struct run *run);

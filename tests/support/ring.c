@@ -87,8 +87,10 @@ void ring_init(struct ring *ring)
 
 void ring_use_kernel(struct ring *ring, const struct kernel *kernel)
 {
-    for (unsigned party = 0; party < PARTIES; party++)
+    for (unsigned party = 0; party < PARTIES; party++) {
         ring->players[party].run.kernel = kernel;
+        ring->players[party].run.prime_kernel = prime_kernel_beside(kernel);
+    }
 }
 
 void ring_free(struct ring *ring)
