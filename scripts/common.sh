@@ -84,6 +84,13 @@ fetch_guest_kernel() {
     mv build/guest/unpacked build/guest/vmlinuz
 }
 
+# Somebody else's client of RFC 9497. Its test skips without Go.
+build_oprf_client() {
+    command -v go >/dev/null || return 0
+    go build -C tests/oprf_client -buildvcs=false -o "$PWD/build/oprf_client" ||
+        echo "Could not build the OPRF client, which needs Go 1.22: its test will skip" >&2
+}
+
 # build_in FOLDER [OPTION FOR CMAKE]... -- TARGET...
 build_in() {
     local folder=$1 options=()
@@ -123,5 +130,6 @@ build_with_tests() {
     install_from_conda build/p11-kit-0.26 p11-kit=0.26
     install_pkcs11_check
     fetch_guest_kernel
+    build_oprf_client
     build all
 }

@@ -91,14 +91,15 @@ static void judge(struct rig *rig, struct trial trial, unsigned cheater)
 }
 
 /* A run that both honest parties end well must have the outputs of the honest one. */
-static void compare_outputs(const struct rig *rig, const struct buffer *expected)
+static void compare_outputs(const struct rig *rig, struct trial trial,
+                            const struct buffer *expected)
 {
     for (size_t i = 0; i < rig->count; i++) {
         bool answered = true;
 
         for (unsigned party = 0; party < PARTIES; party++)
             answered &= reply_of(&rig->errands[i], party).status == SYMPHONY_OK;
-        if (answered && !span_equal(output_of(&rig->errands[i]), buffer_span(&expected[i])))
+        if (answered && !span_equal(trial.outcome(&rig->errands[i]), buffer_span(&expected[i])))
             ck_abort_msg("a party released a result that is wrong");
     }
 }
@@ -118,9 +119,11 @@ void alter_every_message(struct rig *rig, struct trial trial)
 {
     struct buffer expected[MAX_ERRANDS] = {0};
 
+    if (!trial.outcome)
+        trial.outcome = output_of;
     run_with_cheat(rig, trial, 0, SIZE_MAX);
     for (size_t i = 0; i < rig->count; i++)
-        ck_ok(buffer_set(&expected[i], output_of(&rig->errands[i])));
+        ck_ok(buffer_set(&expected[i], trial.outcome(&rig->errands[i])));
 
     size_t messages = cheat.sent;
     bool everything = getenv("SYMPHONY_TEST_ALL");
@@ -129,7 +132,7 @@ void alter_every_message(struct rig *rig, struct trial trial)
             if (!everything && !is_in_sample(target, messages, cheater))
                 continue;
             run_with_cheat(rig, trial, cheater, target);
-            compare_outputs(rig, expected);
+            compare_outputs(rig, trial, expected);
             judge(rig, trial, cheater);
         }
     }

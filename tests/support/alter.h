@@ -10,6 +10,9 @@ typedef void inspection(struct rig *rig, unsigned party, bool released);
 struct trial {
     void (*before)(struct rig *rig); /* each run; may be NULL */
     inspection *inspect;             /* may be NULL */
+
+    /* What a client makes of the replies, if that is not output_of(). */
+    struct span (*outcome)(const struct errand *errand);
 };
 
 /*
