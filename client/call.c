@@ -17,6 +17,15 @@ static symphony_status check_alike(struct trio trio, const struct result *result
     return SYMPHONY_OK;
 }
 
+static symphony_status keep_apart(struct trio trio, const struct reply_view views[PARTIES],
+                                  struct buffer *output)
+{
+    TRY(reply_confirm(trio, views));
+    for (unsigned party = 0; party < PARTIES; party++)
+        put_bytes(output, views[party].share.bytes, views[party].share.length);
+    return output->failed ? out_of_memory() : SYMPHONY_OK;
+}
+
 static symphony_status join(struct trio trio, const struct reply_view views[PARTIES],
                             result_check *check, struct result *result)
 {
@@ -26,7 +35,7 @@ static symphony_status join(struct trio trio, const struct reply_view views[PART
         TRY(buffer_set(&result->public_parts[party], views[party].public_part));
     buffer_clear(&result->output);
     buffer_clear(&result->ticket);
-    TRY(reply_join(trio, views, &result->output));
+    TRY((result->apart ? keep_apart : reply_join)(trio, views, &result->output));
     TRY(check ? check(result) : check_alike(trio, result));
     if (tickets[0].length + tickets[1].length + tickets[2].length == 0)
         return SYMPHONY_OK;
@@ -88,7 +97,7 @@ static symphony_status split(struct session *session, const struct question *que
         credentials.keys[i] = buffer_span(&tickets->keys[i]);
     }
     memcpy(credentials.change, question->change, ID_BYTES);
-    return request_split(bodies, session->trio, (struct request_id){session->id, session->sent++},
+    return request_split_in(question->field, bodies, session->trio, (struct request_id){session->id, session->sent++},
                          buffer_span(&question->header), question->input, &credentials);
 }
 

@@ -9,6 +9,9 @@ struct result {
     struct buffer public_parts[PARTIES];
     struct buffer output;
     struct buffer ticket; /* whole, or empty */
+
+    /* Set by the caller: `output` gets the three shares in a row, and not their XOR. */
+    bool apart;
 };
 
 void result_free(struct result *result);
@@ -34,6 +37,7 @@ struct question {
     result_check *check;                  /* NULL: the public parts must be the same */
     bool changes;                         /* it changes the table */
     uint8_t change[ID_BYTES];
+    const struct prime_field *field; /* if set, the input is elements of it */
 };
 
 /* Local. Queues a request, with fresh shares of its input (rule 14). Fewer than WINDOW may be

@@ -52,6 +52,12 @@ struct symphony_key {
 /* Copies a caller's struct that begins with its size, into our own idea of that struct. */
 symphony_status read_sized(void *ours, size_t our_size, const void *theirs, const char *type);
 
+/* The caller's array has the stride of its own release's struct. */
+static inline symphony_message *message_at(symphony_message *messages, size_t i)
+{
+    return (symphony_message *)((uint8_t *)messages + i * messages->size);
+}
+
 symphony_status check_room(size_t needed, const void *out, size_t capacity);
 
 /* Refuses a NULL where the API needs something. */

@@ -153,12 +153,6 @@ static symphony_status compute(const struct order *order, struct item *items, si
     return status;
 }
 
-/* The caller's array has the stride of its own release's struct. */
-static symphony_message *message_at(symphony_message *messages, size_t i)
-{
-    return (symphony_message *)((uint8_t *)messages + i * messages->size);
-}
-
 symphony_status symphony_many(symphony_client *client, const symphony_key *key,
                               const symphony_params *params, symphony_message *messages,
                               size_t count)

@@ -50,12 +50,14 @@ static struct step next_step(const struct plan *plan, const struct part *first,
 
     if (plan->serial || plan->ticket)
         return (struct step){first, first + 1};
-    for (size_t cost = 0, bytes = 0; step.end < end; step.end++) {
+    for (size_t cost = 0, bytes = 0, output = 0; step.end < end; step.end++) {
         struct layout layout = layout_of_part(plan, step.end);
 
         cost += layout.cost;
         bytes += request_bytes(&step.end->piece, &layout);
-        if (step.end > first && (cost > MAX_STEP_COST || bytes > MAX_INPUT_BYTES))
+        output += layout.output;
+        if (step.end > first &&
+            (cost > MAX_STEP_COST || bytes > MAX_INPUT_BYTES || output > MAX_OUTPUT_BYTES))
             break;
     }
     return step;
@@ -63,7 +65,8 @@ static struct step next_step(const struct plan *plan, const struct part *first,
 
 static symphony_status send_step(const struct plan *plan, struct session *session, struct step step)
 {
-    struct question question = {.keys = {plan->order->header.key.id}};
+    struct question question = {.keys = {plan->order->header.key.id},
+                                .field = compute_input_field(&plan->order->header)};
     struct buffer input = {0};
 
     put_u8(&question.header, OPERATION_COMPUTE);
@@ -99,11 +102,26 @@ static void deliver_output(const struct part *part, struct span output)
         xor_bytes(part->out, output.bytes, output.length);
 }
 
+/* `output` reads the first share, and the others follow it at steps of `share_bytes`. */
+static symphony_status finish_part(const struct plan *plan, const struct part *part,
+                                   struct reader *output, size_t length, size_t share_bytes)
+{
+    const uint8_t *share = get_span(output, length).bytes;
+
+    if (output->failed)
+        return malformed_result();
+    if (length == 0)
+        return SYMPHONY_OK;
+    return plan->finish(plan, part,
+                        (const uint8_t *[]){share, share + share_bytes, share + 2 * share_bytes});
+}
+
 static symphony_status deliver(const struct plan *plan, struct step step, struct result *result)
 {
     const struct compute_header *header = &plan->order->header;
     struct reader public_part = result_public(result);
-    struct reader output = reader_of(buffer_span(&result->output));
+    size_t share_bytes = result->output.length / (result->apart ? PARTIES : 1);
+    struct reader output = reader_of((struct span){result->output.bytes, share_bytes});
 
     for (const struct part *part = step.first; part < step.end; part++) {
         struct layout layout = layout_of_part(plan, part);
@@ -112,7 +130,10 @@ static symphony_status deliver(const struct plan *plan, struct step step, struct
             get_bytes(&public_part, part->fresh_iv, header->mechanism->iv_bytes);
         if (layout.verdict)
             *part->verdict = get_u8(&public_part);
-        deliver_output(part, get_span(&output, layout.output));
+        if (plan->finish)
+            TRY(finish_part(plan, part, &output, layout.output, share_bytes));
+        else
+            deliver_output(part, get_span(&output, layout.output));
         if (layout.vouched)
             TRY(buffer_set(plan->ticket, buffer_span(&result->ticket)));
     }
@@ -178,7 +199,7 @@ static symphony_status run_on_trios(struct plan *plan)
     const struct part *undelivered = (const struct part *)plan->parts.bytes;
     struct retry retry = {order->client, .only = plan->trio, .may_forgo = order->whole_messages,
                           .strangers = strangers_to(plan)};
-    struct result result = {0};
+    struct result result = {.apart = plan->finish != NULL};
     symphony_status status = SYMPHONY_OK;
 
     do {

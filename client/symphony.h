@@ -506,6 +506,36 @@ symphony_status symphony_many(symphony_client *client, const symphony_key *key,
                               const symphony_params *params, symphony_message *messages,
                               size_t count);
 
+/* ---- PRFs ---- */
+
+enum symphony_prf_flag {
+    /** For an OPRF key: the messages are blinded points of RFC 9497, and so are the outputs. */
+    SYMPHONY_BLINDED = 1,
+};
+
+/** Wherever these are asked for, NULL stands for all zeros. */
+typedef struct symphony_prf_params {
+    size_t size;
+    symphony_prf_protocol protocol;
+    uint32_t flags; /**< symphony_prf_flag values. */
+} symphony_prf_params;
+
+/** Local. The length of every output: SYMPHONY_MAX_PRF_BYTES at most, and 0 for other keys. */
+size_t symphony_prf_bytes(const symphony_key *key, const symphony_prf_params *params);
+
+/** Computes the PRF that the key's type names. No daemon sees the message or the output. */
+symphony_status symphony_prf(symphony_client *client, const symphony_key *key,
+                             const symphony_prf_params *params, const void *in, size_t in_bytes,
+                             void *out, size_t capacity, size_t *out_bytes);
+
+/**
+ * Likewise for many messages, which share rounds: far faster than one by one. Of each it reads
+ * `in` and `out` with their lengths. After an error no message has an output.
+ */
+symphony_status symphony_prf_many(symphony_client *client, const symphony_key *key,
+                                  const symphony_prf_params *params, symphony_message *messages,
+                                  size_t count);
+
 #ifdef __cplusplus
 }
 #endif

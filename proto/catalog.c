@@ -7,6 +7,7 @@
     (1U << SYMPHONY_KEY_AES_128 | 1U << SYMPHONY_KEY_AES_192 | 1U << SYMPHONY_KEY_AES_256)
 #define SECRET_KEYS (1U << SYMPHONY_KEY_SECRET)
 #define ALL_KEYS (AES_KEYS | SECRET_KEYS)
+#define PRF_KEYS ((2U << SYMPHONY_KEY_OPRF) - (1U << SYMPHONY_KEY_LEGENDRE_BIT))
 #define CIPHER (SYMPHONY_ENCRYPT | SYMPHONY_DECRYPT)
 #define TAGS (SYMPHONY_MAC | SYMPHONY_VERIFY)
 
@@ -97,6 +98,9 @@ const struct mechanism MECHANISMS[] = {
     {SYMPHONY_AES_GCM_WRAP,  "gcm-wrap",      KEY_WRAP, .iv_bytes = 12, 16, 4, 16},
 
     {SYMPHONY_TWEAKED_WRAP,  "tweaked-wrap",  FAMILY_TWEAKED_WRAP, ALL_KEYS, WRAP_USAGES, FLOW_NONE, OWN_PRF_COST},
+
+    /* The key's row in prfs.c has the cost. */
+    {SYMPHONY_KEYS_PRF,      "prf",           FAMILY_PRF, PRF_KEYS, SYMPHONY_PRF},
     {0},
 };
 /* clang-format on */
@@ -131,6 +135,11 @@ bool mechanism_takes(const struct mechanism *mechanism, symphony_key_type type)
     return is_key_type(type) && (mechanism->key_types >> type & 1) != 0;
 }
 
+bool takes_prf_keys(const struct mechanism *mechanism)
+{
+    return (mechanism->key_types & PRF_KEYS) != 0;
+}
+
 symphony_status mechanism_check_type(const struct mechanism *mechanism, const char *key,
                                      symphony_key_type type)
 {
@@ -138,6 +147,9 @@ symphony_status mechanism_check_type(const struct mechanism *mechanism, const ch
 
     if (mechanism_takes(mechanism, type))
         return SYMPHONY_OK;
+    if (mechanism->key_types == PRF_KEYS)
+        return fail(SYMPHONY_E_USAGE, "%s is of type %s, and %s takes the key of a PRF, such as mimc",
+                    key, key_type_name(type), mechanism->name);
     for (const struct key_type *other = KEY_TYPES; other->name; other++)
         if (mechanism_takes(mechanism, other->id) && !(AES_KEYS >> other->id & 1))
             append_item(others, sizeof others, other->name);

@@ -2,7 +2,7 @@
 #ifndef PROTO_CATALOG_H
 #define PROTO_CATALOG_H
 
-#include "proto/key_types.h"
+#include "proto/prfs.h"
 
 extern const struct name ORIGIN_NAMES[];
 extern const struct name SBOX_NAMES[];
@@ -30,6 +30,7 @@ enum family {
     FAMILY_SAVED_STATE, /* has no mechanism: it saves and restores the state of any MAC */
     FAMILY_KDF,
     FAMILY_KEY_WRAP,
+    FAMILY_PRF,
     FAMILY_LIMIT
 };
 
@@ -42,11 +43,6 @@ enum flow {
     FLOW_GCM,       /* keystream, and a tag over the ciphertext */
     FLOW_ABSORB,    /* all goes in, and a tag comes out */
     FLOW_SEAL,      /* the cluster gives the key of a file */
-};
-
-/* Of one block. See struct layout. */
-struct cost {
-    size_t work, rounds;
 };
 
 struct mechanism {
@@ -73,6 +69,7 @@ const struct mechanism *mechanism_find(unsigned id);
 symphony_status mechanism_parse(const char *name, uint32_t usages,
                                 const struct mechanism **mechanism);
 bool mechanism_takes(const struct mechanism *mechanism, symphony_key_type type);
+bool takes_prf_keys(const struct mechanism *mechanism);
 size_t mechanism_longest_tag(const struct mechanism *mechanism, symphony_usage usage);
 
 /* Each says why the mechanism does not take this, if it does not. `key` is a phrase for the key. */

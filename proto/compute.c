@@ -3,6 +3,7 @@
 #define GHASH_BLOCKS_PER_COST 16
 #define MAX_GCM_BYTES (((uint64_t)1 << 36) - 32)
 #define MAX_POSITION ((uint64_t)1 << 60)
+#define MAX_PRF_BYTES ((size_t)256 << 10) /* of the input or the output of a piece */
 #define KIND(name) (1U << PIECE_##name)
 
 static size_t blocks_of(size_t bytes)
@@ -125,11 +126,50 @@ static bool prf_layout(const struct compute_header *header, const struct piece *
     return piece->length == 0;
 }
 
+static struct cost message_cost(const struct compute_header *header, size_t elements)
+{
+    struct cost each = prf_protocol(header->prf, header->protocol)->cost;
+
+    return (struct cost){each.work * elements, each.rounds * elements};
+}
+
+size_t most_prf_messages(const struct compute_header *header, size_t elements)
+{
+    size_t bytes = max_size(elements * header->prf->input_bytes,
+                            prf_protocol(header->prf, header->protocol)->share_bytes);
+
+    return min_size(MAX_STEP_COST / message_cost(header, elements).work, MAX_PRF_BYTES / bytes);
+}
+
+static bool messages_layout(const struct compute_header *header, const struct piece *piece,
+                            struct layout *layout)
+{
+    const struct prf *prf = header->prf;
+    size_t elements = piece->length, input = piece->messages * elements * prf->input_bytes;
+    bool is_public = prf->input == INPUT_BLINDED_POINT;
+
+    if (elements < 1 || elements > prf_elements(prf, MAX_PACKED_BYTES) || piece->messages < 1 ||
+        piece->messages > most_prf_messages(header, elements))
+        return false;
+    layout->data = is_public ? 0 : input;
+    layout->output = piece->messages * prf_protocol(prf, header->protocol)->share_bytes;
+    layout->cost = piece->messages * message_cost(header, elements).work;
+    layout->rounds = message_cost(header, elements).rounds;
+    return piece->iv.length == (is_public ? input : 0);
+}
+
+const struct prime_field *compute_input_field(const struct compute_header *header)
+{
+    return header->prf ? prf_input_field(header->prf) : NULL;
+}
+
 static bool iv_fits(const struct compute_header *header, const struct piece *piece)
 {
     const struct mechanism *mechanism = header->mechanism;
     bool public_iv = mechanism->family != FAMILY_MODE || mechanism->counts;
 
+    if (mechanism->family == FAMILY_PRF)
+        return true;
     if (header->fresh_iv && piece->kind != PIECE_LAST &&
         (piece->kind != PIECE_KEYSTREAM || piece->length > 0))
         return false;
@@ -153,6 +193,7 @@ static const struct {
     [FAMILY_KMAC] = {MAC_KINDS | KIND(SQUEEZE), absorbing_layout},
     [FAMILY_SEAL] = {KIND(LAST), prf_layout},
     [FAMILY_TWEAKED_WRAP] = {KIND(LAST), prf_layout},
+    [FAMILY_PRF] = {KIND(LAST), messages_layout},
 };
 
 bool layout_of(const struct compute_header *header, const struct piece *piece,
@@ -214,6 +255,16 @@ static symphony_status tweak_check(const struct compute_header *header)
     return SYMPHONY_OK;
 }
 
+static symphony_status prf_header_check(const struct compute_header *header)
+{
+    if (!takes_prf_keys(header->mechanism))
+        return SYMPHONY_OK;
+    if (!header->prf || !mechanism_takes(header->mechanism, header->prf->type) ||
+        header->key.wrapped_bytes > 0)
+        return fail(SYMPHONY_E_USAGE, "%s takes no such key", header->mechanism->name);
+    return prf_check_protocol(header->prf, header->protocol);
+}
+
 symphony_status compute_header_check(const struct compute_header *header)
 {
     const struct mechanism *mechanism = header->mechanism;
@@ -233,11 +284,15 @@ symphony_status compute_header_check(const struct compute_header *header)
                     "%s has no customisation string and no XOF form: only KMAC has",
                     mechanism->name);
     TRY(mechanism_check_tag(mechanism, header->usage, header->tag_bytes));
+    TRY(prf_header_check(header));
     return tweak_check(header);
 }
 
 symphony_status key_permits(const struct object *key, const struct compute_header *header)
 {
+    if (header->prf && header->prf->type != key->rules.type) /* rule F8 */
+        return fail(SYMPHONY_E_USAGE, "key '%s' is of type %s, not %s", key->name,
+                    key_type_name(key->rules.type), key_type_name(header->prf->type));
     if (header->key.wrapped_bytes == 0)
         return object_permits(key, header->mechanism, header->usage);
     TRY(mechanism_check_type(header->mechanism, "the wrapped key", header->key.tweak.type));
@@ -272,6 +327,10 @@ void put_compute_header(struct buffer *buffer, const struct compute_header *head
     put_u8(buffer, header->xof);
     put_u32(buffer, header->tag_bytes);
     put_blob(buffer, (struct span){header->custom, header->custom_bytes});
+    if (header->prf) {
+        put_u8(buffer, (uint8_t)header->prf->type);
+        put_u8(buffer, (uint8_t)header->protocol);
+    }
 }
 
 void get_compute_header(struct reader *reader, struct compute_header *header)
@@ -284,6 +343,10 @@ void get_compute_header(struct reader *reader, struct compute_header *header)
     header->xof = get_u8(reader) != 0;
     header->tag_bytes = get_u32(reader);
     header->custom_bytes = get_blob_into(reader, header->custom, sizeof header->custom);
+
+    bool names_prf = header->mechanism && takes_prf_keys(header->mechanism);
+    header->prf = names_prf ? prf_find(get_u8(reader)) : NULL;
+    header->protocol = names_prf ? get_u8(reader) : SYMPHONY_PROTOCOL_AUTO;
     reader->failed |= !header->mechanism || compute_header_check(header) != SYMPHONY_OK;
 }
 
@@ -294,6 +357,8 @@ void put_piece(struct buffer *buffer, const struct piece *piece)
     put_u32(buffer, (uint32_t)piece->aad_length);
     put_u64(buffer, piece->position);
     put_blob(buffer, piece->iv);
+    if (piece->messages > 0)
+        put_u32(buffer, (uint32_t)piece->messages);
 }
 
 void get_piece(struct reader *reader, const struct compute_header *header, struct piece *piece,
@@ -304,5 +369,6 @@ void get_piece(struct reader *reader, const struct compute_header *header, struc
     piece->aad_length = get_u32(reader);
     piece->position = get_u64(reader);
     piece->iv = get_blob(reader);
+    piece->messages = header->mechanism->family == FAMILY_PRF ? get_u32(reader) : 0;
     reader->failed |= !layout_of(header, piece, layout) || layout->rounds > MAX_STEP_ROUNDS;
 }

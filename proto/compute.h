@@ -43,6 +43,10 @@ struct compute_header {
     uint32_t tag_bytes;
     uint8_t custom[SYMPHONY_MAX_CUSTOM_BYTES];
     size_t custom_bytes;
+
+    /* Only for a mechanism that takes the keys of PRFs. */
+    const struct prf *prf;
+    symphony_prf_protocol protocol;
 };
 
 enum piece_kind {
@@ -61,6 +65,10 @@ struct piece {
     size_t length, aad_length;
     uint64_t position; /* of a keystream; or how much a hash or a restored MAC has absorbed */
     struct span iv;    /* if it is public: CTR's, GCM's, and the nonce of a sealed file */
+
+    /* A piece of a PRF has this many messages, and `length` counts the elements of each. If they
+     * are public points, they are the `iv`. */
+    size_t messages;
 };
 
 /* What a piece takes and gives. */
@@ -84,6 +92,12 @@ static inline size_t layout_input(const struct layout *layout)
 {
     return layout->chain + layout->aad + layout->data + layout->tag;
 }
+
+/* The field in which the request's input is shared, or NULL if that is by XOR. */
+const struct prime_field *compute_input_field(const struct compute_header *header);
+
+/* How many messages of so many elements one request for a PRF has room for. */
+size_t most_prf_messages(const struct compute_header *header, size_t elements);
 
 /* The work that the key needs before the first piece, as far as the caller can make it anew for
  * each request: unwrapping a key of its own, and absorbing a customisation string. */

@@ -2,13 +2,14 @@
 #ifndef PROTO_KEY_TYPES_H
 #define PROTO_KEY_TYPES_H
 
+#include "proto/field.h"
 #include "proto/usages.h"
 
 /* How a value is split among the parties. Each kind has its engine. */
 enum sharing { SHARING_BINARY = 1, SHARING_PRIME, SHARING_LIMIT };
 
 /* How a refresh gives a value new shares. */
-enum renewal { RENEW_BY_XOR = 1 };
+enum renewal { RENEW_BY_XOR = 1, RENEW_BY_ADDITION };
 
 /* No enum in a row has a member that is zero, so a column that is left out allows nothing. */
 struct key_type {
@@ -21,7 +22,14 @@ struct key_type {
     enum right right_to_see;       /* which gives the value in the clear */
     symphony_mechanism check;      /* makes its check value: see docs/keys.md */
     symphony_mechanism prf;        /* for KBKDF, unless the caller names another */
+
+    const struct prime_field *field; /* of its elements, with SHARING_PRIME */
+    bool no_zeros;                   /* among them (rule F5) */
+    bool weak;                       /* it has a paper's parameters, and is only for comparison */
 };
+
+/* Of any type. */
+#define MAX_VALUE_BYTES SYMPHONY_MAX_PRF_KEY_BYTES
 
 /* Ends with a NULL name. */
 extern const struct key_type KEY_TYPES[];

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "proto/digest.h"
+#include "proto/field_input.h"
 #include "proto/message.h"
 
 #define EXPLICIT_SHARE 2
@@ -14,6 +15,14 @@ static void xor_expansion(uint8_t *bytes, size_t length, const uint8_t seed[SEED
     static const uint8_t nonce[crypto_stream_chacha20_NONCEBYTES];
 
     crypto_stream_chacha20_xor(bytes, bytes, length, nonce, seed);
+}
+
+static void xor_split(uint8_t seeds[EXPLICIT_SHARE][SEED_BYTES], uint8_t *bytes, size_t length)
+{
+    for (unsigned share = 0; share < EXPLICIT_SHARE; share++) {
+        randombytes_buf(seeds[share], SEED_BYTES);
+        xor_expansion(bytes, length, seeds[share]);
+    }
 }
 
 static size_t travelling_bytes(unsigned share, size_t input_bytes)
@@ -58,15 +67,23 @@ symphony_status request_split(struct buffer out[PARTIES], struct trio trio, stru
                               struct span header, struct span input,
                               const struct credentials *credentials)
 {
+    return request_split_in(NULL, out, trio, id, header, input, credentials);
+}
+
+symphony_status request_split_in(const struct prime_field *field, struct buffer out[PARTIES],
+                                 struct trio trio, struct request_id id, struct span header,
+                                 struct span input, const struct credentials *credentials)
+{
     uint8_t seeds[EXPLICIT_SHARE][SEED_BYTES];
     struct buffer masked = {0};
 
     put_bytes(&masked, input.bytes, input.length);
     if (masked.failed)
         return out_of_memory();
-    randombytes_buf(seeds, sizeof seeds);
-    xor_expansion(masked.bytes, masked.length, seeds[0]);
-    xor_expansion(masked.bytes, masked.length, seeds[1]);
+    if (field)
+        field_split(field, seeds, masked.bytes, masked.bytes, masked.length / field->bytes);
+    else
+        xor_split(seeds, masked.bytes, masked.length);
 
     const uint8_t *shares[PARTIES] = {seeds[0], seeds[1], masked.bytes};
     bool failed = false;
@@ -113,6 +130,20 @@ void request_expand(const struct request_view *request, unsigned party, unsigned
         memset(share, 0, request->input_bytes);
         xor_expansion(share, request->input_bytes, request->shares[side].bytes);
     }
+}
+
+bool request_expand_elements(const struct request_view *request, unsigned party, unsigned side,
+                             const struct prime_field *field, limb *share)
+{
+    const uint8_t *sent = request->shares[side].bytes;
+    size_t length = request->input_bytes, count = length / field->bytes;
+
+    if (length == 0 || length % field->bytes != 0)
+        return length == 0;
+    if ((party + side) % PARTIES == EXPLICIT_SHARE)
+        return field_all_reduced(field, memcpy(share, sent, length), count);
+    field_expand(field, share, sent, count);
+    return true;
 }
 
 void reply_refusal(struct buffer *out, struct request_id id, symphony_status status)
@@ -162,8 +193,7 @@ bool reply_read(struct span body, struct reply_view *reply)
     return reader_done(&reader);
 }
 
-symphony_status reply_join(struct trio trio, const struct reply_view replies[PARTIES],
-                           struct buffer *output)
+symphony_status reply_confirm(struct trio trio, const struct reply_view replies[PARTIES])
 {
     size_t length = replies[0].share.length;
 
@@ -179,6 +209,15 @@ symphony_status reply_join(struct trio trio, const struct reply_view replies[PAR
                         "misbehaves: tell the operators",
                         trio.hosts[other], trio.hosts[party]);
     }
+    return SYMPHONY_OK;
+}
+
+symphony_status reply_join(struct trio trio, const struct reply_view replies[PARTIES],
+                           struct buffer *output)
+{
+    size_t length = replies[0].share.length;
+
+    TRY(reply_confirm(trio, replies));
 
     uint8_t *joined = put_space(output, length);
     if (!joined)

@@ -2,7 +2,8 @@
  * Requests and replies, and how secret bytes travel in them.
  *
  * A request is an id, a header that is the same for all three parties, and two shares of the
- * input. Shares 0 and 1 travel as seeds; share 2 is the input XOR their expansions. A reply has a
+ * input. Shares 0 and 1 travel as seeds; share 2 is the input XOR their expansions, or for
+ * elements of a field the input less them. A reply has a
  * public part, one share of the output, and the digest of the party's other share.
  *
  * A reply may also have a ticket (ticket.h), and a request shows those that it needs. In protocol 1
@@ -19,6 +20,7 @@
 #define SEED_BYTES 32
 
 #define MAX_INPUT_BYTES ((size_t)384 << 10)
+#define MAX_OUTPUT_BYTES ((size_t)448 << 10)
 #define MAX_REQUEST_BYTES ((size_t)512 << 10)
 #define MAX_REPLY_BYTES ((size_t)512 << 10)
 
@@ -95,11 +97,20 @@ struct request_view {
 symphony_status request_split(struct buffer out[PARTIES], struct trio trio, struct request_id id,
                               struct span header, struct span input,
                               const struct credentials *credentials);
+
+/* Likewise for elements of `field`. If that is NULL, they are bytes after all. */
+symphony_status request_split_in(const struct prime_field *field, struct buffer out[PARTIES],
+                                 struct trio trio, struct request_id id, struct span header,
+                                 struct span input, const struct credentials *credentials);
 bool request_read(struct span body, unsigned version, unsigned party, struct request_view *request);
 
 /* Writes out the input_bytes of the share that `party` holds on `side`. */
 void request_expand(const struct request_view *request, unsigned party, unsigned side,
                     uint8_t *share);
+
+/* Likewise for elements. False if the client sent anything else (rule F6). */
+bool request_expand_elements(const struct request_view *request, unsigned party, unsigned side,
+                             const struct prime_field *field, limb *share);
 
 /* Two refusals that only travel. Each tells the client that another trio would say the same. */
 #define E_CHANGES_STOPPED ((symphony_status)64) /* in the whole cluster */
@@ -128,7 +139,10 @@ void reply_result(struct buffer *out, struct request_id id, struct span public_p
                   const struct span shares[SIDES], struct span ticket, const uint8_t *generation);
 bool reply_read(struct span body, struct reply_view *reply);
 
-/* Checks each output share against the digest from its other holder, and appends their XOR. */
+/* Checks each output share against the digest from its other holder. */
+symphony_status reply_confirm(struct trio trio, const struct reply_view replies[PARTIES]);
+
+/* Likewise, and appends their XOR. */
 symphony_status reply_join(struct trio trio, const struct reply_view replies[PARTIES],
                            struct buffer *output);
 

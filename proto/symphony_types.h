@@ -12,6 +12,8 @@
 #define SYMPHONY_ID_BYTES 16
 #define SYMPHONY_MAX_NAME 128
 #define SYMPHONY_MAX_KEY_BYTES 1024
+#define SYMPHONY_MAX_PRF_KEY_BYTES 16384
+#define SYMPHONY_MAX_PRF_BYTES 64 /**< Of an output. */
 #define SYMPHONY_MAX_COMPONENTS 9
 #define SYMPHONY_CHECK_BYTES 3
 #define SYMPHONY_MAX_CUSTOM_BYTES 512
@@ -47,6 +49,22 @@ typedef enum symphony_key_type {
     SYMPHONY_KEY_SECRET = 4, /**< 1 to SYMPHONY_MAX_KEY_BYTES bytes. */
     SYMPHONY_KEY_DATA =
         5, /**< No key: as many bytes or none, which are kept as shares and read back. */
+
+    /* Keys of PRFs. A type that ends in _PAPER has parameters that are too weak for real data. */
+    SYMPHONY_KEY_LEGENDRE_BIT = 6,
+    SYMPHONY_KEY_LEGENDRE_BIT_PAPER = 7,
+    SYMPHONY_KEY_LEGENDRE = 8,
+    SYMPHONY_KEY_LEGENDRE_PAPER = 9,
+    SYMPHONY_KEY_LEGENDRE2 = 10,
+    SYMPHONY_KEY_LEGENDRE2_PAPER = 11,
+    SYMPHONY_KEY_MIMC = 12,
+    SYMPHONY_KEY_MIMC_PAPER = 13,
+    SYMPHONY_KEY_MIMC_256 = 14,
+    SYMPHONY_KEY_NAOR_REINGOLD = 15,
+    SYMPHONY_KEY_NAOR_REINGOLD_PAPER = 16,
+    SYMPHONY_KEY_LOWMC = 17,
+    SYMPHONY_KEY_LOWMC_PAPER = 18,
+    SYMPHONY_KEY_OPRF = 19,
 } symphony_key_type;
 
 typedef enum symphony_mechanism {
@@ -81,6 +99,7 @@ typedef enum symphony_mechanism {
     SYMPHONY_TWEAKED_WRAP = 29,
     SYMPHONY_AES_CBC_WRAP = 30, /**< A key, padded and encrypted with CBC. */
     SYMPHONY_AES_GCM_WRAP = 31,
+    SYMPHONY_KEYS_PRF = 32, /**< The PRF that the key's type names. */
 } symphony_mechanism;
 
 /** The member of a set of mechanisms that stands for one of them. */
@@ -98,6 +117,7 @@ typedef enum symphony_usage {
     SYMPHONY_UNWRAP = 128,
     SYMPHONY_HASH = 256,     /**< Needs no key. */
     SYMPHONY_NO_USAGE = 512, /**< In a key's spec, where 0 would mean the usual ones. */
+    SYMPHONY_PRF = 1024,
 } symphony_usage;
 
 /** Whose PIN it is. */
@@ -132,6 +152,19 @@ typedef enum symphony_sbox {
     SYMPHONY_SBOX_LUT16 = 2,   /**< Half the rounds: for bursts. */
     SYMPHONY_SBOX_LUT256 = 3,  /**< A quarter of the rounds: for lone blocks. */
 } symphony_sbox;
+
+/** How the daemons evaluate a PRF. The result is the same for both of a type's protocols. */
+typedef enum symphony_prf_protocol {
+    SYMPHONY_PROTOCOL_AUTO = 0,   /**< The daemons choose for each batch. */
+    SYMPHONY_PROTOCOL_OPEN = 1,   /**< Legendre: the client takes the symbols. */
+    SYMPHONY_PROTOCOL_SHARED = 2, /**< Legendre: the daemons get shares of them. */
+    SYMPHONY_PROTOCOL_BASIC = 3,  /**< MiMC: least traffic. */
+    SYMPHONY_PROTOCOL_CUBE = 4,   /**< MiMC: half the rounds. */
+    SYMPHONY_PROTOCOL_LOG = 5,    /**< Naor-Reingold: a tree of products. */
+    SYMPHONY_PROTOCOL_CONST = 6,  /**< Naor-Reingold: a constant number of rounds. */
+    SYMPHONY_PROTOCOL_VECTOR = 7, /**< LowMC: for a few messages. */
+    SYMPHONY_PROTOCOL_M4R = 8,    /**< LowMC: for bulk. */
+} symphony_prf_protocol;
 
 /** What keys can be searched by. The daemons keep an index of each. */
 typedef enum symphony_term {

@@ -9,7 +9,7 @@ const struct name RIGHT_NAMES[] = {
     {"seal", RIGHT_SEAL},         {"unseal", RIGHT_UNSEAL},   {"derive", RIGHT_DERIVE},
     {"wrap", RIGHT_WRAP},         {"unwrap", RIGHT_UNWRAP},   {"copy", RIGHT_COPY},
     {"update", RIGHT_UPDATE},     {"read", RIGHT_READ},       {"init", RIGHT_INIT},
-    {"undelete", RIGHT_UNDELETE}, {"export", RIGHT_EXPORT},   {"purge", RIGHT_PURGE},
+    {"undelete", RIGHT_UNDELETE}, {"prf", RIGHT_PRF}, {"export", RIGHT_EXPORT},   {"purge", RIGHT_PURGE},
     {"refresh", RIGHT_REFRESH},   {"all", RIGHT_EXPORT - 1},  {NULL, 0},
 };
 
@@ -26,6 +26,7 @@ const struct usage USAGES[] = {
     {SYMPHONY_WRAP,    "wrap",    RIGHT_WRAP},
     {SYMPHONY_UNWRAP,  "unwrap",  RIGHT_UNWRAP,  .checks = SYMPHONY_WRAP},
     {SYMPHONY_HASH,    "hash",    RIGHT_HASH},
+    {SYMPHONY_PRF,     "prf",     RIGHT_PRF},
     {0},
 };
 /* clang-format on */

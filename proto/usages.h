@@ -24,11 +24,12 @@ enum right {
     RIGHT_READ = 1 << 16,
     RIGHT_INIT = 1 << 17,
     RIGHT_UNDELETE = 1 << 18,
+    RIGHT_PRF = 1 << 19,
 
     /* From here on, a right is not part of "all". */
-    RIGHT_EXPORT = 1 << 19,
-    RIGHT_PURGE = 1 << 20,
-    RIGHT_REFRESH = 1 << 21,
+    RIGHT_EXPORT = 1 << 20,
+    RIGHT_PURGE = 1 << 21,
+    RIGHT_REFRESH = 1 << 22,
     RIGHT_ANY = 2 * RIGHT_REFRESH - 1,
 };
 
@@ -39,6 +40,7 @@ extern const struct name RIGHT_NAMES[];
     ((uint32_t)(SYMPHONY_ENCRYPT | SYMPHONY_DECRYPT | SYMPHONY_MAC | SYMPHONY_VERIFY |             \
                 SYMPHONY_SEAL))
 #define WRAP_USAGES ((uint32_t)(SYMPHONY_WRAP | SYMPHONY_UNWRAP))
+#define RECORD_USAGES ((uint32_t)(SYMPHONY_ENCRYPT | SYMPHONY_DECRYPT))
 #define PURPOSES (SYMPHONY_DERIVE | WRAP_USAGES)
 
 struct usage {

@@ -73,3 +73,13 @@ void task_change_id(const struct task *task, uint8_t id[LEDGER_REQUEST_BYTES])
     digest_add(&digest, view->header.bytes, view->header.length);
     digest_end(&digest, id, LEDGER_REQUEST_BYTES);
 }
+
+symphony_status task_input_in(const struct batch *batch, struct task *task,
+                              const struct prime_field *field)
+{
+    for (unsigned side = 0; field && side < SIDES; side++)
+        if (!request_expand_elements(&task->request->view, batch->party->number, side, field,
+                                     (limb *)task->input.share[side]))
+            return fail(SYMPHONY_E_USAGE, "the input holds a number that is not in the field");
+    return SYMPHONY_OK;
+}

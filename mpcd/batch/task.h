@@ -127,6 +127,10 @@ void task_refuse(struct task *task, symphony_status status);
 /* The failure for a header that `reader` could not read to its end, if it could not. */
 symphony_status header_done(const struct reader *reader);
 
+/* Reads the task's input anew, in place, as shares of elements. It does nothing for a NULL field. */
+symphony_status task_input_in(const struct batch *batch, struct task *task,
+                              const struct prime_field *field);
+
 /* Makes the object's id, version and metadata part of what the parties compare (rule 9). */
 symphony_status task_concerns(struct task *task, const struct object *object);
 

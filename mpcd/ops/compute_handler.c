@@ -8,6 +8,7 @@
 #include "mpcd/ops/keep.h"
 #include "mpcd/ops/load.h"
 #include "mpcd/primitive/evaluate.h"
+#include "mpcd/primitive/prf_functions.h"
 
 /* Everything that the prepared form of a key depends on. Its shares are one trio's. */
 static symphony_status name_prepared(struct cache_key *name, struct trio trio,
@@ -32,6 +33,12 @@ static symphony_status name_prepared(struct cache_key *name, struct trio trio,
     return status;
 }
 
+static size_t message_length(const struct job *job)
+{
+    return job->piece.messages > 0 ? job->piece.length
+                                   : job->aad.length + job->data.length + job->piece.iv.length;
+}
+
 /* Finds or adds the batch's entry for the task's key, with what the cache has prepared for it. */
 static symphony_status use_key(struct batch *batch, struct task *task)
 {
@@ -40,7 +47,7 @@ static symphony_status use_key(struct batch *batch, struct task *task)
     size_t longest = 0;
 
     for (const struct job *job = task->jobs; job < task->jobs + task->job_count; job++)
-        longest = max_size(longest, job->aad.length + job->data.length + job->piece.iv.length);
+        longest = max_size(longest, message_length(job));
     key->use = key_use_of(batch->run, job_family(task->jobs), &task->header, task->value, longest);
     TRY(name_prepared(&key->cached, batch->party->trio, task, &key->use));
 
@@ -92,6 +99,15 @@ static symphony_status parse_compute(struct batch *batch, struct task *task, str
     return header_done(header);
 }
 
+static symphony_status admit_messages(struct batch *batch, struct task *task)
+{
+    TRY(task_input_in(batch, task, compute_input_field(&task->header)));
+    for (const struct job *job = task->jobs; job < task->jobs + task->job_count; job++)
+        if (job->piece.messages > 0)
+            TRY(prf_admit(job));
+    return SYMPHONY_OK;
+}
+
 static symphony_status admit_compute(struct batch *batch, struct task *task, struct reader *header)
 {
     enum right right = usage_right(usage_find(task->header.usage), task->header.fresh_iv);
@@ -106,6 +122,7 @@ static symphony_status admit_compute(struct batch *batch, struct task *task, str
             &task->caller, &task->record.object, task->header.usage, task->header.tag_bytes));
         TRY(caller_may_export(&task->caller, &task->record.object,
                               why_computing_exports(&task->header)));
+        TRY(admit_messages(batch, task));
         TRY(use_key(batch, task));
     }
     return chain_admit(batch, task);

@@ -5,35 +5,36 @@
 #include "mpcd/binary/gates.h"
 #include "mpcd/primitive/families.h"
 #include "mpcd/primitive/groups.h"
+#include "mpcd/primitive/prf_functions.h"
 
-static size_t nothing(const struct mechanism *mechanism, size_t longest)
+static size_t nothing(const struct compute_header *header, size_t longest)
 {
-    (void)mechanism, (void)longest;
+    (void)header, (void)longest;
     return 0;
 }
 
-static size_t powers_of_h(const struct mechanism *mechanism, size_t longest)
+static size_t powers_of_h(const struct compute_header *header, size_t longest)
 {
-    (void)mechanism;
+    (void)header;
     return gcm_powers_bytes(longest);
 }
 
-static size_t two_states(const struct mechanism *mechanism, size_t longest)
+static size_t two_states(const struct compute_header *header, size_t longest)
 {
     (void)longest;
-    return 2 * mechanism_state(mechanism);
+    return 2 * mechanism_state(header->mechanism);
 }
 
-static size_t one_sponge(const struct mechanism *mechanism, size_t longest)
+static size_t one_sponge(const struct compute_header *header, size_t longest)
 {
-    (void)mechanism, (void)longest;
+    (void)header, (void)longest;
     return MAX_STATE_BYTES;
 }
 
 /* Every family that has pieces in proto/compute.c has a row here. */
 static const struct {
     bool uses_aes;
-    size_t (*extra_bytes)(const struct mechanism *mechanism, size_t longest);
+    size_t (*extra_bytes)(const struct compute_header *header, size_t longest);
     key_preparer *prepare;
     job_evaluator *evaluate;
 } FAMILIES[FAMILY_LIMIT] = {
@@ -46,6 +47,7 @@ static const struct {
     [FAMILY_SEAL] = {false, one_sponge, prepare_sponge, evaluate_seal},
     [FAMILY_TWEAKED_WRAP] = {false, one_sponge, prepare_sponge, evaluate_tweaked_wrap},
     [FAMILY_SAVED_STATE] = {false, one_sponge, prepare_sponge, evaluate_saved_state},
+    [FAMILY_PRF] = {false, prf_extra_bytes, prepare_prf, evaluate_prf},
 };
 
 struct key_use key_use_of(struct run *run, enum family family, const struct compute_header *header,
@@ -53,7 +55,7 @@ struct key_use key_use_of(struct run *run, enum family family, const struct comp
 {
     require(FAMILIES[family].evaluate);
     return key_use_new(run, family, header, value,
-                       FAMILIES[family].extra_bytes(header->mechanism, longest));
+                       FAMILIES[family].extra_bytes(header, longest));
 }
 
 static uint32_t key_kind(const void *item)

@@ -4,7 +4,8 @@
 
 #include "mpcd/primitive/job.h"
 
-/* Local. An unprepared use for a request whose longest message has `longest` bytes. */
+/* Local. An unprepared use for a request whose longest message has `longest` bytes, or for
+ * a PRF that many elements. */
 struct key_use key_use_of(struct run *run, enum family family, const struct compute_header *header,
                           struct secret value, size_t longest);
 

@@ -6,13 +6,13 @@
 
 /* Fills in `extra` of keys of one family. For an AES family the schedule is there already. */
 typedef void key_preparer(struct run *run, struct key_use *const *keys, size_t count);
-key_preparer prepare_gcm, prepare_cmac, prepare_hmac, prepare_sponge;
+key_preparer prepare_gcm, prepare_cmac, prepare_hmac, prepare_sponge, prepare_prf;
 
 /* Computes `output`, `tag` and the shares of `chain` for jobs of one family. */
 typedef void job_evaluator(struct run *run, struct job *const *jobs, size_t count);
 job_evaluator evaluate_mode, evaluate_gcm, evaluate_cmac, evaluate_hash, evaluate_hmac,
     evaluate_kmac;
-job_evaluator evaluate_seal, evaluate_tweaked_wrap, evaluate_saved_state;
+job_evaluator evaluate_seal, evaluate_tweaked_wrap, evaluate_saved_state, evaluate_prf;
 
 /* Replaces `value` by the caller's wrapped key, for each key that has one. */
 key_preparer unwrap_callers_keys;
