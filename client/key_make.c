@@ -98,8 +98,20 @@ static symphony_status read_result(symphony_client *client, const struct new_key
     if (made->object.origin == SYMPHONY_UNWRAPPED)
         return fail(SYMPHONY_E_VERDICT,
                     "the wrapped key is damaged, or was wrapped with another key or mechanism");
+    if (object_type(&made->object)->no_zeros)
+        return fail(SYMPHONY_E_USAGE, "no element of a key of type %s may be zero, so nothing was stored",
+                    object_type(&made->object)->name);
     return fail(SYMPHONY_E_VERDICT,
                 "the check value is wrong, so nothing was stored: look for a mistyped digit");
+}
+
+static symphony_status elements_check(const struct prime_field *field, struct span value)
+{
+    if (!field || field_all_reduced(field, value.bytes, value.length / field->bytes))
+        return SYMPHONY_OK;
+    return fail(SYMPHONY_E_USAGE,
+                "this key is little-endian numbers of %zu bytes, and each must be below the prime of its field, %s",
+                field->bytes, field->name);
 }
 
 static symphony_status make(symphony_client *client, const struct new_key *made, symphony_key **key)
@@ -111,6 +123,8 @@ static symphony_status make(symphony_client *client, const struct new_key *made,
 
     TRY(object_check(&made->object));
     TRY(key_source_check(&made->source, &made->object));
+    question.field = object_type(&made->object)->field;
+    TRY(elements_check(question.field, made->value));
     if (is_temporary(&made->object))
         TRY(wallet_check_room(&client->wallet));
     put_u8(&question.header, OPERATION_CREATE);

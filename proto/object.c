@@ -26,7 +26,7 @@ void get_rules(struct reader *reader, struct key_rules *rules)
     rules->usages = get_u32(reader);
     rules->mechanisms = get_u64(reader);
     rules->flags = get_u32(reader);
-    reader->failed |= rules->bytes > SYMPHONY_MAX_KEY_BYTES;
+    reader->failed |= rules->bytes > MAX_VALUE_BYTES;
 }
 
 void put_object(struct buffer *buffer, const struct object *object)
@@ -78,6 +78,22 @@ symphony_status object_is_known(const struct object *object)
         return fail(SYMPHONY_E_USAGE, "'%s' is of a type that this release does not know; upgrade",
                     object->name);
     return SYMPHONY_OK;
+}
+
+/* These limits are that release's, so they stay as they are whatever is added later. */
+static bool first_release_knows_rules(const struct key_rules *rules)
+{
+    return rules->type <= SYMPHONY_KEY_DATA && rules->bytes <= 1024 &&
+           rules->usages < SYMPHONY_NO_USAGE &&
+           rules->mechanisms < SYMPHONY_MECHANISM_BIT(SYMPHONY_AES_GCM_WRAP + 1) &&
+           rules->flags < 2 * SYMPHONY_KEY_NARROWED;
+}
+
+bool first_release_knows(const struct object *object)
+{
+    return object->object_class <= OBJECT_PIN && object->origin <= SYMPHONY_UNWRAPPED &&
+           object->attribute_bytes <= 1024 && first_release_knows_rules(&object->rules) &&
+           first_release_knows_rules(&object->child);
 }
 
 struct span object_term(const struct object *object, symphony_term term)
@@ -167,7 +183,7 @@ static symphony_status rules_check(const char *name, const struct key_rules *rul
     if (!is_key_type(rules->type))
         return fail(SYMPHONY_E_USAGE, "unknown key type %u", rules->type);
     if (type->least_bytes == type->most_bytes && rules->bytes != type->most_bytes)
-        return fail(SYMPHONY_E_USAGE, "an %s key has %u bytes, not %u", type->name,
+        return fail(SYMPHONY_E_USAGE, "%s %s key has %u bytes, not %u", strchr("aeiou", type->name[0]) ? "an" : "a", type->name,
                     type->most_bytes, rules->bytes);
     if (rules->bytes < type->least_bytes || rules->bytes > type->most_bytes)
         return fail(SYMPHONY_E_USAGE, "a key has %u to %u bytes", type->least_bytes,
@@ -192,6 +208,37 @@ static symphony_status data_check(const struct object *object)
     return SYMPHONY_OK;
 }
 
+/* Rule F8. With two uses, `prf` would read records and compute children. */
+static symphony_status one_use_check(const struct key_type *type, uint32_t usages)
+{
+    if (usages & ~type->usages)
+        return fail(SYMPHONY_E_USAGE,
+                    type->usages == SYMPHONY_PRF
+                        ? "a key of type %s serves only prf; for record or derive, take mimc-256, legendre or legendre2"
+                        : "a key of type %s serves prf, record or derive",
+                    type->name);
+    if (usages != SYMPHONY_PRF && usages != SYMPHONY_DERIVE && (usages & ~RECORD_USAGES))
+        return fail(SYMPHONY_E_USAGE,
+                    "a key of type %s has one use, which is prf, record or derive: make a key for each",
+                    type->name);
+    return SYMPHONY_OK;
+}
+
+static symphony_status prf_key_check(const struct object *object)
+{
+    const struct key_type *type = object_type(object);
+
+    if (object->object_class != OBJECT_KEY ||
+        (object->origin != SYMPHONY_GENERATED && object->origin != SYMPHONY_IMPORTED))
+        return fail(SYMPHONY_E_USAGE, "a key of type %s is created, or imported whole", type->name);
+    if (object->rules.flags & SYMPHONY_KEY_EXTRACTABLE)
+        return fail(SYMPHONY_E_USAGE, "a key of type %s is never extractable", type->name);
+    if (is_temporary(object) && type->most_bytes > SYMPHONY_MAX_KEY_BYTES)
+        return fail(SYMPHONY_E_USAGE, "a key of type %s is too long to be temporary: store it",
+                    type->name);
+    return one_use_check(type, object->rules.usages);
+}
+
 symphony_status object_check(const struct object *object)
 {
     bool is_component = object->object_class == OBJECT_COMPONENT;
@@ -209,7 +256,9 @@ symphony_status object_check(const struct object *object)
                     SYMPHONY_MAX_COMPONENTS);
     if (object->rules.type == SYMPHONY_KEY_DATA)
         return data_check(object);
-    TRY(rules_check(object->name, &object->rules, ORDINARY_USAGES | PURPOSES));
+    if (prf_find(object->rules.type))
+        TRY(prf_key_check(object));
+    TRY(rules_check(object->name, &object->rules, ORDINARY_USAGES | PURPOSES | SYMPHONY_PRF));
     if (object->child.type == 0)
         return SYMPHONY_OK;
     if (!(object->rules.usages & PURPOSES))
@@ -220,6 +269,8 @@ symphony_status object_check(const struct object *object)
         return fail(
             SYMPHONY_E_USAGE,
             "a key cannot fix children that derive or wrap; making those needs the export right");
+    if (prf_find(object->child.type))
+        return fail(SYMPHONY_E_USAGE, "a child is an AES key or a secret");
     return rules_check("its child", &object->child, ORDINARY_USAGES);
 }
 

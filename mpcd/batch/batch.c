@@ -14,12 +14,20 @@ static symphony_status may_work(struct batch *batch, const struct request *reque
     return batch->serves || request->of_cluster ? SYMPHONY_OK : table_may_serve(batch->host->table);
 }
 
+/* Only a new key can be longer than a secret. */
+static size_t most_value_bytes(const struct request *request)
+{
+    return request_operation(request) == OPERATION_CREATE ? MAX_VALUE_BYTES : SYMPHONY_MAX_KEY_BYTES;
+}
+
 static symphony_status fits(const struct request *request, enum lane_kind kind,
                             struct batch_room *room)
 {
     if (request->extent.cost > MAX_STEP_COST)
         return fail(SYMPHONY_E_USAGE, "the request is larger than one step may be");
-    if (request->view.input_bytes > max_size(request->extent.input, SYMPHONY_MAX_KEY_BYTES))
+    if (request->extent.output > MAX_OUTPUT_BYTES)
+        return fail(SYMPHONY_E_USAGE, "the request asks for more output than a reply may have");
+    if (request->view.input_bytes > max_size(request->extent.input, most_value_bytes(request)))
         return fail(SYMPHONY_E_USAGE, "the request has more input than its header asks for");
     if (request->kind != kind || !batch_room_take(room, request->extent.cost))
         return fail(SYMPHONY_E_MISMATCH, "the request does not fit the batch that was proposed");
@@ -162,9 +170,20 @@ static const uint8_t *open_results(struct batch *batch)
 
         struct secret masked = secret_take(&rest, task->kept.value.length);
         secret_copy(masked, task->kept.value);
-        add_pads(batch->run, batch->party->trio, task->kept.seeds, task->kept.nonce, masked);
+        add_pads(batch->run, batch->party->trio, task->kept.seeds, task->kept.nonce, task->kept.field, masked);
     }
-    return length > 0 ? output(batch->run, all) : (const uint8_t *)"";
+    if (length == 0)
+        return (const uint8_t *)"";
+
+    uint8_t *opened = output(batch->run, all);
+    rest = all;
+    FOR_EACH_LIVE (task, batch) {
+        secret_take(&rest, task->verdicts.length);
+
+        uint8_t *masked = opened + (length - rest.length);
+        sum_opened(task->kept.field, secret_take(&rest, task->kept.value.length), masked);
+    }
+    return opened;
 }
 
 static symphony_status answer(struct batch *batch, struct task *task, const uint8_t *verdicts)

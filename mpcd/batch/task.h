@@ -20,6 +20,7 @@ struct batch_key {
 struct masking {
     const struct seeds *seeds; /* NULL if there is none */
     struct secret value;       /* as it is when the evaluation ends */
+    const struct prime_field *field; /* of its elements, or NULL */
     const uint8_t *nonce;      /* from before the check */
     const uint8_t *masked;     /* opened after it */
 };

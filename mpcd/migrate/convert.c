@@ -132,7 +132,7 @@ static void add_masks(struct run *run, const struct seeds *seeds, struct page *p
 
         memcpy(masked->generation, seeds->generation, DIGEST_BYTES);
         memcpy(masked->nonce, nonces + i * MASK_NONCE_BYTES, MASK_NONCE_BYTES);
-        add_pads(run, FIRST_TRIO, seeds, masked->nonce,
+        add_pads(run, FIRST_TRIO, seeds, masked->nonce, NULL,
                  secret_take(&rest, page->records[i].object.rules.bytes));
     }
 }

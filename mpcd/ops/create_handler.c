@@ -7,6 +7,7 @@
 #include "mpcd/ops/keep.h"
 #include "mpcd/ops/load.h"
 #include "mpcd/primitive/keying.h"
+#include "mpcd/prime/open.h"
 
 static bool same_rules(const struct key_rules *a, const struct key_rules *b)
 {
@@ -68,6 +69,12 @@ static symphony_status load_parent(struct batch *batch, struct task *task)
                              why_child_exports(&task->caller, source, child, parent));
 }
 
+/* Random elements are zero too seldom to matter. */
+static bool may_have_zeros(const struct object *object)
+{
+    return object_type(object)->no_zeros && object->origin == SYMPHONY_IMPORTED;
+}
+
 static symphony_status admit_create(struct batch *batch, struct task *task, struct reader *header)
 {
     const struct object *object = &task->record.object;
@@ -80,14 +87,16 @@ static symphony_status admit_create(struct batch *batch, struct task *task, stru
     TRY(header_done(header));
     task->record.object.state = OBJECT_LIVE;
     TRY(object_check(object));
+    TRY(task_may_show(task, object));
     TRY(key_source_check(source, object));
+    TRY(task_input_in(batch, task, object_type(object)->field));
 
     bool imports = object->origin == SYMPHONY_IMPORTED || object->origin == SYMPHONY_COMBINED;
     TRY(caller_may(&task->caller, imports ? RIGHT_IMPORT : RIGHT_CREATE, object));
     TRY(task_may_store(batch, object));
 
     task->verdicts =
-        secret_zeros(batch->run, source->check.length > 0 || object->origin == SYMPHONY_UNWRAPPED);
+        secret_zeros(batch->run, source->check.length > 0 || object->origin == SYMPHONY_UNWRAPPED || may_have_zeros(object));
     task->value = secret_zeros(batch->run, object->rules.bytes);
     secret_copy(task->value, task->input);
     if (imports)
@@ -95,6 +104,26 @@ static symphony_status admit_create(struct batch *batch, struct task *task, stru
     else if (object->origin != SYMPHONY_GENERATED)
         TRY(load_parent(batch, task));
     return task_will_keep(batch, task);
+}
+
+/* A generated key is three random shares, each drawn by its two holders. */
+static struct secret random_key(struct run *run, const struct prime_field *field, size_t bytes)
+{
+    return field ? prime_bytes(prime_random(run, field, bytes / field->bytes))
+                 : secret_random(run, bytes);
+}
+
+/* Rules F5 and F6: a zero is the client's doing, so it gets a verdict and raises no alarm. */
+static void judge_zeros(struct run *run, const struct prime_field *field, struct secret key,
+                        struct secret verdict)
+{
+    struct prime_vector elements = prime_of_bytes(run, field, key);
+    const bool *zeros = prime_find_zeros(run, elements);
+    uint8_t sound = 1;
+
+    for (size_t i = 0; i < elements.count; i++)
+        sound &= !zeros[i];
+    secret_add_public(run, verdict, &sound, 1);
 }
 
 static void evaluate_create(struct batch *batch, struct task *task)
@@ -105,9 +134,10 @@ static void evaluate_create(struct batch *batch, struct task *task)
 
     give_new_id(run, object);
 
-    /* A generated key is three random shares, each drawn by its two holders. */
     if (object->origin == SYMPHONY_GENERATED)
-        secret_copy(value, secret_random(run, value.length));
+        secret_copy(value, random_key(run, object_type(object)->field, value.length));
+    else if (may_have_zeros(object))
+        judge_zeros(run, object_type(object)->field, value, task->verdicts);
     else if (object->origin == SYMPHONY_DERIVED)
         derive_key(run, &task->source, task->parent, value);
     else if (object->origin == SYMPHONY_UNWRAPPED)

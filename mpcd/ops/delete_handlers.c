@@ -56,6 +56,7 @@ static symphony_status load_deleted(struct batch *batch, struct task *task, stru
         return fail(SYMPHONY_E_NO_KEY,
                     "no such key is deleted and still kept; see `symphony key list --deleted`");
     TRY(status);
+    TRY(task_may_show(task, &task->record.object));
     return task_unmask_own(batch, task);
 }
 

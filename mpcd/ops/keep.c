@@ -46,6 +46,7 @@ symphony_status can_be_masked(const struct object *object)
     TRY(object_is_known(object));
     switch (object_type(object)->renewal) {
     case RENEW_BY_XOR:
+    case RENEW_BY_ADDITION:
         return SYMPHONY_OK;
     }
     return fail(SYMPHONY_E_USAGE, "'%s' has no way to get a new mask", object->name);
@@ -57,6 +58,7 @@ symphony_status task_will_keep(struct batch *batch, struct task *task)
     struct ledger_row claims[MAX_CLAIMS];
 
     TRY(can_be_masked(object));
+    task->kept.field = object_type(object)->field;
     if (is_temporary(object))
         return has_lease(task) ? SYMPHONY_OK : task_keeps(batch, task, SEEDS_LEASES, task->value);
     for (size_t i = task->has_claims ? 0 : claim_rows(object, claims); i > 0; i--)

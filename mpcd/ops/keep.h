@@ -10,7 +10,7 @@ void give_new_id(const struct run *run, struct object *object);
 /* Whether the table has room for a new object, and its name is free. */
 symphony_status task_may_store(const struct batch *batch, const struct object *object);
 
-/* A mask is added by XOR, which is right only for a value that is shared so. */
+/* A mask must be added in the way in which the value is shared. */
 symphony_status can_be_masked(const struct object *object);
 
 /* The end of admission, for a task whose record is as it is to be kept, or is to be destroyed. The

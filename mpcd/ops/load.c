@@ -5,11 +5,19 @@
 #include "mpcd/access/tickets.h"
 #include "mpcd/ops/commit.h"
 
-static struct secret unmask_for(struct batch *batch, struct task *task, const struct seeds *seeds,
+symphony_status task_may_show(const struct task *task, const struct object *object)
+{
+    if (task->request->view.version > FIRST_PROTOCOL_VERSION || first_release_knows(object))
+        return SYMPHONY_OK;
+    return fail(SYMPHONY_E_NO_KEY, "'%s' is of a kind that this client is too old for; upgrade it",
+                object->name);
+}
+
+static struct secret unmask_for(struct batch *batch, struct task *task, const struct object *object, const struct seeds *seeds,
                                 const uint8_t nonce[MASK_NONCE_BYTES], struct span masked)
 {
     task_concerns_masked(task, seeds->generation, nonce, masked);
-    return unmask(batch->run, batch->party->trio, seeds, nonce, masked);
+    return unmask(batch->run, batch->party->trio, seeds, nonce, object_type(object)->field, masked);
 }
 
 symphony_status task_unmask(struct batch *batch, struct task *task, const struct record *record,
@@ -20,7 +28,7 @@ symphony_status task_unmask(struct batch *batch, struct task *task, const struct
 
     TRY(object_is_known(&record->object));
     TRY(task_seeds(batch, task, masked->generation, SEEDS_TABLE, &seeds));
-    *value = unmask_for(batch, task, seeds, masked->nonce,
+    *value = unmask_for(batch, task, &record->object, seeds, masked->nonce,
                         (struct span){masked->bytes, record->object.rules.bytes});
     if (task->handler->changes)
         task_has_read(task, record);
@@ -68,8 +76,10 @@ static bool from_ticket(struct batch *batch, struct task *task, struct span view
 
     struct reader facts = reader_of(ticket.body.facts);
     get_object(&facts, object);
-    *value = unmask_for(batch, task, seeds, ticket.body.nonce, ticket.body.masked);
-    return reader_done(&facts) && value->length == object->rules.bytes;
+    if (!reader_done(&facts) || !object_type(object) || ticket.body.masked.length != object->rules.bytes)
+        return false;
+    *value = unmask_for(batch, task, object, seeds, ticket.body.nonce, ticket.body.masked);
+    return true;
 }
 
 static bool find_temporary(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],
@@ -95,9 +105,9 @@ static symphony_status load(struct batch *batch, struct task *task, const uint8_
     if (record != &task->record)
         task->other_key = record->object.name;
     TRY(caller_may(&task->caller, rights, &record->object));
+    TRY(task_may_show(task, &record->object));
     if (!temporary)
         return task_unmask(batch, task, record, value);
-    TRY(object_is_known(&record->object));
     return task_concerns(task, &record->object);
 }
 

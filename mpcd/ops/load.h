@@ -10,6 +10,10 @@ struct leased_key {
     uint8_t shares[SIDES][SYMPHONY_MAX_KEY_BYTES];
 };
 
+/* Whether the task's client may be told of the object. To one of protocol 1, what its release could
+ * not have made is not there. */
+symphony_status task_may_show(const struct task *task, const struct object *object);
+
 /* Loads a stored or temporary object as the task's record and value, if the client has one of
  * `rights` on it, and adds it to the subject. */
 symphony_status task_load(struct batch *batch, struct task *task, const uint8_t id[ID_BYTES],

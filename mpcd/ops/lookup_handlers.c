@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "mpcd/ops/handlers.h"
+#include "mpcd/ops/load.h"
 
 static symphony_status admit_find(struct batch *batch, struct task *task, struct reader *header)
 {
@@ -14,6 +15,7 @@ static symphony_status admit_find(struct batch *batch, struct task *task, struct
     TRY(name_check("key", wanted.name));
     TRY(caller_may(&task->caller, RIGHT_ANY, &wanted));
     TRY(store_find(&batch->host->store, wanted.token, wanted.name, &task->record));
+    TRY(task_may_show(task, object));
     put_object(&task->public_part, object);
     return task_concerns(task, object);
 }
@@ -27,6 +29,7 @@ static symphony_status admit_find_id(struct batch *batch, struct task *task, str
     TRY(header_done(header));
     TRY(store_find_prefix(&batch->host->store, prefix.bytes, &task->record));
     TRY(caller_may(&task->caller, RIGHT_ANY, &task->record.object));
+    TRY(task_may_show(task, &task->record.object));
     put_object(&task->public_part, &task->record.object);
     return task_concerns(task, &task->record.object);
 }
@@ -61,7 +64,7 @@ static symphony_status admit_list(struct batch *batch, struct task *task, struct
         TRY(status);
         memcpy(after, object->id, ID_BYTES);
         digest_add(&task->subject, record->digest, DIGEST_BYTES);
-        if (caller_may(&task->caller, RIGHT_LIST, object) == SYMPHONY_OK)
+        if (caller_may(&task->caller, RIGHT_LIST, object) == SYMPHONY_OK && task_may_show(task, object) == SYMPHONY_OK)
             put_object(&task->public_part, object);
     }
     put_bytes(&task->public_part, after, ID_BYTES);

@@ -12,6 +12,9 @@
 
 /* A client of protocol 1 counts steps as objects, so for it a step has one. */
 #define OBJECTS_OF_A_STEP 128
+
+/* A step ends once its values have so many bytes, so that its rows fit into one entry. */
+#define BYTES_OF_A_STEP ((size_t)OBJECTS_OF_A_STEP * SYMPHONY_MAX_KEY_BYTES)
 #define WIPE_MS (PATIENCE_MS - 2000)
 
 /* Each attempt stores seeds, for which the ledger has limited room. A leader that broke them off
@@ -33,7 +36,7 @@ static symphony_status load_objects(struct batch *batch, struct task *task, cons
     struct refresh *refresh = task->refresh;
     bool singly = refresh->only_looks || task->request->view.version == FIRST_PROTOCOL_VERSION;
 
-    for (size_t i = 0; i < (singly ? 1 : OBJECTS_OF_A_STEP); i++, refresh->count++) {
+    for (size_t i = 0, bytes = 0; i < (singly ? 1 : OBJECTS_OF_A_STEP) && bytes < BYTES_OF_A_STEP; i++, refresh->count++) {
         struct record *record = &refresh->records[i];
         symphony_status status = store_next_any(&batch->host->store, after, record);
 
@@ -46,6 +49,7 @@ static symphony_status load_objects(struct batch *batch, struct task *task, cons
         }
         task->record = *record;
         after = record->object.id;
+        bytes += record->object.rules.bytes;
     }
     return SYMPHONY_OK;
 }
@@ -103,15 +107,17 @@ static void mask_anew(struct batch *batch, struct refresh *refresh)
 
         secret_copy(masked, refresh->values[i]);
         add_pads(batch->run, batch->party->trio, refresh->seeds,
-                 refresh->nonces + i * MASK_NONCE_BYTES, masked);
+                 refresh->nonces + i * MASK_NONCE_BYTES, object_type(&refresh->records[i].object)->field, masked);
     }
 
-    struct masking kept = {refresh->seeds, .nonce = refresh->nonces,
-                           .masked = output(batch->run, all)};
+    uint8_t *opened = output(batch->run, all);
     for (size_t i = 0; i < refresh->count; i++) {
-        next_version(batch->run, &refresh->records[i], &kept);
-        kept.nonce += MASK_NONCE_BYTES;
-        kept.masked += refresh->values[i].length;
+        struct record *record = &refresh->records[i];
+        struct masking kept = {refresh->seeds, .nonce = refresh->nonces + i * MASK_NONCE_BYTES, .masked = opened};
+
+        sum_opened(object_type(&record->object)->field, secret_take(&all, refresh->values[i].length), opened);
+        next_version(batch->run, record, &kept);
+        opened += refresh->values[i].length;
     }
 }
 

@@ -11,6 +11,9 @@
 
 #define LIVE_OF_NAME SELECT_LISTED("catalog_by_name") "state = 0 AND name = CAST(?1 AS TEXT) AND "
 
+/* Few values are longer, and the cache has few places for those. */
+#define SHORT_RECORD_BYTES (offsetof(struct record, masked.bytes) + SYMPHONY_MAX_KEY_BYTES)
+
 enum { COLUMN_KEY, COLUMN_SEALED, FIRST_LISTED_COLUMN };
 
 struct lookup {
@@ -83,12 +86,15 @@ symphony_status store_get(struct store *store, const uint8_t id[ID_BYTES], struc
 
     memcpy(key.owner, id, ID_BYTES);
     memcpy(key.name, id, ID_BYTES);
-    if (cache_get(store->cache, &key, record, sizeof *record))
+    if (cache_get(store->cache, &key, record, SHORT_RECORD_BYTES) ||
+        cache_get(store->cache, &key, record, sizeof *record))
         return SYMPHONY_OK;
     TRY(store_get_any(store, key.owner, record));
     if (record->object.state != OBJECT_LIVE)
         return no_key();
-    cache_put(store->cache, epoch, &key, record, sizeof *record);
+    cache_put(store->cache, epoch, &key, record,
+              record->object.rules.bytes <= SYMPHONY_MAX_KEY_BYTES ? SHORT_RECORD_BYTES
+                                                                   : sizeof *record);
     return SYMPHONY_OK;
 }
 

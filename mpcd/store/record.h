@@ -10,18 +10,18 @@
 #include "proto/object.h"
 #include "proto/ticket.h"
 
-/* The value, XOR the pads that all the generation's seeds give for the nonce. */
+/* The value, plus the pads that all the generation's seeds give for the nonce. */
 struct masked {
     uint8_t generation[DIGEST_BYTES];
     uint8_t nonce[MASK_NONCE_BYTES];
-    uint8_t bytes[SYMPHONY_MAX_KEY_BYTES];
+    uint8_t bytes[MAX_VALUE_BYTES];
 };
 
 struct record {
     struct object object;
     uint64_t since; /* of a deleted key: when, in seconds since 1970 */
-    struct masked masked;
     uint8_t digest[DIGEST_BYTES]; /* of its row, if it was read from the table; else zero */
+    struct masked masked;         /* last, so that a copy can end where the value does */
 };
 
 /* The names of a token's PINs, which no key can have. The officer's holds the token's slot. */

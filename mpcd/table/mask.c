@@ -8,30 +8,90 @@ static unsigned host_lacking(struct trio trio, unsigned party, unsigned side)
     return trio_neighbour(trio, party, !side);
 }
 
-static void add_pad(uint8_t *bytes, size_t length, const struct seeds *seeds, unsigned host,
-                    const uint8_t nonce[MASK_NONCE_BYTES])
+/* So many more bytes make an element of a pad uniform. Stored keys depend on this number. */
+#define SPARE_BYTES 16
+
+typedef void field_operation(const struct prime_field *field, limb *out, const limb *a, const limb *b);
+
+/* All the pads of one value, and whether they go on or come off. */
+struct pads {
+    const struct seeds *seeds;
+    const uint8_t *nonce;
+    const struct prime_field *field;
+    field_operation *apply;
+};
+
+static void apply_to_elements(struct run *run, const struct pads *pads, const uint8_t *seed,
+                              uint8_t *share, size_t length)
 {
-    require(hosts_have(seeds->of.held, host));
-    crypto_stream_xchacha20_xor(bytes, bytes, length, nonce, seeds->of.seeds[host]);
+    const struct prime_field *field = pads->field;
+    size_t count = length / field->bytes, drawn = field->bytes + SPARE_BYTES;
+    struct scope scope = scope_enter(run);
+    limb *element = scratch(run, field->bytes), *pad = scratch(run, field->bytes);
+    uint8_t *stream = scratch(run, count * drawn);
+
+    crypto_stream_xchacha20(stream, count * drawn, pads->nonce, seed);
+    for (size_t i = 0; i < count; i++, share += field->bytes) {
+        field_reduce(field, pad, stream + i * drawn, drawn);
+        field_decode(field, element, share);
+        pads->apply(field, element, element, pad);
+        field_encode(field, share, element);
+    }
+    scope_leave(run, scope);
+}
+
+static void apply_pad(struct run *run, const struct pads *pads, unsigned host, uint8_t *share,
+                      size_t length)
+{
+    const uint8_t *seed = pads->seeds->of.seeds[host];
+
+    require(hosts_have(pads->seeds->of.held, host));
+    if (pads->field)
+        apply_to_elements(run, pads, seed, share, length);
+    else
+        crypto_stream_xchacha20_xor(share, share, length, pads->nonce, seed);
+}
+
+static void apply_pads(struct run *run, struct trio trio, const struct pads *pads, struct secret x)
+{
+    for (unsigned side = 0; side < SIDES && x.length > 0; side++) {
+        apply_pad(run, pads, host_lacking(trio, run->party, side), x.share[side], x.length);
+        if (side == constant_side(run))
+            FOR_EACH_HOST (absent, pads->seeds->hosts & ~trio_hosts(trio))
+                apply_pad(run, pads, absent, x.share[side], x.length);
+    }
 }
 
 void add_pads(struct run *run, struct trio trio, const struct seeds *seeds,
-              const uint8_t nonce[MASK_NONCE_BYTES], struct secret x)
+              const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field, struct secret x)
 {
-    for (unsigned side = 0; side < SIDES && x.length > 0; side++) {
-        add_pad(x.share[side], x.length, seeds, host_lacking(trio, run->party, side), nonce);
-        if (side == constant_side(run))
-            FOR_EACH_HOST (absent, seeds->hosts & ~trio_hosts(trio))
-                add_pad(x.share[side], x.length, seeds, absent, nonce);
+    apply_pads(run, trio, &(struct pads){seeds, nonce, field, field_add}, x);
+}
+
+/* The XOR of all shares, with ours, gives the one that we lack. It came from both of its holders,
+ * so it is below p. */
+void sum_opened(const struct prime_field *field, struct secret x, uint8_t *opened)
+{
+    for (size_t at = 0; field && at < x.length; at += field->bytes) {
+        residue sum, share;
+
+        for (unsigned side = 0; side < SIDES; side++)
+            xor_bytes(opened + at, x.share[side] + at, field->bytes);
+        field_decode(field, sum, opened + at);
+        for (unsigned side = 0; side < SIDES; side++) {
+            field_decode(field, share, x.share[side] + at);
+            field_add(field, sum, sum, share);
+        }
+        field_encode(field, opened + at, sum);
     }
 }
 
 struct secret unmask(struct run *run, struct trio trio, const struct seeds *seeds,
-                     const uint8_t nonce[MASK_NONCE_BYTES], struct span masked)
+                     const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field, struct span masked)
 {
     struct secret x = secret_of_public(run, masked.bytes, masked.length);
 
-    add_pads(run, trio, seeds, nonce, x);
+    apply_pads(run, trio, &(struct pads){seeds, nonce, field, field_sub}, x);
     return x;
 }
 
