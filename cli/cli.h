@@ -47,6 +47,9 @@ enum option_id {
     OPTION_RAW_LINES,
     OPTION_NO_PAD,
     OPTION_SBOX,
+    OPTION_HEX_INPUT,
+    OPTION_PROTOCOL,
+    OPTION_BLINDED,
     OPTION_DELETED,
     OPTION_ID,
     OPTION_TOKEN,
@@ -78,6 +81,6 @@ command_function run_key_create, run_key_import, run_key_list, run_key_show, run
 command_function run_token_create, run_token_list;
 command_function run_key_ref, run_exec, run_key_combine, run_key_derive, run_key_wrap,
     run_key_unwrap;
-command_function run_encrypt, run_decrypt, run_seal, run_unseal, run_mac, run_hash;
+command_function run_encrypt, run_decrypt, run_seal, run_unseal, run_mac, run_hash, run_prf;
 
 #endif

@@ -8,20 +8,33 @@
 #include "cli/key_spec.h"
 #include "cli/prompt.h"
 
-#define MAX_KEY_TEXT (8 * SYMPHONY_MAX_KEY_BYTES)
+#define MAX_KEY_TEXT (8 * MAX_VALUE_BYTES)
+
+static void warn_if_weak(symphony_key_type id)
+{
+    const struct key_type *type = key_type_find(id);
+
+    if (type->weak)
+        fprintf(stderr,
+                "symphony: warning: %s has its paper's parameters, which fall short of today's; "
+                "for real data take %.*s\n",
+                type->name, (int)(strlen(type->name) - strlen("-paper")), type->name);
+}
 
 symphony_status run_key_create(const struct invocation *call)
 {
     struct key_spec spec;
 
     TRY(read_key_spec(call, &spec));
-    return symphony_key_create(call->client, call->operand, &spec.key, NULL);
+    TRY(symphony_key_create(call->client, call->operand, &spec.key, NULL));
+    warn_if_weak(spec.key.type);
+    return SYMPHONY_OK;
 }
 
 struct key_input {
     char text[MAX_KEY_TEXT + 1];
     size_t text_length;
-    uint8_t value[SYMPHONY_MAX_KEY_BYTES];
+    uint8_t value[MAX_VALUE_BYTES];
     size_t length;
 };
 
@@ -48,7 +61,7 @@ static symphony_status read_key(struct files *files, bool raw, struct key_input 
         return fail(SYMPHONY_E_USAGE, "%s is empty: it should hold the key", files->in_name);
     if (input->text_length >= (raw ? sizeof input->value + 1 : MAX_KEY_TEXT))
         return fail(SYMPHONY_E_USAGE, "%s is too long for a key of at most %d bytes",
-                    files->in_name, SYMPHONY_MAX_KEY_BYTES);
+                    files->in_name, MAX_VALUE_BYTES);
     if (raw) {
         input->length = input->text_length;
         memcpy(input->value, input->text, input->length);
@@ -76,6 +89,8 @@ symphony_status run_key_import(const struct invocation *call)
     if (status == SYMPHONY_OK)
         status = symphony_key_import(call->client, call->operand, &spec.key, input.value,
                                      input.length, NULL);
+    if (status == SYMPHONY_OK)
+        warn_if_weak(spec.key.type);
     sodium_memzero(&input, sizeof input);
     return files_close(&files, status);
 }

@@ -142,8 +142,14 @@ symphony_status run_key_ref(const struct invocation *call)
     symphony_key *key = NULL;
 
     TRY(symphony_key_open(call->client, call->operand, &key));
-    puts(sodium_bin2hex(hex, sizeof hex, reference, symphony_key_get_reference(key, reference)));
+
+    size_t length = symphony_key_get_reference(key, reference);
     symphony_key_free(key);
+    if (length == 0)
+        return fail(SYMPHONY_E_USAGE,
+                    "'%s' is the key of a PRF, which OpenSSL cannot use: see `symphony prf`",
+                    call->operand);
+    puts(sodium_bin2hex(hex, sizeof hex, reference, length));
     return SYMPHONY_OK;
 }
 
@@ -163,18 +169,21 @@ static int by_name(const void *a, const void *b)
 
 static void print_rows(const struct key *keys, size_t count, bool with_ids)
 {
-    size_t width = 0;
+    size_t width = 0, type_width = strlen("aes-128");
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         width = max_size(width, strlen(keys[i].name));
+        type_width = max_size(type_width, strlen(key_type_name(keys[i].rules.type)));
+    }
     for (size_t i = 0; i < count; i++) {
         struct description words = describe(&keys[i].rules);
         bool narrowed = keys[i].rules.mechanisms != 0;
 
         if (with_ids)
             printf("%s  ", keys[i].id);
-        printf("%-*s  %-7s  %-9s  %s%s%s\n", (int)width, keys[i].name, words.type, keys[i].origin,
-               words.usages, narrowed ? " with " : "", narrowed ? words.mechanisms : "");
+        printf("%-*s  %-*s  %-9s  %s%s%s\n", (int)width, keys[i].name, (int)type_width, words.type,
+               keys[i].origin, words.usages, narrowed ? " with " : "",
+               narrowed ? words.mechanisms : "");
     }
 }
 

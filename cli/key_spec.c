@@ -1,8 +1,9 @@
 #include "cli/key_spec.h"
 
 #include <string.h>
+#include <strings.h>
 
-#define KEY_USAGES (ORDINARY_USAGES | PURPOSES)
+#define KEY_USAGES (ORDINARY_USAGES | PURPOSES | SYMPHONY_PRF)
 
 static symphony_status parse_allow(const char *list, symphony_key_spec *spec)
 {
@@ -15,6 +16,8 @@ static symphony_status parse_allow(const char *list, symphony_key_spec *spec)
 
         if (usage && (usage->id & KEY_USAGES)) {
             spec->usages |= usage->id == SYMPHONY_WRAP ? WRAP_USAGES : usage->id;
+        } else if (strcasecmp(item, "record") == 0 && prf_find(spec->type)) {
+            of_mechanisms |= RECORD_USAGES;
         } else if (mechanism_parse(item, KEY_USAGES, &mechanism) == SYMPHONY_OK) {
             spec->mechanisms |= SYMPHONY_MECHANISM_BIT(mechanism->id);
             of_mechanisms |= mechanism->usages;
@@ -30,6 +33,8 @@ static symphony_status parse_allow(const char *list, symphony_key_spec *spec)
     if ((spec->usages & SYMPHONY_SEAL) && spec->mechanisms != 0)
         spec->mechanisms |= SYMPHONY_MECHANISM_BIT(SYMPHONY_SEALED_FILE);
 
+    if (prf_find(spec->type) && !(spec->usages & RECORD_USAGES))
+        spec->usages |= of_mechanisms;
     if (spec->usages == 0)
         return fail(SYMPHONY_E_USAGE, "the list is empty");
     if ((spec->usages & PURPOSES) && spec->usages != SYMPHONY_DERIVE &&
@@ -53,11 +58,11 @@ static symphony_status read_rules(const struct invocation *call, enum option_id 
 }
 
 /* A key that derives or wraps fixes its children.
- * Unless told otherwise they are of its own type. */
+ * Unless told otherwise they are of its own type, or of a PRF aes-256. */
 static symphony_status read_child(const struct invocation *call, struct key_spec *spec)
 {
     if (spec->key.usages & PURPOSES) {
-        spec->child.type = spec->key.type;
+        spec->child.type = prf_find(spec->key.type) ? SYMPHONY_KEY_AES_256 : spec->key.type;
         spec->child.flags = call->options[OPTION_CHILD_EXTRACTABLE] ? SYMPHONY_KEY_EXTRACTABLE : 0;
         spec->key.child = &spec->child;
         return read_rules(call, OPTION_CHILD_TYPE, OPTION_CHILD_BYTES, OPTION_CHILD_ALLOW,

@@ -1,9 +1,9 @@
-/* --lines: each line is a message.
- * They go to the cluster thousands at a time, in constant memory. */
+/* Lines go to the cluster thousands at a time, in constant memory. */
+#include "cli/lines.h"
+
 #include <string.h>
 
 #include "cli/line_checks.h"
-#include "cli/transform.h"
 
 #define WINDOW_BYTES ((size_t)512 << 10)
 #define MAX_LINES 32768
@@ -62,35 +62,36 @@ static bool next_line(struct reader *text, bool at_end, struct line_part *line)
 }
 
 /* A line that is longer than the window is streamed. */
-static symphony_status tag_long_line(struct transform *transform)
+static symphony_status tag_long_line(struct transform *transform, const struct tagger *tagger)
 {
     struct buffer *in = &transform->in;
     struct reader text = reader_of(buffer_span(in));
     struct line_part line = {.begins = true};
 
-    TRY(transform_start(transform));
+    TRY(tagger->start(transform));
     for (; !next_line(&text, in->length < WINDOW_BYTES, &line); line.begins = false) {
         /* The last bytes stay, as they may be the start of a CRLF or of a byte order mark. */
         line.text = (struct span){in->bytes, in->length - 1};
         TRY(check(transform, &line));
-        TRY(transform_update(transform, (struct span){in->bytes, in->length - MARK_BYTES}));
+        TRY(tagger->update(transform, (struct span){in->bytes, in->length - MARK_BYTES}));
         buffer_drop(in, in->length - MARK_BYTES);
         TRY(fill(transform));
         text = reader_of(buffer_span(in));
     }
     TRY(check(transform, &line));
-    TRY(transform_update(transform, line.text));
+    TRY(tagger->update(transform, line.text));
     buffer_drop(in, in->length - text.rest.length);
     transform->lines++;
-    TRY(transform_finish(transform));
+    TRY(tagger->finish(transform));
     return files_write_hex(&transform->files, buffer_span(&transform->out), transform->out.length);
 }
 
-static symphony_status tag_some_lines(struct transform *transform, size_t tag_bytes)
+static symphony_status tag_some_lines(struct transform *transform, const struct tagger *tagger)
 {
     static symphony_message messages[MAX_LINES];
     struct buffer *in = &transform->in, *out = &transform->out;
     struct reader text = reader_of(buffer_span(in));
+    size_t tag_bytes = tagger->tag_bytes;
     size_t most = min_size(MAX_LINES, divide_up(MAX_TAGS_BYTES, tag_bytes)), count = 0;
     struct line_part line = {.begins = true};
 
@@ -107,25 +108,17 @@ static symphony_status tag_some_lines(struct transform *transform, size_t tag_by
                                .out = put_space(out, tag_bytes), .capacity = tag_bytes};
     }
     if (text.rest.length == in->length)
-        return tag_long_line(transform);
+        return tag_long_line(transform, tagger);
     if (count > 0)
-        TRY(symphony_many(transform->call->client, transform->key, &transform->params, messages,
-                          count));
+        TRY(tagger->many(transform, messages, count, transform->lines - count + 1));
     buffer_drop(in, in->length - text.rest.length);
     return files_write_hex(&transform->files, buffer_span(out), tag_bytes);
 }
 
-symphony_status tag_lines(struct transform *transform)
+symphony_status tag_lines_with(struct transform *transform, const struct tagger *tagger)
 {
     struct buffer *in = &transform->in;
 
-    if (transform->mechanism->iv_bytes > 0)
-        return fail(
-            SYMPHONY_E_USAGE,
-            "gmac needs a new IV for each message, so it does not go with --lines: use cmac");
-    TRY(transform_start(transform));
-
-    size_t tag_bytes = symphony_finish_bound(transform->stream, 0);
     TRY(fill(transform));
     if (begins_with_mark(buffer_span(in)))
         buffer_drop(in, MARK_BYTES);
@@ -133,6 +126,6 @@ symphony_status tag_lines(struct transform *transform)
         TRY(fill(transform));
         if (in->length == 0)
             return SYMPHONY_OK;
-        TRY(tag_some_lines(transform, tag_bytes));
+        TRY(tag_some_lines(transform, tagger));
     }
 }

@@ -1,5 +1,5 @@
 /* symphony mac and hash */
-#include "cli/transform.h"
+#include "cli/lines.h"
 
 static symphony_status make_tag(struct transform *transform)
 {
@@ -7,6 +7,26 @@ static symphony_status make_tag(struct transform *transform)
     TRY(transform_all(transform));
     TRY(transform_finish(transform));
     return files_write_hex(&transform->files, buffer_span(&transform->out), transform->out.length);
+}
+
+static symphony_status make_tags(struct transform *transform, symphony_message *lines, size_t count,
+                                 uint64_t number)
+{
+    (void)number;
+    return symphony_many(transform->call->client, transform->key, &transform->params, lines, count);
+}
+
+static symphony_status tag_lines(struct transform *transform)
+{
+    if (transform->mechanism->iv_bytes > 0)
+        return fail(
+            SYMPHONY_E_USAGE,
+            "gmac needs a new IV for each message, so it does not go with --lines: use cmac");
+    TRY(transform_start(transform));
+
+    const struct tagger tagger = {symphony_finish_bound(transform->stream, 0), make_tags,
+                                  transform_start, transform_update, transform_finish};
+    return tag_lines_with(transform, &tagger);
 }
 
 static symphony_status verify_tag(struct transform *transform)

@@ -13,6 +13,7 @@ struct transform {
     struct files files;
     struct buffer iv, aad, tag, in, out;
     uint64_t lines; /* that --lines has taken so far */
+    void *context;  /* the body's own */
 };
 
 typedef symphony_status transform_body(struct transform *transform);
@@ -32,8 +33,5 @@ symphony_status transform_all(struct transform *transform);
 
 /* Likewise, and writes that of the finish too. */
 symphony_status transform_to_end(struct transform *transform);
-
-/* --lines: the tag of each line of the input, in hex. */
-transform_body tag_lines;
 
 #endif

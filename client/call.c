@@ -97,8 +97,9 @@ static symphony_status split(struct session *session, const struct question *que
         credentials.keys[i] = buffer_span(&tickets->keys[i]);
     }
     memcpy(credentials.change, question->change, ID_BYTES);
-    return request_split_in(question->field, bodies, session->trio, (struct request_id){session->id, session->sent++},
-                         buffer_span(&question->header), question->input, &credentials);
+    return request_split_in(question->field, bodies, session->trio,
+                            (struct request_id){session->id, session->sent++},
+                            buffer_span(&question->header), question->input, &credentials);
 }
 
 symphony_status call_send(struct session *session, const struct question *question)

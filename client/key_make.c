@@ -99,7 +99,8 @@ static symphony_status read_result(symphony_client *client, const struct new_key
         return fail(SYMPHONY_E_VERDICT,
                     "the wrapped key is damaged, or was wrapped with another key or mechanism");
     if (object_type(&made->object)->no_zeros)
-        return fail(SYMPHONY_E_USAGE, "no element of a key of type %s may be zero, so nothing was stored",
+        return fail(SYMPHONY_E_USAGE,
+                    "no element of a key of type %s may be zero, so nothing was stored",
                     object_type(&made->object)->name);
     return fail(SYMPHONY_E_VERDICT,
                 "the check value is wrong, so nothing was stored: look for a mistyped digit");
@@ -110,7 +111,8 @@ static symphony_status elements_check(const struct prime_field *field, struct sp
     if (!field || field_all_reduced(field, value.bytes, value.length / field->bytes))
         return SYMPHONY_OK;
     return fail(SYMPHONY_E_USAGE,
-                "this key is little-endian numbers of %zu bytes, and each must be below the prime of its field, %s",
+                "this key is little-endian numbers of %zu bytes, and each must be below the prime "
+                "of its field, %s",
                 field->bytes, field->name);
 }
 

@@ -16,7 +16,8 @@ size_t symphony_key_get_reference(const symphony_key *key,
 {
     size_t key_bytes = key_type_bytes(key->info.type);
 
-    if (key->reference.wrapped_bytes > 0 || (key->info.flags & SYMPHONY_KEY_TEMPORARY))
+    if (key->reference.wrapped_bytes > 0 || (key->info.flags & SYMPHONY_KEY_TEMPORARY) ||
+        prf_find(key->info.type))
         return 0;
     memset(reference, 0, SYMPHONY_MAX_REFERENCE_BYTES);
     for (size_t i = 0; i < MARK_BYTES; i++)
@@ -58,6 +59,8 @@ static symphony_status compare(const symphony_key *key, struct span given)
     uint8_t right[SYMPHONY_MAX_REFERENCE_BYTES];
     size_t length = symphony_key_get_reference(key, right);
 
+    if (length == 0)
+        return mistyped(SYMPHONY_E_NO_KEY);
     if (given.length != length)
         return fail(SYMPHONY_E_USAGE,
                     "key '%s' is of type %s, whose reference has %zu bytes, and this has %zu: is "

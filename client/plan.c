@@ -63,31 +63,40 @@ static struct step next_step(const struct plan *plan, const struct part *first,
     return step;
 }
 
+static symphony_status put_part(const struct plan *plan, struct part part, struct buffer *header,
+                                struct buffer *input)
+{
+    struct layout layout = layout_of_part(plan, &part);
+
+    if (plan->fill)
+        TRY(plan->fill(plan, &part));
+    put_piece(header, &part.piece);
+    put_bytes(input, part.chain, layout.chain);
+    put_bytes(input, part.aad, layout.aad);
+    put_bytes(input, part.data, layout.data - part.padding);
+    for (size_t i = 0; i < part.padding; i++)
+        put_u8(input, part.padding);
+    put_bytes(input, part.tag, layout.tag);
+    return SYMPHONY_OK;
+}
+
 static symphony_status send_step(const struct plan *plan, struct session *session, struct step step)
 {
     struct question question = {.keys = {plan->order->header.key.id},
                                 .field = compute_input_field(&plan->order->header)};
     struct buffer input = {0};
+    symphony_status status = SYMPHONY_OK;
 
     put_u8(&question.header, OPERATION_COMPUTE);
     put_compute_header(&question.header, &plan->order->header);
-    for (const struct part *part = step.first; part < step.end; part++) {
-        struct layout layout = layout_of_part(plan, part);
-
-        put_piece(&question.header, &part->piece);
-        put_bytes(&input, part->chain, layout.chain);
-        put_bytes(&input, part->aad, layout.aad);
-        put_bytes(&input, part->data, layout.data - part->padding);
-        for (size_t i = 0; i < part->padding; i++)
-            put_u8(&input, part->padding);
-        put_bytes(&input, part->tag, layout.tag);
-    }
+    for (const struct part *part = step.first; part < step.end && status == SYMPHONY_OK; part++)
+        status = put_part(plan, *part, &question.header, &input);
     question.header.failed |= input.failed;
     question.input = buffer_span(&input);
     if (plan->ticket)
         question.stream = buffer_span(plan->ticket);
-
-    symphony_status status = call_send(session, &question);
+    if (status == SYMPHONY_OK)
+        status = call_send(session, &question);
     buffer_free(&question.header);
     buffer_free(&input);
     return status;

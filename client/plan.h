@@ -13,7 +13,7 @@ struct part {
     uint8_t *out;
     const uint8_t *addend; /* if set, the output is XORed with this, which may be `out` */
     uint8_t *fresh_iv, *verdict;
-    size_t first; /* for the plan's `finish`: the number of its first message */
+    size_t first; /* for the plan's `fill` and `finish`: the number of its first message */
 };
 
 /* The most that a piece of parallel work holds, and about the rounds of a piece of serial work. */
@@ -34,6 +34,9 @@ struct plan {
 
     unsigned trio; /* the only hosts that may compute it, or 0; afterwards those that did */
     bool stranded; /* it failed with those hosts, and others might have served */
+
+    /* If set, it points a copy of each part at its input, just before that is sent. */
+    symphony_status (*fill)(const struct plan *plan, struct part *part);
 
     /* If set, it makes each part's output from the three shares, in place of their XOR. */
     symphony_status (*finish)(const struct plan *plan, const struct part *part,

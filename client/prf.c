@@ -17,9 +17,10 @@ static const struct prf_client *const CLIENTS[FUNCTION_LIMIT] = {
 struct work {
     struct order order;
     struct prf_slice all; /* those of fewest elements first */
+    uint32_t flags;
     size_t output_bytes;
     size_t counts[1 + MOST_ELEMENTS]; /* of the messages with so many elements */
-    struct buffer inputs;
+    struct buffer input;              /* of one piece */
 };
 
 static const struct prf_client *client_of(const struct prf *prf)
@@ -37,6 +38,20 @@ size_t symphony_prf_bytes(const symphony_key *key, const symphony_prf_params *pa
     return ours.flags & SYMPHONY_BLINDED ? prf->input_bytes : prf->output_bytes;
 }
 
+static symphony_status check_flags(const struct prf *prf, uint32_t flags)
+{
+    uint32_t its_own = prf->input == INPUT_BLINDED_POINT ? SYMPHONY_BLINDED : SYMPHONY_HASHED;
+
+    if (flags & ~its_own & SYMPHONY_BLINDED)
+        return fail(SYMPHONY_E_USAGE,
+                    "only an oprf key takes blinded points, and this is of type %s",
+                    key_type_name(prf->type));
+    if (flags & ~its_own)
+        return fail(SYMPHONY_E_USAGE, "%s has no flags %#x", key_type_name(prf->type),
+                    flags & ~its_own);
+    return SYMPHONY_OK;
+}
+
 static symphony_status work_begin(struct work *work, symphony_client *client,
                                   const symphony_key *key, const symphony_prf_params *theirs)
 {
@@ -48,11 +63,7 @@ static symphony_status work_begin(struct work *work, symphony_client *client,
     if (theirs)
         TRY(read_sized(&params, sizeof params, theirs, "symphony_prf_params"));
     TRY(object_permits(&key->object, mechanism, SYMPHONY_PRF));
-    if (params.flags & ~(uint32_t)SYMPHONY_BLINDED)
-        return fail(SYMPHONY_E_USAGE, "a PRF has no flags %#x", params.flags);
-    if (params.flags && prf->input != INPUT_BLINDED_POINT)
-        return fail(SYMPHONY_E_USAGE, "only an oprf key takes blinded points, and '%s' is of type %s",
-                    key->object.name, key_type_name(prf->type));
+    TRY(check_flags(prf, params.flags));
     if (!client_of(prf))
         return fail(SYMPHONY_E_USAGE, "this library cannot compute %s", key_type_name(prf->type));
 
@@ -60,36 +71,49 @@ static symphony_status work_begin(struct work *work, symphony_client *client,
     header->key = key->reference;
     header->prf = prf;
     header->protocol = params.protocol;
-    work->all = (struct prf_slice){prf, prf_protocol(prf, params.protocol), params.flags != 0};
+    work->all = (struct prf_slice){prf, prf_protocol(prf, params.protocol),
+                                   (params.flags & SYMPHONY_BLINDED) != 0};
+    work->flags = params.flags;
     work->output_bytes = symphony_prf_bytes(key, theirs);
     return compute_header_check(header);
 }
 
+symphony_status prf_check_message(const struct prf *prf, uint32_t flags, struct span message)
+{
+    if ((flags & SYMPHONY_HASHED) && message.length != DIGEST_BYTES)
+        return fail(SYMPHONY_E_USAGE, "a hashed message has %d bytes, not %zu", DIGEST_BYTES,
+                    message.length);
+    return client_of(prf)->check ? client_of(prf)->check(message, (flags & SYMPHONY_BLINDED) != 0)
+                                 : SYMPHONY_OK;
+}
+
 static symphony_status check_message(const struct work *work, const symphony_message *message)
 {
-    const struct prf_client *client = client_of(work->all.prf);
-
     if (message->in_bytes > 0 && !message->in)
         return fail(SYMPHONY_E_USAGE, "a message has a length and no bytes");
     if (message->iv_bytes > 0)
         return fail(SYMPHONY_E_USAGE, "a PRF takes no IV");
     TRY(check_room(work->output_bytes, message->out, message->capacity));
-    return client->check
-               ? client->check((struct span){message->in, message->in_bytes}, work->all.blinded)
-               : SYMPHONY_OK;
+    return prf_check_message(work->all.prf, work->flags,
+                             (struct span){message->in, message->in_bytes});
+}
+
+static size_t elements_of(const struct work *work, const symphony_message *message)
+{
+    return prf_elements(work->all.prf,
+                        work->flags & SYMPHONY_HASHED ? MAX_PACKED_BYTES + 1 : message->in_bytes);
 }
 
 /* A counting sort. The daemons then learn how many messages have each shape, and not which. */
 static symphony_status take_messages(struct work *work, symphony_message *messages, size_t count)
 {
-    const struct prf *prf = work->all.prf;
     size_t next[1 + MOST_ELEMENTS] = {0};
 
     for (size_t i = 0; i < count; i++) {
         const symphony_message *message = message_at(messages, i);
 
         TRY(check_message(work, message));
-        work->counts[prf_elements(prf, message->in_bytes)]++;
+        work->counts[elements_of(work, message)]++;
     }
     if (!(work->all.items = calloc(count + 1, sizeof *work->all.items)))
         return out_of_memory();
@@ -99,45 +123,57 @@ static symphony_status take_messages(struct work *work, symphony_message *messag
     for (size_t i = 0; i < count; i++) {
         const symphony_message *message = message_at(messages, i);
 
-        work->all.items[next[prf_elements(prf, message->in_bytes)]++] =
+        work->all.items[next[elements_of(work, message)]++] =
             (struct prf_item){{message->in, message->in_bytes}, message->out};
     }
     return SYMPHONY_OK;
 }
 
-static void encode_digest(const struct prf *prf, struct span message, uint8_t *input)
+static void encode_digest(const struct prf *prf, const uint8_t digest[DIGEST_BYTES], uint8_t *input)
 {
-    uint8_t digest[crypto_hash_sha256_BYTES];
     residue element;
 
-    crypto_hash_sha256(digest, message.bytes, message.length);
-    if (prf->input == INPUT_DIGEST_ELEMENT) {
-        field_reduce(prf_field(prf), element, digest, sizeof digest);
-        field_encode(prf_field(prf), input, element);
-    } else {
+    if (prf->input == INPUT_PACKED) {
+        prf_pack_digest(prf, digest, input);
+    } else if (prf->input == INPUT_DIGEST_BITS) {
         memcpy(input, digest, prf->input_bytes);
+    } else {
+        field_reduce(prf_field(prf), element, digest, DIGEST_BYTES);
+        field_encode(prf_field(prf), input, element);
+        sodium_memzero(element, sizeof element);
     }
-    sodium_memzero(element, sizeof element);
-    sodium_memzero(digest, sizeof digest);
 }
 
-static symphony_status encode_all(struct work *work)
+static void encode(const struct work *work, struct prf_item *item, uint8_t *input)
 {
     const struct prf *prf = work->all.prf;
+    uint8_t digest[DIGEST_BYTES];
 
-    for (struct prf_item *item = work->all.items; item < work->all.items + work->all.count; item++) {
-        uint8_t *input =
-            put_space(&work->inputs, prf_elements(prf, item->message.length) * prf->input_bytes);
-
-        if (!input)
-            return out_of_memory();
-        if (client_of(prf)->encode)
-            client_of(prf)->encode(item, work->all.blinded, input);
-        else if (prf->input == INPUT_PACKED)
-            prf_pack(prf, item->message, input);
-        else
-            encode_digest(prf, item->message, input);
+    if (client_of(prf)->encode) {
+        client_of(prf)->encode(item, work->all.blinded, input);
+    } else if (work->flags & SYMPHONY_HASHED) {
+        encode_digest(prf, item->message.bytes, input);
+    } else if (prf->input == INPUT_PACKED) {
+        prf_pack(prf, item->message, input);
+    } else {
+        crypto_hash_sha256(digest, item->message.bytes, item->message.length);
+        encode_digest(prf, digest, input);
+        sodium_memzero(digest, sizeof digest);
     }
+}
+
+/* Messages are encoded as they leave, so the daemons work meanwhile on those before. */
+static symphony_status fill_part(const struct plan *plan, struct part *part)
+{
+    struct work *work = plan->context;
+    size_t each = part->piece.length * work->all.prf->input_bytes;
+
+    buffer_clear(&work->input);
+    if (!put_space(&work->input, part->piece.messages * each))
+        return out_of_memory();
+    for (size_t i = 0; i < part->piece.messages; i++)
+        encode(work, &work->all.items[part->first + i], work->input.bytes + i * each);
+    part->data = part->piece.iv.bytes = work->input.bytes;
     return SYMPHONY_OK;
 }
 
@@ -154,33 +190,22 @@ static symphony_status finish_part(const struct plan *plan, const struct part *p
 static symphony_status compute(struct work *work)
 {
     const struct prf *prf = work->all.prf;
-    struct plan plan = {&work->order, .finish = finish_part, .context = work};
-    struct reader inputs = reader_of(buffer_span(&work->inputs));
+    struct plan plan = {&work->order, .fill = fill_part, .finish = finish_part, .context = work};
     size_t first = 0;
 
     for (size_t elements = 1; elements <= MOST_ELEMENTS; elements++) {
         for (size_t left = work->counts[elements]; left > 0;) {
             size_t messages = min_size(left, most_prf_messages(&work->order.header, elements));
-            struct span input = get_span(&inputs, messages * elements * prf->input_bytes);
             struct part part = {{PIECE_LAST, elements, .messages = messages}, .first = first};
 
             if (prf->input == INPUT_BLINDED_POINT)
-                part.piece.iv = input;
-            else
-                part.data = input.bytes;
+                part.piece.iv.length = messages * prf->input_bytes;
             plan_add(&plan, &part);
             first += messages;
             left -= messages;
         }
     }
     return plan_run(&plan);
-}
-
-static symphony_status work_through(struct work *work, symphony_message *messages, size_t count)
-{
-    TRY(take_messages(work, messages, count));
-    TRY(encode_all(work));
-    return compute(work);
 }
 
 symphony_status symphony_prf_many(symphony_client *client, const symphony_key *key,
@@ -195,7 +220,9 @@ symphony_status symphony_prf_many(symphony_client *client, const symphony_key *k
 
     symphony_status status = work_begin(&work, client, key, params);
     if (status == SYMPHONY_OK)
-        status = work_through(&work, messages, count);
+        status = take_messages(&work, messages, count);
+    if (status == SYMPHONY_OK)
+        status = compute(&work);
     for (size_t i = 0; i < count; i++) {
         message_at(messages, i)->status = status;
         message_at(messages, i)->out_bytes = status == SYMPHONY_OK ? work.output_bytes : 0;
@@ -203,7 +230,7 @@ symphony_status symphony_prf_many(symphony_client *client, const symphony_key *k
     if (work.all.items)
         sodium_memzero(work.all.items, count * sizeof *work.all.items);
     free(work.all.items);
-    buffer_free(&work.inputs);
+    buffer_free(&work.input);
     return status;
 }
 

@@ -34,4 +34,7 @@ struct prf_client {
     symphony_status (*finish)(const struct prf_slice *slice, const uint8_t *const shares[PARTIES]);
 };
 
+/* Local. Says why a call with these flags would refuse the message, if it would. */
+symphony_status prf_check_message(const struct prf *prf, uint32_t flags, struct span message);
+
 #endif

@@ -511,6 +511,12 @@ symphony_status symphony_many(symphony_client *client, const symphony_key *key,
 enum symphony_prf_flag {
     /** For an OPRF key: the messages are blinded points of RFC 9497, and so are the outputs. */
     SYMPHONY_BLINDED = 1,
+
+    /**
+     * For all other keys: each message stands for one of more than 255 bytes, and is its SHA-256.
+     * The output is that of the long message, which so need not be in memory.
+     */
+    SYMPHONY_HASHED = 2,
 };
 
 /** Wherever these are asked for, NULL stands for all zeros. */

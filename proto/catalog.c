@@ -148,11 +148,13 @@ symphony_status mechanism_check_type(const struct mechanism *mechanism, const ch
     if (mechanism_takes(mechanism, type))
         return SYMPHONY_OK;
     if (mechanism->key_types == PRF_KEYS)
-        return fail(SYMPHONY_E_USAGE, "%s is of type %s, and %s takes the key of a PRF, such as mimc",
-                    key, key_type_name(type), mechanism->name);
+        return fail(SYMPHONY_E_USAGE,
+                    "%s is of type %s, and %s takes the key of a PRF, such as mimc", key,
+                    key_type_name(type), mechanism->name);
     if (prf_find(type) && !takes_prf_keys(mechanism))
-        return fail(SYMPHONY_E_USAGE, "%s is of type %s, and %s takes no key of a PRF: see `symphony prf`",
-                    key, key_type_name(type), mechanism->name);
+        return fail(SYMPHONY_E_USAGE,
+                    "%s is of type %s, and %s takes no key of a PRF: see `symphony prf`", key,
+                    key_type_name(type), mechanism->name);
     for (const struct key_type *other = KEY_TYPES; other->name; other++)
         if (mechanism_takes(mechanism, other->id) && !(AES_KEYS >> other->id & 1))
             append_item(others, sizeof others, other->name);

@@ -4,7 +4,8 @@
 #define ANY_USAGE ORDINARY_USAGES | PURPOSES, ORDINARY_USAGES
 #define MOST SYMPHONY_MAX_KEY_BYTES
 
-#define ELEMENTS(count, bytes) SHARING_PRIME, RENEW_BY_ADDITION, (count) * (bytes), (count) * (bytes), (count) * (bytes)
+#define ELEMENTS(count, bytes)                                                                     \
+    SHARING_PRIME, RENEW_BY_ADDITION, (count) * (bytes), (count) * (bytes), (count) * (bytes)
 #define IN(name) .field = &FIELDS[FIELD_##name]
 
 /* A key has only one of the uses that its type offers (rule F8), and is never extractable. */

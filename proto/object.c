@@ -183,8 +183,9 @@ static symphony_status rules_check(const char *name, const struct key_rules *rul
     if (!is_key_type(rules->type))
         return fail(SYMPHONY_E_USAGE, "unknown key type %u", rules->type);
     if (type->least_bytes == type->most_bytes && rules->bytes != type->most_bytes)
-        return fail(SYMPHONY_E_USAGE, "%s %s key has %u bytes, not %u", strchr("aeiou", type->name[0]) ? "an" : "a", type->name,
-                    type->most_bytes, rules->bytes);
+        return fail(SYMPHONY_E_USAGE, "%s %s key has %u bytes, not %u",
+                    strchr("aeiou", type->name[0]) ? "an" : "a", type->name, type->most_bytes,
+                    rules->bytes);
     if (rules->bytes < type->least_bytes || rules->bytes > type->most_bytes)
         return fail(SYMPHONY_E_USAGE, "a key has %u to %u bytes", type->least_bytes,
                     type->most_bytes);
@@ -213,14 +214,15 @@ static symphony_status one_use_check(const struct key_type *type, uint32_t usage
 {
     if (usages & ~type->usages)
         return fail(SYMPHONY_E_USAGE,
-                    type->usages == SYMPHONY_PRF
-                        ? "a key of type %s serves only prf; for record or derive, take mimc-256, legendre or legendre2"
-                        : "a key of type %s serves prf, record or derive",
+                    type->usages == SYMPHONY_PRF ? "a key of type %s serves only prf; for record "
+                                                   "or derive, take mimc-256, legendre or legendre2"
+                                                 : "a key of type %s serves prf, record or derive",
                     type->name);
     if (usages != SYMPHONY_PRF && usages != SYMPHONY_DERIVE && (usages & ~RECORD_USAGES))
-        return fail(SYMPHONY_E_USAGE,
-                    "a key of type %s has one use, which is prf, record or derive: make a key for each",
-                    type->name);
+        return fail(
+            SYMPHONY_E_USAGE,
+            "a key of type %s has one use, which is prf, record or derive: make a key for each",
+            type->name);
     return SYMPHONY_OK;
 }
 

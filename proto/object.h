@@ -67,7 +67,8 @@ void get_object(struct reader *reader, struct object *object);
 const struct key_type *object_type(const struct object *object);
 symphony_status object_is_known(const struct object *object);
 
-/* Whether release 0.1.0, which speaks protocol 1, can read the object and takes it for what it is. */
+/* Whether release 0.1.0, which speaks protocol 1, can read the object and takes it for what it is.
+ */
 bool first_release_knows(const struct object *object);
 
 /* Attributes that begin with this byte go on with fields: each a 32-bit type and a blob. */

@@ -7,7 +7,13 @@
 enum { END_OF_MESSAGE = 1, END_OF_DIGEST = 2 };
 
 #define TYPE(name) SYMPHONY_KEY_##name
-#define BY(name, share_bytes, work, rounds) {SYMPHONY_PROTOCOL_##name, share_bytes, {work, rounds}}
+#define BY(name, share_bytes, work, rounds)                                                        \
+    {                                                                                              \
+        SYMPHONY_PROTOCOL_##name, share_bytes,                                                     \
+        {                                                                                          \
+            work, rounds                                                                           \
+        }                                                                                          \
+    }
 
 const struct name PRF_PROTOCOL_NAMES[] = {
     {"auto", SYMPHONY_PROTOCOL_AUTO},     {"open", SYMPHONY_PROTOCOL_OPEN},
@@ -93,7 +99,8 @@ symphony_status prf_check_protocol(const struct prf *prf, symphony_prf_protocol 
 
 symphony_prf_protocol prf_choose(const struct prf *prf, size_t messages)
 {
-    return prf->protocols[messages > 0 && messages >= prf->second_from && messages <= prf->second_to]
+    return prf
+        ->protocols[messages > 0 && messages >= prf->second_from && messages <= prf->second_to]
         .id;
 }
 
@@ -101,8 +108,8 @@ size_t prf_elements(const struct prf *prf, size_t length)
 {
     if (prf->input != INPUT_PACKED)
         return 1;
-    return 1 + (length > MAX_PACKED_BYTES ? crypto_hash_sha256_BYTES : length) /
-                   (prf->input_bytes - 1);
+    return 1 +
+           (length > MAX_PACKED_BYTES ? crypto_hash_sha256_BYTES : length) / (prf->input_bytes - 1);
 }
 
 void pack_elements(size_t element_bytes, struct span bytes, uint8_t end, uint8_t *elements)
@@ -119,6 +126,11 @@ void pack_elements(size_t element_bytes, struct span bytes, uint8_t end, uint8_t
     get_bytes(&reader, elements, reader.rest.length);
 }
 
+void prf_pack_digest(const struct prf *prf, const uint8_t digest[DIGEST_BYTES], uint8_t *elements)
+{
+    pack_elements(prf->input_bytes, (struct span){digest, DIGEST_BYTES}, END_OF_DIGEST, elements);
+}
+
 void prf_pack(const struct prf *prf, struct span message, uint8_t *elements)
 {
     uint8_t digest[crypto_hash_sha256_BYTES];
@@ -128,6 +140,6 @@ void prf_pack(const struct prf *prf, struct span message, uint8_t *elements)
         return;
     }
     crypto_hash_sha256(digest, message.bytes, message.length);
-    pack_elements(prf->input_bytes, (struct span){digest, sizeof digest}, END_OF_DIGEST, elements);
+    prf_pack_digest(prf, digest, elements);
     sodium_memzero(digest, sizeof digest);
 }

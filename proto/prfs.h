@@ -85,7 +85,9 @@ size_t prf_elements(const struct prf *prf, size_t length);
  * than their width. Zeros fill the last. */
 void pack_elements(size_t element_bytes, struct span bytes, uint8_t end, uint8_t *elements);
 
-/* Writes the prf_elements() elements of a message. */
+/* Each writes the prf_elements() elements of a message. The first takes the SHA-256 of a long one.
+ */
+void prf_pack_digest(const struct prf *prf, const uint8_t digest[DIGEST_BYTES], uint8_t *elements);
 void prf_pack(const struct prf *prf, struct span message, uint8_t *elements);
 
 #endif

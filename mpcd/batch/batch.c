@@ -17,7 +17,8 @@ static symphony_status may_work(struct batch *batch, const struct request *reque
 /* Only a new key can be longer than a secret. */
 static size_t most_value_bytes(const struct request *request)
 {
-    return request_operation(request) == OPERATION_CREATE ? MAX_VALUE_BYTES : SYMPHONY_MAX_KEY_BYTES;
+    return request_operation(request) == OPERATION_CREATE ? MAX_VALUE_BYTES
+                                                          : SYMPHONY_MAX_KEY_BYTES;
 }
 
 static symphony_status fits(const struct request *request, enum lane_kind kind,
@@ -170,7 +171,8 @@ static const uint8_t *open_results(struct batch *batch)
 
         struct secret masked = secret_take(&rest, task->kept.value.length);
         secret_copy(masked, task->kept.value);
-        add_pads(batch->run, batch->party->trio, task->kept.seeds, task->kept.nonce, task->kept.field, masked);
+        add_pads(batch->run, batch->party->trio, task->kept.seeds, task->kept.nonce,
+                 task->kept.field, masked);
     }
     if (length == 0)
         return (const uint8_t *)"";

@@ -18,11 +18,11 @@ struct batch_key {
 
 /* A secret that is to outlast the run, as a row of the table or in a ticket. */
 struct masking {
-    const struct seeds *seeds; /* NULL if there is none */
-    struct secret value;       /* as it is when the evaluation ends */
+    const struct seeds *seeds;       /* NULL if there is none */
+    struct secret value;             /* as it is when the evaluation ends */
     const struct prime_field *field; /* of its elements, or NULL */
-    const uint8_t *nonce;      /* from before the check */
-    const uint8_t *masked;     /* opened after it */
+    const uint8_t *nonce;            /* from before the check */
+    const uint8_t *masked;           /* opened after it */
 };
 
 /* A request within a batch. All of it lives in the run's scratch memory. */
@@ -128,7 +128,8 @@ void task_refuse(struct task *task, symphony_status status);
 /* The failure for a header that `reader` could not read to its end, if it could not. */
 symphony_status header_done(const struct reader *reader);
 
-/* Reads the task's input anew, in place, as shares of elements. It does nothing for a NULL field. */
+/* Reads the task's input anew, in place, as shares of elements. It does nothing for a NULL field.
+ */
 symphony_status task_input_in(const struct batch *batch, struct task *task,
                               const struct prime_field *field);
 

@@ -42,8 +42,8 @@ static symphony_status open_state(struct batch *batch, struct task *task, struct
     chain->phase = get_u8(&facts);
     chain->absorbed = get_u64(&facts);
     chain->aad_absorbed = get_u64(&facts);
-    secret_copy(chain_state(job), unmask(batch->run, batch->party->trio, seeds, ticket.body.nonce, NULL,
-                                         ticket.body.masked));
+    secret_copy(chain_state(job), unmask(batch->run, batch->party->trio, seeds, ticket.body.nonce,
+                                         NULL, ticket.body.masked));
 
     /* Rules 9 and 16. */
     digest_add(&task->subject, ticket.encoded.bytes, ticket.encoded.length);

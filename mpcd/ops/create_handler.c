@@ -6,8 +6,8 @@
 #include "mpcd/ops/handlers.h"
 #include "mpcd/ops/keep.h"
 #include "mpcd/ops/load.h"
-#include "mpcd/primitive/keying.h"
 #include "mpcd/prime/open.h"
+#include "mpcd/primitive/keying.h"
 
 static bool same_rules(const struct key_rules *a, const struct key_rules *b)
 {
@@ -96,7 +96,8 @@ static symphony_status admit_create(struct batch *batch, struct task *task, stru
     TRY(task_may_store(batch, object));
 
     task->verdicts =
-        secret_zeros(batch->run, source->check.length > 0 || object->origin == SYMPHONY_UNWRAPPED || may_have_zeros(object));
+        secret_zeros(batch->run, source->check.length > 0 || object->origin == SYMPHONY_UNWRAPPED ||
+                                     may_have_zeros(object));
     task->value = secret_zeros(batch->run, object->rules.bytes);
     secret_copy(task->value, task->input);
     if (imports)

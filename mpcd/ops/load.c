@@ -13,11 +13,14 @@ symphony_status task_may_show(const struct task *task, const struct object *obje
                 object->name);
 }
 
-static struct secret unmask_for(struct batch *batch, struct task *task, const struct object *object, const struct seeds *seeds,
-                                const uint8_t nonce[MASK_NONCE_BYTES], struct span masked)
+static struct secret unmask_for(struct batch *batch, struct task *task, const struct object *object,
+                                const struct seeds *seeds, const uint8_t nonce[MASK_NONCE_BYTES],
+                                struct span masked)
 {
+    const struct key_type *type = object_type(object);
+
     task_concerns_masked(task, seeds->generation, nonce, masked);
-    return unmask(batch->run, batch->party->trio, seeds, nonce, object_type(object)->field, masked);
+    return unmask(batch->run, batch->party->trio, seeds, nonce, type ? type->field : NULL, masked);
 }
 
 symphony_status task_unmask(struct batch *batch, struct task *task, const struct record *record,
@@ -76,7 +79,7 @@ static bool from_ticket(struct batch *batch, struct task *task, struct span view
 
     struct reader facts = reader_of(ticket.body.facts);
     get_object(&facts, object);
-    if (!reader_done(&facts) || !object_type(object) || ticket.body.masked.length != object->rules.bytes)
+    if (!reader_done(&facts) || ticket.body.masked.length != object->rules.bytes)
         return false;
     *value = unmask_for(batch, task, object, seeds, ticket.body.nonce, ticket.body.masked);
     return true;
@@ -108,6 +111,7 @@ static symphony_status load(struct batch *batch, struct task *task, const uint8_
     TRY(task_may_show(task, &record->object));
     if (!temporary)
         return task_unmask(batch, task, record, value);
+    TRY(object_is_known(&record->object));
     return task_concerns(task, &record->object);
 }
 

@@ -64,7 +64,8 @@ static symphony_status admit_list(struct batch *batch, struct task *task, struct
         TRY(status);
         memcpy(after, object->id, ID_BYTES);
         digest_add(&task->subject, record->digest, DIGEST_BYTES);
-        if (caller_may(&task->caller, RIGHT_LIST, object) == SYMPHONY_OK && task_may_show(task, object) == SYMPHONY_OK)
+        if (caller_may(&task->caller, RIGHT_LIST, object) == SYMPHONY_OK &&
+            task_may_show(task, object) == SYMPHONY_OK)
             put_object(&task->public_part, object);
     }
     put_bytes(&task->public_part, after, ID_BYTES);

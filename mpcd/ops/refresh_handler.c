@@ -36,7 +36,8 @@ static symphony_status load_objects(struct batch *batch, struct task *task, cons
     struct refresh *refresh = task->refresh;
     bool singly = refresh->only_looks || task->request->view.version == FIRST_PROTOCOL_VERSION;
 
-    for (size_t i = 0, bytes = 0; i < (singly ? 1 : OBJECTS_OF_A_STEP) && bytes < BYTES_OF_A_STEP; i++, refresh->count++) {
+    for (size_t i = 0, bytes = 0; i < (singly ? 1 : OBJECTS_OF_A_STEP) && bytes < BYTES_OF_A_STEP;
+         i++, refresh->count++) {
         struct record *record = &refresh->records[i];
         symphony_status status = store_next_any(&batch->host->store, after, record);
 
@@ -107,15 +108,18 @@ static void mask_anew(struct batch *batch, struct refresh *refresh)
 
         secret_copy(masked, refresh->values[i]);
         add_pads(batch->run, batch->party->trio, refresh->seeds,
-                 refresh->nonces + i * MASK_NONCE_BYTES, object_type(&refresh->records[i].object)->field, masked);
+                 refresh->nonces + i * MASK_NONCE_BYTES,
+                 object_type(&refresh->records[i].object)->field, masked);
     }
 
     uint8_t *opened = output(batch->run, all);
     for (size_t i = 0; i < refresh->count; i++) {
         struct record *record = &refresh->records[i];
-        struct masking kept = {refresh->seeds, .nonce = refresh->nonces + i * MASK_NONCE_BYTES, .masked = opened};
+        struct masking kept = {refresh->seeds, .nonce = refresh->nonces + i * MASK_NONCE_BYTES,
+                               .masked = opened};
 
-        sum_opened(object_type(&record->object)->field, secret_take(&all, refresh->values[i].length), opened);
+        sum_opened(object_type(&record->object)->field,
+                   secret_take(&all, refresh->values[i].length), opened);
         next_version(batch->run, record, &kept);
         opened += refresh->values[i].length;
     }

@@ -154,6 +154,28 @@ static symphony_status admit_new_token(struct batch *batch, struct task *task,
     return SYMPHONY_OK;
 }
 
+/* The client clears a token by deleting what it is shown. The rest would pass to the next owner. */
+static symphony_status sees_whole_token(struct batch *batch, const struct task *task,
+                                        const char *token)
+{
+    struct record *record = scratch(batch->run, sizeof *record);
+    uint8_t after[ID_BYTES] = {0};
+
+    while (task->request->view.version == FIRST_PROTOCOL_VERSION) {
+        symphony_status status = store_next(&batch->host->store, token,
+                                            &(struct key_filter){OBJECT_LIVE}, after, record);
+        if (status != SYMPHONY_OK)
+            return status == SYMPHONY_E_NO_KEY ? SYMPHONY_OK : status;
+        if (task_may_show(task, &record->object) != SYMPHONY_OK)
+            return fail(SYMPHONY_E_DENIED,
+                        "token '%s' has keys that this client is too old to see, so it cannot "
+                        "clear it; upgrade it",
+                        token);
+        memcpy(after, record->object.id, ID_BYTES);
+    }
+    return SYMPHONY_OK;
+}
+
 /* Only a request that initialises the token sets its label. */
 static symphony_status admit_set_pin(struct batch *batch, struct task *task, struct reader *header)
 {
@@ -183,6 +205,8 @@ static symphony_status admit_set_pin(struct batch *batch, struct task *task, str
             return fail(SYMPHONY_E_LOGIN, "this needs the officer's login");
         if (inits || removes)
             TRY(caller_may_in(&task->caller, RIGHT_INIT, asked.token, WHOLE_TOKEN));
+        if (inits)
+            TRY(sees_whole_token(batch, task, asked.token));
     }
 
     if (found != SYMPHONY_OK) {

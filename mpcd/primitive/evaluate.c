@@ -54,8 +54,7 @@ struct key_use key_use_of(struct run *run, enum family family, const struct comp
                           struct secret value, size_t longest)
 {
     require(FAMILIES[family].evaluate);
-    return key_use_new(run, family, header, value,
-                       FAMILIES[family].extra_bytes(header, longest));
+    return key_use_new(run, family, header, value, FAMILIES[family].extra_bytes(header, longest));
 }
 
 static uint32_t key_kind(const void *item)

@@ -19,7 +19,7 @@ struct masked {
 
 struct record {
     struct object object;
-    uint64_t since; /* of a deleted key: when, in seconds since 1970 */
+    uint64_t since;               /* of a deleted key: when, in seconds since 1970 */
     uint8_t digest[DIGEST_BYTES]; /* of its row, if it was read from the table; else zero */
     struct masked masked;         /* last, so that a copy can end where the value does */
 };

@@ -11,7 +11,8 @@ static unsigned host_lacking(struct trio trio, unsigned party, unsigned side)
 /* So many more bytes make an element of a pad uniform. Stored keys depend on this number. */
 #define SPARE_BYTES 16
 
-typedef void field_operation(const struct prime_field *field, limb *out, const limb *a, const limb *b);
+typedef void field_operation(const struct prime_field *field, limb *out, const limb *a,
+                             const limb *b);
 
 /* All the pads of one value, and whether they go on or come off. */
 struct pads {
@@ -63,7 +64,8 @@ static void apply_pads(struct run *run, struct trio trio, const struct pads *pad
 }
 
 void add_pads(struct run *run, struct trio trio, const struct seeds *seeds,
-              const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field, struct secret x)
+              const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field,
+              struct secret x)
 {
     apply_pads(run, trio, &(struct pads){seeds, nonce, field, field_add}, x);
 }
@@ -87,7 +89,8 @@ void sum_opened(const struct prime_field *field, struct secret x, uint8_t *opene
 }
 
 struct secret unmask(struct run *run, struct trio trio, const struct seeds *seeds,
-                     const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field, struct span masked)
+                     const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field,
+                     struct span masked)
 {
     struct secret x = secret_of_public(run, masked.bytes, masked.length);
 

@@ -25,7 +25,8 @@ static inline bool seeds_fit(const struct seeds *seeds, struct trio trio)
 
 /* Local. Adds a sharing of the sum of all pads. The seeds must fit the trio. */
 void add_pads(struct run *run, struct trio trio, const struct seeds *seeds,
-              const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field, struct secret x);
+              const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field,
+              struct secret x);
 
 /* Local. Turns what output() gave for `x` into the sum of its shares, in place. So values of all
  * kinds are opened in one round. */
@@ -33,7 +34,8 @@ void sum_opened(const struct prime_field *field, struct secret x, uint8_t *opene
 
 /* Local. The sharing of the secret that `masked` stands for. */
 struct secret unmask(struct run *run, struct trio trio, const struct seeds *seeds,
-                     const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field, struct span masked);
+                     const uint8_t nonce[MASK_NONCE_BYTES], const struct prime_field *field,
+                     struct span masked);
 
 /* One round, before the check. That many nonces in a row, each for one value only (rule 15). */
 const uint8_t *draw_nonces(struct run *run, size_t count);
