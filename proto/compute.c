@@ -145,12 +145,14 @@ static bool messages_layout(const struct compute_header *header, const struct pi
                             struct layout *layout)
 {
     const struct prf *prf = header->prf;
-    size_t elements = piece->length, input = piece->messages * elements * prf->input_bytes;
-    bool is_public = prf->input == INPUT_BLINDED_POINT;
+    size_t elements = piece->length;
 
-    if (elements < 1 || elements > prf_elements(prf, MAX_PACKED_BYTES) || piece->messages < 1 ||
-        piece->messages > most_prf_messages(header, elements))
+    if (!prf || elements < 1 || elements > prf_elements(prf, MAX_PACKED_BYTES) ||
+        piece->messages < 1 || piece->messages > most_prf_messages(header, elements))
         return false;
+
+    size_t input = piece->messages * elements * prf->input_bytes;
+    bool is_public = prf->input == INPUT_BLINDED_POINT;
     layout->data = is_public ? 0 : input;
     layout->output = piece->messages * prf_protocol(prf, header->protocol)->share_bytes;
     layout->cost = piece->messages * message_cost(header, elements).work;

@@ -116,6 +116,8 @@ static symphony_status add_rows(struct bench_report *report, symphony_client *cl
         symphony_sbox last =
             mechanism->id == SYMPHONY_AES_ECB ? SYMPHONY_SBOX_LUT256 : SYMPHONY_SBOX_AUTO;
 
+        if (takes_prf_keys(mechanism))
+            continue;
         for (symphony_sbox sbox = SYMPHONY_SBOX_AUTO; sbox <= last && (!only || mechanism == only);
              sbox++)
             TRY(add_row(report, client, mechanism, sbox));
@@ -146,10 +148,11 @@ static symphony_status print_report(struct bench_report *report, symphony_client
     return report->json ? print_json(json_incref(report->json)) : SYMPHONY_OK;
 }
 
-static symphony_status report_failover(bool as_json)
+static symphony_status report_apart(symphony_status (*measure_all)(const struct bench_report *),
+                                    const struct prf *only_prf, bool as_json)
 {
-    struct bench_report report = {as_json ? json_object() : NULL};
-    symphony_status status = as_json && !report.json ? out_of_memory() : measure_failover(&report);
+    struct bench_report report = {as_json ? json_object() : NULL, .only_prf = only_prf};
+    symphony_status status = as_json && !report.json ? out_of_memory() : measure_all(&report);
 
     if (status == SYMPHONY_OK && as_json)
         status = print_json(json_incref(report.json));
@@ -157,7 +160,14 @@ static symphony_status report_failover(bool as_json)
     return status;
 }
 
-/* The headline and the failover need no configured cluster. */
+static const struct prf *prf_named(const char *name)
+{
+    symphony_key_type type = 0;
+
+    return key_type_parse(name, &type) == SYMPHONY_OK ? prf_find(type) : NULL;
+}
+
+/* The headline, the failover and the PRFs need no configured cluster. */
 symphony_status run_bench(const struct invocation *call)
 {
     const char *op = call->options[OPTION_OP];
@@ -168,9 +178,13 @@ symphony_status run_bench(const struct invocation *call)
     size_t given = 0;
 
     if (op && strcasecmp(op, "failover") == 0)
-        return report_failover(call->options[OPTION_JSON] != NULL);
+        return report_apart(measure_failover, NULL, call->options[OPTION_JSON] != NULL);
+    if (op && (strcasecmp(op, "prf") == 0 || prf_named(op)))
+        return report_apart(measure_prfs, prf_named(op), call->options[OPTION_JSON] != NULL);
     if (op && !only_headline)
         TRY(about(OPTION_OP, mechanism_parse(op, UINT32_MAX, &only)));
+    if (only && takes_prf_keys(only))
+        return fail(SYMPHONY_E_USAGE, "%s is as fast as its key's PRF: give --op prf", only->name);
     TRY(option_number(call, OPTION_BASELINE, 1, UINT32_MAX, &given));
     report.baseline = (double)given;
     if (!only_headline)

@@ -12,6 +12,9 @@ struct workload {
     symphony_sbox sbox;
     symphony_key *key, *wrapped_key;
     struct buffer data, messages;
+
+    const struct prf *prf; /* NULL unless the key is a PRF's */
+    symphony_prf_protocol protocol;
 };
 
 symphony_status workload_open(struct workload *work);
@@ -51,6 +54,7 @@ struct bench_report {
     json_t *json; /* is printed when it is whole; NULL for a report in text */
     double baseline, bare_round;
     size_t rows;
+    const struct prf *only_prf; /* NULL: all */
 };
 
 /* Takes over `row`, and adds it to the array of this name in the report's JSON. */
@@ -58,5 +62,6 @@ symphony_status report_append(const struct bench_report *report, const char *arr
 
 symphony_status measure_headline(const struct bench_report *report);
 symphony_status measure_failover(const struct bench_report *report);
+symphony_status measure_prfs(const struct bench_report *report);
 
 #endif

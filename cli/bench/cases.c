@@ -5,11 +5,12 @@
 
 #define KEY_NAME "bench"
 #define SHORT_MESSAGE_BYTES 32
+#define PRF_MESSAGE_BYTES 14 /* the most that one element of the smaller field holds */
 #define MEGABYTE 1000000
 
 static bool makes_keys(const struct mechanism *mechanism)
 {
-    return mechanism->family > FAMILY_SEAL;
+    return mechanism->family > FAMILY_SEAL && !takes_prf_keys(mechanism);
 }
 
 /* The mechanisms that can work on all the blocks of one long message at once. */
@@ -96,11 +97,17 @@ static symphony_status run_messages(struct workload *work, size_t count, size_t 
         uint8_t *data = work->data.bytes + i * room;
         messages[i] = (symphony_message){sizeof *messages, data, bytes, iv, iv_bytes, data, room};
     }
+    if (work->prf)
+        return symphony_prf_many(
+            work->client, work->key,
+            &(symphony_prf_params){sizeof(symphony_prf_params), work->protocol}, messages, count);
     return symphony_many(work->client, work->key, &params, messages, count);
 }
 
 static size_t short_bytes(const struct mechanism *mechanism)
 {
+    if (takes_prf_keys(mechanism))
+        return PRF_MESSAGE_BYTES;
     return mechanism->family == FAMILY_MODE || mechanism->family == FAMILY_CMAC
                ? BLOCK_BYTES
                : SHORT_MESSAGE_BYTES;
@@ -117,7 +124,7 @@ symphony_status workload_bulk(struct workload *work, size_t count)
 {
     if (is_parallel(work->mechanism))
         return run_messages(work, 1, count * BLOCK_BYTES);
-    if (work->mechanism->family < FAMILY_SEAL)
+    if (work->mechanism->family < FAMILY_SEAL || work->prf)
         return run_messages(work, count, short_bytes(work->mechanism));
     for (size_t i = 0; i < count; i++)
         TRY(makes_keys(work->mechanism) ? use_parent(work) : run_messages(work, 1, MEGABYTE));

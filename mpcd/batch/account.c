@@ -2,7 +2,7 @@
 
 static uint64_t operations_of(const struct task *task)
 {
-    return max_size(task->request->extent.pieces, 1);
+    return max_size(task->request->extent.messages, 1);
 }
 
 static uint64_t bytes_of(const struct task *task)

@@ -37,6 +37,7 @@ static struct extent measure(struct span encoded)
         struct layout layout;
 
         get_piece(&reader, &header, &piece, &layout);
+        extent.messages += max_size(piece.messages, 1);
         extent.input += layout_input(&layout);
         extent.output += layout.output;
         extent.verdicts += layout.verdict;

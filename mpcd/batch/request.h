@@ -20,6 +20,7 @@ enum lane_kind {
 /* The layouts of a request's pieces, summed. All zeros if it has none, or a malformed one. */
 struct extent {
     size_t pieces, input, output, verdicts, cost;
+    size_t messages;    /* a piece is one, unless it is a PRF's */
     size_t rounds;      /* of the slowest piece */
     size_t preparation; /* the cost of its key, if that is not cached */
 };

@@ -126,7 +126,8 @@ static void use_each_mechanism(const struct object *aes, const struct object *se
 
 static void make_keys(const struct object *parent)
 {
-    for (const struct mechanism *m = mechanism_find(SYMPHONY_KBKDF); m->name; m++) {
+    for (const struct mechanism *m = mechanism_find(SYMPHONY_KBKDF); m->name && !takes_prf_keys(m);
+         m++) {
         struct object child =
             key_named(m->name, SYMPHONY_KEY_AES_128, 16,
                       m->family == FAMILY_KDF ? SYMPHONY_DERIVED : SYMPHONY_UNWRAPPED);

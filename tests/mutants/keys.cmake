@@ -1,7 +1,7 @@
 # The rules about keys. mutants.cmake says what a mutant is.
 
 add_mutant(objects_generated_as_shares key_rules_test a_generated_key_is_nothing_that_is_public
-  mpcd/ops/create_handler.c "secret_random(run, value.length)" "secret_of_public(run, run->id, ID_BYTES)")
+  mpcd/ops/create_handler.c "secret_random(run, bytes)" "secret_of_public(run, run->id, ID_BYTES)")
 add_mutant(objects_unique_names key_rules_test a_name_is_given_once mpcd/ops/keep.c
   "return store_name_is_free(" "return 0 && store_name_is_free(")
 add_mutant(objects_only_narrow key_rules_test rules_only_narrow mpcd/ops/update_handlers.c

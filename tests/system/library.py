@@ -88,6 +88,7 @@ Params = struct(
     "mechanism:i usage:i flags:i sbox:i iv:s iv_bytes:z aad:s aad_bytes:z tag_bytes:z custom:s"
     " custom_bytes:z"
 )
+PrfParams = struct("protocol:i flags:i")
 Message = struct(
     "input:s input_bytes:z iv:s iv_bytes:z out:p capacity:z out_bytes:z status:i aad:s aad_bytes:z"
     " tag:s chosen_iv:p"
@@ -245,6 +246,16 @@ class Client:
             if failure.status != S.E_VERDICT:
                 raise
         return [o.raw[: m.out_bytes] if m.status == S.OK else None for m, o in zip(array, outs)]
+
+    def prfs(self, key, messages, protocol="auto", flags=0):
+        """The PRF of each message, in one call."""
+        outs = [c.create_string_buffer(S.MAX_PRF_BYTES) for _ in messages]
+        array = (Message * len(messages))(
+            *(Message(input=m, out=c.addressof(o), capacity=len(o)) for m, o in zip(messages, outs))
+        )
+        params = PrfParams(protocol=constant(f"protocol-{protocol}"), flags=flags)
+        call("prf_many", self.handle, key, c.byref(params), array, c.c_size_t(len(messages)))
+        return [o.raw[: m.out_bytes] for m, o in zip(array, outs)]
 
     def one(self, key, name, usage, data, iv=b"", aad=b"", tag=None, **params):
         message = {"input": data, "iv": iv, "aad": aad, "tag": tag}
