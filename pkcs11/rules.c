@@ -40,8 +40,9 @@ static bool kind_of(symphony_key_type type, struct kind *kind)
     case SYMPHONY_KEY_DATA:
         *kind = (struct kind){CKO_DATA, CK_UNAVAILABLE_INFORMATION, CK_UNAVAILABLE_INFORMATION};
         return true;
+    default:
+        return false;
     }
-    return false;
 }
 
 bool is_known_type(symphony_key_type type)

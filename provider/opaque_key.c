@@ -25,10 +25,15 @@ static void free_key(void *data)
 static symphony_status refer_to(struct opaque_key *key, const symphony_key *handle)
 {
     uint8_t reference[SYMPHONY_MAX_REFERENCE_BYTES];
+    size_t length = symphony_key_get_reference(handle, reference);
 
     snprintf(key->name, sizeof key->name, "%s", symphony_key_get_info(handle)->name);
-    return buffer_set(&key->bytes,
-                      (struct span){reference, symphony_key_get_reference(handle, reference)});
+
+    /* No bytes would pass for an ordinary key that is empty. */
+    if (length == 0)
+        return fail(SYMPHONY_E_USAGE, "'%s' is the key of a PRF, which OpenSSL cannot use",
+                    key->name);
+    return buffer_set(&key->bytes, (struct span){reference, length});
 }
 
 /* Opens the key of that name, or with `spec` creates it. */

@@ -3,7 +3,7 @@
 #include "proto/token.h"
 #include "tests/support/backstage.h"
 
-static const uint8_t ZEROS[4096];
+static const uint8_t ZEROS[8192];
 
 static struct buffer *add(struct samples *samples, enum operation operation, size_t input_bytes)
 {
@@ -31,6 +31,37 @@ static void add_computations(struct samples *samples, const struct object keys[2
             continue;
 
         struct buffer *encoded = add(samples, OPERATION_COMPUTE, layout_input(&layout));
+        put_compute_header(encoded, &header);
+        put_piece(encoded, &piece);
+    }
+}
+
+/* Of each function the cheapest type, which is the paper's. */
+static void add_prfs(struct samples *samples, struct record *records)
+{
+    for (const struct prf *prf = PRFS; prf->type; prf++) {
+        if (!key_type_find(prf->type)->weak && prf->function != FUNCTION_OPRF)
+            continue;
+
+        struct object key = prf_key_named(key_type_name(prf->type), prf->type, SYMPHONY_IMPORTED);
+        struct buffer *encoded = add(samples, OPERATION_CREATE, key.rules.bytes);
+        key.name[0] = 'x';
+        put_object(encoded, &key);
+        put_key_source(encoded, &(struct key_source){0});
+        key.name[0] = 'y';
+        memset(key.id, (int)prf->type, ID_BYTES);
+        records[prf->function - 1].object = key;
+
+        struct compute_header header = header_for(&key, SYMPHONY_KEYS_PRF, SYMPHONY_PRF);
+        struct piece piece = {PIECE_LAST, 1, .messages = 1};
+        uint8_t point[crypto_core_ristretto255_BYTES];
+        struct layout layout;
+
+        crypto_core_ristretto255_from_hash(point, (const uint8_t[64]){1});
+        if (prf->input == INPUT_BLINDED_POINT)
+            piece.iv = (struct span){point, sizeof point};
+        ck_assert(layout_of(&header, &piece, &layout));
+        encoded = add(samples, OPERATION_COMPUTE, layout_input(&layout));
         put_compute_header(encoded, &header);
         put_piece(encoded, &piece);
     }
@@ -108,9 +139,29 @@ void samples_make(struct samples *samples)
         samples->records[i].object = keys[i];
     }
     add_computations(samples, keys);
+    add_prfs(samples, samples->records + COUNT_OF(keys));
     add_creations(samples, keys);
     add_others(samples, keys);
     samples_reset(samples);
+}
+
+/* That in which a client would share the input. */
+static const struct prime_field *field_of(struct span header)
+{
+    struct reader reader = reader_of(header);
+    struct compute_header compute;
+    struct object object;
+
+    switch (get_u8(&reader)) {
+    case OPERATION_COMPUTE:
+        get_compute_header(&reader, &compute);
+        return reader.failed ? NULL : compute_input_field(&compute);
+    case OPERATION_CREATE:
+        get_object(&reader, &object);
+        return object_type(&object) ? object_type(&object)->field : NULL;
+    default:
+        return NULL;
+    }
 }
 
 void samples_ask(struct samples *samples, struct span header, size_t input_bytes)
@@ -118,7 +169,8 @@ void samples_ask(struct samples *samples, struct span header, size_t input_bytes
     struct buffer copy = {0};
 
     ck_ok(buffer_set(&copy, header));
-    ask(samples->rig, &copy, (struct span){ZEROS, min_size(input_bytes, sizeof ZEROS)}, NULL);
+    ask_in(samples->rig, field_of(header), &copy,
+           (struct span){ZEROS, min_size(input_bytes, sizeof ZEROS)}, NULL);
     rig_serve(samples->rig);
 }
 

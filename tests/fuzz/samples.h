@@ -1,4 +1,4 @@
-/* Four hosts with two keys, and a sound request of each kind for them. */
+/* Four hosts with a few keys, and a sound request of each kind for them. */
 #ifndef TESTS_FUZZ_SAMPLES_H
 #define TESTS_FUZZ_SAMPLES_H
 
@@ -9,12 +9,13 @@ struct sample {
     size_t input_bytes;
 };
 
-#define MAX_SAMPLES 64
+#define MAX_SAMPLES 96
 struct samples {
     struct rig *rig;
     struct sample all[MAX_SAMPLES];
     size_t count;
-    struct record records[2];
+    struct record records[2 + FUNCTION_LIMIT - 1]; /* AES, a secret, and a key of each PRF */
+    ;
 };
 
 void samples_make(struct samples *samples);

@@ -45,3 +45,12 @@ add_mutant(recovery_refresh_reaches_states key_rules_test a_piece_that_continues
   proto/compute.c "piece->length + piece->aad_length == 0" "false")
 add_mutant(recovery_refresh_renews key_rules_test a_refresh_gives_a_new_mask mpcd/ops/refresh_handler.c
   "return commit_objects(batch, task);" "return SYMPHONY_OK;")
+
+add_mutant(prf_keys_no_zeros prf_keys_test an_imported_zero_is_refused_without_an_alarm
+  mpcd/ops/create_handler.c "sound &= !zeros[i];" ";")
+add_mutant(prf_keys_elements_in_range prf_keys_test a_share_that_is_no_element_is_refused_without_an_alarm
+  proto/request.c "return field_all_reduced(" "return 1 | field_all_reduced(")
+add_mutant(prf_keys_one_use prf_keys_test a_key_has_one_use proto/object.c
+  "usages != SYMPHONY_PRF && usages != SYMPHONY_DERIVE &&" "false &&")
+add_mutant(prf_keys_one_type prf_keys_test a_key_serves_only_its_own_type proto/compute.c
+  "header->prf->type != key->rules.type" "false")

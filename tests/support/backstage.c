@@ -1,10 +1,33 @@
 #include "tests/support/backstage.h"
 
+#include <openssl/bn.h>
 #include <time.h>
+
+static void subtract_pad(const struct prime_field *field, uint8_t *value, size_t length,
+                         const uint8_t *nonce, const uint8_t *seed)
+{
+    static uint8_t pad[2 * MAX_VALUE_BYTES];
+    const int width = (int)field->bytes, drawn = width + 16;
+    BIGNUM *p = BN_lebin2bn((const uint8_t *)field->p, width, NULL), *x = BN_new(), *y = BN_new();
+    BN_CTX *context = BN_CTX_new();
+
+    crypto_stream_xchacha20(pad, sizeof pad, nonce, seed);
+    for (const uint8_t *next = pad, *end = value + length; value < end;
+         value += width, next += drawn) {
+        ck_assert(BN_cmp(BN_lebin2bn(value, width, x), p) < 0);
+        ck_assert(BN_mod_sub(x, x, BN_lebin2bn(next, drawn, y), p, context));
+        BN_bn2lebinpad(x, value, width);
+    }
+    BN_CTX_free(context);
+    BN_free(p);
+    BN_free(x);
+    BN_free(y);
+}
 
 void value_of(struct rig *rig, const struct record *record, uint8_t *value)
 {
     const struct masked *masked = &record->masked;
+    const struct key_type *type = object_type(&record->object);
     size_t length = record->object.rules.bytes;
 
     memcpy(value, masked->bytes, length);
@@ -13,7 +36,10 @@ void value_of(struct rig *rig, const struct record *record, uint8_t *value)
         struct seeds seeds;
 
         ck_ok(table_seeds(holder, masked->generation, SEEDS_TABLE, &seeds));
-        crypto_stream_xchacha20_xor(value, value, length, masked->nonce, seeds.of.seeds[host]);
+        if (type && type->field)
+            subtract_pad(type->field, value, length, masked->nonce, seeds.of.seeds[host]);
+        else
+            crypto_stream_xchacha20_xor(value, value, length, masked->nonce, seeds.of.seeds[host]);
     }
 }
 

@@ -124,8 +124,8 @@ void rig_reconnect(struct rig *rig)
             require(alarms_clear(&rig->hosts[host].alarms) == SYMPHONY_OK);
 }
 
-struct errand *ask(struct rig *rig, struct buffer *header, struct span input,
-                   const struct errand *stream)
+struct errand *ask_in(struct rig *rig, const struct prime_field *field, struct buffer *header,
+                      struct span input, const struct errand *stream)
 {
     struct errand *errand = &rig->errands[rig->count++];
     struct credentials credentials = rig->shown;
@@ -137,10 +137,16 @@ struct errand *ask(struct rig *rig, struct buffer *header, struct span input,
     errand->trio = rig->parties->trio;
     for (unsigned party = 0; party < PARTIES; party++)
         buffer_clear(&errand->bodies[party]);
-    ck_ok(request_split(errand->bodies, errand->trio, (struct request_id){1, rig->count},
-                        buffer_span(header), input, &credentials));
+    ck_ok(request_split_in(field, errand->bodies, errand->trio, (struct request_id){1, rig->count},
+                           buffer_span(header), input, &credentials));
     buffer_free(header);
     return errand;
+}
+
+struct errand *ask(struct rig *rig, struct buffer *header, struct span input,
+                   const struct errand *stream)
+{
+    return ask_in(rig, NULL, header, input, stream);
 }
 
 struct errand *ask_compute(struct rig *rig, const struct compute_header *header, struct piece piece,
@@ -151,7 +157,7 @@ struct errand *ask_compute(struct rig *rig, const struct compute_header *header,
     put_u8(&encoded, OPERATION_COMPUTE);
     put_compute_header(&encoded, header);
     put_piece(&encoded, &piece);
-    return ask(rig, &encoded, input, stream);
+    return ask_in(rig, compute_input_field(header), &encoded, input, stream);
 }
 
 struct errand *ask_create(struct rig *rig, const struct object *object,
@@ -162,7 +168,8 @@ struct errand *ask_create(struct rig *rig, const struct object *object,
     put_u8(&encoded, OPERATION_CREATE);
     put_object(&encoded, object);
     put_key_source(&encoded, source ? source : &(struct key_source){0});
-    return ask(rig, &encoded, value, NULL);
+    return ask_in(rig, object_type(object) ? object_type(object)->field : NULL, &encoded, value,
+                  NULL);
 }
 
 struct errand *ask_refresh(struct rig *rig)
@@ -312,6 +319,14 @@ struct object key_named(const char *name, symphony_key_type type, size_t bytes,
     return object;
 }
 
+struct object prf_key_named(const char *name, symphony_key_type type, symphony_origin origin)
+{
+    struct object object = key_named(name, type, key_type_bytes(type), origin);
+
+    object.rules.usages = SYMPHONY_PRF;
+    return object;
+}
+
 struct object rig_import(struct rig *rig, struct object object, const uint8_t *value)
 {
     struct errand *errand =
@@ -329,6 +344,8 @@ struct compute_header header_for(const struct object *key, symphony_mechanism me
     header.tag_bytes = (uint32_t)header.mechanism->tag_bytes;
     if (key)
         memcpy(header.key.id, key->id, ID_BYTES);
+    if (key && takes_prf_keys(header.mechanism))
+        header.prf = prf_find(key->rules.type);
     return header;
 }
 

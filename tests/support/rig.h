@@ -47,6 +47,8 @@ void rig_reconnect(struct rig *rig);
 /* Each adds a request to the next batch. `stream` is an errand whose replies have its ticket. */
 struct errand *ask(struct rig *rig, struct buffer *header, struct span input,
                    const struct errand *stream);
+struct errand *ask_in(struct rig *rig, const struct prime_field *field, struct buffer *header,
+                      struct span input, const struct errand *stream);
 struct errand *ask_compute(struct rig *rig, const struct compute_header *header, struct piece piece,
                            struct span input, const struct errand *stream);
 struct errand *ask_create(struct rig *rig, const struct object *object,
@@ -76,6 +78,7 @@ struct object object_of(const struct errand *errand);
 /* A key in the default token that allows all the ordinary usages. */
 struct object key_named(const char *name, symphony_key_type type, size_t bytes,
                         symphony_origin origin);
+struct object prf_key_named(const char *name, symphony_key_type type, symphony_origin origin);
 struct object rig_import(struct rig *rig, struct object object, const uint8_t *value);
 struct compute_header header_for(const struct object *key, symphony_mechanism mechanism,
                                  symphony_usage usage);

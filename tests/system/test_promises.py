@@ -158,6 +158,29 @@ def test_a_component_still_waits(today):
     assert_is(today, "waiting", WHOLE)
 
 
+def test_released_programs_are_never_shown_later_keys(own_cluster, release):
+    today, released = own_cluster, Cluster(own_cluster.folder, release)
+    known = today.load(VALUE)
+    short, long, ended = (today.create(kind) for kind in ("mimc", "legendre2", "legendre"))
+    today("key", "delete", ended)
+    tag = today("prf", "--key", long)
+
+    assert set(released.listing()) == {known}
+    assert json.loads(released("key", "list", "--deleted", "--json")) == []
+    objects = pkcs11_tool(released, f"--pin {PIN} --list-objects")
+    assert re.findall(rb"label: +(\S+)", objects) == [known.encode()]
+    for name in short, long:
+        for line in "key show", "key ref", "key delete", "mac --alg hmac-sha256 --key":
+            released(*line.split(), name, code=2, says="too old")
+    released("key", "create", short, "--type", "aes-128", code=2, says="exists")
+
+    # Clearing the token would leave them to its next owner.
+    pkcs11_tool(released, f"--init-token --label new --so-pin {OFFICER_PIN}", code=1)
+    released("key", "refresh")
+    assert_is(released, known, VALUE)
+    assert set(today.listing()) == {known, short, long} and today("prf", "--key", long) == tag
+
+
 def test_a_refresh_keeps_every_value(either, held):
     either("key", "refresh")
     for name, value in held.values.items():
