@@ -40,9 +40,25 @@ static bool kind_of(symphony_key_type type, struct kind *kind)
     case SYMPHONY_KEY_DATA:
         *kind = (struct kind){CKO_DATA, CK_UNAVAILABLE_INFORMATION, CK_UNAVAILABLE_INFORMATION};
         return true;
-    default:
-        return false;
+
+    /* PKCS#11 has no mechanism for these, so its programs do not see them. */
+    case SYMPHONY_KEY_LEGENDRE_BIT:
+    case SYMPHONY_KEY_LEGENDRE_BIT_PAPER:
+    case SYMPHONY_KEY_LEGENDRE:
+    case SYMPHONY_KEY_LEGENDRE_PAPER:
+    case SYMPHONY_KEY_LEGENDRE2:
+    case SYMPHONY_KEY_LEGENDRE2_PAPER:
+    case SYMPHONY_KEY_MIMC:
+    case SYMPHONY_KEY_MIMC_PAPER:
+    case SYMPHONY_KEY_MIMC_256:
+    case SYMPHONY_KEY_NAOR_REINGOLD:
+    case SYMPHONY_KEY_NAOR_REINGOLD_PAPER:
+    case SYMPHONY_KEY_LOWMC:
+    case SYMPHONY_KEY_LOWMC_PAPER:
+    case SYMPHONY_KEY_OPRF:
+        break;
     }
+    return false;
 }
 
 bool is_known_type(symphony_key_type type)

@@ -208,7 +208,7 @@ def test_the_policy_grants_counts_and_logs_each_message(own_cluster):
 def test_no_front_end_takes_it_for_a_secret_key(own_cluster):
     cluster = own_cluster
     names = [cluster.create(kind) for kind in ("lowmc", "legendre2", "aes-128")]
-    objects = pkcs11_tool(cluster, "--list-objects")
+    objects = pkcs11_tool(cluster, f"--pin {(cluster.folder / 'pin').read_text()} --list-objects")
     assert re.findall(rb"label: +(\S+)", objects) == [names[2].encode()]
 
     env = cluster.env | {"OPENSSL_MODULES": str(BUILD / "lib/ossl-modules")}

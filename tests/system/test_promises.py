@@ -160,6 +160,7 @@ def test_a_component_still_waits(today):
 
 def test_released_programs_are_never_shown_later_keys(own_cluster, release):
     today, released = own_cluster, Cluster(own_cluster.folder, release)
+    pin, officer_pin = ((today.folder / name).read_text() for name in ("pin", "so-pin"))
     known = today.load(VALUE)
     short, long, ended = (today.create(kind) for kind in ("mimc", "legendre2", "legendre"))
     today("key", "delete", ended)
@@ -167,7 +168,7 @@ def test_released_programs_are_never_shown_later_keys(own_cluster, release):
 
     assert set(released.listing()) == {known}
     assert json.loads(released("key", "list", "--deleted", "--json")) == []
-    objects = pkcs11_tool(released, f"--pin {PIN} --list-objects")
+    objects = pkcs11_tool(released, f"--pin {pin} --list-objects")
     assert re.findall(rb"label: +(\S+)", objects) == [known.encode()]
     for name in short, long:
         for line in "key show", "key ref", "key delete", "mac --alg hmac-sha256 --key":
@@ -175,7 +176,8 @@ def test_released_programs_are_never_shown_later_keys(own_cluster, release):
     released("key", "create", short, "--type", "aes-128", code=2, says="exists")
 
     # Clearing the token would leave them to its next owner.
-    pkcs11_tool(released, f"--init-token --label new --so-pin {OFFICER_PIN}", code=1)
+    pkcs11_tool(released, f"--init-token --label new --so-pin {officer_pin}", code=1)
+    assert re.search("result=denied .* op=set-pin", today.file(0, "audit.log").read_text())
     released("key", "refresh")
     assert_is(released, known, VALUE)
     assert set(today.listing()) == {known, short, long} and today("prf", "--key", long) == tag
