@@ -1,4 +1,4 @@
-"""What LowMC, Naor-Reingold and the OPRF give in the clear, for the bytes of a key and a message."""
+"""What LowMC, Naor-Reingold and the OPRF give in the clear, for a key and a message."""
 
 import math
 from functools import partial
