@@ -83,7 +83,7 @@ target_sources(kernel PRIVATE mpcd/kernel/portable/portable.c
 add_layer(mpcd/run BELOW kernel base)
 add_layer(mpcd/binary BELOW run)
 add_layer(mpcd/prime BELOW binary)
-add_layer(mpcd/primitive BELOW prime)
+add_layer(mpcd/primitive BELOW prime LIBRARIES OpenSSL::Crypto)
 include(cmake/lowmc.cmake)
 add_layer(mpcd/net BELOW run LIBRARIES PkgConfig::URING)
 add_layer(mpcd/ledger BELOW base)

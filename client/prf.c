@@ -10,7 +10,9 @@
 #define MOST_ELEMENTS (1 + MAX_PACKED_BYTES / 15)
 
 static const struct prf_client *const CLIENTS[FUNCTION_LIMIT] = {
-    NULL,
+    [FUNCTION_NAOR_REINGOLD] = &NAOR_REINGOLD_CLIENT,
+    [FUNCTION_LOWMC] = &LOWMC_CLIENT,
+    [FUNCTION_OPRF] = &OPRF_CLIENT,
 };
 
 /* One call. */

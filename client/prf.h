@@ -34,6 +34,8 @@ struct prf_client {
     symphony_status (*finish)(const struct prf_slice *slice, const uint8_t *const shares[PARTIES]);
 };
 
+extern const struct prf_client NAOR_REINGOLD_CLIENT, LOWMC_CLIENT, OPRF_CLIENT;
+
 /* Local. Says why a call with these flags would refuse the message, if it would. */
 symphony_status prf_check_message(const struct prf *prf, uint32_t flags, struct span message);
 

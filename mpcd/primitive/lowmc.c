@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#include "mpcd/binary/check.h"
 #include "mpcd/binary/claim.h"
 #include "mpcd/binary/rounds.h"
 

@@ -5,7 +5,9 @@
 #include "mpcd/primitive/groups.h"
 
 static const struct prf_code *const CODE[FUNCTION_LIMIT] = {
-    NULL,
+    [FUNCTION_NAOR_REINGOLD] = &NAOR_REINGOLD_CODE,
+    [FUNCTION_LOWMC] = &LOWMC_CODE,
+    [FUNCTION_OPRF] = &OPRF_CODE,
 };
 
 static const struct prf_code *code_of(const struct compute_header *header)

@@ -1,0 +1,143 @@
+#include "proto/curve.h"
+
+#include <sodium.h>
+#include <string.h>
+
+enum { TAG_COMPRESSED = 2, TAG_UNCOMPRESSED = 4 };
+
+const struct curve NIST256 = {
+    &FIELDS[FIELD_NIST256_BASE],
+    -3,
+    {0x3bce3c3e27d2604b, 0x651d06b0cc53b0f6, 0xb3ebbd55769886bc, 0x5ac635d8aa3a93e7},
+};
+
+/* False if the number is p or more. */
+static bool read_coordinate(const struct prime_field *field, limb *out, const uint8_t *bytes)
+{
+    uint8_t *reversed = (uint8_t *)out;
+
+    for (size_t i = 0; i < field->bytes; i++)
+        reversed[i] = bytes[field->bytes - 1 - i];
+    return field_all_reduced(field, out, 1);
+}
+
+static void write_coordinate(const struct prime_field *field, uint8_t *bytes, const limb *a)
+{
+    for (size_t i = 0; i < field->bytes; i++)
+        bytes[field->bytes - 1 - i] = ((const uint8_t *)a)[i];
+}
+
+static bool is_on(const struct curve *curve, const limb *x, const limb *y)
+{
+    const struct prime_field *field = curve->field;
+    residue left, right;
+
+    field_set(field, left, curve->a);
+    field_mul(field, right, x, x);
+    field_add(field, right, right, left);
+    field_mul(field, right, right, x);
+    field_add(field, right, right, curve->b);
+    field_mul(field, left, y, y);
+
+    bool equal = field_equal(field, left, right);
+    sodium_memzero(left, sizeof left);
+    sodium_memzero(right, sizeof right);
+    return equal;
+}
+
+bool point_decode(const struct curve *curve, struct point *point, const uint8_t *bytes)
+{
+    static const residue zero = {0}, one = {1};
+    const struct prime_field *field = curve->field;
+    bool finite = bytes[0] == TAG_UNCOMPRESSED;
+
+    finite &= read_coordinate(field, point->x, bytes + 1);
+    finite &= read_coordinate(field, point->y, bytes + 1 + field->bytes);
+    finite &= is_on(curve, point->x, point->y);
+    field_select(field, point->x, finite, point->x, zero);
+    field_select(field, point->y, finite, point->y, one);
+    field_select(field, point->z, finite, one, zero);
+    return finite | (sodium_is_zero(bytes, point_bytes(curve)) != 0);
+}
+
+bool point_is_neutral(const struct curve *curve, const struct point *point)
+{
+    return field_is_zero(curve->field, point->z);
+}
+
+/* The inverse of zero is zero, so the neutral element needs no case of its own. */
+void point_encode(const struct curve *curve, uint8_t *bytes, const struct point *point)
+{
+    const struct prime_field *field = curve->field;
+    struct point affine;
+
+    field_invert(field, affine.z, point->z);
+    field_mul(field, affine.x, point->x, affine.z);
+    field_mul(field, affine.y, point->y, affine.z);
+    bytes[0] = (uint8_t)(TAG_UNCOMPRESSED * !point_is_neutral(curve, point));
+    write_coordinate(field, bytes + 1, affine.x);
+    write_coordinate(field, bytes + 1 + field->bytes, affine.y);
+    sodium_memzero(&affine, sizeof affine);
+}
+
+void point_compress(const struct curve *curve, uint8_t *bytes, const struct point *point)
+{
+    uint8_t whole[1 + 2 * FIELD_MAX_BYTES];
+
+    point_encode(curve, whole, point);
+    memcpy(bytes, whole, 1 + curve->field->bytes);
+    bytes[0] = (uint8_t)(whole[0] / TAG_UNCOMPRESSED * TAG_COMPRESSED |
+                         (whole[point_bytes(curve) - 1] & 1));
+    sodium_memzero(whole, sizeof whole);
+}
+
+/* out = a b + c d, with `spare` for the second product. */
+static void two_products(const struct prime_field *field, limb *out, limb *spare, const limb *a,
+                         const limb *b, const limb *c, const limb *d)
+{
+    field_mul(field, spare, c, d);
+    field_mul(field, out, a, b);
+    field_add(field, out, out, spare);
+}
+
+/*
+ * The complete addition law of Renes, Costello and Batina (2016). With xx = x1 x2,
+ * xy = x1 y2 + x2 y1 and so on:
+ *
+ *     u = a xz + 3b zz,   v = a (xx - a zz) + 3b xz,   w = 3 xx + a zz,
+ *     x3 = xy (yy - u) - yz v,   y3 = (yy + u)(yy - u) + w v,   z3 = yz (yy + u) + xy w.
+ */
+void point_add(const struct curve *curve, struct point *sum, const struct point *p,
+               const struct point *q)
+{
+    const struct prime_field *field = curve->field;
+    struct {
+        residue a, three, b3, xx, yy, zz, xy, xz, yz, azz, u, v, w, plus, minus, spare;
+    } t;
+
+    field_set(field, t.a, curve->a);
+    field_set(field, t.three, 3);
+    field_mul(field, t.b3, t.three, curve->b);
+
+    field_mul(field, t.xx, p->x, q->x);
+    field_mul(field, t.yy, p->y, q->y);
+    field_mul(field, t.zz, p->z, q->z);
+    two_products(field, t.xy, t.spare, p->x, q->y, q->x, p->y);
+    two_products(field, t.xz, t.spare, p->x, q->z, q->x, p->z);
+    two_products(field, t.yz, t.spare, p->y, q->z, q->y, p->z);
+
+    two_products(field, t.u, t.spare, t.a, t.xz, t.b3, t.zz);
+    field_mul(field, t.azz, t.a, t.zz);
+    field_sub(field, t.v, t.xx, t.azz);
+    two_products(field, t.v, t.spare, t.a, t.v, t.b3, t.xz);
+    field_mul(field, t.w, t.three, t.xx);
+    field_add(field, t.w, t.w, t.azz);
+    field_add(field, t.plus, t.yy, t.u);
+    field_sub(field, t.minus, t.yy, t.u);
+
+    two_products(field, sum->y, t.spare, t.plus, t.minus, t.w, t.v);
+    two_products(field, sum->z, t.spare, t.yz, t.plus, t.xy, t.w);
+    field_negate(field, t.v, t.v);
+    two_products(field, sum->x, t.spare, t.xy, t.minus, t.yz, t.v);
+    sodium_memzero(&t, sizeof t);
+}

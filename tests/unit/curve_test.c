@@ -1,0 +1,264 @@
+/* Our addition and encodings of points equal OpenSSL's, and the daemon's groups are groups. */
+#include <openssl/ec.h>
+#include <openssl/obj_mac.h>
+
+#include "mpcd/prime/products.h"
+#include "mpcd/primitive/ecdh.h"
+#include "proto/curve.h"
+#include "proto/ristretto.h"
+#include "tests/support/ring.h"
+
+#define MOST_BYTES (1 + 2 * FIELD_MAX_BYTES)
+
+/* The law is the same for any curve of prime order, whatever its width and its a. */
+static const struct {
+    int name;
+    enum field_id field;
+    int a;
+} SUBJECTS[] = {{NID_X9_62_prime256v1, FIELD_NIST256_BASE, -3},
+                {NID_secp384r1, FIELD_NIST384_BASE, -3},
+                {NID_secp256k1, FIELD_SECP256K1_BASE, 0}};
+
+static EC_GROUP *theirs;
+
+static struct curve curve_of(int subject)
+{
+    struct curve curve = {&FIELDS[SUBJECTS[subject].field], SUBJECTS[subject].a};
+    BIGNUM *b = BN_new();
+
+    theirs = EC_GROUP_new_by_curve_name(SUBJECTS[subject].name);
+    ck_assert(EC_GROUP_get_curve(theirs, NULL, NULL, b, NULL));
+    ck_assert_int_gt(BN_bn2lebinpad(b, (uint8_t *)curve.b, sizeof curve.b), 0);
+    return SUBJECTS[subject].field == FIELD_NIST256_BASE ? NIST256 : curve;
+}
+
+struct encoding {
+    uint8_t bytes[MOST_BYTES];
+};
+
+static struct encoding their_multiple(const BIGNUM *scalar, point_conversion_form_t form)
+{
+    struct encoding encoding = {0};
+    EC_POINT *point = EC_POINT_new(theirs);
+
+    ck_assert(EC_POINT_mul(theirs, point, scalar, NULL, NULL, NULL));
+    ck_assert(EC_POINT_point2oct(theirs, point, form, encoding.bytes, MOST_BYTES, NULL));
+    return encoding;
+}
+
+static struct point multiple(const struct curve *curve, const BIGNUM *scalar)
+{
+    struct point point;
+
+    ck_assert(
+        point_decode(curve, &point, their_multiple(scalar, POINT_CONVERSION_UNCOMPRESSED).bytes));
+    return point;
+}
+
+static void assert_is_multiple(const struct curve *curve, const struct point *point,
+                               const BIGNUM *scalar)
+{
+    struct encoding whole = {0}, compressed = {0};
+
+    point_encode(curve, whole.bytes, point);
+    point_compress(curve, compressed.bytes, point);
+    ck_assert_mem_eq(whole.bytes, their_multiple(scalar, POINT_CONVERSION_UNCOMPRESSED).bytes,
+                     MOST_BYTES);
+    ck_assert_mem_eq(compressed.bytes, their_multiple(scalar, POINT_CONVERSION_COMPRESSED).bytes,
+                     MOST_BYTES);
+    ck_assert(point_is_neutral(curve, point) == (whole.bytes[0] == 0));
+}
+
+/* Multiples from -2 to 2 of one random point, so that sums are of equal, opposite and neutral
+ * points too, with any z. */
+START_TEST(addition_is_complete)
+{
+    struct curve curve = curve_of(_i);
+    BIGNUM *scalars[5], *total = BN_new();
+    uint8_t unit[24];
+
+    fill_random(unit, sizeof unit);
+    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
+        scalars[i] = BN_bin2bn(unit, sizeof unit, NULL);
+        BN_mul_word(scalars[i], i < 2 ? 2 - i : i - 2);
+        BN_set_negative(scalars[i], i < 2);
+    }
+    for (size_t choice = 0; choice < 125; choice++) {
+        const BIGNUM *a = scalars[choice % 5], *b = scalars[choice / 5 % 5],
+                     *c = scalars[choice / 25];
+        struct point sum = multiple(&curve, a), second = multiple(&curve, b),
+                     third = multiple(&curve, c);
+
+        point_add(&curve, &sum, &sum, &second);
+        point_add(&curve, &third, &sum, &third);
+        point_add(&curve, &sum, &third, &third);
+        BN_add(total, a, b);
+        BN_add(total, total, c);
+        BN_lshift1(total, total);
+        assert_is_multiple(&curve, &sum, total);
+    }
+}
+END_TEST
+
+START_TEST(no_point_with_a_flipped_bit_decodes)
+{
+    struct curve curve = curve_of(_i);
+    struct encoding points[] = {their_multiple(BN_value_one(), POINT_CONVERSION_UNCOMPRESSED),
+                                {{0}}};
+    struct point point;
+
+    for (size_t bit = 0; bit < 8 * point_bytes(&curve); bit++) {
+        for (size_t i = 0; i < COUNT_OF(points); i++) {
+            struct encoding flipped = points[i];
+
+            flipped.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
+            ck_assert(!point_decode(&curve, &point, flipped.bytes));
+            ck_assert(point_is_neutral(&curve, &point));
+        }
+    }
+}
+END_TEST
+
+START_TEST(a_coordinate_with_p_added_does_not_decode)
+{
+    struct curve curve = curve_of(_i);
+    EC_POINT *small = EC_POINT_new(theirs);
+    BIGNUM *x = BN_new();
+    struct encoding encoding;
+    struct point point;
+
+    while (!EC_POINT_set_compressed_coordinates(theirs, small, x, 0, NULL))
+        BN_add_word(x, 1);
+    EC_POINT_point2oct(theirs, small, POINT_CONVERSION_UNCOMPRESSED, encoding.bytes, MOST_BYTES,
+                       NULL);
+    ck_assert(point_decode(&curve, &point, encoding.bytes));
+    BN_add(x, x, EC_GROUP_get0_field(theirs));
+    ck_assert_int_gt(BN_bn2binpad(x, encoding.bytes + 1, (int)curve.field->bytes), 0);
+    ck_assert(!point_decode(&curve, &point, encoding.bytes));
+}
+END_TEST
+
+static struct encoding times(const struct curve_group *group, const limb *scalar,
+                             const uint8_t *point)
+{
+    struct encoding product = {0};
+
+    group->points.multiply(product.bytes, scalar, point);
+    return product;
+}
+
+/* Scalars of every length, so with any number of leading zeros, and zero itself. */
+START_TEST(multiples_of_the_base_are_those_of_the_libraries)
+{
+    curve_of(0);
+    for (size_t length = 0; length < 32; length++) {
+        residue scalar = {0};
+        struct encoding expected = {0};
+
+        fill_random(scalar, length);
+        ck_assert_mem_eq(
+            times(&CURVES[CURVE_NIST256], scalar, CURVES[CURVE_NIST256].points.base).bytes,
+            their_multiple(BN_lebin2bn((uint8_t *)scalar, 32, NULL), POINT_CONVERSION_UNCOMPRESSED)
+                .bytes,
+            MOST_BYTES);
+        ck_assert_int_eq(crypto_scalarmult_ristretto255_base(expected.bytes, (uint8_t *)scalar),
+                         length > 0 ? 0 : -1);
+        ck_assert_mem_eq(
+            times(&CURVES[CURVE_RISTRETTO255], scalar, CURVES[CURVE_RISTRETTO255].points.base)
+                .bytes,
+            expected.bytes, MOST_BYTES);
+    }
+}
+END_TEST
+
+/* x is 0, 1, -1 and a random number, and P is a random multiple of the base. */
+#define SCALARS 4
+static struct {
+    const struct curve_group *group;
+    residue x[SCALARS], logarithm;
+    uint8_t answers[PARTIES][SIDES][SCALARS * MOST_BYTES];
+} trial;
+
+static void open_and_answer(struct run *run, void *context)
+{
+    const struct curve_group *group = trial.group;
+    size_t bytes = group->points.point_bytes;
+    struct encoding p = times(group, trial.logarithm, group->points.base);
+
+    (void)context;
+    run_begin(run, NULL, NULL, 0);
+
+    struct public_vector clear = public_new(run, group->order, SCALARS);
+    for (size_t i = 0; i < SCALARS; i++)
+        field_copy(group->order, public_at(clear, i), trial.x[i]);
+    struct prime_vector one = prime_of_public(run, public_number(run, group->order, 1));
+    struct prime_vector x = prime_mul(run, prime_of_public(run, clear), one);
+
+    ck_ok(verify(run));
+    const uint8_t *opened = prime_open_point(run, x, &group->points);
+    ck_ok(run_status(run));
+    for (size_t i = 0; i < SCALARS; i++)
+        ck_assert_mem_eq(opened + i * bytes, times(group, trial.x[i], group->points.base).bytes,
+                         bytes);
+
+    ck_ok(ecdh_admit(group, (struct span){p.bytes, bytes}));
+    ecdh_answer(group, x, p.bytes,
+                (struct secret){{trial.answers[run->party][0], trial.answers[run->party][1]},
+                                SCALARS * bytes});
+}
+
+START_TEST(a_shared_scalar_times_a_point_opens_and_is_answered)
+{
+    const struct curve_group *group = trial.group = &CURVES[_i];
+    struct ring ring;
+
+    field_set(group->order, trial.x[1], 1);
+    field_set(group->order, trial.x[2], -1);
+    field_random(group->order, trial.x[3]);
+    field_random(group->order, trial.logarithm);
+    ring_init(&ring);
+    ring_run(&ring, open_and_answer, NULL);
+    ring_free(&ring);
+
+    for (size_t i = 0, at = 0; i < SCALARS; i++, at += group->points.point_bytes) {
+        struct encoding sum = {0};
+
+        for (unsigned party = 0; party < PARTIES; party++) {
+            ck_assert_mem_eq(trial.answers[party][NEXT] + at,
+                             trial.answers[neighbour(party, NEXT)][PREVIOUS] + at,
+                             group->points.point_bytes);
+            group->points.add(sum.bytes, sum.bytes, trial.answers[party][PREVIOUS] + at);
+        }
+        field_mul(group->order, trial.x[i], trial.x[i], trial.logarithm);
+        ck_assert_mem_eq(sum.bytes, times(group, trial.x[i], group->points.base).bytes, MOST_BYTES);
+    }
+}
+END_TEST
+
+/* The last byte's top bit puts a point of P-256 off the curve, and is spare in ristretto255. */
+START_TEST(only_generators_are_admitted)
+{
+    const struct curve_group *group = &CURVES[_i];
+    size_t bytes = group->points.point_bytes;
+    uint8_t two[2 * MOST_BYTES];
+    struct span points = {two, 2 * bytes};
+
+    memcpy(two, group->points.base, bytes);
+    memcpy(two + bytes, group->points.base, bytes);
+    ck_ok(ecdh_admit(group, points));
+    two[2 * bytes - 1] ^= 0x80;
+    ck_fails(ecdh_admit(group, points), SYMPHONY_E_USAGE, group->name);
+    memset(two + bytes, 0, bytes);
+    ck_fails(ecdh_admit(group, points), SYMPHONY_E_USAGE, "neutral");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, addition_is_complete, 0, COUNT_OF(SUBJECTS));
+    tcase_add_loop_test(tests, no_point_with_a_flipped_bit_decodes, 0, COUNT_OF(SUBJECTS));
+    tcase_add_loop_test(tests, a_coordinate_with_p_added_does_not_decode, 0, COUNT_OF(SUBJECTS));
+    tcase_add_test(tests, multiples_of_the_base_are_those_of_the_libraries);
+    tcase_add_loop_test(tests, a_shared_scalar_times_a_point_opens_and_is_answered, 0, CURVE_LIMIT);
+    tcase_add_loop_test(tests, only_generators_are_admitted, 0, CURVE_LIMIT);
+}
