@@ -144,12 +144,11 @@ def create_and_purge(client: Client, name: str) -> None:
     LIBRARY.symphony_key_free(key)
 
 
-def is_compact(cluster: Cluster, party: int) -> bool:
-    """By the daemon's own measure, and with no receipts left that it is still removing."""
-    height = cluster.metrics(party)["height"]
-    time.sleep(3)
-    pages, free = (cluster.sql(party, f"PRAGMA {n}_count")[0][0] for n in ("page", "freelist"))
-    return bool(height == cluster.metrics(party)["height"] and free <= pages / 4)
+def has_come_to_rest(cluster: Cluster) -> bool:
+    """While receipts are overdue, the cluster adds a block each second to remove some."""
+    height = cluster.metrics(0)["height"]
+    time.sleep(5)
+    return bool(height == cluster.metrics(0)["height"])
 
 
 def churn(keys: int = 1_000_000) -> None:
@@ -170,8 +169,12 @@ def churn(keys: int = 1_000_000) -> None:
         # Receipts go with a later change. An idle cluster would make one within the hour.
         time.sleep(RECEIPT_SECONDS + 2)
         repeat(cluster, create_and_purge, range(1))
-        eventually(lambda: all(is_compact(cluster, party) for party in cluster.parties), PATIENCE)
-        show(f"after {keys:,} keys, compacted", largest(), "MB", 10)
+        eventually(lambda: has_come_to_rest(cluster), PATIENCE)
+        show("without receipts, with SQLite's log", largest(), "MB", 10)
+
+        # A purge empties that log.
+        repeat(cluster, create_and_purge, range(1))
+        show("without that log", largest(), "MB", 10)
 
 
 def time_calls(client: Client, key: object, seconds: float) -> list[float]:

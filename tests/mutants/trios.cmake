@@ -41,6 +41,10 @@ add_mutant(rule_21_time changes_test a_leader_cannot_move_the_tables_time mpcd/o
 set(racing changes_test a_change_fails_if_its_key_or_its_name_has_changed_meanwhile)
 add_mutant(changes_name_what_they_read ${racing} mpcd/ops/load.c "task_has_read(task, record);" ";")
 add_mutant(changes_claim_their_names ${racing} mpcd/ops/keep.c "task_needs_absent(task, claims[i - 1].key);" ";")
+set(due changes_test a_leader_gets_only_the_steps_of_a_refresh_that_are_due mpcd/ops/refresh_handler.c)
+add_mutant(changes_own_refresh_draws_once ${due} "if (batch->standing.generation_due)" "if (true)")
+add_mutant(changes_own_refresh_makes_progress ${due}
+  "digest_equal(refresh->records[0].masked.generation, batch->standing.generation)" "false")
 
 add_mutant(rule_23_position trios_test a_clusters_iv_stays_with_its_trio mpcd/ops/chain.c
   "digest_add(&digest, batch->party->trio.hosts, PARTIES);" "")

@@ -1,5 +1,6 @@
 /* How a trio uses the ledger, on four hosts. tests/mutants/trios.cmake takes each rule out in turn.
  */
+#include "mpcd/ops/operations.h"
 #include "tests/support/backstage.h"
 #include "tests/support/block.h"
 
@@ -177,10 +178,79 @@ END_TEST
 
 START_TEST(no_client_may_ask_for_the_clusters_chores)
 {
+    static const uint8_t chores[] = {OPERATION_FOUND, OPERATION_TICK, OPERATION_OWN_REFRESH};
     struct buffer header = {0};
 
-    put_u8(&header, _i ? OPERATION_TICK : OPERATION_FOUND);
+    put_u8(&header, chores[_i]);
+    put_bytes(&header, (uint8_t[ID_BYTES]){0}, ID_BYTES);
     assert_refused(served(rig, ask(rig, &header, (struct span){0}, NULL)), SYMPHONY_E_USAGE);
+}
+END_TEST
+
+static void serve_own_request(struct run *run, void *proposed)
+{
+    const struct proposal *proposal = proposed;
+    struct request *request = request_of_cluster(proposal->own, proposal->names[0]);
+
+    require(request != NULL);
+    batch_run(&OPERATIONS, &rig->parties[run->party], run, request->kind, proposal, &request);
+    buffer_set(&rig->errands->replies[run->party], buffer_span(&request->reply));
+    request_free(request);
+}
+
+static struct errand *refresh_after(const uint8_t id[ID_BYTES])
+{
+    static struct proposal proposal = {CHORE_OWN_REQUEST, .own = {OPERATION_OWN_REFRESH},
+                                       .count = 1};
+
+    proposal.time = (uint64_t)time(NULL);
+    memcpy(proposal.own.object, id, ID_BYTES);
+    fill_random(proposal.names[0], ID_BYTES);
+    ring_run(&rig->ring, serve_own_request, &proposal);
+    courier_deliver(&rig->courier);
+    return rig->errands;
+}
+
+static struct ledger_standing standing_at(unsigned host)
+{
+    struct ledger_standing standing;
+
+    table_standing(rig->hosts[host].table, &standing);
+    return standing;
+}
+
+static void remove_host_3(void)
+{
+    struct members before = standing_at(0).members, members = members_among(&before, WITHOUT(3));
+
+    FOR_EACH_HOST (host, members.hosts) {
+        ck_ok(ledger_consent_members(table_enter(rig->hosts[host].table), &members,
+                                     &(struct whereabouts){0}));
+        table_leave(rig->hosts[host].table);
+    }
+    courier_pass(&rig->courier, SETTLING_MS);
+}
+
+START_TEST(a_leader_gets_only_the_steps_of_a_refresh_that_are_due)
+{
+    static const uint8_t first[ID_BYTES];
+    struct object keys[] = {object_of(import_known(rig, "a", 0)),
+                            object_of(import_known(rig, "b", 0))};
+    const uint8_t *lower = keys[memcmp(keys[0].id, keys[1].id, ID_BYTES) > 0].id;
+
+    assert_refused(refresh_after(first), SYMPHONY_E_DENIED);
+    remove_host_3();
+    ck_ok(reply_of(refresh_after(first), 1).status);
+    ck_assert_uint_eq(standing_at(1).old_rows, 2);
+
+    ck_ok(reply_of(refresh_after(lower), 1).status);
+    assert_refused(refresh_after(lower), SYMPHONY_E_MISMATCH);
+    ck_assert_uint_eq(standing_at(1).old_rows, 1);
+
+    ck_ok(reply_of(refresh_after(first), 1).status);
+    assert_refused(refresh_after(first), SYMPHONY_E_DENIED);
+    assert_serves(rig, &keys[0]);
+    assert_serves(rig, &keys[1]);
 }
 END_TEST
 
@@ -198,5 +268,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_party_that_misses_the_verdict_on_a_generation_leaves_the_run);
     tcase_add_test(tests, a_keeper_that_orders_nothing_holds_a_trio_up_only_once);
     tcase_add_test(tests, only_an_officers_pin_claims_a_slot);
-    tcase_add_loop_test(tests, no_client_may_ask_for_the_clusters_chores, 0, 2);
+    tcase_add_loop_test(tests, no_client_may_ask_for_the_clusters_chores, 0, 3);
+    tcase_add_test(tests, a_leader_gets_only_the_steps_of_a_refresh_that_are_due);
 }
