@@ -65,11 +65,11 @@ static json_t *health_json(const struct survey *survey, unsigned host)
         item = json_joined(item, json_pack("{so so}", "reaches", json_hosts(health->reachable),
                                            "trios", trios_json(survey, host)));
     if (health->founded)
-        item = json_joined(item,
-                           json_pack("{si sI sI sI so}", "keeper", health->keeper, "term",
-                                     (json_int_t)health->term, "height", (json_int_t)health->height,
-                                     "lag", (json_int_t)survey_lag(survey, host), "old_seeds_at",
-                                     json_hosts(health->with_old_seeds)));
+        item = json_joined(
+            item, json_pack("{so sI sI sI so}", "keeper", json_host_or_null(health->keeper), "term",
+                            (json_int_t)health->term, "height", (json_int_t)health->height, "lag",
+                            (json_int_t)survey_lag(survey, host), "old_seeds_at",
+                            json_hosts(health->with_old_seeds)));
     return with_text(with_text(item, "changes_stopped", health->changes_stopped), "migration",
                      health->migration);
 }

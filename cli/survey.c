@@ -123,12 +123,16 @@ static void report_trios(const struct survey *survey, struct report *report, con
 static void report_table(const struct survey *survey, struct report *report,
                          const struct health *table, const char *margin)
 {
-    report_say(report, "%stable      term %" PRIu64 ", height %" PRIu64 ", keeper party %u\n",
-               margin, table->term, table->height, table->keeper);
-    report_join(report,
-                json_pack("{so so si so}", "term", json_count(table->term), "height",
-                          json_count(table->height), "keeper", table->keeper, "old_seeds_at",
-                          json_hosts(table->with_old_seeds & survey->cluster->hosts)));
+    report_say(report, "%stable      term %" PRIu64 ", height %" PRIu64 ", ", margin, table->term,
+               table->height);
+    if (table->keeper < MAX_HOSTS)
+        report_say(report, "keeper party %u\n", table->keeper);
+    else
+        report_say(report, "ordered by etcd\n");
+    report_join(report, json_pack("{so so so so}", "term", json_count(table->term), "height",
+                                  json_count(table->height), "keeper",
+                                  json_host_or_null(table->keeper), "old_seeds_at",
+                                  json_hosts(table->with_old_seeds & survey->cluster->hosts)));
     FOR_EACH_HOST (host, survey->answered)
         if (survey_lag(survey, host) > 0)
             report_say(report, "%sbehind     party %u, by %" PRIu64 " blocks\n", margin, host,

@@ -38,7 +38,7 @@ struct health {
     uint8_t cheaters;                    /* those that it has seen sign two blocks for one height */
     uint8_t with_old_seeds;              /* those that are not known to have wiped them */
     bool founded;                        /* else the next three mean nothing */
-    uint8_t keeper;
+    uint8_t keeper;                      /* or MAX_HOSTS, if etcd is the sequencer */
     uint64_t term, height;
     uint8_t exports[DIGEST_BYTES]; /* of all its policy's grants of export; zero if not known */
 

@@ -9,7 +9,7 @@
 
 #define LEAST_SURVIVORS 2 /* any two hosts have all seeds between them */
 
-enum sequencer_kind { SEQUENCER_EMBEDDED, SEQUENCER_KINDS };
+enum sequencer_kind { SEQUENCER_EMBEDDED, SEQUENCER_ETCD, SEQUENCER_KINDS };
 
 /* Who puts changes in order. */
 struct sequencing {

@@ -38,6 +38,11 @@ json_t *json_count(uint64_t count)
     return json_integer((json_int_t)min_size(count, INT64_MAX));
 }
 
+json_t *json_host_or_null(unsigned host)
+{
+    return host < MAX_HOSTS ? json_integer(host) : json_null();
+}
+
 json_t *json_hosts(unsigned hosts)
 {
     json_t *array = json_array();

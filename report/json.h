@@ -18,6 +18,9 @@ json_t *json_count(uint64_t count);
 /* An array of the hosts' numbers. */
 json_t *json_hosts(unsigned hosts);
 
+/* MAX_HOSTS stands for none. */
+json_t *json_host_or_null(unsigned host);
+
 /* A number with so many decimals at most; an integer with none; null if it is not finite. */
 json_t *json_rounded(double number, int decimals);
 

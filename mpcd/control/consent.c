@@ -1,7 +1,10 @@
 /* mpcctl sequencer: one operator's consent to a new term, and what has come of it. */
 #include <inttypes.h>
+#include <string.h>
 
-#include "mpcd/control/control.h"
+#include "mpcd/control/report.h"
+#include "mpcd/etcd/client.h"
+#include "mpcd/table/errands.h"
 
 #define TERM_PATIENCE_MS 5000
 #define POLL_MS 20
@@ -19,22 +22,21 @@ static symphony_status check_keeper(struct daemon *daemon, const struct ledger_s
     return SYMPHONY_OK;
 }
 
-/* The consent is on record before it can have any effect. */
-static symphony_status consent(struct daemon *daemon, uint64_t term, unsigned keeper)
+/* The line is on the disk before what it tells of can have any effect. */
+static symphony_status put_on_record(struct host *host, const char *operation,
+                                     const struct sequencing *sequencing, uint64_t term)
 {
-    struct host *host = &daemon->host;
     char detail[MAX_AUDIT_DETAIL];
 
-    snprintf(detail, sizeof detail, "keeper:%u+term:%" PRIu64, keeper, term);
+    if (sequencing->kind == SEQUENCER_ETCD)
+        snprintf(detail, sizeof detail, "etcd:%.16s+term:%" PRIu64,
+                 public_key_text(sequencing->place).hex, term);
+    else
+        snprintf(detail, sizeof detail, "keeper:%u+term:%" PRIu64, sequencing->keeper, term);
     TRY(audit_write(host->audit,
-                    &(struct audit_record){.operation = "sequencer", .count = 1, .detail = detail},
+                    &(struct audit_record){.operation = operation, .count = 1, .detail = detail},
                     1));
-    TRY(audit_sync(host->audit));
-
-    symphony_status status =
-        ledger_consent(table_enter(host->table), &(struct sequencing){.keeper = keeper});
-    table_leave(host->table);
-    return status;
+    return audit_sync(host->audit);
 }
 
 /* Once a quorum has consented, the term takes a few messages to start. */
@@ -51,9 +53,10 @@ static void await_term(struct daemon *daemon, uint64_t term, struct ledger_statu
 }
 
 static void print_what_is_needed(struct daemon *daemon, const struct ledger_status *table,
-                                 unsigned keeper, struct report *report)
+                                 const struct sequencing *wanted, struct report *report)
 {
     unsigned hosts = roster_now(daemon->host.roster)->hosts, have = hosts_count(table->consenting);
+    unsigned keeper = wanted->keeper;
 
     if (have == 0 || have >= hosts_quorum(hosts)) {
         report_say(report,
@@ -61,11 +64,13 @@ static void print_what_is_needed(struct daemon *daemon, const struct ledger_stat
                    "status`.\n");
         return;
     }
-    report_say(
-        report,
-        "So far the consent of %s is known here. %u more must run `mpcctl sequencer --keeper "
-        "%u`.\n",
-        hosts_text(table->consenting).text, hosts_quorum(hosts) - have, keeper);
+    report_say(report, "So far the consent of %s is known here. %u more must run ",
+               hosts_text(table->consenting).text, hosts_quorum(hosts) - have);
+    if (wanted->kind == SEQUENCER_ETCD) {
+        report_say(report, "`mpcctl sequencer --etcd`, for the same etcd.\n");
+        return;
+    }
+    report_say(report, "`mpcctl sequencer --keeper %u`.\n", keeper);
     if (!hosts_have(table_reachable(daemon->host.table), keeper))
         report_say(report, "Party %u cannot be reached, and changes need their keeper.\n", keeper);
     else if (keeper == table->standing.keeper && table->obstacle == REASON_NONE)
@@ -75,23 +80,103 @@ static void print_what_is_needed(struct daemon *daemon, const struct ledger_stat
             keeper);
 }
 
+static void report_outcome(const struct ledger_status *table, bool started, struct report *report)
+{
+    report_join(report, json_pack("{sb so so}", "started", started, "term",
+                                  json_count(table->standing.term), "consent",
+                                  json_hosts(table->consenting)));
+    report_join(report, sequencer_json(&table->standing));
+}
+
+static symphony_status consent(struct daemon *daemon, uint64_t term,
+                               const struct sequencing *wanted, struct report *report)
+{
+    struct host *host = &daemon->host;
+    struct ledger_status table;
+
+    TRY(put_on_record(host, "sequencer", wanted, term));
+
+    symphony_status status = ledger_consent(table_enter(host->table), wanted);
+    table_leave(host->table);
+    TRY(status);
+    await_term(daemon, term, &table);
+    report_outcome(&table, table.standing.term != term, report);
+    if (table.standing.term == term)
+        print_what_is_needed(daemon, &table, wanted, report);
+    else if (table.standing.sequencing.kind == SEQUENCER_ETCD)
+        report_say(report, "Term %" PRIu64 " has started, and etcd is its sequencer.\n",
+                   table.standing.term);
+    else
+        report_say(report, "Term %" PRIu64 " has started, and party %u is its keeper.\n",
+                   table.standing.term, table.standing.keeper);
+    return SYMPHONY_OK;
+}
+
 symphony_status consent_to_keeper(struct daemon *daemon, unsigned keeper, struct report *report)
 {
     struct ledger_status table;
 
     table_status(daemon->host.table, &table);
     TRY(check_keeper(daemon, &table, keeper));
+    return consent(daemon, table.standing.term, &(struct sequencing){.keeper = keeper}, report);
+}
 
-    uint64_t term = table.standing.term;
-    TRY(consent(daemon, term, keeper));
-    await_term(daemon, term, &table);
-    report_join(report, json_pack("{sb so si so}", "started", table.standing.term != term, "term",
-                                  json_count(table.standing.term), "keeper", table.standing.keeper,
-                                  "consent", json_hosts(table.consenting)));
-    if (table.standing.term == term)
-        print_what_is_needed(daemon, &table, keeper, report);
-    else
-        report_say(report, "Term %" PRIu64 " has started, and party %u is its keeper.\n",
-                   table.standing.term, table.standing.keeper);
+/* ---- etcd ---- */
+
+static symphony_status find_place(struct span access, uint8_t place[DIGEST_BYTES],
+                                  struct report *report)
+{
+    struct etcd_client *client = NULL;
+    struct etcd_survey survey;
+
+    TRY(etcd_open(access, &client));
+
+    symphony_status status = etcd_survey(client, &survey);
+    etcd_close(client);
+    TRY(status);
+    memcpy(place, survey.place, DIGEST_BYTES);
+    if (survey.absent[0])
+        report_say(report, "Not all members could be tried: %s.\n", survey.absent);
+    return SYMPHONY_OK;
+}
+
+static bool is_stored(struct table *table, const uint8_t place[DIGEST_BYTES], struct span access)
+{
+    struct buffer stored = {0};
+    bool same = table_get_access(table, place, &stored) == SYMPHONY_OK &&
+                span_equal(buffer_span(&stored), access);
+
+    buffer_free(&stored);
+    return same;
+}
+
+/* A newcomer, a latecomer or a new password is no reason for a new term. */
+symphony_status consent_to_etcd(struct daemon *daemon, struct span access, struct report *report)
+{
+    struct sequencing wanted = {SEQUENCER_ETCD};
+    struct host *host = &daemon->host;
+    struct ledger_status table;
+
+    TRY(find_place(access, wanted.place, report));
+    table_status(host->table, &table);
+
+    const struct ledger_standing *standing = &table.standing;
+    bool is_new = !is_stored(host->table, wanted.place, access);
+    if (is_new) {
+        TRY(put_on_record(host, "etcd-access", &wanted, standing->term));
+        TRY(table_put_access(host->table, wanted.place, access));
+    }
+    if (standing->founded && !(is_new && digest_equal(wanted.place, standing->sequencing.place))) {
+        wanted.keeper = (unsigned)__builtin_ctz(standing->members.hosts);
+        return consent(daemon, standing->term, &wanted, report);
+    }
+    report_outcome(&table, false, report);
+    report_say(
+        report, "%s\n",
+        standing->founded
+            ? "That etcd is the sequencer already, and this host now uses these settings. To "
+              "consent to a new term, run the same again."
+            : "This host has no table yet. It will use these settings if its cluster has that "
+              "etcd.");
     return SYMPHONY_OK;
 }

@@ -93,12 +93,19 @@ static symphony_status obey(struct daemon *daemon, struct span request, struct r
         symphony_status (*run_with)(struct daemon *daemon, struct span operand,
                                     struct report *report);
     } requests[] = {
-        {"status", status_and_findings}, {"reload", reload},
-        {"alarms", report_alarms},       {"clear-alarms", clear_alarms},
-        {"unlock-pins", unlock_pins},    {"drain", begin_drain},
-        {"force-drain", force_drain},    {"drained", report_drained},
-        {"resume", resume_service},      {"sequencer", .run_with = sequencer},
-        {"take-notes", take_notes},      {"clear-log-warning", clear_log_warning},
+        {"status", status_and_findings},
+        {"reload", reload},
+        {"alarms", report_alarms},
+        {"clear-alarms", clear_alarms},
+        {"unlock-pins", unlock_pins},
+        {"drain", begin_drain},
+        {"force-drain", force_drain},
+        {"drained", report_drained},
+        {"resume", resume_service},
+        {"sequencer", .run_with = sequencer},
+        {"etcd", .run_with = consent_to_etcd},
+        {"take-notes", take_notes},
+        {"clear-log-warning", clear_log_warning},
     };
 
     for (size_t i = 0; i < COUNT_OF(requests); i++) {

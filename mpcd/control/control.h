@@ -25,6 +25,9 @@ symphony_status force_drain(struct daemon *daemon, struct report *report);
 symphony_status report_drained(struct daemon *daemon, struct report *report);
 symphony_status resume_service(struct daemon *daemon, struct report *report);
 
+/* Likewise with the etcd of this access, which is tried first, and stored. */
+symphony_status consent_to_etcd(struct daemon *daemon, struct span access, struct report *report);
+
 /* Why the daemon cannot serve, if it cannot. */
 symphony_status check_serving(struct daemon *daemon);
 

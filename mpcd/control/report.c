@@ -183,6 +183,34 @@ static void report_changes(const struct health *health, const struct ledger_stat
     report_set(report, "old_seeds_at", json_hosts(health->with_old_seeds));
 }
 
+json_t *sequencer_json(const struct ledger_standing *standing)
+{
+    return json_pack("{ss so}", "sequencer",
+                     standing->sequencing.kind == SEQUENCER_ETCD ? "etcd" : "keeper", "keeper",
+                     json_host_or_null(standing->keeper));
+}
+
+static void report_sequencer(const struct ledger_status *table, struct report *report)
+{
+    const struct ledger_offerers *offerers = &table->offerers;
+
+    report_join(report, sequencer_json(&table->standing));
+    if (table->standing.sequencing.kind == SEQUENCER_ETCD)
+        report_say(report, "sequencer    etcd\n");
+    else
+        report_say(report, "keeper       party %u\n", table->standing.keeper);
+    if (offerers->count == 0)
+        return;
+    report_say(report, "last blocks  offered by party");
+    for (size_t i = 0; i < offerers->count; i++) {
+        unsigned host = offerers->hosts[i];
+
+        report_say(report, " %s", host < MAX_HOSTS ? decimal(host).digits : "?");
+        report_add(report, "offered_by", json_host_or_null(host));
+    }
+    report_say(report, ", newest first\n");
+}
+
 static void report_table(struct daemon *daemon, const struct health *health,
                          const struct ledger_status *table, struct report *report)
 {
@@ -193,8 +221,9 @@ static void report_table(struct daemon *daemon, const struct health *health,
         report_say(report, "migration    %s\n", health->migration);
     report_set(report, "migration", json_text_or_null(health->migration));
     report_set(report, "changes_stopped", json_text_or_null(health->changes_stopped));
-    report_join(report, json_pack("{sn sn sn sn s[] s[] s[]}", "term", "height", "root", "keeper",
-                                  "peers", "consent", "old_seeds_at"));
+    report_join(report,
+                json_pack("{sn sn sn sn sn s[] s[] s[] s[]}", "term", "height", "root", "sequencer",
+                          "keeper", "offered_by", "peers", "consent", "old_seeds_at"));
     if (!standing->founded) {
         report_say(report, "table        none yet\n");
         return;
@@ -204,8 +233,7 @@ static void report_table(struct daemon *daemon, const struct health *health,
                standing->term, standing->height, root);
     report_join(report, json_pack("{so so ss}", "term", json_count(standing->term), "height",
                                   json_count(standing->height), "root", root));
-    report_say(report, "keeper       party %u\n", standing->keeper);
-    report_set(report, "keeper", json_count(standing->keeper));
+    report_sequencer(table, report);
     FOR_EACH_HOST (host, health->hosts & ~host_bit(daemon->config.host))
         report_peer(daemon->mesh, table, host, hosts_have(health->reachable, host), report);
     report_changes(health, table, report);

@@ -8,4 +8,7 @@
 /* By how many blocks a peer that has this host's chain says that it is behind. */
 uint64_t peer_lag(const struct ledger_status *table, unsigned host);
 
+/* The fields `sequencer` and `keeper`. */
+json_t *sequencer_json(const struct ledger_standing *standing);
+
 #endif

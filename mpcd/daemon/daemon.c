@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "mpcd/daemon/dismissal.h"
+#include "mpcd/etcd/runner.h"
 #include "mpcd/store/caretaker.h"
 
 static size_t count_cores(void)
@@ -24,6 +25,7 @@ symphony_status daemon_start(struct daemon *daemon)
     workshop->lane_count = LANE_BULK + daemon->config.bulk_lanes;
     TRY(migration_open(host, &workshop->migration));
     TRY(mesh_start(host->table, &daemon->mesh));
+    TRY(runner_start(host->table));
     TRY(start_thread(run_caretaker, &host->store, "mpcd-caretaker"));
     FOR_EACH_TRIO (hosts, ALL_HOSTS) {
         size_t index = daemon->seat_count;

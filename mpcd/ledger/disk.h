@@ -25,6 +25,7 @@ enum ledger_shelf {
     SHELF_STARTS,
     SHELF_SEEDS,  /* secret: what is replaced or removed here must leave the files for good */
     SHELF_STAGED, /* parts of a table that is not yet applied */
+    SHELF_ACCESS, /* secret, and the owner's own: how this host reaches etcd */
     LEDGER_SHELVES
 };
 

@@ -107,6 +107,8 @@ static void advance(struct ledger *ledger)
 {
     unsigned hosts = 0;
 
+    if (!chain_may_vote(ledger))
+        return;
     if (present_keeper(ledger) != ledger->self) {
         keeper_free(&ledger->keeper);
         return;
@@ -146,11 +148,4 @@ static bool is_away(const struct ledger *ledger, struct ledger_status *status)
     return true;
 }
 
-const struct sequencer *present_sequencer(const struct ledger *ledger)
-{
-    static const struct sequencer kinds[SEQUENCER_KINDS] = {
-        [SEQUENCER_EMBEDDED] = {offer, advance, has_chosen, is_away},
-    };
-
-    return &kinds[present_start(ledger)->charter.sequencing.kind];
-}
+const struct sequencer KEEPER_SEQUENCER = {offer, advance, has_chosen, is_away};

@@ -77,6 +77,7 @@ void ledger_close(struct ledger *ledger)
     chain_forget_draft(ledger);
     migration_end(ledger);
     keeper_free(&ledger->keeper);
+    etcd_free(&ledger->etcd);
     waits_free(&ledger->waits);
     notes_free(&ledger->notes);
     lend_free(&ledger->lender);
@@ -157,8 +158,7 @@ int64_t ledger_run(struct ledger *ledger, struct ledger_time now)
     warrant_gather(ledger);
     term_advance(ledger);
     waits_offer(ledger);
-    if (chain_may_vote(ledger))
-        present_sequencer(ledger)->advance(ledger);
+    present_sequencer(ledger)->advance(ledger);
     damage_scrub(ledger);
     lend_expire(ledger);
     gossip_send(ledger);

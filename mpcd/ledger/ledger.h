@@ -12,6 +12,7 @@
 #include "mpcd/ledger/consent.h"
 #include "mpcd/ledger/disk.h"
 #include "mpcd/ledger/entry.h"
+#include "mpcd/ledger/errand.h"
 #include "mpcd/ledger/verdict.h"
 
 #define LEDGER_MAX_MESSAGE_BYTES ((1 << 20) + 4096)
@@ -34,6 +35,7 @@ enum ledger_event {
     EVENT_SEEDS_WIPED, /* seeds were removed from the disk: clear them out of its journal */
     EVENT_DAMAGE,      /* a part of the table is damaged here, and will be fetched */
     EVENT_REPAIRED,
+    EVENT_ERRAND,  /* ledger_take_errand() has one */
     EVENT_CHEATER, /* `host` has signed two blocks for one height */
 };
 
@@ -83,6 +85,12 @@ void ledger_link(struct ledger *ledger, unsigned host, const uint8_t identity[PU
 /* False if the message is malformed or of another version. It is then ignored. */
 bool ledger_receive(struct ledger *ledger, unsigned host, struct span message,
                     struct ledger_time now);
+
+/* False unless one is due. No other is until this one has ended, which frees it. */
+bool ledger_take_errand(struct ledger *ledger, struct ledger_errand *errand,
+                        struct ledger_time now);
+void ledger_end_errand(struct ledger *ledger, struct ledger_errand *errand,
+                       const struct ledger_answer *answer, struct ledger_time now);
 
 /* ---- Changes ---- */
 
@@ -172,7 +180,8 @@ struct ledger_standing {
     uint64_t term, height;
     uint64_t time;            /* the table's */
     uint64_t empty_entry_due; /* from this time on, a trio should submit an ENTRY_EMPTY */
-    unsigned keeper;
+    struct sequencing sequencing;
+    unsigned keeper; /* or MAX_HOSTS, if etcd is the sequencer */
     struct members members;
     uint64_t members_since; /* a term */
     struct members linked;  /* with whom to keep links, and to serve. It has this host too. */
@@ -184,6 +193,19 @@ struct ledger_standing {
     unsigned seeded;     /* the members that have a place in every generation in use */
 };
 void ledger_standing(const struct ledger *ledger, struct ledger_standing *standing);
+
+/* For messages: the sequencer, and the command that helps if it is at fault. */
+struct sequencer_name {
+    char text[sizeof "the keeper, party 0,"];
+};
+struct sequencer_name sequencer_name(const struct ledger_standing *standing);
+const char *sequencer_remedy(const struct ledger_standing *standing);
+
+/* Who offered the last blocks that this host has read from etcd in this term, newest first. */
+struct ledger_offerers {
+    size_t count;
+    uint8_t hosts[16]; /* MAX_HOSTS for one that no member has signed */
+};
 
 struct ledger_status {
     struct ledger_standing standing;
@@ -202,6 +224,7 @@ struct ledger_status {
     unsigned with_old_seeds; /* not known to have wiped all table seeds but the newest */
     struct consent consent;  /* this host's operator's, until it is carried out */
     unsigned consenting;     /* the hosts that have given the same */
+    struct ledger_offerers offerers;
 
     /* REASON_NONE if a change should succeed. A lane asks before it signs an entry, so that a
      * change which is refused cannot apply later. */

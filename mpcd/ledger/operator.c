@@ -53,6 +53,8 @@ symphony_status ledger_consent(struct ledger *ledger, const struct sequencing *s
     if (!hosts_have(present_members(ledger)->hosts, sequencing->keeper))
         return fail(SYMPHONY_E_USAGE, "the keeper must be one of %s",
                     hosts_text(present_members(ledger)->hosts).text);
+    if (sequencing->kind == SEQUENCER_ETCD && ledger->head.generation_count == 0)
+        return fail(SYMPHONY_E_UNAVAILABLE, "the cluster is drawing its first seeds: wait");
     return give(ledger, &(struct consent){CONSENT_SEQUENCER, .sequencing = *sequencing});
 }
 

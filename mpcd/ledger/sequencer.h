@@ -14,7 +14,7 @@ struct sequencer {
     /* This host's open entries, for the next height. It offers them until they are closed. */
     void (*offer)(struct ledger *ledger, struct span block);
 
-    /* While chain_may_vote(): calls chain_vote() if it knows the choice for the next height. */
+    /* In every run. Calls chain_vote() if it may, and knows the choice for the next height. */
     void (*advance)(struct ledger *ledger);
 
     /* True if the signatures of a peer's checkpoint, all checked, show that its block was chosen.
@@ -24,6 +24,8 @@ struct sequencer {
     /* If it cannot choose now: fills in the obstacle, and returns true. */
     bool (*is_away)(const struct ledger *ledger, struct ledger_status *status);
 };
+
+extern const struct sequencer KEEPER_SEQUENCER, ETCD_SEQUENCER;
 
 /* The one that the present term names. */
 const struct sequencer *present_sequencer(const struct ledger *ledger);

@@ -9,6 +9,7 @@
 #include "mpcd/ledger/catch_up.h"
 #include "mpcd/ledger/chain.h"
 #include "mpcd/ledger/damage.h"
+#include "mpcd/ledger/etcd.h"
 #include "mpcd/ledger/fetch.h"
 #include "mpcd/ledger/gossip.h"
 #include "mpcd/ledger/keeper.h"
@@ -60,6 +61,7 @@ struct ledger {
     struct vetted_entries vetted;
     struct chain chain;
     struct keeper keeper;
+    struct etcd etcd;
     struct waits waits;
     struct notes notes;
     struct recovery recovery;

@@ -11,6 +11,7 @@
 
 void ledger_standing(const struct ledger *ledger, struct ledger_standing *standing)
 {
+    const struct sequencing *sequencing = &present_start(ledger)->charter.sequencing;
     const struct head *head = &ledger->head;
     bool is_current = !head->overdue && head->time_term == present_table(ledger)->term;
 
@@ -21,7 +22,8 @@ void ledger_standing(const struct ledger *ledger, struct ledger_standing *standi
         .height = present_table(ledger)->height,
         .time = head->time,
         .empty_entry_due = is_current ? head->time + LEDGER_IDLE_SECONDS : 0,
-        .keeper = present_start(ledger)->charter.sequencing.keeper,
+        .sequencing = *sequencing,
+        .keeper = sequencing->kind == SEQUENCER_EMBEDDED ? sequencing->keeper : MAX_HOSTS,
         .linked = ledger->roster,
         .members_since = present_start(ledger)->members_since,
         .refresh_due = seeds_refresh_is_due(ledger),
@@ -192,8 +194,9 @@ static bool lacks_quorum(const struct ledger *ledger, struct ledger_status *stat
     if (split)
         return obstruct(status, REASON_SPLIT, missing,
                         "the sequencer gave %s another block than this host: have %u operators run "
-                        "`mpcctl sequencer --keeper N`",
-                        hosts_text(split).text, present_quorum(ledger));
+                        "%s",
+                        hosts_text(split).text, present_quorum(ledger),
+                        sequencer_remedy(&status->standing));
     return obstruct(status, REASON_NO_QUORUM, missing,
                     "a change needs %u hosts, and cannot have %s: start each, and see its `mpcctl "
                     "status`",
@@ -207,10 +210,9 @@ static bool has_wrong_clock(const struct ledger *ledger, struct ledger_status *s
         return false;
     return obstruct(status, REASON_CLOCK, 0,
                     "the table's time is %" PRIu64 " seconds ahead of this host's clock: set the "
-                    "clock, or if all clocks were ahead, have %u operators run `mpcctl sequencer "
-                    "--keeper %u`",
+                    "clock, or if all clocks were ahead, have %u operators run %s",
                     ledger->head.time - ledger->now.seconds, present_quorum(ledger),
-                    status->standing.keeper);
+                    sequencer_remedy(&status->standing));
 }
 
 static void describe_peer(const struct ledger *ledger, unsigned host, struct ledger_status *status)
@@ -247,6 +249,8 @@ void ledger_status(const struct ledger *ledger, struct ledger_status *status)
         .consent = ledger->pledges.consent,
     };
     ledger_standing(ledger, &status->standing);
+    if (status->standing.sequencing.kind == SEQUENCER_ETCD)
+        status->offerers = ledger->etcd.offerers;
     memcpy(status->root, present_table(ledger)->root, DIGEST_BYTES);
     status->hosts[ledger->self].heard = status->hosts[ledger->self].same_chain = true;
     status->hosts[ledger->self].term = status->standing.term;

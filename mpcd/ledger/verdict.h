@@ -26,6 +26,7 @@ enum ledger_reason {
     REASON_CATCHING_UP,
     REASON_DISK, /* this host cannot write */
     REASON_KEEPER_AWAY,
+    REASON_ETCD, /* it is away, refuses this host, or gives only empty blocks */
     REASON_NO_QUORUM,
     REASON_SPLIT, /* hosts have signed different blocks */
     REASON_NEW_TERM,

@@ -128,9 +128,9 @@ void ledger_give_up(struct ledger *ledger, uint64_t tag, struct ledger_verdict *
     if (status.obstacle == REASON_NONE) {
         verdict->reason = REASON_SLOW;
         snprintf(verdict->text, sizeof verdict->text,
-                 "the change was not confirmed in time: if that goes on, have the operators run "
-                 "`mpcctl sequencer --keeper N` with another party than %u",
-                 status.standing.keeper);
+                 "the change was not confirmed in time, and %s may be at fault: if that goes on, "
+                 "have the operators run %s",
+                 sequencer_name(&status.standing).text, sequencer_remedy(&status.standing));
     }
     for (size_t i = ledger->waits.count; i-- > 0;)
         if (ledger->waits.all[i]->tag == tag)

@@ -31,7 +31,7 @@ static symphony_status take_answer(struct span reply, struct report *report)
     return status;
 }
 
-static symphony_status exchange(const struct config *config, struct span word,
+static symphony_status exchange(const struct config *config, struct span word, int longer_ms,
                                 struct report *report)
 {
     nng_socket socket;
@@ -39,7 +39,7 @@ static symphony_status exchange(const struct config *config, struct span word,
 
     TRY(socket_dial(config, SOCKET_REQUESTS, &socket));
     nng_socket_set_ms(socket, NNG_OPT_SENDTIMEO, patience_ms(config));
-    nng_socket_set_ms(socket, NNG_OPT_RECVTIMEO, patience_ms(config));
+    nng_socket_set_ms(socket, NNG_OPT_RECVTIMEO, patience_ms(config) + longer_ms);
 
     int error = nng_send(socket, (void *)word.bytes, word.length, 0);
     if (error == 0)
@@ -54,8 +54,8 @@ static symphony_status exchange(const struct config *config, struct span word,
     return status;
 }
 
-symphony_status ask_with_operand(const struct config *config, const char *request,
-                                 struct span operand, struct report *report)
+symphony_status ask_patiently(const struct config *config, const char *request, struct span operand,
+                              int longer_ms, struct report *report)
 {
     struct buffer words = {0};
 
@@ -67,9 +67,15 @@ symphony_status ask_with_operand(const struct config *config, const char *reques
     put_bytes(&words, operand.bytes, operand.length);
 
     symphony_status status =
-        words.failed ? out_of_memory() : exchange(config, buffer_span(&words), report);
+        words.failed ? out_of_memory() : exchange(config, buffer_span(&words), longer_ms, report);
     buffer_free(&words);
     return status;
+}
+
+symphony_status ask_with_operand(const struct config *config, const char *request,
+                                 struct span operand, struct report *report)
+{
+    return ask_patiently(config, request, operand, 0, report);
 }
 
 symphony_status ask_for_report(const struct config *config, const char *request,
@@ -123,14 +129,4 @@ symphony_status run_clear_log_warning(const struct invocation *call)
 symphony_status run_unlock_pins(const struct invocation *call)
 {
     return ask(call, "unlock-pins");
-}
-
-symphony_status run_sequencer(const struct invocation *call)
-{
-    char request[sizeof "sequencer 0"];
-    size_t keeper = 0;
-
-    TRY(option_number(call, OPTION_KEEPER, 0, MAX_HOSTS - 1, &keeper));
-    snprintf(request, sizeof request, "sequencer %c", (char)('0' + keeper));
-    return ask(call, request);
 }

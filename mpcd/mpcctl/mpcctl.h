@@ -25,6 +25,10 @@ enum option_id {
     OPTION_SINCE,
     OPTION_UNTIL,
     OPTION_KEEPER,
+    OPTION_ETCD,
+    OPTION_CA,
+    OPTION_USER,
+    OPTION_PASSWORD_FILE,
     OPTION_FORCE,
     OPTIONS
 };
@@ -42,6 +46,10 @@ symphony_status ask_for_report(const struct config *config, const char *request,
                                struct report *report);
 symphony_status ask_with_operand(const struct config *config, const char *request,
                                  struct span operand, struct report *report);
+
+/* Likewise, of a request that may take the daemon so much longer than others. */
+symphony_status ask_patiently(const struct config *config, const char *request, struct span operand,
+                              int longer_ms, struct report *report);
 
 /*
  * Gets a line into the audit log for what a command has done: at once if the daemon runs, and else

@@ -27,6 +27,11 @@ static const struct option_form FORMS[OPTIONS] = {
                       "leave out what was served before this, such as 2026-01-31T12:00 (UTC)"},
     [OPTION_UNTIL] = {"--until", NULL, "TIME", "leave out what was served from this on"},
     [OPTION_KEEPER] = {"--keeper", NULL, "N", "the party that is to put changes in order"},
+    [OPTION_ETCD] = {"--etcd", NULL, "URL[,URL]...", "the members of an etcd that is to do that"},
+    [OPTION_CA] = {"--ca", NULL, "FILE", "trust only this for etcd's certificates"},
+    [OPTION_USER] = {"--user", NULL, "NAME", "this host's account in etcd"},
+    [OPTION_PASSWORD_FILE] = {"--password-file", NULL, "FILE",
+                              "its password, which is then kept in the store"},
     [OPTION_FORCE] = {"--force", NULL, NULL, "even if the cluster cannot spare this host"},
 };
 
@@ -59,8 +64,9 @@ static const struct command COMMANDS[] = {
     {"clear-log-warning", NULL, 0, CONFIG, run_clear_log_warning,
      "Forget that the audit log was moved, deleted or changed."},
     {"unlock-pins", NULL, 0, CONFIG, run_unlock_pins, "Forget the wrong tries of every PIN."},
-    {"sequencer", NULL, TAKES(KEEPER), CONFIG, run_sequencer,
-     "Consent to a new term with this keeper, when changes are stopped."},
+    {"sequencer", NULL, 0,
+     CONFIG | TAKES(KEEPER) | TAKES(ETCD) | TAKES(CA) | TAKES(USER) | TAKES(PASSWORD_FILE),
+     run_sequencer, "Consent to a new term in which this keeper, or etcd, puts changes in order."},
     {"audit watch", NULL, 0, CONFIG, run_audit_watch,
      "Print the lines of the audit log as they come. It may miss some.", .own_json = true},
     {"audit compare", "FILE", 0, TAKES(JSON) | TAKES(SINCE) | TAKES(UNTIL), run_audit_compare,

@@ -8,8 +8,8 @@
 /* Less than a peer's patience, so that the three come to the next round together. */
 #define VERDICT_MS (PATIENCE_MS - 1000)
 
-/* After a wait in vain, changes are refused for so long, unless the table moves. Else a keeper that
- * answers but orders nothing would keep the store lane, which logins need too, waiting. */
+/* After a wait in vain, changes are refused for so long, unless the table moves. Else a sequencer
+ * that answers but orders nothing would keep the store lane, which logins need too, waiting. */
 #define STALL_MS 30000
 
 static void add_read(struct task *task, const struct ledger_read *read)
@@ -43,9 +43,9 @@ static symphony_status may_change(const struct batch *batch)
     if (clock_ms() < stall->until && stall->term == batch->standing.term &&
         stall->height == batch->standing.height)
         return fail(E_CHANGES_STOPPED,
-                    "the keeper, party %u, has not ordered the last change: if that goes on, have "
-                    "the operators run `mpcctl sequencer --keeper N`",
-                    batch->standing.keeper);
+                    "%s has not ordered the last change: if that goes on, have the operators run "
+                    "%s",
+                    sequencer_name(&batch->standing).text, sequencer_remedy(&batch->standing));
     return SYMPHONY_OK;
 }
 

@@ -32,7 +32,9 @@ static void follow_standing(struct table *table)
     const struct ledger_standing *standing = &table->view.status.standing;
 
     view_take_status(table);
-    if (standing->term != table->logged_term)
+    if (standing->term != table->logged_term && standing->sequencing.kind == SEQUENCER_ETCD)
+        log_line("term %" PRIu64 " has begun, with etcd as the sequencer", standing->term);
+    else if (standing->term != table->logged_term)
         log_line("term %" PRIu64 " has begun, with party %u as the keeper", standing->term,
                  standing->keeper);
     table->logged_term = standing->term;
@@ -74,6 +76,9 @@ void table_notice(void *context, enum ledger_event event, unsigned host)
         break;
     case EVENT_REPAIRED:
         report_repair(table);
+        break;
+    case EVENT_ERRAND:
+        pthread_cond_signal(&table->errand_due);
         break;
     case EVENT_CHEATER:
         log_line("party %u has cheated: it signed two blocks for one height; see `mpcctl status`",

@@ -106,6 +106,7 @@ symphony_status table_open(const struct config *config, struct store *store, str
     opened->shelves = (struct shelves){store->database, &store->key, store->cache};
     pthread_mutex_init(&opened->lock, NULL);
     pthread_mutex_init(&opened->view.lock, NULL);
+    pthread_cond_init(&opened->errand_due, NULL);
     pthread_cond_init(&opened->view.decided, NULL);
     signer_derive(&opened->signer, &config->identity);
 

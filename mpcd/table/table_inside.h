@@ -40,9 +40,10 @@ struct table {
     struct table_transport transport;
     struct view view;
     atomic_uint reachable;
-    _Atomic uint64_t generations, repairs, tags;
+    _Atomic uint64_t generations, repairs, tags, access_changes;
 
     pthread_mutex_t lock; /* over the rest. It is held while the ledger writes. */
+    pthread_cond_t errand_due;
     struct ledger *ledger;
     struct shelves shelves;
     int64_t due; /* when the transport will next call table_run() */

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/ledger/memory_etcd.h"
+
 #define FIRST_SECOND 1800000000
 #define MOST_RUNS_AT_ONCE 100000
 
@@ -322,6 +324,7 @@ void world_begin(uint64_t seed, unsigned hosts)
         memory_disk_wipe(&world.host[host].disk);
     }
     drop_flights(~0U);
+    memory_etcd_begin();
     memset(&world, 0, sizeof world);
     world.seed = seed;
     world.random = seed * 0x9e3779b97f4a7c15U;
@@ -364,6 +367,7 @@ static int64_t step(int64_t end)
         if (host->roster_may_differ)
             update_links(number);
     }
+    end = memory_etcd_step(end);
     FOR_EACH_HOST (number, hosts_up())
         if (world.host[number].wake_at < end)
             end = world.host[number].wake_at;
