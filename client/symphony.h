@@ -49,7 +49,8 @@ typedef struct symphony_client symphony_client;
  * ~/.config/symphony/client.conf, else /etc/symphony/client.conf.
  *
  * Nothing is connected yet. Each call that needs the daemons connects if it must, so a client
- * outlasts their restarts.
+ * outlasts their restarts. Calls also follow a change of the cluster's members, and write the new
+ * ones into the configuration unless that is read-only.
  */
 symphony_status symphony_open(const char *path, symphony_client **client);
 
@@ -57,7 +58,7 @@ symphony_status symphony_open(const char *path, symphony_client **client);
 void symphony_close(symphony_client *client);
 
 /**
- * Local. How many parties the configuration has: 3 to 7. Their numbers are from 0 to 6 and may have
+ * Local. How many parties the client knows of now: 3 to 7. Their numbers are from 0 to 6 and may have
  * gaps, so the highest need not be one less than this.
  */
 unsigned symphony_party_count(const symphony_client *client);
