@@ -1,5 +1,6 @@
 #include "mpcd/base/config.h"
 
+#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,31 @@ static symphony_status read_count(const char *text, unsigned least, unsigned mos
     return SYMPHONY_OK;
 }
 
+/* libsodium refuses a point of small order, to which nothing can be sealed. */
+static symphony_status read_backup_key(const char *text, uint8_t key[PUBLIC_KEY_BYTES])
+{
+    uint8_t scalar[SECRET_BYTES] = {1}, product[PUBLIC_KEY_BYTES];
+
+    if (parse_hex_exactly(text, key, PUBLIC_KEY_BYTES) != SYMPHONY_OK ||
+        crypto_scalarmult(product, scalar, key) != 0)
+        return fail(SYMPHONY_E_CONFIG,
+                    "backup_key must be the 64 hex digits that `mpcctl backup-key` printed");
+    return SYMPHONY_OK;
+}
+
+/* Another host could open the box, and find there the one seed that it lacks (rule 17). */
+static symphony_status check_backup_key(const struct config *config)
+{
+    unsigned host = cluster_find(&config->cluster, config->backup_key);
+
+    if (host < MAX_HOSTS && !sodium_is_zero(config->backup_key, PUBLIC_KEY_BYTES))
+        return fail(SYMPHONY_E_CONFIG,
+                    "%s: backup_key is the public_key of party %u: make a key of your own with "
+                    "`mpcctl backup-key`",
+                    config->file, host);
+    return SYMPHONY_OK;
+}
+
 static symphony_status visit(void *context, const struct ini_line *line)
 {
     struct config *config = context;
@@ -65,6 +91,8 @@ static symphony_status visit(void *context, const struct ini_line *line)
         return read_count(line->value, 1, MAX_MAX_OBJECTS, &config->max_objects);
     if (ini_key_is(line, "drain_seconds"))
         return read_count(line->value, 0, MAX_DRAIN_SECONDS, &config->drain_seconds);
+    if (ini_key_is(line, "backup_key"))
+        return read_backup_key(line->value, config->backup_key);
     if (ini_key_is(line, "listen"))
         return address_parse(line->value, &config->listen);
     if (ini_key_is(line, "metrics")) {
@@ -78,7 +106,8 @@ static symphony_status visit(void *context, const struct ini_line *line)
     return ini_unknown_key(
         line,
         "party, identity, store, store_key, policy, listen, audit, control, "
-        "metrics, grace_days, ticket_days, max_objects, drain_seconds, bulk_lanes and pid_file");
+        "metrics, grace_days, ticket_days, max_objects, drain_seconds, backup_key, "
+"bulk_lanes and pid_file");
 }
 
 static symphony_status missing(const char *path, const char *key)
@@ -97,6 +126,7 @@ symphony_status config_parse(const char *path, struct config *config)
     TRY(ini_read(path, NULL, visit, config));
     if (config->host == MAX_HOSTS)
         return missing(path, "party");
+    TRY(check_backup_key(config));
     for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
         char *value = (char *)config + PATHS[i].at;
 

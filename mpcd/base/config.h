@@ -10,6 +10,7 @@
 struct config {
     unsigned host;
     unsigned bulk_lanes, grace_days, ticket_days, max_objects, drain_seconds;
+    uint8_t backup_key[PUBLIC_KEY_BYTES]; /* zero if there is none */
     struct address listen;
     struct address metrics; /* with no text if they are off */
     bool usual_metrics;     /* the file does not name that address */

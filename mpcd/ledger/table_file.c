@@ -280,6 +280,13 @@ static symphony_status take_oldest(struct taker *taker, struct start *oldest)
     return SYMPHONY_OK;
 }
 
+static void note_whereabouts(struct taker *taker, const struct start *start)
+{
+    FOR_EACH_HOST (host, start->term > taker->pledges.table.start.term ? start->newcomers : 0)
+        if (!taker->summary->whereabouts[host].text[0])
+            taker->summary->whereabouts[host] = start->whereabouts;
+}
+
 /* Walks back from the table's start, which names all the earlier ones by their digests. */
 static symphony_status take_starts(struct taker *taker)
 {
@@ -294,6 +301,7 @@ static symphony_status take_starts(struct taker *taker)
             return damaged();
         TRY(check_step(taker, &parent, &start));
         TRY(history_store(taker->disk, &start));
+        note_whereabouts(taker, &start);
     }
 }
 

@@ -13,6 +13,9 @@ struct table_summary {
     struct signed_table table;
     struct head head;
     unsigned boxed; /* the members whose boxes have each generation in use */
+
+    /* Where hosts that have come since the backup were to be found. Only taking a table sets it. */
+    struct whereabouts whereabouts[MAX_HOSTS];
 };
 
 struct table_sink {

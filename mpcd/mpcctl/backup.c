@@ -14,14 +14,6 @@
 #include "mpcd/mpcctl/mpcctl.h"
 #include "mpcd/store/database_care.h"
 
-/* All that must be wiped or closed, however the command ends. */
-struct source {
-    struct config config;
-    struct row_key key;
-    struct buffer config_text, policy;
-    struct database *store;
-};
-
 void backup_describe(struct report *report, const struct backup *backup)
 {
     time_t made = (time_t)backup->time;
@@ -66,40 +58,53 @@ symphony_status give_to_owner_of_folder(const struct output_file *file)
 }
 
 /* Until a store is migrated, it is its old rows that must match those of another backup. */
-static symphony_status take_census(struct source *source, struct census *census)
+static symphony_status take_census(struct snapshot *snapshot)
 {
     bool released = false;
 
-    TRY(store_census(source->store, &source->key, census));
-    TRY(released_tables_exist(source->store, &released));
-    if (released && strspn(census->epoch, "0") == EPOCH_DIGITS)
-        return released_census(source->store, census);
+    TRY(store_census(snapshot->store, &snapshot->key, &snapshot->census));
+    TRY(released_tables_exist(snapshot->store, &released));
+    if (released && strspn(snapshot->census.epoch, "0") == EPOCH_DIGITS)
+        return released_census(snapshot->store, &snapshot->census);
     return SYMPHONY_OK;
 }
 
-/* All that is read from now on is of one moment, while the daemon goes on writing. */
-static symphony_status take_snapshot(struct source *source, struct census *census)
+symphony_status snapshot_open(const char *config_path, struct snapshot *snapshot)
 {
-    const char *path = source->config.store;
+    struct config *config = &snapshot->config;
 
-    if (access(path, R_OK) != 0)
-        return fail(SYMPHONY_E_CONFIG, "cannot read the store %s: %s", path, strerror(errno));
-    TRY(database_open_reader(path, &source->store));
-    TRY(database_run(source->store, "BEGIN", NULL, NULL, NULL));
-    TRY(database_check_format(source->store));
+    TRY(config_read(config_path, config));
+    TRY(config_read_secrets(config, snapshot->key.key));
+    snapshot->key.host = config->host;
+    if (access(config->store, R_OK) != 0)
+        return fail(SYMPHONY_E_CONFIG, "cannot read the store %s: %s", config->store, strerror(errno));
+    TRY(database_open_reader(config->store, &snapshot->store));
+    TRY(database_run(snapshot->store, "BEGIN", NULL, NULL, NULL));
+    TRY(database_check_format(snapshot->store));
 
-    symphony_status status = take_census(source, census);
+    symphony_status status = take_census(snapshot);
     if (status == SYMPHONY_OK)
         return SYMPHONY_OK;
 
     /* This tells a damaged row from a wrong store key, which a census cannot. */
-    TRY(check_store(source->store, (struct row_check){&source->key}));
+    TRY(check_store(snapshot->store, (struct row_check){&snapshot->key}));
     return status == SYMPHONY_E_MISMATCH ? SYMPHONY_E_VERDICT : status;
 }
 
-static symphony_status write_bytes(void *file, struct span bytes)
+symphony_status snapshot_close(struct snapshot *snapshot, symphony_status status,
+                               const char *consequence)
 {
-    return output_write(file, bytes);
+    if (status == SYMPHONY_E_VERDICT || (snapshot->store && database_is_damaged(snapshot->store)))
+        status = fail(SYMPHONY_E_VERDICT, "%s: %s; see 'Damaged store' in the operator's guide",
+                      consequence, failure_text());
+    database_close(snapshot->store);
+    sodium_memzero(snapshot, sizeof *snapshot);
+    return status;
+}
+
+symphony_status write_output(void *context, struct span bytes)
+{
+    return output_write(context, bytes);
 }
 
 static symphony_status write_file(const char *path, const struct backup *backup,
@@ -111,35 +116,49 @@ static symphony_status write_file(const char *path, const struct backup *backup,
     if (status == SYMPHONY_OK)
         status = give_to_owner_of_folder(&file);
     if (status == SYMPHONY_OK)
-        status = backup_write(backup, store, to, write_bytes, &file);
+        status = backup_write(backup, store, to, write_output, &file);
     return output_close(&file, status);
+}
+
+/* All that must be wiped or closed, however the command ends. */
+struct source {
+    struct snapshot snapshot;
+    struct buffer config_text, policy;
+};
+
+static void warn_of_other_key(const struct config *config, const uint8_t to[PUBLIC_KEY_BYTES])
+{
+    if (!sodium_is_zero(config->backup_key, PUBLIC_KEY_BYTES) &&
+        memcmp(config->backup_key, to, PUBLIC_KEY_BYTES) != 0)
+        fprintf(stderr,
+                "--to is not the backup_key of %s, so this backup will open no table of a later "
+                "epoch.\n",
+                config->file);
 }
 
 static symphony_status back_up(const struct invocation *call, struct source *source)
 {
-    struct config *config = &source->config;
+    struct snapshot *snapshot = &source->snapshot;
+    const struct config *config = &snapshot->config;
     uint8_t to[PUBLIC_KEY_BYTES];
-    struct census census;
 
     TRY(about(OPTION_TO, parse_hex_exactly(call->options[OPTION_TO], to, sizeof to)));
-    TRY(config_read(config_path(call), config));
-    TRY(config_read_secrets(config, source->key.key));
-    source->key.host = config->host;
+    TRY(snapshot_open(config_path(call), snapshot));
     TRY(read_file(config_path(call), MAX_INI_BYTES, &source->config_text));
     TRY(read_file(config->policy, MAX_INI_BYTES, &source->policy));
-    TRY(take_snapshot(source, &census));
 
     struct backup backup = {config->host,
                             (uint64_t)time(NULL),
-                            census,
+                            snapshot->census,
                             config->cluster,
                             {config->identity.secret, SECRET_BYTES},
-                            {source->key.key, SECRET_BYTES},
+                            {snapshot->key.key, SECRET_BYTES},
                             buffer_span(&source->config_text),
                             buffer_span(&source->policy)};
-    TRY(write_file(call->options[OPTION_OUT], &backup, source->store, to));
+    TRY(write_file(call->options[OPTION_OUT], &backup, snapshot->store, to));
     backup_describe(call->report, &backup);
-    return audit_command(config, (struct audit_note){"backup", .detail = census.epoch});
+    warn_of_other_key(config, to);
+    return audit_command(config, (struct audit_note){"backup", .detail = backup.census.epoch});
 }
 
 symphony_status run_backup(const struct invocation *call)
@@ -147,13 +166,7 @@ symphony_status run_backup(const struct invocation *call)
     struct source source = {0};
     symphony_status status = back_up(call, &source);
 
-    if (status == SYMPHONY_E_VERDICT || (source.store && database_is_damaged(source.store)))
-        status = fail(SYMPHONY_E_VERDICT,
-                      "no backup is made: %s; see 'Damaged store' in the operator's guide",
-                      failure_text());
-    database_close(source.store);
     buffer_free(&source.config_text);
     buffer_free(&source.policy);
-    sodium_memzero(&source, sizeof source);
-    return status;
+    return snapshot_close(&source.snapshot, status, "no backup is made");
 }

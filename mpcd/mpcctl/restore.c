@@ -3,15 +3,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "command/public_lines.h"
 #include "command/setup_files.h"
 #include "mpcd/mpcctl/backup.h"
 #include "mpcd/mpcctl/mpcctl.h"
+#include "mpcd/mpcctl/table.h"
 
 /* All that must be wiped, however the command ends. */
 struct restoring {
     struct identity key;
     struct backup_reader reader;
     struct config config;
+    const char *table_path; /* NULL if the backup's own table is to stay */
+    struct table_facts table;
     uint8_t scratch[SECRET_BYTES];
     bool has_secrets; /* they are in place */
 };
@@ -81,18 +85,50 @@ static symphony_status put_secrets_and_policy(struct restoring *restoring)
                                            : SYMPHONY_OK;
 }
 
-static symphony_status fill_store(struct output_file *file, struct backup_reader *reader)
+static symphony_status fill_scratch(const char *path, struct restoring *restoring)
 {
     struct database *store = NULL;
 
+    TRY(database_open_scratch(path, &store));
+
+    symphony_status status = backup_fill_store(&restoring->reader, store);
+    if (status == SYMPHONY_OK && restoring->table_path)
+        status = table_take(restoring->table_path, store, &restoring->reader.key, &restoring->key,
+                            &restoring->table);
+    database_close(store);
+    return status;
+}
+
+static symphony_status fill_store(struct output_file *file, struct restoring *restoring)
+{
     TRY(give_to_owner_of_folder(file));
     if (!draft_name(&file->draft, file->fd, file->target))
         return output_failure(file);
-    TRY(database_open_scratch(file->draft.name, &store));
+    return fill_scratch(file->draft.name, restoring);
+}
 
-    symphony_status status = backup_fill_store(reader, store);
-    database_close(store);
-    return status;
+/* A configuration that still named a host which has left would ask for that host back. */
+static symphony_status follow_members(struct config *config, const struct table_summary *table)
+{
+    const struct members *members = &table->table.start.charter.members;
+    struct members configured = members_of(&config->cluster);
+    unsigned changed = members_differ(members, &configured);
+
+    if (!changed)
+        return SYMPHONY_OK;
+    FOR_EACH_HOST (host, changed & members->hosts) {
+        struct member *member = &config->cluster.members[host];
+
+        memcpy(member->public_key, members->identities[host], PUBLIC_KEY_BYTES);
+        if (table->whereabouts[host].text[0])
+            TRY(address_parse(table->whereabouts[host].text, &member->address));
+    }
+    config->cluster.hosts = members->hosts;
+    TRY(write_members(config->file, &config->cluster, changed & members->hosts));
+    TRY(remove_members(config->file, changed & ~members->hosts));
+    fprintf(stderr, "%s now has the table's members: see that its addresses are right. Their fingerprint is %s.\n",
+            config->file, cluster_fingerprint(&config->cluster).text);
+    return SYMPHONY_OK;
 }
 
 /* Version 1 was made of damaged stores too. Such a backup may be the last copy of its sound rows.
@@ -121,25 +157,30 @@ static symphony_status put_in_place(const char *path, struct restoring *restorin
 
     symphony_status status = output_open(&file, config->store, OUTPUT_NEW);
     if (status == SYMPHONY_OK)
-        status = fill_store(&file, &restoring->reader);
+        status = fill_store(&file, restoring);
+    if (status == SYMPHONY_OK && restoring->table_path)
+        status = follow_members(&restoring->config, &restoring->table.summary);
     if (status == SYMPHONY_OK)
         status = put_secrets_and_policy(restoring);
     status = output_close(&file, status);
-    if (status == SYMPHONY_E_VERDICT && restoring->reader.image.length > 0)
+    if (status == SYMPHONY_E_VERDICT && restoring->reader.image.length > 0 && !restoring->table_path)
         return offer_damaged_store(restoring);
     return status;
 }
 
-/* Of three hosts, each is in every trio. Of more, a trio can do without those that know better. */
-static void warn_of_stale_trios(const struct backup *backup)
+static void describe(struct report *report, const struct restoring *restoring)
 {
-    if (hosts_count(backup->cluster.hosts) > PARTIES)
-        fputs(
-            "This party knows of no change since its backup. Start it only while every party that "
-            "has kept its store is up and can be reached. Once it has caught up, have the "
-            "operators "
-            "begin a new term with `mpcctl sequencer`.\n",
-            stderr);
+    backup_describe(report, &restoring->reader.backup);
+    if (restoring->table_path)
+        table_describe(report, &restoring->table);
+}
+
+static void tell_what_follows(const struct config *config)
+{
+    if (hosts_count(config->cluster.hosts) > PARTIES)
+        fputs("Once it is started, this party serves when all the others have answered it. If one "
+              "of them is lost or restored too, the cluster must be refounded.\n",
+              stderr);
 }
 
 /* A configuration or a policy that is there may be newer than the backup's, and stays. */
@@ -156,10 +197,11 @@ static symphony_status restore_to(const char *path, struct report *report,
     if (status == SYMPHONY_E_VERDICT && lacks_config && !restoring->has_secrets)
         unlink(path);
     TRY(status);
-    backup_describe(report, backup);
-    warn_of_stale_trios(backup);
-    return audit_command(&restoring->config,
-                         (struct audit_note){"restore", .detail = backup->census.epoch});
+    describe(report, restoring);
+    tell_what_follows(&restoring->config);
+
+    const struct census *census = restoring->table_path ? &restoring->table.census : &backup->census;
+    return audit_command(&restoring->config, (struct audit_note){"restore", .detail = census->epoch});
 }
 
 static symphony_status restore(const struct invocation *call, FILE *file,
@@ -173,8 +215,9 @@ static symphony_status restore(const struct invocation *call, FILE *file,
     TRY(backup_open(&restoring->reader, file, &restoring->key, &fingerprint));
     if (!call->options[OPTION_DRY_RUN])
         return restore_to(config_path(call), call->report, restoring);
-    TRY(backup_read_rows(&restoring->reader, NULL, NULL));
-    backup_describe(call->report, &restoring->reader.backup);
+    TRY(restoring->table_path ? fill_scratch(IN_TEMPORARY_FILE, restoring)
+                              : backup_read_rows(&restoring->reader, NULL, NULL));
+    describe(call->report, restoring);
     return SYMPHONY_OK;
 }
 
@@ -182,7 +225,7 @@ symphony_status run_restore(const struct invocation *call)
 {
     const char *in = call->options[OPTION_IN];
     FILE *file = in ? fopen(in, "rbe") : stdin;
-    struct restoring restoring = {0};
+    struct restoring restoring = {.table_path = call->options[OPTION_TABLE]};
 
     if (!file)
         return fail(SYMPHONY_E_CONFIG, "cannot read %s: %s", in, strerror(errno));

@@ -32,6 +32,7 @@ symphony_status database_open_beside(struct database *writer, struct database **
 /* Makes an empty store, in an empty file or in memory. It has no journal, so that its file needs no
  * name, and it is worthless after any failure. */
 #define IN_MEMORY ":memory:"
+#define IN_TEMPORARY_FILE ""
 symphony_status database_open_scratch(const char *path, struct database **database);
 
 /* Adds the tables that only version 1 has, unless they are there. */
