@@ -104,10 +104,9 @@ static symphony_status visit(void *context, const struct ini_line *line)
         if (ini_key_is(line, PATHS[i].key))
             return ini_path(line, (char *)config + PATHS[i].at);
     return ini_unknown_key(
-        line,
-        "party, identity, store, store_key, policy, listen, audit, control, "
-        "metrics, grace_days, ticket_days, max_objects, drain_seconds, backup_key, "
-"bulk_lanes and pid_file");
+        line, "party, identity, store, store_key, policy, listen, audit, control, "
+              "metrics, grace_days, ticket_days, max_objects, drain_seconds, backup_key, "
+              "bulk_lanes and pid_file");
 }
 
 static symphony_status missing(const char *path, const char *key)

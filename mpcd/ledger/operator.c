@@ -87,6 +87,11 @@ symphony_status ledger_consent_members(struct ledger *ledger, const struct membe
     bool replaces = present->hosts == members->hosts;
 
     TRY(check_standing(ledger));
+    /* The start would need this host's signature, and the others would vote for no challenge. */
+    if (is_recovering(ledger))
+        return fail(
+            SYMPHONY_E_UNAVAILABLE,
+            "this host has a new or restored store, and cannot sign yet: see `mpcctl status`");
     if (hosts_count(changed) != 1)
         return fail(SYMPHONY_E_USAGE, "members change by one host at a time, and this changes %s",
                     changed ? hosts_text(changed).text : "none");
@@ -134,7 +139,7 @@ symphony_status ledger_drain(struct ledger *ledger)
     const struct start *present = present_start(ledger);
     struct pledges pledges = ledger->pledges;
 
-    if (!is_in_term(ledger) || pledges.warrant.signatures.hosts ||
+    if (!(is_in_term(ledger) || is_recovering(ledger)) || pledges.warrant.signatures.hosts ||
         present->charter.sequencing.keeper != ledger->self ||
         !keeper_can_hand_over(&present->charter))
         return SYMPHONY_OK;

@@ -77,7 +77,8 @@ symphony_status snapshot_open(const char *config_path, struct snapshot *snapshot
     TRY(config_read_secrets(config, snapshot->key.key));
     snapshot->key.host = config->host;
     if (access(config->store, R_OK) != 0)
-        return fail(SYMPHONY_E_CONFIG, "cannot read the store %s: %s", config->store, strerror(errno));
+        return fail(SYMPHONY_E_CONFIG, "cannot read the store %s: %s", config->store,
+                    strerror(errno));
     TRY(database_open_reader(config->store, &snapshot->store));
     TRY(database_run(snapshot->store, "BEGIN", NULL, NULL, NULL));
     TRY(database_check_format(snapshot->store));

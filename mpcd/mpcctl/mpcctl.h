@@ -30,6 +30,7 @@ enum option_id {
     OPTION_USER,
     OPTION_PASSWORD_FILE,
     OPTION_FORCE,
+    OPTION_TABLE,
     OPTIONS
 };
 
@@ -68,6 +69,6 @@ command_function run_host_status, run_reload, run_alarms, run_clear_alarms, run_
     run_unlock_pins, run_sequencer, run_audit_watch;
 command_function run_drain, run_resume;
 command_function run_enrol, run_limit, run_revoke, run_audit_compare;
-command_function run_backup_key, run_backup, run_restore;
+command_function run_backup_key, run_backup, run_table, run_restore;
 
 #endif

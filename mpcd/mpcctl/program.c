@@ -22,6 +22,8 @@ static const struct option_form FORMS[OPTIONS] = {
                        "the most data, such as 10MB/hour, or none"},
     [OPTION_TO] = {"--to", NULL, "HEX", "the public key that `mpcctl backup-key` printed"},
     [OPTION_KEY] = {"--key", NULL, "FILE", "the secret that `mpcctl backup-key` wrote"},
+    [OPTION_TABLE] = {"--table", NULL, "FILE",
+                      "a newer table than the backup's, from `mpcctl table`"},
     [OPTION_DRY_RUN] = {"--dry-run", NULL, NULL, "only check and describe, and change nothing"},
     [OPTION_SINCE] = {"--since", NULL, "TIME",
                       "leave out what was served before this, such as 2026-01-31T12:00 (UTC)"},
@@ -75,8 +77,11 @@ static const struct command COMMANDS[] = {
      "Make a key for backups, on a machine that is kept offline."},
     {"backup", NULL, TAKES(TO) | TAKES(OUT), CONFIG, run_backup,
      "Write all that this party has, encrypted. The daemon may run meanwhile."},
-    {"restore", NULL, TAKES(KEY) | TAKES(FINGERPRINT), CONFIG | TAKES(IN) | TAKES(DRY_RUN),
-     run_restore, "Put a backup in place. It replaces no file."},
+    {"table", NULL, TAKES(OUT), CONFIG, run_table,
+     "Write the signed table, for another operator's restore. It gives no key away."},
+    {"restore", NULL, TAKES(KEY) | TAKES(FINGERPRINT),
+     CONFIG | TAKES(TABLE) | TAKES(IN) | TAKES(DRY_RUN), run_restore,
+     "Put a backup in place. It replaces no file."},
     {NULL},
 };
 

@@ -126,7 +126,9 @@ static symphony_status follow_members(struct config *config, const struct table_
     config->cluster.hosts = members->hosts;
     TRY(write_members(config->file, &config->cluster, changed & members->hosts));
     TRY(remove_members(config->file, changed & ~members->hosts));
-    fprintf(stderr, "%s now has the table's members: see that its addresses are right. Their fingerprint is %s.\n",
+    fprintf(stderr,
+            "%s now has the table's members: see that its addresses are right. Their fingerprint "
+            "is %s.\n",
             config->file, cluster_fingerprint(&config->cluster).text);
     return SYMPHONY_OK;
 }
@@ -163,7 +165,8 @@ static symphony_status put_in_place(const char *path, struct restoring *restorin
     if (status == SYMPHONY_OK)
         status = put_secrets_and_policy(restoring);
     status = output_close(&file, status);
-    if (status == SYMPHONY_E_VERDICT && restoring->reader.image.length > 0 && !restoring->table_path)
+    if (status == SYMPHONY_E_VERDICT && restoring->reader.image.length > 0 &&
+        !restoring->table_path)
         return offer_damaged_store(restoring);
     return status;
 }
@@ -200,8 +203,10 @@ static symphony_status restore_to(const char *path, struct report *report,
     describe(report, restoring);
     tell_what_follows(&restoring->config);
 
-    const struct census *census = restoring->table_path ? &restoring->table.census : &backup->census;
-    return audit_command(&restoring->config, (struct audit_note){"restore", .detail = census->epoch});
+    const struct census *census =
+        restoring->table_path ? &restoring->table.census : &backup->census;
+    return audit_command(&restoring->config,
+                         (struct audit_note){"restore", .detail = census->epoch});
 }
 
 static symphony_status restore(const struct invocation *call, FILE *file,

@@ -85,6 +85,7 @@ static symphony_status open_ledger(struct table *table)
         .has_released_rows = store_has_released_rows(table->store),
     };
 
+    memcpy(settings.backup_key, config->backup_key, PUBLIC_KEY_BYTES);
     randombytes_buf(settings.entropy, sizeof settings.entropy);
 
     symphony_status status = ledger_open(&settings, &disk, &owner, &table->ledger);

@@ -1,5 +1,5 @@
 # The ledger's tests. They run real ledgers in a simulated world, and need no daemon.
-add_library(ledger_world OBJECT cheap_signatures.c forge.c lane.c machines.c memory_disk.c memory_etcd.c
+add_library(ledger_world OBJECT backups.c cheap_signatures.c forge.c lane.c machines.c memory_disk.c memory_etcd.c
   scene.c world.c)
 target_link_libraries(ledger_world PUBLIC test_helpers)
 wrap(ledger_world signer_sign identity_signed)
@@ -14,6 +14,6 @@ endfunction()
 
 add_ledger_test(ledger_simulation_test
   simulation_test.c cheater.c clients.c invariants.c migrator.c operators.c)
-foreach(topic changes etcd members seeds table terms)
+foreach(topic backups recovery changes etcd members seeds table terms)
   add_ledger_test(ledger_${topic}_test ${topic}_test.c)
 endforeach()
