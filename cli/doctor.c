@@ -248,6 +248,14 @@ static void compare_exports(struct examination *exam)
              hosts_text(unlike).text, hosts_text(alike).text);
 }
 
+static void examine_members(struct examination *exam)
+{
+    struct staleness stale = survey_staleness(&exam->survey);
+
+    if (stale.finding[0])
+        find(exam, SYMPHONY_OK, "%s\n         %s", stale.finding, stale.advice);
+}
+
 static void examine_cluster(struct examination *exam)
 {
     const struct survey *survey = &exam->survey;
@@ -317,6 +325,7 @@ symphony_status run_doctor(const struct invocation *call)
 
     survey_take(call->client, &exam.survey);
     introduce(&exam);
+    examine_members(&exam);
     FOR_EACH_HOST (host, exam.survey.cluster->hosts)
         examine_host(&exam, host);
     FOR_EACH_HOST (host, exam.survey.answered)

@@ -87,7 +87,8 @@ static json_t *party_json(const struct survey *survey, unsigned host, const char
         item = json_joined(item, json_pack("{sb}", "suspect", true));
     if (hosts_have(survey_cheaters(survey), host))
         item = json_joined(item, json_pack("{sb}", "signed_twice", true));
-    return with_text(item, "error", error);
+    return with_text(with_text(item, "config_outdated", survey_staleness(survey).finding), "error",
+                     error);
 }
 
 static void print_row(const struct survey *survey, unsigned host, const char *state)
@@ -119,6 +120,10 @@ static void print_obstacle(const struct survey *survey)
 
 static void print_cluster(const struct survey *survey, unsigned out_of_service)
 {
+    struct staleness stale = survey_staleness(survey);
+
+    if (stale.finding[0])
+        printf("members    %s. %s\n", stale.finding, stale.advice);
     if (has_spare_hosts(survey->cluster))
         survey_report(survey, &(struct report){stdout}, "");
     if (has_spare_hosts(survey->cluster) || survey->answered == survey->cluster->hosts)

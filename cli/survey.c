@@ -3,11 +3,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-void survey_take(symphony_client *client, struct survey *survey)
-{
-    const struct cluster *cluster = client_cluster(client);
+#include "client/follow.h"
 
-    *survey = (struct survey){cluster, .blame = {cluster->hosts}};
+static void ask_all(symphony_client *client, struct survey *survey)
+{
+    const struct panel *panel = client->panels->newest;
+    const struct cluster *cluster = cluster_of(panel);
+
+    *survey = (struct survey){panel, cluster, .blame = {cluster->hosts}};
     FOR_EACH_HOST (host, cluster->hosts) {
         struct answer *answer = &survey->answers[host];
 
@@ -18,6 +21,37 @@ void survey_take(symphony_client *client, struct survey *survey)
             snprintf(answer->failure, sizeof answer->failure, "%s", failure_text());
         blame_hear(&survey->blame, host, health_alarmed(health_of(survey, host)));
     }
+}
+
+void survey_take(symphony_client *client, struct survey *survey)
+{
+    struct panel *panel = client->panels->newest;
+
+    ask_all(client, survey);
+    if (panel->dissenting != 0 && follow(client, panel, survey->answered) == FOLLOWING_DONE) {
+        survey_free(survey);
+        ask_all(client, survey);
+    }
+}
+
+struct staleness survey_staleness(const struct survey *survey)
+{
+    const struct panel *panel = survey->panel;
+    struct staleness stale = {
+        .advice =
+            "Get the present public lines from the operators, and run `symphony client update`."};
+
+    if (panel->unstored[0])
+        snprintf(stale.finding, sizeof stale.finding,
+                 "the members have changed, and this client follows them only in memory: %s",
+                 panel->unstored);
+    else if (hosts_count(panel->dissenting) > 1 ||
+             (panel->dissenting != 0 && panel->dissenting == survey->answered))
+        snprintf(stale.finding, sizeof stale.finding,
+                 "by the word of %s the members are others than client.conf has, and this client "
+                 "cannot follow them there",
+                 hosts_text(panel->dissenting).text);
+    return stale;
 }
 
 void survey_free(struct survey *survey)

@@ -7,7 +7,8 @@
 #include "report/report.h"
 
 struct survey {
-    const struct cluster *cluster; /* the client's */
+    const struct panel *panel;
+    const struct cluster *cluster; /* the panel's */
     unsigned answered;
     struct answer {
         struct checkup checkup; /* its health is zero unless the host has answered */
@@ -17,7 +18,7 @@ struct survey {
     struct blame blame;
 };
 
-/* Asks every host. */
+/* Asks every host, after following a change of members if they tell of one. */
 void survey_take(symphony_client *client, struct survey *survey);
 void survey_free(struct survey *survey);
 
@@ -25,6 +26,13 @@ static inline const struct health *health_of(const struct survey *survey, unsign
 {
     return &survey->answers[host].checkup.health;
 }
+
+/* How client.conf differs from the cluster, and what to do about it. The finding may be "". */
+struct staleness {
+    char finding[2 * FAILURE_TEXT_BYTES];
+    const char *advice;
+};
+struct staleness survey_staleness(const struct survey *survey);
 
 /* The worst that any of its hosts says of a trio. Its alarms are those of all three. */
 struct trio_health survey_trio(const struct survey *survey, unsigned trio);

@@ -30,11 +30,13 @@ static void panel_free(struct panel *panel)
 struct panels *panels_new(const struct membership *configured, const char *path)
 {
     struct panels *panels = calloc(1, sizeof *panels);
+    struct panel *first = panels ? panel_new(configured, NULL) : NULL;
 
-    if (!panels || !(panels->newest = panel_new(configured, NULL))) {
+    if (!first) {
         free(panels);
         return NULL;
     }
+    panels->newest = first;
 
     /* The program may change its folder later, and a link is to stay one. */
     if (path && !realpath(path, panels->path))
