@@ -57,6 +57,7 @@ enum option_id {
     OPTION_OP,
     OPTION_BASELINE,
     OPTION_PARTIES,
+    OPTION_ETCD,
     OPTIONS
 };
 

@@ -21,6 +21,9 @@
 #define STOP_TIMEOUT_MS 5000
 #define POLL_MS 10
 
+/* What a start waits for. A cluster that is to get another sequencer may be taking no changes. */
+enum goal { SERVES_KEYS, TAKES_CHANGES };
+
 static bool detaches = true;
 
 void dev_stay_attached(void)
@@ -40,18 +43,20 @@ pid_t dev_daemon(const char *folder, unsigned host)
     return held ? lock.l_pid : 0;
 }
 
-/* The mpcd beside this program, or else the one on the PATH. */
-static struct path find_mpcd(void)
+/* The one beside this program, or else the one on the PATH. */
+static struct path find_program(const char *name)
 {
-    struct path beside;
+    struct path path;
 
-    return installed_file("mpcd", beside.text) == SYMPHONY_OK ? beside : (struct path){"mpcd"};
+    if (installed_file(name, path.text) != SYMPHONY_OK)
+        snprintf(path.text, sizeof path.text, "%s", name);
+    return path;
 }
 
 /* The daemon keeps none of our descriptors, so that `$(symphony dev up)` returns. */
 static symphony_status start(const char *folder, unsigned host, pid_t *pid)
 {
-    struct path program = find_mpcd(), config = host_file(folder, host, "mpcd.conf");
+    struct path program = find_program("mpcd"), config = host_file(folder, host, "mpcd.conf");
     char flag[] = "--config";
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
@@ -92,7 +97,8 @@ static symphony_status exited_early(const char *folder, unsigned host, int how)
 }
 
 /* A host that has halted has started as far as it will. */
-static symphony_status check_started(const struct health *health, unsigned host, unsigned hosts)
+static symphony_status check_started(const struct health *health, unsigned host, unsigned hosts,
+                                     enum goal goal)
 {
     if (health->migration[0])
         return fail(SYMPHONY_E_UNAVAILABLE, "party %u says: %s", host, health->migration);
@@ -100,13 +106,16 @@ static symphony_status check_started(const struct health *health, unsigned host,
         (health->hosts != 0 && health->reachable != hosts))
         return fail(SYMPHONY_E_UNAVAILABLE, "party %u is not linked to its peers; see its mpcd.log",
                     host);
-    if (health->changes_stopped[0] && !health->halted)
+    if (goal == SERVES_KEYS && health->no_table[0])
+        return fail(SYMPHONY_E_UNAVAILABLE, "party %u says: %s", host, health->no_table);
+    if (goal == TAKES_CHANGES && health->changes_stopped[0] && !health->halted)
         return fail(SYMPHONY_E_UNAVAILABLE, "party %u takes no changes: %s", host,
                     health->changes_stopped);
     return SYMPHONY_OK;
 }
 
-static symphony_status check_all_started(symphony_client *client, struct health *latest)
+static symphony_status check_all_started(symphony_client *client, enum goal goal,
+                                         struct health *latest)
 {
     FOR_EACH_HOST (host, client_cluster(client)->hosts) {
         struct checkup checkup = {0};
@@ -115,14 +124,14 @@ static symphony_status check_all_started(symphony_client *client, struct health 
         buffer_free(&checkup.answer);
         *latest = checkup.health;
         TRY(status);
-        TRY(check_started(latest, host, client_cluster(client)->hosts));
+        TRY(check_started(latest, host, client_cluster(client)->hosts, goal));
     }
     return SYMPHONY_OK;
 }
 
 /* A migration is waited for as long as it has something new to say. */
 static symphony_status await_service(const char *folder, symphony_client *client,
-                                     const pid_t started[MAX_HOSTS])
+                                     const pid_t started[MAX_HOSTS], enum goal goal)
 {
     int64_t deadline = clock_ms() + START_TIMEOUT_MS, longest = clock_ms() + MIGRATION_TIMEOUT_MS;
     char progress[FAILURE_TEXT_BYTES] = "";
@@ -136,7 +145,7 @@ static symphony_status await_service(const char *folder, symphony_client *client
                 return exited_early(folder, host, how);
         }
 
-        symphony_status status = check_all_started(client, &health);
+        symphony_status status = check_all_started(client, goal, &health);
         if (health.migration[0] && strcmp(progress, health.migration) != 0 &&
             clock_ms() < longest) {
             memcpy(progress, health.migration, sizeof progress);
@@ -163,7 +172,24 @@ static void print_export(const char *path)
     printf("%s\n", quote);
 }
 
-static symphony_status start_all(const char *folder, unsigned parties, symphony_client *client)
+/* What each operator would do. */
+static symphony_status consent_to_etcd(const char *folder, unsigned host, const char *urls)
+{
+    struct path program = find_program("mpcctl"), config = host_file(folder, host, "mpcd.conf");
+    struct buffer printed = {.public = true};
+    symphony_status status = run_program(
+        (const char *[]){program.text, "sequencer", "--etcd", urls, "--config", config.text, NULL},
+        &printed);
+
+    if (status != SYMPHONY_OK && printed.length > 0)
+        describe_failure("the daemons run, but party %u cannot use that etcd: %s", host,
+                         trim((char *)printed.bytes));
+    buffer_free(&printed);
+    return status;
+}
+
+static symphony_status start_all(const char *folder, unsigned parties, const char *etcd,
+                                 symphony_client *client)
 {
     unsigned hosts = client_cluster(client)->hosts;
     pid_t started[MAX_HOSTS] = {0};
@@ -175,10 +201,15 @@ static symphony_status start_all(const char *folder, unsigned parties, symphony_
     FOR_EACH_HOST (host, hosts)
         if (!dev_daemon(folder, host))
             TRY(start(folder, host, &started[host]));
-    return await_service(folder, client, started);
+    if (etcd) {
+        TRY(await_service(folder, client, started, SERVES_KEYS));
+        FOR_EACH_HOST (host, hosts)
+            TRY(consent_to_etcd(folder, host, etcd));
+    }
+    return await_service(folder, client, started, TAKES_CHANGES);
 }
 
-symphony_status dev_up(const char *folder, unsigned parties)
+symphony_status dev_up(const char *folder, unsigned parties, const char *etcd)
 {
     struct path config = cluster_file(folder, "client.conf");
     symphony_client *client = NULL;
@@ -187,7 +218,7 @@ symphony_status dev_up(const char *folder, unsigned parties)
         TRY(dev_create(folder, parties != 0 ? parties : PARTIES));
     TRY(symphony_open(config.text, &client));
 
-    symphony_status status = start_all(folder, parties, client);
+    symphony_status status = start_all(folder, parties, etcd, client);
     if (status == SYMPHONY_OK && access(cluster_file(folder, "pin").text, F_OK) != 0 &&
         access(cluster_file(folder, "so-pin").text, F_OK) != 0)
         status = dev_create_token(folder, client);
@@ -215,34 +246,38 @@ symphony_status dev_down(const char *folder)
     return SYMPHONY_OK;
 }
 
+typedef symphony_status folder_action(const char *folder, unsigned parties, const char *etcd);
+
 /* Holds a lock on the folder, so that two commands at once do not make or start two clusters. */
-static symphony_status in_folder(const char *name, unsigned parties,
-                                 symphony_status (*act)(const char *folder, unsigned parties))
+static symphony_status in_folder(const struct invocation *call, unsigned parties,
+                                 folder_action *act)
 {
     char folder[PATH_MAX];
-    int fd = realpath(name, folder) ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    int fd =
+        realpath(call->operand, folder) ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 
     if (fd < 0)
-        return fail(SYMPHONY_E_USAGE, "cannot use the folder %s: %s", name, strerror(errno));
+        return fail(SYMPHONY_E_USAGE, "cannot use the folder %s: %s", call->operand,
+                    strerror(errno));
     flock(fd, LOCK_EX);
 
     symphony_status status = strlen(folder) < MAX_FOLDER_BYTES
-                                 ? act(folder, parties)
+                                 ? act(folder, parties, call->options[OPTION_ETCD])
                                  : fail(SYMPHONY_E_USAGE, "the folder's path is too long");
     close(fd);
     return status;
 }
 
-static symphony_status bring_up(const char *folder, unsigned parties)
+static symphony_status bring_up(const char *folder, unsigned parties, const char *etcd)
 {
-    TRY(dev_up(folder, parties));
+    TRY(dev_up(folder, parties, etcd));
     print_export(cluster_file(folder, "client.conf").text);
     return SYMPHONY_OK;
 }
 
-static symphony_status bring_down(const char *folder, unsigned parties)
+static symphony_status bring_down(const char *folder, unsigned parties, const char *etcd)
 {
-    (void)parties;
+    (void)parties, (void)etcd;
     return dev_down(folder);
 }
 
@@ -252,10 +287,10 @@ symphony_status run_dev_up(const struct invocation *call)
 
     TRY(option_number(call, OPTION_PARTIES, PARTIES, MAX_HOSTS, &parties));
     make_folders_for(cluster_file(call->operand, "").text, 0700);
-    return in_folder(call->operand, (unsigned)parties, bring_up);
+    return in_folder(call, (unsigned)parties, bring_up);
 }
 
 symphony_status run_dev_down(const struct invocation *call)
 {
-    return in_folder(call->operand, 0, bring_down);
+    return in_folder(call, 0, bring_down);
 }

@@ -25,8 +25,9 @@ symphony_status dev_create(const char *folder, unsigned parties);
 symphony_status dev_create_token(const char *folder, symphony_client *client);
 
 /* What `dev up` and `dev down` do, for a folder that exists and that nobody else uses.
- * With 0 `parties` a cluster keeps its size, and a new one has three. */
-symphony_status dev_up(const char *folder, unsigned parties);
+ * With 0 `parties` a cluster keeps its size, and a new one has three. `etcd` is the URLs of its
+ * new sequencer, or NULL. */
+symphony_status dev_up(const char *folder, unsigned parties, const char *etcd);
 symphony_status dev_down(const char *folder);
 
 /* From now on, daemons stay in this process's group, so that an interrupt ends them too. */

@@ -65,6 +65,7 @@ static const struct option_form FORMS[OPTIONS] = {
     [OPTION_BASELINE] = {"--baseline", NULL, "N",
                          "MAESTRO's blocks a second on this host (default: an estimate)"},
     [OPTION_PARTIES] = {"--parties", NULL, "N", "the daemons of a new cluster, 3 to 7 (default 3)"},
+    [OPTION_ETCD] = {"--etcd", NULL, "URL[,URL]...", "a running etcd, to put changes in order"},
 };
 
 #define FILES (TAKES(IN) | TAKES(OUT))
@@ -77,7 +78,7 @@ static const struct option_form FORMS[OPTIONS] = {
      CHILD)
 
 static const struct command COMMANDS[] = {
-    {"dev up", "DIR", 0, TAKES(PARTIES), run_dev_up,
+    {"dev up", "DIR", 0, TAKES(PARTIES) | TAKES(ETCD), run_dev_up,
      "Start a cluster on this host, to try things; make it first if need be.", .offline = true},
     {"dev down", "DIR", 0, 0, run_dev_down, "Stop that cluster, and keep its keys.",
      .offline = true},
@@ -135,7 +136,7 @@ static const struct command COMMANDS[] = {
     {"exec", "COMMAND", 0, 0, run_exec,
      "Run a program whose OpenSSL takes references under the standard names.", .offline = true,
      .takes_rest = true},
-    {"bench", NULL, 0, TAKES(OP) | TAKES(BASELINE) | TAKES(JSON), run_bench,
+    {"bench", NULL, 0, TAKES(OP) | TAKES(BASELINE) | TAKES(ETCD) | TAKES(JSON), run_bench,
      "Measure the cluster's speed.", .offline = true, .own_json = true},
     {NULL},
 };

@@ -146,10 +146,11 @@ static symphony_status print_report(struct bench_report *report, symphony_client
     return report->json ? print_json(json_incref(report->json)) : SYMPHONY_OK;
 }
 
-static symphony_status report_failover(bool as_json)
+static symphony_status report_failover(bool as_json, const char *etcd)
 {
     struct bench_report report = {as_json ? json_object() : NULL};
-    symphony_status status = as_json && !report.json ? out_of_memory() : measure_failover(&report);
+    symphony_status status =
+        as_json && !report.json ? out_of_memory() : measure_failover(&report, etcd);
 
     if (status == SYMPHONY_OK && as_json)
         status = print_json(json_incref(report.json));
@@ -168,7 +169,9 @@ symphony_status run_bench(const struct invocation *call)
     size_t given = 0;
 
     if (op && strcasecmp(op, "failover") == 0)
-        return report_failover(call->options[OPTION_JSON] != NULL);
+        return report_failover(call->options[OPTION_JSON] != NULL, call->options[OPTION_ETCD]);
+    if (call->options[OPTION_ETCD])
+        return fail(SYMPHONY_E_USAGE, "--etcd goes only with --op failover");
     if (op && !only_headline)
         TRY(about(OPTION_OP, mechanism_parse(op, UINT32_MAX, &only)));
     TRY(option_number(call, OPTION_BASELINE, 1, UINT32_MAX, &given));

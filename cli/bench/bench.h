@@ -57,6 +57,6 @@ struct bench_report {
 symphony_status report_append(const struct bench_report *report, const char *array, json_t *row);
 
 symphony_status measure_headline(const struct bench_report *report);
-symphony_status measure_failover(const struct bench_report *report);
+symphony_status measure_failover(const struct bench_report *report, const char *etcd);
 
 #endif

@@ -10,6 +10,7 @@
 
 #define BULK_BLOCKS 65536
 #define MOST_TURNS 1000
+#define CREATIONS 200
 #define PAUSE_TRIALS 3
 #define WATCH_SECONDS 0.3
 #define KEY_NAME "bench"
@@ -49,7 +50,7 @@ static const struct race {
 } RACES[] = {
     {"bulk ecb", do_bulk, 24, BULK_BLOCKS, 0.95},
     {"lone ecb", do_lone, MOST_TURNS, 0, 0.95},
-    {"key create", do_create, 200},
+    {"key create", do_create, CREATIONS},
 };
 
 static const struct loss {
@@ -95,34 +96,39 @@ static symphony_status print_figure(const struct bench_report *report, struct fi
     return SYMPHONY_OK;
 }
 
+/* Two clusters, and the words for each and for the second's speed against the first's. */
+struct match {
+    struct contestant *contestants[SIZES];
+    const char *details[SIZES], *ratio;
+};
+
 /* The clusters take turns, and each goes first in every other one, so the host's drift cancels. */
 static symphony_status run_race(const struct bench_report *report, const struct race *race,
-                                struct contestant contestants[SIZES])
+                                const struct match *match)
 {
-    static const char *const details[SIZES] = {", three hosts", ", four hosts"};
     double seconds[SIZES][MOST_TURNS], ratios[MOST_TURNS];
 
     for (size_t size = 0; size < SIZES; size++)
-        TRY(race->run(&contestants[size]));
+        TRY(race->run(match->contestants[size]));
     for (size_t turn = 0; turn < race->turns; turn++) {
         for (size_t i = 0; i < SIZES; i++) {
             size_t size = (i + turn) % SIZES;
             double start = seconds_now();
 
-            TRY(race->run(&contestants[size]));
+            TRY(race->run(match->contestants[size]));
             seconds[size][turn] = seconds_now() - start;
         }
-        ratios[turn] = seconds[THREE][turn] / seconds[FOUR][turn];
+        ratios[turn] = seconds[0][turn] / seconds[1][turn];
     }
     for (size_t size = 0; size < SIZES; size++) {
         double median = quantile(seconds[size], race->turns, 0.5);
 
         TRY(print_figure(report,
-                         (struct figure){race->name, details[size],
+                         (struct figure){race->name, match->details[size],
                                          race->blocks > 0 ? "blocks a second" : "ms",
                                          race->blocks > 0 ? race->blocks / median : median * 1e3}));
     }
-    return print_figure(report, (struct figure){race->name, ", four to three", "of the speed",
+    return print_figure(report, (struct figure){race->name, match->ratio, "of the speed",
                                                 quantile(ratios, race->turns, 0.5),
                                                 race->least_ratio, .is_least = true});
 }
@@ -192,22 +198,57 @@ static symphony_status measure_pauses(const struct bench_report *report, struct 
 static symphony_status measure_speeds(const struct bench_report *report,
                                       struct contestant contestants[SIZES])
 {
+    struct match match = {{&contestants[THREE], &contestants[FOUR]},
+                          {", three hosts", ", four hosts"},
+                          ", four to three"};
+
     for (unsigned size = 0; size < SIZES; size++) {
         struct contestant *contestant = &contestants[size];
 
-        TRY(scratch_open(&contestant->cluster, PARTIES + size));
+        TRY(scratch_open(&contestant->cluster, PARTIES + size, NULL));
         contestant->work =
             (struct workload){contestant->cluster.client, mechanism_find(SYMPHONY_AES_ECB)};
         TRY(workload_open(&contestant->work));
     }
     for (const struct race *race = RACES; race < RACES + COUNT_OF(RACES); race++)
-        TRY(run_race(report, race, contestants));
+        TRY(run_race(report, race, &match));
     if (!report->json)
         puts("  target for key create: at most twice the time of version 0.1.0 on this disk");
     return SYMPHONY_OK;
 }
 
-symphony_status measure_failover(const struct bench_report *report)
+/* With a keeper, this is the loss that stops changes. */
+static symphony_status create_after_a_loss(const struct bench_report *report,
+                                           struct contestant *contestant)
+{
+    pid_t victim = dev_daemon(contestant->cluster.folder, LEADER);
+
+    if (victim <= 0 || kill(victim, SIGKILL) != 0)
+        return fail(SYMPHONY_E_SYSTEM, "cannot signal a daemon of the benchmark");
+    waitpid(victim, NULL, 0);
+
+    double start = seconds_now();
+    TRY(do_create(contestant));
+    return print_figure(report, (struct figure){"key create", ", leader killed", "s",
+                                                seconds_now() - start, LOSSES[0].most_seconds});
+}
+
+static symphony_status measure_etcd(const struct bench_report *report,
+                                    struct contestant *with_keeper, const char *etcd)
+{
+    static const struct race race = {"key create", do_create, CREATIONS};
+    struct contestant with_etcd = {0};
+    struct match match = {{with_keeper, &with_etcd}, {", keeper", ", etcd"}, ", etcd to keeper"};
+    symphony_status status = scratch_open(&with_etcd.cluster, PARTIES + 1, etcd);
+
+    if (status == SYMPHONY_OK)
+        status = run_race(report, &race, &match);
+    if (status == SYMPHONY_OK)
+        status = create_after_a_loss(report, &with_etcd);
+    return scratch_close(&with_etcd.cluster, status);
+}
+
+symphony_status measure_failover(const struct bench_report *report, const char *etcd)
 {
     struct contestant contestants[SIZES] = {0};
 
@@ -221,6 +262,8 @@ symphony_status measure_failover(const struct bench_report *report)
     for (unsigned size = 0; size < SIZES; size++)
         workload_close(&contestants[size].work, false);
     status = scratch_close(&contestants[THREE].cluster, status);
+    if (status == SYMPHONY_OK && etcd)
+        status = measure_etcd(report, &contestants[FOUR], etcd);
     if (status == SYMPHONY_OK)
         status = measure_pauses(report, &contestants[FOUR].cluster);
     return scratch_close(&contestants[FOUR].cluster, status);

@@ -181,7 +181,7 @@ static symphony_status move_apart(struct bench *bench)
     for (unsigned host = 0; host < PARTIES; host++)
         TRY(write_members(host_file(bench->folder, host, "mpcd.conf").text, &detour,
                           detour.hosts & ~host_bit(host)));
-    return dev_up(bench->folder, PARTIES);
+    return dev_up(bench->folder, PARTIES, NULL);
 }
 
 static symphony_status measure_row(struct bench *bench, const struct row *row)
@@ -221,7 +221,7 @@ static symphony_status measure_rows(struct bench *bench)
 symphony_status measure_headline(const struct bench_report *report)
 {
     struct scratch cluster;
-    symphony_status status = scratch_open(&cluster, PARTIES);
+    symphony_status status = scratch_open(&cluster, PARTIES, NULL);
     struct bench bench = {report, cluster.folder, cluster.client};
 
     if (status == SYMPHONY_OK)

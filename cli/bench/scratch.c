@@ -3,15 +3,15 @@
 #include <ftw.h>
 #include <stdlib.h>
 
-static symphony_status bring_up(struct scratch *scratch, unsigned parties)
+static symphony_status bring_up(struct scratch *scratch, unsigned parties, const char *etcd)
 {
     symphony_close(scratch->client);
     scratch->client = NULL;
-    TRY(dev_up(scratch->folder, parties));
+    TRY(dev_up(scratch->folder, parties, etcd));
     return symphony_open(cluster_file(scratch->folder, "client.conf").text, &scratch->client);
 }
 
-symphony_status scratch_open(struct scratch *scratch, unsigned parties)
+symphony_status scratch_open(struct scratch *scratch, unsigned parties, const char *etcd)
 {
     *scratch = (struct scratch){"/tmp/symphony-bench-XXXXXX"};
     if (!mkdtemp(scratch->folder)) {
@@ -19,12 +19,12 @@ symphony_status scratch_open(struct scratch *scratch, unsigned parties)
         return fail(SYMPHONY_E_SYSTEM, "cannot make a folder in /tmp");
     }
     dev_stay_attached();
-    return bring_up(scratch, parties);
+    return bring_up(scratch, parties, etcd);
 }
 
 symphony_status scratch_revive(struct scratch *scratch)
 {
-    return bring_up(scratch, 0);
+    return bring_up(scratch, 0, NULL);
 }
 
 static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *walk)

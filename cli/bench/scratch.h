@@ -9,7 +9,8 @@ struct scratch {
     symphony_client *client;
 };
 
-symphony_status scratch_open(struct scratch *scratch, unsigned parties);
+/* With a NULL `etcd` it has a keeper. */
+symphony_status scratch_open(struct scratch *scratch, unsigned parties, const char *etcd);
 
 /* Starts the daemons that do not run, and opens a client that has met no failure. */
 symphony_status scratch_revive(struct scratch *scratch);

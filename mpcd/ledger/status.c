@@ -121,6 +121,9 @@ static bool awaits_recovery(const struct ledger *ledger, struct ledger_status *s
         return false;
 
     unsigned others = recovering_peers(ledger), missing = recovery_waits_for(ledger);
+    if (!others && status->standing.sequencing.kind == SEQUENCER_ETCD &&
+        present_sequencer(ledger)->is_away(ledger, status))
+        return true; /* its challenge cannot get there */
     if (others)
         return obstruct(status, REASON_RECOVERING, others,
                         "this host has a new or restored store, and hears the same of %s, so no "

@@ -6,10 +6,11 @@ import re
 import shutil
 
 import pytest
-from cluster import eventually
+from cluster import SYMPHONY, eventually, run
 from conftest import running_cluster
 from etcd import free_ports, make_certificate, running_etcd, status_of, term_of
 from library import Client
+from sampling import long_run
 
 # Its tokens last for two seconds, so that most tests meet some that have expired.
 SHORT_TOKENS = "--auth-token=jwt,priv-key=member.key,sign-method=ES256,ttl=2s"
@@ -29,7 +30,7 @@ def cluster(etcd):
         assert [party["alarms"] for party in four.status()] == [0] * 4
 
 
-def options_with(etcd, party, **changes):
+def options_with(etcd, party, /, **changes):
     """Those that are None are left out."""
     usual = etcd.options(party)
     options = dict(zip(usual[::2], usual[1::2], strict=True))
@@ -149,7 +150,7 @@ def test_wrong_settings_are_refused_with_their_cause_and_change_nothing(cluster,
 
 
 def test_a_password_goes_without_tls_only_to_the_loopback(cluster, etcd):
-    """This name stands for the loopback too, but only by the resolver's word."""
+    """This name is of the loopback too, but the daemon knows only "localhost"."""
     url = etcd.urls[0].replace("https://127.0.0.1", "http://etcd.localhost")
     options = options_with(etcd, 2, etcd=url, ca=None)
     cluster.control(2, "sequencer", *options, code=2, says="the network would see the password")
@@ -195,3 +196,20 @@ def test_the_operators_go_back_to_a_keeper_and_to_etcd_again(cluster, etcd):
     etcd.adopt(cluster, [1, 2])
     cluster.create()
     assert {int(key.split("/")[3]) for key in etcd.contents()} == {term_of(cluster, 0)}
+
+
+def test_dev_up_says_why_it_cannot_use_an_etcd(cluster, etcd):
+    says = f"party 0 cannot use that etcd: mpcctl: {etcd.urls[0]} fails at TLS"
+    cluster("dev", "up", cluster.folder, "--etcd", etcd.urls[0], code=4, says=says)
+    cluster.create()
+
+
+@long_run
+def test_the_benchmark_creates_keys_with_etcd():
+    with running_etcd(secure=False) as plain:
+        printed = run(SYMPHONY, "bench", "--op", "failover", "--json", *plain.options(0))
+        assert plain.contents()
+    rows = {row["row"]: row for row in json.loads(printed)["failover"]}
+    for name in "keeper", "etcd", "etcd to keeper", "leader killed":
+        print(rows[f"key create, {name}"])
+        assert rows[f"key create, {name}"]["value"] > 0
