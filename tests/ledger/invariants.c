@@ -213,7 +213,7 @@ static void check_table(unsigned host)
     static const uint8_t any[ID_BYTES];
     uint8_t cluster[DIGEST_BYTES] = {0};
     memcpy(cluster, table->cluster, ID_BYTES);
-    if (!story.had_cheater || table->height > 0)
+    if (story.first_cheater == NOBODY || table->height > 0)
         EXPECT(holds((struct fact){FACT_START, NOBODY, {table->term}}, any, cluster),
                "host %u is on a chain of its own", host);
     if (host != story.damaged)
@@ -266,7 +266,7 @@ void invariants_noticed(unsigned host, enum ledger_event event, unsigned about)
     if (event == EVENT_KEYRING)
         check_keyring(host);
     if (event == EVENT_CHEATER)
-        EXPECT(about == story.cheater, "host %u names the honest host %u", host, about);
+        EXPECT(about == story.first_cheater, "host %u names the honest host %u", host, about);
     if (event == EVENT_DAMAGE)
         EXPECT(host == story.damaged, "host %u has damaged its own table", host);
 }

@@ -104,8 +104,8 @@ static void set_the_scene(uint64_t seed)
         plan.migrates || plan.replaces || plan.loses_disks || story.damaged != NOBODY
             ? 0
             : perhaps(80, 200);
-    story.had_cheater = story.cheater != NOBODY;
-    plan.refounds = !story.had_cheater && chance(30);
+    story.first_cheater = story.cheater;
+    plan.refounds = story.cheater == NOBODY && chance(30);
     if (plan.migrates)
         migrator_begin();
     trace("hosts %#x, cheater %u, unlucky %u, damaged %u", world.hosts, story.cheater,
@@ -320,7 +320,7 @@ static void expect_members(void)
             return;
         if (second == RECOVERY_SECONDS)
             fail_with_status("the members do not change");
-        if (!is_changing && story.had_cheater && second % 100 == 25)
+        if (!is_changing && story.first_cheater != NOBODY && second % 100 == 25)
             consent(world.hosts, draw_host(honest_hosts()));
         clients_renew();
         world_run(1000);
@@ -330,7 +330,7 @@ static void expect_members(void)
 /* Operators step in only where a cheater or a lost disk may have split the signatures. */
 static void expect_a_change(void)
 {
-    bool needs_operators = story.had_cheater || story.unlucky != NOBODY;
+    bool needs_operators = story.first_cheater != NOBODY || story.unlucky != NOBODY;
     unsigned keeper = draw_host(honest_hosts());
     struct deed *deed = NULL;
 

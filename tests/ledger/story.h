@@ -34,10 +34,10 @@ struct deed {
 };
 
 extern struct story {
-    unsigned cheater; /* or NOBODY */
-    unsigned unlucky; /* the one host whose disk may be lost, or NOBODY */
-    unsigned damaged; /* the one whose rows may be damaged, or NOBODY */
-    bool had_cheater; /* which operators may have taken out since */
+    unsigned cheater;       /* or NOBODY */
+    unsigned unlucky;       /* the one host whose disk may be lost, or NOBODY */
+    unsigned damaged;       /* the one whose rows may be damaged, or NOBODY */
+    unsigned first_cheater; /* the same, even once operators have taken it out */
     size_t member_changes;
     size_t deed_count, drawn_count;
     struct deed deeds[MOST_DEEDS];
