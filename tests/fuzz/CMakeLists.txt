@@ -36,5 +36,7 @@ target_include_directories(stored_state_fuzz SYSTEM PRIVATE ${P11_INCLUDE_DIRS})
 
 add_fuzzer(ledger $<TARGET_OBJECTS:ledger_world>)
 target_link_libraries(ledger_fuzz PRIVATE ledger_world)
+add_fuzzer(etcd $<TARGET_OBJECTS:ledger_world>)
+target_link_libraries(etcd_fuzz PRIVATE ledger_world)
 add_fuzzer(table_file $<TARGET_OBJECTS:ledger_world>)
 target_link_libraries(table_file_fuzz PRIVATE ledger_world)

@@ -5,17 +5,6 @@
 #define LAST_THREE 0xeU
 #define NOTICED_MS 6000 /* by which every host knows that etcd is away */
 
-static void consent_to_etcd(unsigned hosts)
-{
-    FOR_EACH_HOST (host, hosts) {
-        struct sequencing sequencing = etcd_sequencing(host);
-
-        ck_ok(ledger_consent(world.host[host].ledger, &sequencing));
-        host_wake(host);
-    }
-    world_run(1000);
-}
-
 static void move_to_etcd(unsigned hosts)
 {
     scene_found(hosts);

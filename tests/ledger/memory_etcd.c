@@ -246,3 +246,14 @@ struct sequencing etcd_sequencing(unsigned host)
     return (struct sequencing){SEQUENCER_ETCD, members ? next_in_turn(members, MAX_HOSTS - 1) : 0,
                                "simulated"};
 }
+
+void consent_to_etcd(unsigned hosts)
+{
+    FOR_EACH_HOST (host, hosts) {
+        struct sequencing sequencing = etcd_sequencing(host);
+
+        EXPECT_OK(ledger_consent(world.host[host].ledger, &sequencing));
+        host_wake(host);
+    }
+    world_run(1000);
+}

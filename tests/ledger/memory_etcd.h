@@ -49,4 +49,7 @@ struct span forge_envelope(unsigned signer, unsigned named, const struct ledger_
 /* What the operators of this host's cluster consent to. */
 struct sequencing etcd_sequencing(unsigned host);
 
+/* These operators do, and a second passes. */
+void consent_to_etcd(unsigned hosts);
+
 #endif

@@ -58,6 +58,7 @@ class Etcd:
             "initial-advertise-peer-urls": peers[member],
             "initial-cluster": ",".join(f"{n}={url}" for n, url in enumerate(peers)),
             "bcrypt-cost": 4,
+            "pre-vote": "true",
         }
         if len(self.members) == 1:  # which need not wait long for its own vote
             settings |= {"heartbeat-interval": 10, "election-timeout": 100}
@@ -115,11 +116,16 @@ class Etcd:
         return run(*self.client_command(urls, "--dial-timeout=10s", *words), **options)
 
     def leader(self):
-        states = json.loads(self.control("endpoint", "status", "-w", "json"))
-        for state in states:
-            if state["Status"]["header"]["member_id"] == state["Status"].get("leader"):
-                return self.urls.index(state["Endpoint"])
-        return None
+        leaders = []
+
+        def is_elected():
+            for state in json.loads(self.control("endpoint", "status", "-w", "json")):
+                if state["Status"]["header"]["member_id"] == state["Status"].get("leader"):
+                    leaders.append(self.urls.index(state["Endpoint"]))
+            return leaders
+
+        eventually(is_elected)
+        return leaders[0]
 
     def contents(self, *options):
         reply = json.loads(self.control("get", "--prefix", "symphony/", "-w", "json", *options))

@@ -1,5 +1,5 @@
 """200 clients on mixed mechanisms, while daemons die and links break. Three hosts may refuse a
-call then. Four must serve it."""
+call then. Four must serve it, and with etcd they must make every change too."""
 
 import os
 import random
@@ -11,7 +11,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import quantiles
 from types import SimpleNamespace
@@ -20,6 +20,8 @@ import oracle
 import pytest
 from cheater import Cheater
 from crowd import Crowd
+from etcd import etcd_at_rest
+from etcd_wires import EtcdWires
 from library import SANITIZED, Client, Failure, S
 from relay import Relay
 from sampling import EVERYTHING, dice
@@ -173,12 +175,13 @@ def test_no_result_is_wrong_no_key_is_lost_and_memory_stays_flat(own_cluster, tm
 
 
 class Victims:
-    """Each kind of trouble is a context in which one host has it."""
+    """Each kind of trouble is a context in which one host has it, or one member of etcd."""
 
     KEEPER = 0
 
-    def __init__(self, cluster, wires, crowd):
+    def __init__(self, cluster, wires, crowd, etcd=None, etcd_wires=None):
         self.cluster, self.wires, self.crowd = cluster, wires, crowd
+        self.etcd, self.etcd_wires = etcd, etcd_wires
         self.rng, self.counts = dice("victims"), Counter()
 
     @contextmanager
@@ -216,10 +219,38 @@ class Victims:
         for honest in cheater.honest:
             self.cluster.control(honest, "clear-alarms")
 
+    @contextmanager
+    def member_killed(self, member):
+        self.etcd.kill(member)
+        yield
+        self.etcd.start(member)
+
+    @contextmanager
+    def member_frozen(self, member):
+        with self.etcd.frozen(member):
+            yield
+        self.etcd.await_member(member)
+
+    @contextmanager
+    def member_cut_off(self, member):
+        with self.etcd_wires.cut(member):
+            yield
+            status = self.etcd.client_command([self.etcd.urls[member]], "endpoint", "health")
+            assert subprocess.run(
+                [*status, "--command-timeout=300ms"], capture_output=True
+            ).returncode
+        self.etcd.await_member(member)
+
+    def strike_members(self):
+        """The leader's trouble is the worst, so it has two in three."""
+        kinds = [self.member_killed, self.member_frozen, self.member_cut_off]
+        for kind, after_leader in zip(self.rng.sample(kinds, 3), (0, 0, 1)):
+            self.strike(kind, (self.etcd.leader() + after_leader) % 3)
+
     def strike(self, kind, party):
         """Returns when all is well again, so that no call meets two troubles."""
-        print(time.strftime("%T"), "party", party, "is", kind.__name__)
-        self.crowd.keeper_is_victim.value = party == self.KEEPER
+        print(time.strftime("%T"), kind.__name__, party)
+        self.crowd.keeper_is_victim.value = not self.etcd and party == self.KEEPER
         with kind(party):
             time.sleep(self.rng.choice([1, 3, 8]) if EVERYTHING else 2.5)
         self.cluster.await_service()
@@ -238,14 +269,26 @@ class Victims:
             kinds = [*self.rng.sample([self.killed, self.frozen, self.cut_off], 3), self.cheating]
             for kind, party in zip(kinds, parties):
                 self.strike(kind, party)
+            if self.etcd:
+                self.strike_members()
 
 
-def test_four_hosts_serve_every_call_while_one_at_a_time_is_in_trouble(four_hosts, tmp_path):
-    cluster = four_hosts
-    with Wires(cluster) as wires:
+@pytest.mark.in_turns("sequencer")
+@pytest.mark.parametrize("sequencer", ["keeper", "etcd"])
+def test_four_hosts_serve_every_call_while_one_at_a_time_is_in_trouble(
+    four_hosts, tmp_path, sequencer
+):
+    cluster, etcd, etcd_wires = four_hosts, None, None
+    with Wires(cluster) as wires, ExitStack() as stack:
+        if sequencer == "etcd":
+            etcd = stack.enter_context(etcd_at_rest())
+            etcd_wires = stack.enter_context(EtcdWires(etcd))
+            etcd.start()
+            etcd.add_accounts(cluster.parties)
+            etcd.adopt(cluster)
         with Crowd(cluster, tmp_path, CLIENTS // 5 if SANITIZED else CLIENTS) as crowd:
             crowd.await_calls()
-            victims = Victims(cluster, wires, crowd)
+            victims = Victims(cluster, wires, crowd, etcd, etcd_wires)
             victims.make(SECONDS if EVERYTHING else 0)
         record = crowd.record
         print(dict(record.outcomes), len(record.live), "keys", dict(victims.counts))
