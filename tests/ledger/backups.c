@@ -1,5 +1,7 @@
 #include "tests/ledger/backups.h"
 
+#include <sodium.h>
+
 static struct memory_disk backups[MAX_HOSTS];
 static struct identity keys[MAX_HOSTS];
 
@@ -14,8 +16,22 @@ void back_up_nothing(unsigned host)
     memory_disk_wipe(&backups[host]);
 }
 
+static const char *name_of_source(void)
+{
+    return "the world's";
+}
+
+static uint32_t draw_word(void)
+{
+    return (uint32_t)draw((uint64_t)UINT32_MAX + 1);
+}
+
 void give_backup_keys(unsigned hosts)
 {
+    /* Sealing a box draws a key, and that too must follow from the seed. */
+    static randombytes_implementation source = {name_of_source, draw_word, .buf = draw_bytes};
+
+    randombytes_set_implementation(&source);
     FOR_EACH_HOST (host, hosts) {
         draw_identity(&keys[host]);
         memcpy(world.host[host].settings.backup_key, keys[host].public_key, PUBLIC_KEY_BYTES);

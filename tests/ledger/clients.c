@@ -8,7 +8,7 @@ struct story story;
 
 void story_begin(void)
 {
-    story.cheater = story.unlucky = story.damaged = NOBODY;
+    story.cheater = story.unlucky = story.forgetful = story.damaged = NOBODY;
     story.deed_count = story.drawn_count = story.member_changes = 0;
 }
 

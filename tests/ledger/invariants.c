@@ -32,6 +32,14 @@ void invariants_forget(unsigned host)
             facts[i].host = NOBODY + 1;
 }
 
+/* A start that it had signed can no longer complete, so it may sign another for that term. */
+void invariants_restored(unsigned host)
+{
+    for (size_t i = 0; i < fact_count; i++)
+        if (facts[i].host == host && facts[i].kind == FACT_START)
+            facts[i].host = NOBODY + 1;
+}
+
 static bool holds(struct fact fact, const uint8_t *cluster, const uint8_t *value)
 {
     for (size_t i = fact_count; i-- > 0;)
@@ -58,6 +66,18 @@ static bool is_before(struct position a, struct position b)
     return a.term != b.term ? a.term < b.term : a.height < b.height;
 }
 
+/* Rule 27: by the time that a restored host counts again, it is as far as it ever was. */
+static void reach(unsigned host)
+{
+    const struct pledges *pledges = &world.host[host].ledger->pledges;
+
+    if (host == story.forgetful && (!pledges->founded || pledges->restored))
+        return;
+    EXPECT(host == story.unlucky || !is_before(position_of(host), reached[host]),
+           "the table of host %u goes back", host);
+    reached[host] = position_of(host);
+}
+
 /* ---- Rule 22, and invariant 4 ---- */
 
 static void check_news(unsigned from, struct span message)
@@ -70,7 +90,7 @@ static void check_news(unsigned from, struct span message)
 
     const struct checkpoint *vote = &news.pledges.vote;
     const struct start *start = &news.pledges.proposal;
-    reached[from] = position_of(from); /* it may have lost power before it could give notice */
+    reach(from); /* it may have lost power before it could give notice */
     if (from == story.unlucky)
         return;
     if (vote->signatures.hosts)
@@ -205,9 +225,7 @@ static void check_table(unsigned host)
 
     EXPECT(holds((struct fact){FACT_ROOT, 0, position_of(host)}, table->cluster, table->root),
            "host %u has another root than another at its height", host);
-    EXPECT(host == story.unlucky || !is_before(position_of(host), reached[host]),
-           "the table of host %u goes back", host);
-    reached[host] = position_of(host);
+    reach(host);
 
     /* One chain to a term, unless a cheater has left a host on a founding that is never used. */
     static const uint8_t any[ID_BYTES];

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/ledger/backups.h"
 #include "tests/ledger/cheap_signatures.h"
 #include "tests/ledger/story.h"
 
@@ -16,11 +17,11 @@ static struct {
     unsigned crashes, cuts, full_disks, consents, cheating, leaps, drains, member_changes;
     bool migrates, replaces, refounds, loses_disks;
     unsigned newcomer, unaware; /* of a replace in progress */
-    bool cheats;
+    bool cheats, has_backup, was_restored;
 } plan;
 
 static struct {
-    size_t applied, failed, terms, named, repairs, refoundings, member_changes, messages;
+    size_t applied, failed, terms, named, repairs, refoundings, member_changes, restores, messages;
 } totals;
 
 static bool sent(unsigned from, unsigned to, struct buffer *message)
@@ -104,6 +105,12 @@ static void set_the_scene(uint64_t seed)
         plan.migrates || plan.replaces || plan.loses_disks || story.damaged != NOBODY
             ? 0
             : perhaps(80, 200);
+    if (!three && story.cheater != NOBODY && chance(35)) {
+        story.forgetful = draw_host(honest_hosts());
+        plan.member_changes = 0;
+    }
+    plan.has_backup = plan.was_restored = false;
+    give_backup_keys(chance(25) ? host_bit(draw_host(world.hosts)) : 0);
     story.first_cheater = story.cheater;
     plan.refounds = story.cheater == NOBODY && chance(30);
     if (plan.migrates)
@@ -183,6 +190,18 @@ static void accept_newcomer(unsigned percent)
     }
 }
 
+/* A second host that was recovering would call for a refounding. */
+static bool all_have_one_chain(void)
+{
+    struct ledger_standing first = host_status(story.cheater).standing;
+
+    FOR_EACH_HOST (host, world.hosts)
+        if (!first.founded || is_recovering(world.host[host].ledger) ||
+            !id_equal(host_status(host).standing.cluster, first.cluster))
+            return false;
+    return true;
+}
+
 static void drain(unsigned host)
 {
     trace("host %u drains", host);
@@ -197,6 +216,21 @@ static void scrub(unsigned host)
     host_wake(host);
 }
 
+/* It goes back to its last backup, or to an empty disk. */
+static void forget_or_back_up(unsigned host)
+{
+    if (plan.has_backup && chance(50)) {
+        if (chance(20))
+            back_up_nothing(host);
+        restore_backup(host);
+        invariants_restored(host);
+        plan.was_restored = true;
+    } else if (plan.has_backup || (hosts_up() == world.hosts && all_have_one_chain())) {
+        back_up(host);
+        plan.has_backup = true;
+    }
+}
+
 static void harm(unsigned host)
 {
     if (happens(plan.crashes) && world.host[host].ledger)
@@ -209,6 +243,8 @@ static void harm(unsigned host)
         damage(host);
     if (host == story.damaged && happens(100))
         scrub(host);
+    if (host == story.forgetful && happens(120))
+        forget_or_back_up(host);
     if (host == story.unlucky && plan.loses_disks && happens(30)) {
         trace("host %u loses its disk", host);
         host_stop(host);
@@ -280,10 +316,10 @@ static void end_faults(void)
     }
 }
 
-static bool all_are_founded(void)
+static bool all_are_in_office(void)
 {
     FOR_EACH_HOST (host, hosts_up())
-        if (!host_status(host).standing.founded)
+        if (!host_status(host).standing.founded || host_status(host).recovering)
             return false;
     return true;
 }
@@ -338,7 +374,7 @@ static void expect_a_change(void)
         if (plan.migrates)
             migrator_acts(second % 15 == 10 ? 100 : 0);
         if (story.cheater != NOBODY && hosts_count(world.hosts) > PARTIES && world.seed % 3 &&
-            second == 20 && all_are_founded())
+            second == 20 && all_are_in_office())
             host_stop(story.cheater);
         if (needs_operators && second % 100 == 25)
             consent(hosts_count(honest_hosts()) < PARTIES ? world.hosts : honest_hosts(), keeper);
@@ -397,6 +433,7 @@ static void count(void)
         (plan.refounds || !plan.member_changes) && present_start(ledger)->members_since > 1;
     totals.named += ledger->pledges.cheaters != 0;
     totals.repairs += story.damaged != NOBODY && world.host[story.damaged].events[EVENT_REPAIRED];
+    totals.restores += plan.was_restored;
     totals.messages += world.messages;
 }
 
@@ -425,17 +462,18 @@ START_TEST(the_invariants_hold_and_changes_resume)
 
     for (uint64_t seed = first; seed < first + seeds; seed++)
         simulate(seed);
-    printf("%lu seeds: %zu entries applied and %zu failed, %zu new terms, %zu changes of members, "
-           "%zu refoundings, %zu "
-           "cheaters named, %zu hosts repaired, %zu messages\n",
-           seeds, totals.applied, totals.failed, totals.terms, totals.member_changes,
-           totals.refoundings, totals.named, totals.repairs, totals.messages);
+    printf(
+        "%lu seeds: %zu entries applied and %zu failed, %zu new terms, %zu changes of members, "
+        "%zu refoundings, %zu cheaters named, %zu hosts repaired, %zu restored beside a cheater, "
+        "%zu messages\n",
+        seeds, totals.applied, totals.failed, totals.terms, totals.member_changes,
+        totals.refoundings, totals.named, totals.repairs, totals.restores, totals.messages);
     fflush(stdout);
 
     /* A simulation in which nothing happens would pass too. */
-    ck_assert(seeds < 100 ||
-              (totals.applied > 10 * seeds && totals.failed && totals.terms &&
-               totals.member_changes && totals.refoundings && totals.named && totals.repairs));
+    ck_assert(seeds < 100 || (totals.applied > 10 * seeds && totals.failed && totals.terms &&
+                              totals.member_changes && totals.refoundings && totals.named &&
+                              totals.repairs && totals.restores));
 }
 END_TEST
 

@@ -38,6 +38,7 @@ extern struct story {
     unsigned unlucky;       /* the one host whose disk may be lost, or NOBODY */
     unsigned damaged;       /* the one whose rows may be damaged, or NOBODY */
     unsigned first_cheater; /* the same, even once operators have taken it out */
+    unsigned forgetful; /* may be restored beside a cheater, yet is held to every invariant */
     size_t member_changes;
     size_t deed_count, drawn_count;
     struct deed deeds[MOST_DEEDS];
@@ -73,6 +74,7 @@ bool operators_act(unsigned percent);
 
 void invariants_begin(void);
 void invariants_forget(unsigned host); /* it is another machine now */
+void invariants_restored(unsigned host);
 void invariants_sent(unsigned from, unsigned to, struct span message);
 void invariants_decided(unsigned host, uint64_t tag, const struct ledger_verdict *verdict);
 void invariants_noticed(unsigned host, enum ledger_event event, unsigned about);
