@@ -141,6 +141,9 @@ static void refound(struct ledger *ledger)
     if (!survivors_have_one_table(ledger) || !refounding_has_its_table(ledger) ||
         !seeds_are_complete(ledger))
         return;
+    FOR_EACH_HOST (host, ledger->others)
+        if (ledger->peers[host].news.disk_failed)
+            return; /* it may not have stored its nonce */
 
     struct start start = {START_REFOUNDING,
                           .term = own->term + 1,

@@ -33,6 +33,7 @@ static symphony_status load(struct ledger *ledger)
         digest_begin(&digest, "symphony ledger nonce");
         digest_add(&digest, ledger->settings.entropy, SECRET_BYTES);
         digest_end(&digest, ledger->pledges.nonce, ID_BYTES);
+        ledger->nonce_is_new = true;
     }
     TRY(peers_open(ledger));
     if (ledger->pledges.founded)
@@ -148,6 +149,10 @@ int64_t ledger_run(struct ledger *ledger, struct ledger_time now)
     /* Nothing else may need the disk, and lanes refuse changes until it is seen to work. */
     if (ledger->disk_failed && is_due(ledger, ledger->disk_retry_at))
         pledge(ledger, &ledger->pledges);
+
+    /* A refounding may name it, and must still be known for this disk's after a restart. */
+    if (ledger->nonce_is_new && !ledger->disk_failed)
+        ledger->nonce_is_new = pledge(ledger, &ledger->pledges) != SYMPHONY_OK;
     fetch_advance(ledger);
     move_on(ledger);
     term_complete(ledger);

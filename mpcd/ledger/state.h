@@ -52,7 +52,8 @@ struct ledger {
 
     struct pledges pledges; /* as on the disk, but for signatures that were gathered since */
     struct head head;
-    bool has_head; /* false if it is not founded, or the head is damaged */
+    bool has_head;     /* false if it is not founded, or the head is damaged */
+    bool nonce_is_new; /* and not on the disk yet */
     bool disk_failed, was_serving;
     int64_t disk_retry_at, gap_ask_at;
     bool refounding_lacks_seeds;

@@ -211,6 +211,27 @@ START_TEST(the_same_backups_never_refound_one_cluster_id_twice)
 }
 END_TEST
 
+START_TEST(the_newcomers_of_a_refounding_have_forgotten_nothing_even_after_a_restart)
+{
+    scene_found(FOUR);
+    machine_add(2);
+    machine_add(3);
+    configure(0xc, FOUR);
+    scene.barred[LEDGER_PARTS] = 0xc;
+    hosts_start(0xc);
+    FOR_EACH_HOST (host, 0x3)
+        ck_ok(want_refounding(host, FOUR));
+    world_run(1000);
+    ck_assert(host_status(0).standing.term == 2 && !host_status(2).standing.founded);
+    host_stop(2);
+    host_stop(3);
+    scene.barred[LEDGER_PARTS] = 0;
+    hosts_start(0xc);
+    world_run(A_WHILE);
+    assert_alike(FOUR);
+}
+END_TEST
+
 START_TEST(of_three_hosts_a_restored_one_needs_no_challenge)
 {
     scene_found(THREE);
@@ -298,6 +319,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, two_that_have_forgotten_need_a_refounding, 0, 2);
     tcase_add_test(tests, so_does_one_that_waits_for_a_host_that_is_lost);
     tcase_add_test(tests, the_same_backups_never_refound_one_cluster_id_twice);
+    tcase_add_test(tests,
+                   the_newcomers_of_a_refounding_have_forgotten_nothing_even_after_a_restart);
     tcase_add_loop_test(tests, of_three_hosts_a_restored_one_needs_no_challenge, 0, 3);
     tcase_add_test(tests, a_note_is_its_authors_alone_and_applies_once);
 }
