@@ -38,7 +38,7 @@ extern struct story {
     unsigned unlucky;       /* the one host whose disk may be lost, or NOBODY */
     unsigned damaged;       /* the one whose rows may be damaged, or NOBODY */
     unsigned first_cheater; /* the same, even once operators have taken it out */
-    unsigned forgetful; /* may be restored beside a cheater, yet is held to every invariant */
+    unsigned forgetful;     /* may be restored beside a cheater, yet is held to every invariant */
     size_t member_changes;
     size_t deed_count, drawn_count;
     struct deed deeds[MOST_DEEDS];
