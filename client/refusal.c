@@ -52,7 +52,7 @@ static unsigned best_witness(struct session *session)
 
 symphony_status judge_refusal(struct session *session, const struct reply_view views[PARTIES])
 {
-    unsigned chosen = 0, alike = 0;
+    unsigned chosen = 0, alike = 0, paused = 0;
 
     for (unsigned party = 1; party < PARTIES; party++)
         if (weight_of(views[party].status) > weight_of(views[chosen].status))
@@ -61,8 +61,13 @@ symphony_status judge_refusal(struct session *session, const struct reply_view v
         return judge_vetoes(session, views, chosen);
     if (views[0].outdated_handle && views[1].outdated_handle && views[2].outdated_handle)
         return recall(session, 0);
-    for (unsigned party = 0; party < PARTIES; party++)
+    for (unsigned party = 0; party < PARTIES; party++) {
         alike += views[party].status == views[chosen].status;
+        paused += views[party].changes_paused;
+    }
+
+    /* One alone may be a cheater that would hold every change up. */
+    session->retry->awaits_term |= paused >= 2;
     if (alike == PARTIES && views[chosen].changes_stopped)
         chosen = best_witness(session);
 

@@ -19,6 +19,7 @@
 #define SETTLING_PAUSE_MS 100
 
 #define DIFFERING_MS 1000
+#define NEW_TERM_MS 10000 /* if one does not begin, the hosts try another after five seconds */
 #define LEAST_PAUSE_MS 2
 #define LONGEST_PAUSE_MS 200
 
@@ -134,7 +135,7 @@ void retry_progress(struct retry *retry)
     retry->began = retry->attempt_began = clock_ms();
 }
 
-/* Pauses for longer each time, and returns false once that has gone on for a second. */
+/* Pauses for longer each time, and returns false once that has gone on for too long. */
 static bool wait_for_agreement(struct retry *retry)
 {
     int64_t now = clock_ms();
@@ -144,7 +145,7 @@ static bool wait_for_agreement(struct retry *retry)
         retry->differing_since = retry->setback == SETBACK_STOPPED ? retry->attempt_began : now;
 
     size_t waited = (size_t)(now - retry->differing_since);
-    if (waited >= DIFFERING_MS)
+    if (waited >= (retry->awaits_term ? NEW_TERM_MS : DIFFERING_MS))
         return false;
 
     /* At random, so that two changes that collided do not do so again. */

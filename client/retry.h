@@ -44,8 +44,9 @@ struct retry {
     struct panel *panel;
     unsigned trio;
     enum setback setback;
-    bool sent;               /* a request has gone out */
-    bool last;               /* whatever the setback, there must be no other */
+    bool sent;        /* a request has gone out */
+    bool last;        /* whatever the setback, there must be no other */
+    bool awaits_term; /* two hosts have said, in any attempt, that a new one is about to begin */
     unsigned call_pin_wrong; /* the hosts that have, in any attempt */
 
     /* The rest is private. */

@@ -147,7 +147,8 @@ bool reply_read(struct span body, struct reply_view *reply)
     get_id(&reader, &reply->id);
 
     symphony_status sent = get_u8(&(struct reader){reader.rest});
-    reply->changes_stopped = sent == E_CHANGES_STOPPED;
+    reply->changes_paused = sent == E_CHANGES_PAUSED;
+    reply->changes_stopped = sent == E_CHANGES_STOPPED || reply->changes_paused;
     reply->outdated_handle = sent == E_OUTDATED_HANDLE;
     reply->status = get_outcome(&reader);
     if (plain_status(sent) != sent)

@@ -101,22 +101,23 @@ bool request_read(struct span body, unsigned version, unsigned party, struct req
 void request_expand(const struct request_view *request, unsigned party, unsigned side,
                     uint8_t *share);
 
-/* Two refusals that only travel. Each tells the client that another trio would say the same. */
+/* Three refusals that only travel. Each tells the client that another trio would say the same. */
 #define E_CHANGES_STOPPED ((symphony_status)64) /* in the whole cluster */
 #define E_OUTDATED_HANDLE ((symphony_status)65) /* in protocol 2 only */
+#define E_CHANGES_PAUSED ((symphony_status)66)  /* stopped, but only until a new term begins */
 
 /* What callers and the audit log are given for a status that may be one of those. */
 static inline symphony_status plain_status(symphony_status status)
 {
-    return status == E_CHANGES_STOPPED   ? SYMPHONY_E_UNAVAILABLE
-           : status == E_OUTDATED_HANDLE ? SYMPHONY_E_MISMATCH
-                                         : status;
+    return status == E_CHANGES_STOPPED || status == E_CHANGES_PAUSED ? SYMPHONY_E_UNAVAILABLE
+           : status == E_OUTDATED_HANDLE                             ? SYMPHONY_E_MISMATCH
+                                                                     : status;
 }
 
 struct reply_view {
     struct request_id id;
     symphony_status status; /* a failure's cause is in failure_text() */
-    bool changes_stopped, outdated_handle;
+    bool changes_stopped, changes_paused, outdated_handle;
     struct span public_part, share, digest, ticket;
     struct span generation; /* the newest that the host knows, so that tickets can be renewed */
 };

@@ -241,6 +241,18 @@ START_TEST(stopped_changes_are_returned_and_shun_nobody)
 }
 END_TEST
 
+/* No client makes so many attempts in a second. */
+START_TEST(a_change_waits_for_a_new_term_on_the_word_of_two_hosts)
+{
+    client = start_hosts(FOUR, PATIENT);
+    FOR_EACH_HOST (host, FOUR) {
+        scripts[host].refusal = host <= (unsigned)_i ? E_CHANGES_PAUSED : E_CHANGES_STOPPED;
+        scripts[host].refusals_left = 25;
+    }
+    ck_assert_int_eq(import(), _i == 1 ? SYMPHONY_OK : SYMPHONY_E_UNAVAILABLE);
+}
+END_TEST
+
 START_TEST(an_outdated_handle_is_a_fact)
 {
     client = start_hosts(FOUR, PATIENT);
@@ -503,6 +515,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_refusal_by_all_leaves_the_trio_as_it_is);
     tcase_add_test(tests, a_host_that_is_not_ready_is_left_out);
     tcase_add_loop_test(tests, stopped_changes_are_returned_and_shun_nobody, 0, PARTIES);
+    tcase_add_loop_test(tests, a_change_waits_for_a_new_term_on_the_word_of_two_hosts, 0, 2);
     tcase_add_test(tests, an_outdated_handle_is_a_fact);
     tcase_add_test(tests, with_three_hosts_two_make_a_fact_and_an_alarm_is_an_error);
     tcase_add_loop_test(tests, a_cheater_spoils_three_attempts_at_most_and_only_once, 0, 24);
