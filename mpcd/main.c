@@ -17,6 +17,7 @@
 #include "mpcd/control/control.h"
 #include "mpcd/control/socket.h"
 #include "mpcd/daemon/chores.h"
+#include "mpcd/daemon/drain.h"
 #include "mpcd/daemon/health.h"
 #include "mpcd/daemon/server.h"
 #include "proto/descriptors.h"

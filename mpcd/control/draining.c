@@ -2,6 +2,7 @@
  */
 #include "mpcd/control/control.h"
 #include "mpcd/control/socket.h"
+#include "mpcd/daemon/drain.h"
 
 symphony_status begin_drain(struct daemon *daemon, struct report *report)
 {

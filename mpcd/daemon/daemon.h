@@ -4,7 +4,7 @@
 
 #include "mpcd/access/policy_summary.h"
 #include "mpcd/base/thread.h"
-#include "mpcd/daemon/drain.h"
+#include "mpcd/daemon/drain_state.h"
 #include "mpcd/daemon/mesh.h"
 #include "mpcd/daemon/seat.h"
 

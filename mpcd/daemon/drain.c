@@ -2,7 +2,6 @@
 
 #include "mpcd/base/log.h"
 #include "mpcd/daemon/spare.h"
-#include "proto/health.h"
 
 /* Long enough for a second term, if the first does not start. */
 #define HANDOVER_MS 8000
@@ -129,22 +128,4 @@ struct drain_progress drain_progress(struct daemon *daemon)
                     (now >= drain->keeper_deadline || !is_handing_over(&daemon->host, &table));
     pthread_mutex_unlock(&drain->lock);
     return progress;
-}
-
-/* It counts before it looks, so that a drain which has found nothing owed stays right. */
-symphony_status drain_admit(struct drain *drain, const struct request *request, bool *owed)
-{
-    drain->owed += !*owed;
-    if (drain->draining && !streams_expect(&drain->streams, request)) {
-        drain->owed -= !*owed;
-        return fail(SYMPHONY_E_UNAVAILABLE, DRAINING_TEXT);
-    }
-    *owed = true;
-    return SYMPHONY_OK;
-}
-
-void drain_settle(struct drain *drain, bool *owed)
-{
-    drain->owed -= *owed;
-    *owed = false;
 }
