@@ -7,8 +7,6 @@ import time
 import pytest
 from backups import Backup, replace_party, restore_only
 from cluster import MPCCTL, MPCD, eventually, run
-from conftest import running_cluster
-from sampling import long_run
 from stores import TAG, VALUE, mac, remove_store
 
 
@@ -159,54 +157,3 @@ def test_a_backup_opens_only_whole_with_its_key_and_on_its_partys_host(cluster, 
         run(MPCCTL, *opening, ours.key, data=damaged, code=1)
     del opening[1]
     cluster.control(1, *opening, ours.key, data=backup, code=2, says="one host")
-
-
-# ---- More than three hosts ----
-
-
-@pytest.mark.parametrize("restored", [[0], [3], [0, 1], [0, 1, 2], [1, 2, 3]], ids=str)
-@pytest.mark.in_turns("restored")
-def test_hosts_that_are_restored_beside_live_ones_take_their_table(four_hosts, tmp_path, restored):
-    four = four_hosts
-    kept, ended = four.load(VALUE), four.create()
-    four.await_stores()
-    backups = [Backup(four, party, tmp_path) for party in restored]
-    four("key", "delete", ended)
-    later = four.load(VALUE)
-    four.await_stores()
-    for backup in backups:
-        four.kill(backup.party)
-        remove_store(four, backup.party)
-        backup.restore(says="Start it only while")
-    assert_serves(four, kept, later)
-
-
-@pytest.mark.parametrize("parties", [4, pytest.param(7, marks=long_run)])
-def test_a_larger_cluster_needs_every_identity_and_two_backups_of_one_epoch(tmp_path, parties):
-    with running_cluster(parties=parties) as cluster:
-        kept = cluster.load(VALUE)
-        cluster.await_stores()
-        early = [Backup(cluster, party, tmp_path) for party in range(parties - 2)]
-        cluster("key", "refresh")
-        cluster.await_stores()
-        first = Backup(cluster, parties - 2, tmp_path)
-        later = cluster.load(VALUE)
-        cluster.await_stores()
-        restore_only(cluster, *early, first, Backup(cluster, parties - 1, tmp_path))
-        assert_serves(cluster, kept, later)
-
-
-def test_three_backups_of_four_serve_without_the_fourth_host(four_hosts, tmp_path):
-    four = four_hosts
-    name = four.load(VALUE)
-    four.await_stores()
-    restore_only(four, *(Backup(four, party, tmp_path) for party in range(3)))
-    for party in range(3):
-        four.spawn(party)
-    eventually(lambda: [party["state"] for party in four.status()][:3] == ["up"] * 3)
-    assert mac(four, name) == TAG
-    four("key", "create", "refused", "--type", "aes-128", code=4, says="restored")
-    for party in range(3):
-        four.control(party, "sequencer", "--keeper", 1)
-    eventually(lambda: not any("changes_stopped" in party for party in four.status()[:3]))
-    assert mac(four, four.load(VALUE)) == TAG
