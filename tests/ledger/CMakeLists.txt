@@ -13,7 +13,7 @@ function(add_ledger_test name)
 endfunction()
 
 add_ledger_test(ledger_simulation_test
-  simulation_test.c cheater.c clients.c invariants.c migrator.c operators.c)
+  simulation_test.c cheater.c clients.c etcd_faults.c invariants.c migrator.c operators.c)
 foreach(topic backups recovery changes etcd members seeds table terms)
   add_ledger_test(ledger_${topic}_test ${topic}_test.c)
 endforeach()

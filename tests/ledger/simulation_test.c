@@ -7,6 +7,7 @@
 
 #include "tests/ledger/backups.h"
 #include "tests/ledger/cheap_signatures.h"
+#include "tests/ledger/etcd_faults.h"
 #include "tests/ledger/story.h"
 
 #define STEPS 160
@@ -22,6 +23,7 @@ static struct {
 
 static struct {
     size_t applied, failed, terms, named, repairs, refoundings, member_changes, restores, messages;
+    size_t etcd_runs, etcd_lies;
 } totals;
 
 static bool sent(unsigned from, unsigned to, struct buffer *message)
@@ -74,6 +76,7 @@ static void set_the_scene(uint64_t seed)
     invariants_begin();
     cheater_begin();
     operators_begin();
+    etcd_faults_begin();
     world.watchers = (struct watchers){sent, decided, noticed};
     world.lost = perhaps(50, 15);
     world.repeated = perhaps(50, 10);
@@ -155,9 +158,14 @@ static void damage(unsigned host)
 
 static void consent(unsigned hosts, unsigned keeper)
 {
-    trace("operators %#x consent to keeper %u", hosts, keeper);
+    bool to_etcd = etcd_is_chosen();
+
+    trace("operators %#x consent to %s %u", hosts, to_etcd ? "etcd, not to" : "keeper", keeper);
     FOR_EACH_HOST (host, hosts & hosts_up()) {
-        ledger_consent(world.host[host].ledger, &(struct sequencing){.keeper = keeper});
+        struct sequencing wanted =
+            to_etcd ? etcd_sequencing(host) : (struct sequencing){.keeper = keeper};
+
+        ledger_consent(world.host[host].ledger, &wanted);
         host_wake(host);
     }
 }
@@ -282,6 +290,7 @@ static void take_step(void)
     if (happens(plan.member_changes))
         operators_decide(plan.refounds);
     operators_act(20);
+    etcd_faults_act();
     if (plan.member_changes && chance(20) && story.deed_count < MOST_DEEDS / 2)
         clients_renew();
     plan.cheats &= story.cheater != NOBODY;
@@ -305,6 +314,7 @@ static void end_faults(void)
     trace("the faults end");
     world.lost = world.repeated = world.late = 0;
     plan.cheats = false;
+    etcd_faults_end();
     accept_newcomer(100);
     FOR_EACH_HOST (host, world.hosts) {
         world.host[host].disk.commits_left = 0;
@@ -346,6 +356,11 @@ static bool is_refresh_due(void)
     return false;
 }
 
+static bool may_be_split(void)
+{
+    return story.first_cheater != NOBODY || etcd_was_false();
+}
+
 /* A change of members that has begun ends, and so does its refresh. */
 static void expect_members(void)
 {
@@ -356,17 +371,17 @@ static void expect_members(void)
             return;
         if (second == RECOVERY_SECONDS)
             fail_with_status("the members do not change");
-        if (!is_changing && story.first_cheater != NOBODY && second % 100 == 25)
+        if (!is_changing && may_be_split() && second % 100 == 25)
             consent(world.hosts, draw_host(honest_hosts()));
         clients_renew();
         world_run(1000);
     }
 }
 
-/* Operators step in only where a cheater or a lost disk may have split the signatures. */
+/* Operators step in only where a cheater, etcd or a lost disk may have split the signatures. */
 static void expect_a_change(void)
 {
-    bool needs_operators = story.first_cheater != NOBODY || story.unlucky != NOBODY;
+    bool needs_operators = may_be_split() || story.unlucky != NOBODY;
     unsigned keeper = draw_host(honest_hosts());
     struct deed *deed = NULL;
 
@@ -435,6 +450,8 @@ static void count(void)
     totals.repairs += story.damaged != NOBODY && world.host[story.damaged].events[EVENT_REPAIRED];
     totals.restores += plan.was_restored;
     totals.messages += world.messages;
+    totals.etcd_runs += memory_etcd.offered.length > 0;
+    totals.etcd_lies += memory_etcd.lies_told;
 }
 
 static void simulate(uint64_t seed)
@@ -468,12 +485,13 @@ START_TEST(the_invariants_hold_and_changes_resume)
         "%zu messages\n",
         seeds, totals.applied, totals.failed, totals.terms, totals.member_changes,
         totals.refoundings, totals.named, totals.repairs, totals.restores, totals.messages);
+    printf("%zu of them with etcd, which told %zu lies\n", totals.etcd_runs, totals.etcd_lies);
     fflush(stdout);
 
     /* A simulation in which nothing happens would pass too. */
     ck_assert(seeds < 100 || (totals.applied > 10 * seeds && totals.failed && totals.terms &&
-                              totals.member_changes && totals.refoundings && totals.named &&
-                              totals.repairs && totals.restores));
+                              totals.etcd_lies && totals.member_changes && totals.refoundings &&
+                              totals.named && totals.repairs && totals.restores));
 }
 END_TEST
 
