@@ -22,6 +22,9 @@ void etcd_faults_begin(void)
 
 bool etcd_is_chosen(void)
 {
+    FOR_EACH_HOST (host, hosts_up())
+        if (digest_is_zero(host_status(host).standing.generation))
+            return false;
     return plan.is_preferred && chance(85);
 }
 

@@ -10,7 +10,7 @@ void etcd_faults_begin(void);
 void etcd_faults_act(void);
 void etcd_faults_end(void);
 
-/* Whether the operators choose etcd this time. */
+/* Whether the operators choose etcd this time. They cannot before there is a generation. */
 bool etcd_is_chosen(void);
 
 /* True if it has lied or forgotten in this run, and so may have split the votes. */

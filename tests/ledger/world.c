@@ -160,6 +160,11 @@ static void update_links(unsigned number)
         struct host *peer = &world.host[other];
         bool up = knows(host, peer) && knows(peer, host);
 
+        /* A ledger forgets a link whose host has left its roster, even if that is back by now. */
+        if (up && hosts_have(host->linked, other) && !host->ledger->peers[other].linked) {
+            set_link(host, other, false);
+            set_link(peer, number, false);
+        }
         if (up == hosts_have(host->linked, other))
             continue;
         drop_flights(host_bit(number) | host_bit(other));
