@@ -8,6 +8,8 @@ from guide import Guide, procedure
 class Crew(Guide):
     """Keeps `cluster.parties` up to date, and `fingerprint` as the newest that was confirmed."""
 
+    etcd = None
+
     def others(self, *parties):
         return [party for party in self.cluster.parties if party not in parties]
 
@@ -30,6 +32,19 @@ class Crew(Guide):
             self.hand_round_lines([*staying, party])
             self.fingerprint = self.run(next(steps), party).strip()
             self.run(next(steps), party, FINGERPRINT=self.fingerprint, POLICY=policy)
+        if self.etcd:
+            self.give_account(party)
+
+    def give_account(self, party):
+        self.hand_round("etcd-ca.crt", self.etcd.ca.read_text(), party)
+        self.hand_round("etcd.password", self.etcd.password_file(party).read_text(), party)
+        with procedure("Moving to etcd") as steps:
+            self.run(next(steps), party, URLS=",".join(self.etcd.urls), N=party)
+
+    def move_to(self, etcd):
+        self.etcd = etcd
+        for party in self.cluster.parties:
+            self.give_account(party)
 
     def admit(self, party, steps):
         others = self.others(party)
