@@ -52,9 +52,9 @@ def procedures(page="docs/operations.md"):
 
 
 @contextmanager
-def procedure(heading):
+def procedure(heading, page="docs/operations.md"):
     """Gives its blocks in their order, and sees that none is left out."""
-    steps = iter(procedures()[heading])
+    steps = iter(procedures(page)[heading])
     yield steps
     assert list(steps) == []
 

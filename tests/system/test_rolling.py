@@ -11,7 +11,7 @@ import oracle
 from cluster import Cluster, eventually
 from crew import Crew
 from etcd import running_etcd
-from guide import procedure
+from guide import procedure, procedures
 
 VALUE, CLIENTS = os.urandom(16), 8
 
@@ -64,9 +64,8 @@ def upgrade(crew, released):
 
 def restart_each(crew):
     for party in crew.cluster.parties:
-        with procedure("Restarting a host") as steps:
-            for step in steps:
-                crew.run(step, party)
+        restart, wait, _ = procedures()["Restarting a host"]
+        crew.run(restart + wait, party)
         crew.await_calm()
 
 
