@@ -8,6 +8,7 @@
 #include "mpcd/access/tries.h"
 #include "mpcd/base/log.h"
 #include "mpcd/control/findings.h"
+#include "mpcd/control/members.h"
 #include "mpcd/control/socket.h"
 
 struct control {
@@ -104,6 +105,9 @@ static symphony_status obey(struct daemon *daemon, struct span request, struct r
         {"resume", resume_service},
         {"sequencer", .run_with = sequencer},
         {"etcd", .run_with = consent_to_etcd},
+        {"members", report_members},
+        {"change-members", .run_with = consent_to_members},
+        {"refound", .run_with = consent_to_refounding},
         {"take-notes", take_notes},
         {"clear-log-warning", clear_log_warning},
     };

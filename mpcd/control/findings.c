@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "mpcd/base/log.h"
+#include "mpcd/control/members.h"
 #include "proto/digest.h"
 
 #define LOOK_EVERY_MS 60000
@@ -41,6 +42,27 @@ static symphony_status check_files(const struct config *running)
     TRY(policy_read(config.policy, &policy));
     policy_free(policy);
     return SYMPHONY_OK;
+}
+
+/* The table's members count, but backups and a refounding of three go by the file. */
+static void compare_parties(struct daemon *daemon, struct findings *findings)
+{
+    struct ledger_status table;
+    struct config config;
+
+    table_status(daemon->host.table, &table);
+    if (config_read(daemon->config.file, &config) != SYMPHONY_OK || !table.standing.founded)
+        return;
+
+    const struct members *consented = consented_members(&table);
+    struct members configured = members_of(&config.cluster);
+    unsigned differing =
+        members_differ(&configured, consented ? consented : &table.standing.linked);
+    if (differing)
+        add_warning(findings,
+                    "%s and the cluster differ in %s; restart mpcd if you are replacing one of "
+                    "three, and otherwise see 'Changing the members' in the operator's guide",
+                    config.file, hosts_text(differing).text);
 }
 
 struct blame findings_blame(struct daemon *daemon)
@@ -82,6 +104,7 @@ static void look(struct daemon *daemon, struct findings *findings)
         has_news = true;
     peers_alarmed = findings->heard.alarmed;
     name_suspects(daemon, findings);
+    compare_parties(daemon, findings);
     if (check_files(&daemon->config) != SYMPHONY_OK)
         add_warning(findings, "mpcd would not start again: %s", failure_text());
     if (losses > 0)

@@ -53,8 +53,8 @@ static symphony_status record(struct host *host, const struct ledger_status *tab
     struct audit_record line = {.operation = deed.verb, .status = status, .count = 1};
     char detail[MAX_AUDIT_DETAIL];
 
-    snprintf(detail, sizeof detail, "%s+term:%" PRIu64, cluster_fingerprint(&proposed->cluster).text,
-             table->standing.term);
+    snprintf(detail, sizeof detail, "%s+term:%" PRIu64,
+             cluster_fingerprint(&proposed->cluster).text, table->standing.term);
     line.detail = detail;
     if (hosts_count(deed.hosts) == 1)
         line.public_key = (next.hosts & deed.hosts ? &next : &table->standing.members)
@@ -127,7 +127,8 @@ static void tell_outcome(const struct ledger_status *table, struct deed deed, bo
         report_say(report, "Term %" PRIu64 " has started, with %s. A refresh follows by itself.\n",
                    table->standing.term, hosts_text(table->standing.members.hosts).text);
     else if (missing)
-        report_say(report, "So far the consent of %s is known here. It waits for the same from %s.\n",
+        report_say(report,
+                   "So far the consent of %s is known here. It waits for the same from %s.\n",
                    hosts_text(given).text, hosts_text(missing).text);
     else
         report_say(report, "All have consented, but the term has not started yet. See `mpcctl "
@@ -164,24 +165,40 @@ symphony_status consent_to_refounding(struct daemon *daemon, struct span operand
     return obey(daemon, operand, true, report);
 }
 
-void report_change_of_members(const struct ledger_status *table, struct report *report)
+static void report_change(const struct ledger_status *table, struct report *report)
 {
     const struct consent *consent = &table->consent;
     bool refounds = consent_is(consent, CONSENT_REFOUNDING);
-
-    report_join(report, json_pack("{sn sb}", "change", "refresh_due", table->standing.refresh_due));
-    if (table->standing.refresh_due)
-        report_say(report, "refresh      due, after the last change of members\n");
-    if (!table->consenting || (!refounds && !consent_is(consent, CONSENT_MEMBERS)))
-        return;
-
     struct deed deed = deed_of(&table->standing.members, &consent->members, refounds);
     unsigned named = refounds ? consent->members.hosts : deed.hosts;
     unsigned missing = deed.needed & ~table->consenting;
+
     report_say(report, "consent      to %s%s %s, from %s%s%s\n", deed.verb, refounds ? " with" : "",
                hosts_text(named).text, hosts_text(table->consenting).text,
                missing ? "; it waits for " : "", missing ? hosts_text(missing).text : "");
     report_set(report, "change",
                json_pack("{ss so so}", "kind", deed.verb, "parties", json_hosts(named), "missing",
                          json_hosts(missing)));
+}
+
+const struct members *consented_members(const struct ledger_status *table)
+{
+    const struct consent *consent = &table->consent;
+    bool names_members =
+        consent_is(consent, CONSENT_MEMBERS) || consent_is(consent, CONSENT_REFOUNDING);
+
+    return table->consenting && names_members ? &consent->members : NULL;
+}
+
+void report_consent(const struct ledger_status *table, struct report *report)
+{
+    if (consented_members(table))
+        report_change(table, report);
+    else if (table->consenting)
+        report_say(report, "consent      to a new term, from %s\n",
+                   hosts_text(table->consenting).text);
+    report_set(report, "consent", json_hosts(table->consenting));
+    if (table->standing.refresh_due)
+        report_say(report, "refresh      due, after the last change of members\n");
+    report_set(report, "refresh_due", json_boolean(table->standing.refresh_due));
 }

@@ -14,7 +14,10 @@ symphony_status consent_to_members(struct daemon *daemon, struct span operand,
 symphony_status consent_to_refounding(struct daemon *daemon, struct span operand,
                                       struct report *report);
 
-/* The lines of `mpcctl status` on a change of members that is consented to, or not yet over. */
-void report_change_of_members(const struct ledger_status *table, struct report *report);
+/* Those that this operator's consent names, or NULL if no such consent waits. */
+const struct members *consented_members(const struct ledger_status *table);
+
+/* The lines of `mpcctl status` on this operator's consent, and on a refresh that is due. */
+void report_consent(const struct ledger_status *table, struct report *report);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "mpcd/access/login.h"
 #include "mpcd/access/tries.h"
+#include "mpcd/control/members.h"
 #include "mpcd/daemon/dismissal.h"
 #include "mpcd/store/census.h"
 #include "mpcd/store/database_care.h"
@@ -173,10 +174,7 @@ static void report_changes(const struct health *health, const struct ledger_stat
         report_say(report, "changes      stopped: %s\n", health->changes_stopped);
     else
         report_say(report, "changes      go on\n");
-    if (table->consenting != 0)
-        report_say(report, "consent      to a new term, from %s\n",
-                   hosts_text(table->consenting).text);
-    report_set(report, "consent", json_hosts(table->consenting));
+    report_consent(table, report);
     if (health->with_old_seeds != 0)
         report_say(report, "old seeds    may still be at %s\n",
                    hosts_text(health->with_old_seeds).text);
@@ -224,6 +222,7 @@ static void report_table(struct daemon *daemon, const struct health *health,
     report_join(report,
                 json_pack("{sn sn sn sn sn s[] s[] s[] s[]}", "term", "height", "root", "sequencer",
                           "keeper", "offered_by", "peers", "consent", "old_seeds_at"));
+    report_join(report, json_pack("{sn sb}", "change", "refresh_due", false));
     if (!standing->founded) {
         report_say(report, "table        none yet\n");
         return;

@@ -4,21 +4,16 @@
 #include "proto/dial.h"
 
 #define ASK_EVERY_MS 1000
-#define REMEDY "stop it, and wipe its store and its identity"
 
 symphony_status check_membership(const struct daemon *daemon)
 {
-    const struct host *host = &daemon->host;
     unsigned disowning = daemon->disowning;
-
-    if (!roster_has(host->roster, host->number, daemon->config.identity.public_key))
-        return fail(SYMPHONY_E_UNAVAILABLE, "it has been removed from the cluster: " REMEDY);
 
     /* One of two is honest. */
     if (hosts_count(disowning) >= 2)
         return fail(SYMPHONY_E_UNAVAILABLE,
                     "it has been removed from the cluster, as %s say: if their operators confirm "
-                    "that, " REMEDY,
+                    "that, stop it, and wipe its store and its identity",
                     hosts_text(disowning).text);
     return SYMPHONY_OK;
 }

@@ -10,7 +10,7 @@
 /* Starts the thread that asks. */
 symphony_status dismissal_start(struct daemon *daemon);
 
-/* Fails, with the remedy, if the table or two peers say that this host is no member any more. For
+/* Fails, with the remedy, if two peers say that this host is no member any more. For
  * any thread. */
 symphony_status check_membership(const struct daemon *daemon);
 

@@ -113,8 +113,9 @@ static symphony_status send_consent(const struct change *change, const char *wor
     put_proposed(&operand, &proposed);
 
     symphony_status status =
-        operand.failed ? out_of_memory()
-                       : ask_with_operand(&change->config, word, buffer_span(&operand), change->call->report);
+        operand.failed
+            ? out_of_memory()
+            : ask_with_operand(&change->config, word, buffer_span(&operand), change->call->report);
     buffer_free(&operand);
     return status;
 }
@@ -126,8 +127,9 @@ static symphony_status write_leaving(const struct change *change, unsigned leavi
 
         if (hosts_have(leaving, host) && change->present.members[host].address.text[0])
             section = labelled_section("leaving", &change->present, host);
-        TRY(change_ini_file(change->config.file,
-                            (struct ini_change){"leaving", decimal(host).digits, section.text, true}));
+        TRY(change_ini_file(
+            change->config.file,
+            (struct ini_change){"leaving", decimal(host).digits, section.text, true}));
     }
     return SYMPHONY_OK;
 }
@@ -166,9 +168,12 @@ static symphony_status change_nothing(const struct change *change, const char *w
         return fail(SYMPHONY_E_USAGE, "%s", why);
     TRY(confirm(change));
     TRY(write_config(change));
-    report_say(change->call->report, "The cluster has these parties already, and now %s does too.\n",
+    report_say(change->call->report,
+               "The cluster has these parties already, and now %s does too.\n",
                change->config.file);
-    return audit_command(&change->config, (struct audit_note){"join", .detail = cluster_fingerprint(&change->next).text});
+    return audit_command(
+        &change->config,
+        (struct audit_note){"join", .detail = cluster_fingerprint(&change->next).text});
 }
 
 static symphony_status consent(const struct change *change)
@@ -209,7 +214,8 @@ symphony_status run_remove(const struct invocation *call)
     TRY(option_number(call, OPTION_PARTY, 0, MAX_HOSTS - 1, &host));
     TRY(read_config(&change));
     if (host == change.config.host)
-        return fail(SYMPHONY_E_USAGE, "this host is party %zu: the other operators remove it", host);
+        return fail(SYMPHONY_E_USAGE, "this host is party %zu: the other operators remove it",
+                    host);
     TRY(ask_members(&change));
     change.next.hosts &= ~host_bit((unsigned)host);
     if (change.next.hosts == change.present.hosts)
@@ -262,10 +268,11 @@ static symphony_status confirm_refounding(const struct change *change)
     report_set(report, "refounding_fingerprint", json_text(ours.text));
     if (!given) {
         report_say(report, "%s\n", ours.text);
-        return fail(SYMPHONY_E_USAGE,
-                    "nothing is changed yet: hear that fingerprint from each other survivor in "
-                    "person, and then give it with --fingerprint; from each newcomer you must hear %s",
-                    cluster_fingerprint(&change->next).text);
+        return fail(
+            SYMPHONY_E_USAGE,
+            "nothing is changed yet: hear that fingerprint from each other survivor in "
+            "person, and then give it with --fingerprint; from each newcomer you must hear %s",
+            cluster_fingerprint(&change->next).text);
     }
     TRY(about(OPTION_FINGERPRINT, fingerprint_parse(given, &theirs)));
     if (theirs.length != ours.length || memcmp(theirs.bytes, ours.bytes, ours.length) != 0)

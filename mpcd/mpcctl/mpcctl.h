@@ -25,6 +25,7 @@ enum option_id {
     OPTION_SINCE,
     OPTION_UNTIL,
     OPTION_KEEPER,
+    OPTION_REFOUND,
     OPTION_ETCD,
     OPTION_CA,
     OPTION_USER,
@@ -64,7 +65,10 @@ symphony_status audit_command(const struct config *config, struct audit_note not
  * It comes before the first reading on which a change depends. */
 symphony_status lock_for_change(const char *path);
 
-command_function run_init, run_line, run_join, run_replace;
+/* As version 0.1.0 did it: only mpcd.conf changes, and the daemon refounds when it starts. */
+command_function replace_one_of_three;
+
+command_function run_init, run_line, run_join, run_add, run_remove, run_replace;
 command_function run_host_status, run_reload, run_alarms, run_clear_alarms, run_clear_log_warning,
     run_unlock_pins, run_sequencer, run_audit_watch;
 command_function run_drain, run_resume;

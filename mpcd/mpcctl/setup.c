@@ -76,7 +76,7 @@ symphony_status run_line(const struct invocation *call)
     return SYMPHONY_OK;
 }
 
-/* Once a daemon has run, its table fixes the members, and it would not start with others. */
+/* Once a daemon has run, its table fixes the members. */
 static symphony_status check_same_size(const struct config *config, const struct cluster *cluster)
 {
     unsigned added = cluster->hosts & ~config->cluster.hosts;
@@ -86,7 +86,7 @@ static symphony_status check_same_size(const struct config *config, const struct
         return SYMPHONY_OK;
     return fail(SYMPHONY_E_USAGE,
                 "this cluster has been started with %s, and cannot take in %s: leave that out, or "
-                "set up a new cluster",
+                "use `mpcctl add`",
                 hosts_text(config->cluster.hosts).text, hosts_text(added).text);
 }
 
@@ -153,29 +153,25 @@ symphony_status run_join(const struct invocation *call)
 
     TRY(read_lines(call, &cluster, &named, &changed));
     if (changed != 0)
-        return fail(SYMPHONY_E_USAGE, "party %d has another key in this cluster; %s",
-                    __builtin_ctz(changed),
-                    hosts_count(cluster.hosts) == PARTIES
-                        ? "to give it a new one, use `mpcctl replace`"
-                        : "get its line again");
+        return fail(
+            SYMPHONY_E_USAGE,
+            "party %d has another key in this cluster; to give it a new one, use `mpcctl replace`",
+            __builtin_ctz(changed));
     if (call->options[OPTION_DRY_RUN])
         return rehearse(call, &cluster);
     TRY(pin(call, &cluster, named));
     return audit_pinning(call, "join", NULL);
 }
 
-symphony_status run_replace(const struct invocation *call)
+symphony_status replace_one_of_three(const struct invocation *call)
 {
     struct cluster cluster;
     unsigned named = 0, changed = 0;
 
     TRY(read_lines(call, &cluster, &named, &changed));
     if (hosts_count(cluster.hosts) > PARTIES)
-        return fail(
-            SYMPHONY_E_USAGE,
-            "only a cluster of three can replace a host, and this one has %u; it serves "
-            "without the lost host, which can come back from its backup with `mpcctl restore`",
-            hosts_count(cluster.hosts));
+        return fail(SYMPHONY_E_USAGE,
+                    "these lines have more parties than the cluster: use `mpcctl add`");
     if (changed == 0)
         return fail(SYMPHONY_E_USAGE,
                     "these lines give no peer a new key, so there is nothing to replace");

@@ -58,8 +58,11 @@ void table_notice(void *context, enum ledger_event event, unsigned host)
 
     switch (event) {
     case EVENT_TABLE:
+        follow_standing(table);
+        break;
     case EVENT_STANDING:
         follow_standing(table);
+        peers_follow(table, &table->view.status.standing, true);
         break;
     case EVENT_KEYRING:
         follow_keyring(table);

@@ -53,7 +53,8 @@ void peers_follow(struct table *table, const struct ledger_standing *standing, b
 
     struct cluster linked = {standing->linked.hosts};
     FOR_EACH_HOST (host, linked.hosts) {
-        memcpy(linked.members[host].public_key, standing->linked.identities[host], PUBLIC_KEY_BYTES);
+        memcpy(linked.members[host].public_key, standing->linked.identities[host],
+               PUBLIC_KEY_BYTES);
         find_address(table, &linked.members[host]);
     }
     if (!has_changed && has_same_addresses(&linked, &present->linked))

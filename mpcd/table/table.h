@@ -80,6 +80,9 @@ void table_status(struct table *table, struct ledger_status *status);
 /* How many rows the ledger has written anew after it found damage, since it was opened. */
 uint64_t table_repairs(struct table *table);
 
+/* Tells where hosts are that this host's operator is about to consent to. */
+void table_introduce(struct table *table, const struct cluster *cluster);
+
 /* Between these two, the caller alone may use the ledger. */
 struct ledger *table_enter(struct table *table);
 void table_leave(struct table *table);

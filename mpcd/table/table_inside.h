@@ -46,6 +46,7 @@ struct table {
     pthread_cond_t errand_due;
     struct ledger *ledger;
     struct shelves shelves;
+    struct cluster introduced;
     int64_t due; /* when the transport will next call table_run() */
     int64_t scrub_began, next_scrub;
     uint8_t newest[DIGEST_BYTES];
@@ -57,6 +58,9 @@ struct ledger_time table_now(const struct table *table);
 /* For whoever has the ledger. Each brings a part of the view up to date. */
 void view_take_status(struct table *table);
 void view_take_keyring(struct table *table);
+
+/* Likewise the roster. Addresses are sought if the members have changed, or with `seeks_anew`. */
+void peers_follow(struct table *table, const struct ledger_standing *standing, bool seeks_anew);
 
 /* The `decided` and the `notice` of a ledger_owner, whose context is the table. */
 void waiter_decided(void *context, uint64_t tag, const struct ledger_verdict *verdict);

@@ -9,6 +9,7 @@ void view_take_status(struct table *table)
     struct ledger_status status;
 
     ledger_status(table->ledger, &status);
+    peers_follow(table, &status.standing, false);
     pthread_mutex_lock(&table->view.lock);
     table->view.status = status;
     pthread_mutex_unlock(&table->view.lock);

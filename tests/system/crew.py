@@ -23,7 +23,9 @@ class Crew(Guide):
         return fingerprint
 
     def hand_round_lines(self, parties, new_lines=""):
-        self.hand_round("parties.txt", self.run("mpcctl line", *parties) + new_lines, None, *parties)
+        self.hand_round(
+            "parties.txt", self.run("mpcctl line", *parties) + new_lines, None, *parties
+        )
 
     def new_host(self, party, staying):
         address, policy = self.new_machine(party), self.cluster.file(staying[0], "policy.conf")
@@ -80,7 +82,9 @@ class Crew(Guide):
             return (
                 status["members"] == list(self.cluster.parties)
                 and all(peer["state"] == "in step" for peer in status["peers"])
-                and not (status["refresh_due"] or status["old_seeds_at"] or status["changes_stopped"])
+                and not (
+                    status["refresh_due"] or status["old_seeds_at"] or status["changes_stopped"]
+                )
             )
 
         self.repeat("mpcctl status --json", *self.cluster.parties, until=is_calm)

@@ -75,15 +75,13 @@ def test_numbers_may_have_gaps(four_hosts, tmp_path):
         cluster.down()
 
 
-def test_a_cluster_of_four_takes_no_other_member(four_hosts):
+def test_join_changes_no_member_of_a_cluster_that_has_run(four_hosts):
     lines, config = lines_of(four_hosts), four_hosts.file(0, "mpcd.conf")
     before = config.read_text()
     other = lines[3][:-5] + b"0000\n"
-    four_hosts.control(0, "replace", data=other, code=2, says="only a cluster of three")
     four_hosts.control(0, "join", data=other, code=2, says="party 3 has another key")
     fifth = other.replace(b" 3 ", b" 4 ")
-    for command in "join", "replace":
-        four_hosts.control(0, command, data=fifth, code=2, says="cannot take in party 4")
+    four_hosts.control(0, "join", data=fifth, code=2, says="cannot take in party 4")
     four_hosts.control(0, "join", data=other.replace(b" 3 ", b" 7 "), code=2, says="line 1")
     assert config.read_text() == before
     run(MPCD, "-c", config, "--check")
