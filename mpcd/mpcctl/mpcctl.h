@@ -65,7 +65,8 @@ symphony_status audit_command(const struct config *config, struct audit_note not
  * It comes before the first reading on which a change depends. */
 symphony_status lock_for_change(const char *path);
 
-/* As version 0.1.0 did it: only mpcd.conf changes, and the daemon refounds when it starts. */
+/* As version 0.1.0 did it: only mpcd.conf changes, and the daemon refounds when it starts.
+ * The caller has the lock. */
 command_function replace_one_of_three;
 
 command_function run_init, run_line, run_join, run_add, run_remove, run_replace;

@@ -96,8 +96,6 @@ static symphony_status read_lines(const struct invocation *call, struct cluster 
 {
     struct config config;
 
-    if (!call->options[OPTION_DRY_RUN])
-        TRY(lock_for_change(config_path(call)));
     TRY(config_parse(config_path(call), &config));
     *cluster = config.cluster;
     TRY(read_public_lines(call->options[OPTION_IN], cluster, named));
@@ -151,6 +149,8 @@ symphony_status run_join(const struct invocation *call)
     struct cluster cluster;
     unsigned named = 0, changed = 0;
 
+    if (!call->options[OPTION_DRY_RUN])
+        TRY(lock_for_change(config_path(call)));
     TRY(read_lines(call, &cluster, &named, &changed));
     if (changed != 0)
         return fail(
