@@ -114,7 +114,7 @@ static unsigned peers_in_step(const struct ledger_status *table, unsigned peers)
             table->hosts[host].term == table->standing.term &&
             table->hosts[host].height == table->standing.height)
             in_step |= host_bit(host);
-    return in_step;
+    return in_step & ~table->recovering;
 }
 
 /* Ends the line of a peer that is heard, and returns its state in a word. */
@@ -126,6 +126,10 @@ static const char *say_how_far(const struct ledger_status *table, unsigned host,
     if (!table->hosts[host].same_chain) {
         report_say(report, "does not have this table yet\n");
         return "no table";
+    }
+    if (hosts_have(table->recovering, host)) {
+        report_say(report, "has a new or restored store, and does not serve yet\n");
+        return "recovering";
     }
     if (term != table->standing.term) {
         report_say(report, "is in term %" PRIu64 ", at height %" PRIu64 "\n", term, height);
@@ -219,6 +223,7 @@ static void report_table(struct daemon *daemon, const struct health *health,
         report_say(report, "migration    %s\n", health->migration);
     report_set(report, "migration", json_text_or_null(health->migration));
     report_set(report, "changes_stopped", json_text_or_null(health->changes_stopped));
+    report_set(report, "waits_for", json_hosts(table->missing));
     report_join(report,
                 json_pack("{sn sn sn sn sn s[] s[] s[] s[]}", "term", "height", "root", "sequencer",
                           "keeper", "offered_by", "peers", "consent", "old_seeds_at"));
@@ -236,6 +241,17 @@ static void report_table(struct daemon *daemon, const struct health *health,
     FOR_EACH_HOST (host, health->hosts & ~host_bit(daemon->config.host))
         report_peer(daemon->mesh, table, host, hosts_have(health->reachable, host), report);
     report_changes(health, table, report);
+}
+
+static void report_box(const struct config *config, const struct ledger_status *table,
+                       struct report *report)
+{
+    bool has_key = !sodium_is_zero(config->backup_key, PUBLIC_KEY_BYTES);
+
+    if (has_key)
+        report_say(report, "backup key   %s this host's seeds in the table\n",
+                   table->boxed ? "opens" : "does not yet open");
+    report_set(report, "seeds_sealed", has_key ? json_boolean(table->boxed) : json_null());
 }
 
 static const char *comparison_of(const struct health *health, const struct ledger_status *table,
@@ -319,6 +335,7 @@ symphony_status report_status(struct daemon *daemon, struct report *report)
     report_host(daemon, &health, report);
     report_table(daemon, &health, &table, report);
     report_store(daemon, &health, &table, report);
+    report_box(&daemon->config, &table, report);
     TRY(report_objects(&daemon->host.store, &health, report));
     return check_serving(daemon);
 }
