@@ -30,6 +30,7 @@ struct etcd_client {
 
     struct etcd_reply reply;
     char trouble[FAILURE_TEXT_BYTES];
+    size_t most_telling; /* the member that it is about */
 };
 
 static symphony_status set_up(struct etcd_client *client, struct span access)
@@ -130,8 +131,9 @@ static enum etcd_fault check_reply(const struct etcd_reply *reply,
 
 static void note_trouble(struct etcd_client *client, enum etcd_fault fault, enum etcd_fault *worst)
 {
-    if (fault <= *worst)
+    if (fault == FAULT_NONE || fault < *worst)
         return;
+    client->most_telling = client->member;
     *worst = fault;
     snprintf(client->trouble, sizeof client->trouble, "%s %s", client->urls.each[client->member],
              failure_text());
@@ -152,6 +154,9 @@ static enum etcd_fault ask_in_turn(struct etcd_client *client, const char *path,
         note_trouble(client, fault, &worst);
         client->member = (client->member + 1) % client->urls.count;
     }
+
+    /* One that has said something will not keep the next errand waiting. */
+    client->member = client->most_telling;
     return worst;
 }
 
@@ -196,7 +201,8 @@ void etcd_run(struct etcd_client *client, const struct ledger_errand *errand,
     json_decref(request);
     learn_from(client, fault);
     if (fault != FAULT_NONE) {
-        *answer = (struct ledger_answer){client->trouble};
+        *answer = (struct ledger_answer){client->trouble, .may_pass = fault == FAULT_SILENT ||
+                                                                      fault == FAULT_NO_QUORUM};
     } else if (reply->succeeded) {
         *answer = (struct ledger_answer){.found = true, .value = buffer_span(&errand->offer)};
         if (errand->at.height % COMPACT_EVERY == 0)
@@ -220,7 +226,7 @@ static json_t *largest_trial(void)
     return request;
 }
 
-static bool may_pass(enum etcd_fault fault)
+static bool is_absence(enum etcd_fault fault)
 {
     return fault <= FAULT_SILENT || fault == FAULT_NO_QUORUM;
 }
@@ -239,7 +245,7 @@ static symphony_status survey_members(struct etcd_client *client, const json_t *
         enum etcd_fault fault = call(client, PATH_TRANSACTION, trial);
         if (fault == FAULT_NONE && sodium_is_zero(client->reply.place, DIGEST_BYTES))
             fault = etcd_fail(FAULT_NONSENSE, NULL);
-        if (!may_pass(fault))
+        if (!is_absence(fault))
             return fail(SYMPHONY_E_CONFIG, "%s %s", url, failure_text());
         note_trouble(client, fault, &worst);
         if (fault != FAULT_NONE)

@@ -29,6 +29,7 @@ struct ledger_answer {
     const char *trouble; /* NULL, or a cause and its remedy. The offer may have been put even so. */
     bool found;
     struct span value; /* the offer, if that won. One that is too long may be given as empty. */
+    bool may_pass;     /* the trouble may be only that etcd is electing a leader */
 };
 
 #endif

@@ -5,7 +5,8 @@
 #include "mpcd/ledger/state.h"
 
 #define PROBE_MS 1000
-#define TROUBLE_PATIENCE_MS 3000 /* longer than etcd takes to elect a leader */
+#define TROUBLE_PATIENCE_MS 3000 /* longer than etcd takes to elect a leader, as a rule */
+#define ELECTIONS_MS 8000        /* and if its votes are split several times */
 #define MOST_BARREN 8
 #define BARREN_MS 10000
 
@@ -199,6 +200,7 @@ static void take_answer(struct ledger *ledger, const struct ledger_position *at,
     if (!etcd->trouble[0])
         etcd->trouble_since = etcd->began_at;
     snprintf(etcd->trouble, sizeof etcd->trouble, "%s", answer->trouble ? answer->trouble : "");
+    etcd->may_pass = answer->trouble && answer->may_pass;
     if (answer->trouble || !answer->found || !is_next(ledger, at) || next->is_chosen)
         return;
     next->is_chosen = answer->value.length > LEDGER_MAX_OFFER_BYTES ||
@@ -251,7 +253,9 @@ static bool is_away(const struct ledger *ledger, struct ledger_status *status)
         explain_barren(etcd, status->text);
     else
         return false;
-    status->obstacle = REASON_ETCD;
+    status->obstacle = etcd->may_pass && ledger->now.ms < etcd->trouble_since + ELECTIONS_MS
+                           ? REASON_ETCD_PAUSED
+                           : REASON_ETCD;
     return true;
 }
 

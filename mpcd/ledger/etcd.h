@@ -27,6 +27,7 @@ struct etcd {
     int64_t began_at, ended_at; /* the last one */
     char trouble[FAILURE_TEXT_BYTES];
     int64_t trouble_since;
+    bool may_pass;
 
     /* Blocks in a row that have changed nothing. Each that an honest host offers does. */
     uint64_t barren;

@@ -26,7 +26,8 @@ enum ledger_reason {
     REASON_CATCHING_UP,
     REASON_DISK, /* this host cannot write */
     REASON_KEEPER_AWAY,
-    REASON_ETCD, /* it is away, refuses this host, or gives only empty blocks */
+    REASON_ETCD,        /* it is away, refuses this host, or gives only empty blocks */
+    REASON_ETCD_PAUSED, /* it has no leader, but may have one in a moment */
     REASON_NO_QUORUM,
     REASON_SPLIT, /* hosts have signed different blocks */
     REASON_NEW_TERM,

@@ -3,7 +3,7 @@
 #include "tests/ledger/scene.h"
 
 #define LAST_THREE 0xeU
-#define NOTICED_MS 6000 /* by which every host knows that etcd is away */
+#define NOTICED_MS 10000 /* by which every host knows that etcd is away */
 
 static void move_to_etcd(unsigned hosts)
 {
@@ -73,7 +73,7 @@ START_TEST(etcd_is_shown_nothing_of_a_block)
 }
 END_TEST
 
-/* Who has only what clients know can make the key of a table with no generation. */
+/* All else that goes into it stands in etcd's keys. */
 START_TEST(the_key_of_envelopes_depends_on_the_generation)
 {
     move_to_etcd(FOUR);
@@ -135,6 +135,7 @@ START_TEST(one_hosts_vote_is_not_etcds_choice)
     forge_block(3, 0, &vote, block);
     world_run(A_MOMENT);
     ck_assert_uint_eq(world.host[0].ledger->pledges.vote.signatures.hosts, 0);
+    ck_assert(!has_row(0, 1, "jumps the queue"));
     write_row(THREE, 2, "two");
 }
 END_TEST
@@ -166,6 +167,17 @@ START_TEST(a_short_outage_of_etcd_refuses_no_change)
     memory_etcd.cut = 0;
     world_run(1500);
     ck_assert_int_eq(told->fate, FATE_APPLIED);
+}
+END_TEST
+
+START_TEST(a_longer_outage_is_a_pause_before_it_is_a_stop)
+{
+    move_to_etcd(FOUR);
+    memory_etcd.cut = FOUR;
+    world_run(NOTICED_MS / 2 + 1000);
+    assert_obstacle(0, REASON_ETCD_PAUSED, "does not answer");
+    world_run(NOTICED_MS / 2);
+    assert_obstacle(0, REASON_ETCD, "does not answer");
 }
 END_TEST
 
@@ -317,6 +329,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, one_hosts_vote_is_not_etcds_choice);
     tcase_add_test(tests, a_host_that_cannot_reach_etcd_still_votes);
     tcase_add_test(tests, a_short_outage_of_etcd_refuses_no_change);
+    tcase_add_test(tests, a_longer_outage_is_a_pause_before_it_is_a_stop);
     tcase_add_test(tests, an_offer_lapses_when_its_caller_has_given_up);
     tcase_add_test(tests, an_offer_that_timed_out_but_was_put_applies_once);
     tcase_add_test(tests, a_choice_that_etcd_has_forgotten_is_put_back);

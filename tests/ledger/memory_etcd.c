@@ -164,7 +164,8 @@ static void come_back(unsigned number, struct trip *trip)
     struct ledger_answer answer = {NULL, trip->found, buffer_span(&trip->value)};
 
     if (trip->fails)
-        answer = (struct ledger_answer){"the simulated member does not answer: start it"};
+        answer = (struct ledger_answer){"the simulated member does not answer: start it",
+                                        .may_pass = true};
     if (host->ledger && host->starts == trip->start) {
         ledger_end_errand(host->ledger, &trip->errand, &answer, host_time(number));
         host_wake(number);
