@@ -104,7 +104,7 @@ void request_expand(const struct request_view *request, unsigned party, unsigned
 /* Three refusals that only travel. Each tells the client that another trio would say the same. */
 #define E_CHANGES_STOPPED ((symphony_status)64) /* in the whole cluster */
 #define E_OUTDATED_HANDLE ((symphony_status)65) /* in protocol 2 only */
-#define E_CHANGES_PAUSED ((symphony_status)66)  /* stopped, but only until a new term begins */
+#define E_CHANGES_PAUSED ((symphony_status)66)  /* stopped, but only for a new term or leader */
 
 /* What callers and the audit log are given for a status that may be one of those. */
 static inline symphony_status plain_status(symphony_status status)

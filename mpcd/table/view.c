@@ -56,13 +56,21 @@ symphony_status table_may_serve(struct table *table)
     return status;
 }
 
+/* Whether changes should resume by themselves, in a few seconds. */
+static bool is_pause(const struct ledger_status *status)
+{
+    return (status->obstacle == REASON_NEW_TERM && !status->missing) ||
+           status->obstacle == REASON_ETCD_PAUSED;
+}
+
 symphony_status table_may_change(struct table *table)
 {
     struct ledger_status status;
 
     table_status(table, &status);
-    return status.obstacle == REASON_NONE ? SYMPHONY_OK
-                                          : fail(E_CHANGES_STOPPED, "%s", status.text);
+    if (status.obstacle == REASON_NONE)
+        return SYMPHONY_OK;
+    return fail(is_pause(&status) ? E_CHANGES_PAUSED : E_CHANGES_STOPPED, "%s", status.text);
 }
 
 static symphony_status copy_seeds(const struct ledger_keyring *keyring, const uint8_t *generation,
