@@ -65,11 +65,11 @@ static json_t *health_json(const struct survey *survey, unsigned host)
         item = json_joined(item, json_pack("{so so}", "reaches", json_hosts(health->reachable),
                                            "trios", trios_json(survey, host)));
     if (health->founded)
-        item = json_joined(item,
-                           json_pack("{si sI sI sI so}", "keeper", health->keeper, "term",
-                                     (json_int_t)health->term, "height", (json_int_t)health->height,
-                                     "lag", (json_int_t)survey_lag(survey, host), "old_seeds_at",
-                                     json_hosts(health->with_old_seeds)));
+        item = json_joined(
+            item, json_pack("{so sI sI sI so}", "keeper", json_host_or_null(health->keeper), "term",
+                            (json_int_t)health->term, "height", (json_int_t)health->height, "lag",
+                            (json_int_t)survey_lag(survey, host), "old_seeds_at",
+                            json_hosts(health->with_old_seeds)));
     return with_text(with_text(item, "changes_stopped", health->changes_stopped), "migration",
                      health->migration);
 }
@@ -87,7 +87,8 @@ static json_t *party_json(const struct survey *survey, unsigned host, const char
         item = json_joined(item, json_pack("{sb}", "suspect", true));
     if (hosts_have(survey_cheaters(survey), host))
         item = json_joined(item, json_pack("{sb}", "signed_twice", true));
-    return with_text(item, "error", error);
+    return with_text(with_text(item, "config_outdated", survey_staleness(survey).finding), "error",
+                     error);
 }
 
 static void print_row(const struct survey *survey, unsigned host, const char *state)
@@ -119,6 +120,10 @@ static void print_obstacle(const struct survey *survey)
 
 static void print_cluster(const struct survey *survey, unsigned out_of_service)
 {
+    struct staleness stale = survey_staleness(survey);
+
+    if (stale.finding[0])
+        printf("members    %s. %s\n", stale.finding, stale.advice);
     if (has_spare_hosts(survey->cluster))
         survey_report(survey, &(struct report){stdout}, "");
     if (has_spare_hosts(survey->cluster) || survey->answered == survey->cluster->hosts)

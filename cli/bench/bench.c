@@ -148,12 +148,17 @@ static symphony_status print_report(struct bench_report *report, symphony_client
     return report->json ? print_json(json_incref(report->json)) : SYMPHONY_OK;
 }
 
-static symphony_status report_apart(symphony_status (*measure_all)(const struct bench_report *),
-                                    const struct prf *only_prf, bool as_json)
+static symphony_status report_apart(const struct invocation *call, bool is_failover,
+                                    const struct prf *only_prf)
 {
+    bool as_json = call->options[OPTION_JSON] != NULL;
     struct bench_report report = {as_json ? json_object() : NULL, .only_prf = only_prf};
-    symphony_status status = as_json && !report.json ? out_of_memory() : measure_all(&report);
 
+    if (as_json && !report.json)
+        return out_of_memory();
+
+    symphony_status status =
+        is_failover ? measure_failover(&report, call->options[OPTION_ETCD]) : measure_prfs(&report);
     if (status == SYMPHONY_OK && as_json)
         status = print_json(json_incref(report.json));
     json_decref(report.json);
@@ -178,9 +183,11 @@ symphony_status run_bench(const struct invocation *call)
     size_t given = 0;
 
     if (op && strcasecmp(op, "failover") == 0)
-        return report_apart(measure_failover, NULL, call->options[OPTION_JSON] != NULL);
+        return report_apart(call, true, NULL);
+    if (call->options[OPTION_ETCD])
+        return fail(SYMPHONY_E_USAGE, "--etcd goes only with --op failover");
     if (op && (strcasecmp(op, "prf") == 0 || prf_named(op)))
-        return report_apart(measure_prfs, prf_named(op), call->options[OPTION_JSON] != NULL);
+        return report_apart(call, false, prf_named(op));
     if (op && !only_headline)
         TRY(about(OPTION_OP, mechanism_parse(op, UINT32_MAX, &only)));
     if (only && takes_prf_keys(only))

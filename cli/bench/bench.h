@@ -61,7 +61,7 @@ struct bench_report {
 symphony_status report_append(const struct bench_report *report, const char *array, json_t *row);
 
 symphony_status measure_headline(const struct bench_report *report);
-symphony_status measure_failover(const struct bench_report *report);
+symphony_status measure_failover(const struct bench_report *report, const char *etcd);
 symphony_status measure_prfs(const struct bench_report *report);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "mpcd/access/login.h"
 #include "mpcd/access/tries.h"
+#include "mpcd/control/members.h"
 #include "mpcd/daemon/dismissal.h"
 #include "mpcd/store/census.h"
 #include "mpcd/store/database_care.h"
@@ -113,7 +114,7 @@ static unsigned peers_in_step(const struct ledger_status *table, unsigned peers)
             table->hosts[host].term == table->standing.term &&
             table->hosts[host].height == table->standing.height)
             in_step |= host_bit(host);
-    return in_step;
+    return in_step & ~table->recovering;
 }
 
 /* Ends the line of a peer that is heard, and returns its state in a word. */
@@ -125,6 +126,10 @@ static const char *say_how_far(const struct ledger_status *table, unsigned host,
     if (!table->hosts[host].same_chain) {
         report_say(report, "does not have this table yet\n");
         return "no table";
+    }
+    if (hosts_have(table->recovering, host)) {
+        report_say(report, "has a new or restored store, and does not serve yet\n");
+        return "recovering";
     }
     if (term != table->standing.term) {
         report_say(report, "is in term %" PRIu64 ", at height %" PRIu64 "\n", term, height);
@@ -173,14 +178,39 @@ static void report_changes(const struct health *health, const struct ledger_stat
         report_say(report, "changes      stopped: %s\n", health->changes_stopped);
     else
         report_say(report, "changes      go on\n");
-    if (table->consenting != 0)
-        report_say(report, "consent      to a new term, from %s\n",
-                   hosts_text(table->consenting).text);
-    report_set(report, "consent", json_hosts(table->consenting));
+    report_consent(table, report);
     if (health->with_old_seeds != 0)
         report_say(report, "old seeds    may still be at %s\n",
                    hosts_text(health->with_old_seeds).text);
     report_set(report, "old_seeds_at", json_hosts(health->with_old_seeds));
+}
+
+json_t *sequencer_json(const struct ledger_standing *standing)
+{
+    return json_pack("{ss so}", "sequencer",
+                     standing->sequencing.kind == SEQUENCER_ETCD ? "etcd" : "keeper", "keeper",
+                     json_host_or_null(standing->keeper));
+}
+
+static void report_sequencer(const struct ledger_status *table, struct report *report)
+{
+    const struct ledger_offerers *offerers = &table->offerers;
+
+    report_join(report, sequencer_json(&table->standing));
+    if (table->standing.sequencing.kind == SEQUENCER_ETCD)
+        report_say(report, "sequencer    etcd\n");
+    else
+        report_say(report, "keeper       party %u\n", table->standing.keeper);
+    if (offerers->count == 0)
+        return;
+    report_say(report, "last blocks  offered by party");
+    for (size_t i = 0; i < offerers->count; i++) {
+        unsigned host = offerers->hosts[i];
+
+        report_say(report, " %s", host < MAX_HOSTS ? decimal(host).digits : "?");
+        report_add(report, "offered_by", json_host_or_null(host));
+    }
+    report_say(report, ", newest first\n");
 }
 
 static void report_table(struct daemon *daemon, const struct health *health,
@@ -193,8 +223,11 @@ static void report_table(struct daemon *daemon, const struct health *health,
         report_say(report, "migration    %s\n", health->migration);
     report_set(report, "migration", json_text_or_null(health->migration));
     report_set(report, "changes_stopped", json_text_or_null(health->changes_stopped));
-    report_join(report, json_pack("{sn sn sn sn s[] s[] s[]}", "term", "height", "root", "keeper",
-                                  "peers", "consent", "old_seeds_at"));
+    report_set(report, "waits_for", json_hosts(table->missing));
+    report_join(report,
+                json_pack("{sn sn sn sn sn s[] s[] s[] s[]}", "term", "height", "root", "sequencer",
+                          "keeper", "offered_by", "peers", "consent", "old_seeds_at"));
+    report_join(report, json_pack("{sn sb}", "change", "refresh_due", false));
     if (!standing->founded) {
         report_say(report, "table        none yet\n");
         return;
@@ -204,11 +237,21 @@ static void report_table(struct daemon *daemon, const struct health *health,
                standing->term, standing->height, root);
     report_join(report, json_pack("{so so ss}", "term", json_count(standing->term), "height",
                                   json_count(standing->height), "root", root));
-    report_say(report, "keeper       party %u\n", standing->keeper);
-    report_set(report, "keeper", json_count(standing->keeper));
+    report_sequencer(table, report);
     FOR_EACH_HOST (host, health->hosts & ~host_bit(daemon->config.host))
         report_peer(daemon->mesh, table, host, hosts_have(health->reachable, host), report);
     report_changes(health, table, report);
+}
+
+static void report_box(const struct config *config, const struct ledger_status *table,
+                       struct report *report)
+{
+    bool has_key = !sodium_is_zero(config->backup_key, PUBLIC_KEY_BYTES);
+
+    if (has_key)
+        report_say(report, "backup key   %s this host's seeds in the table\n",
+                   table->boxed ? "opens" : "does not yet open");
+    report_set(report, "seeds_sealed", has_key ? json_boolean(table->boxed) : json_null());
 }
 
 static const char *comparison_of(const struct health *health, const struct ledger_status *table,
@@ -292,6 +335,7 @@ symphony_status report_status(struct daemon *daemon, struct report *report)
     report_host(daemon, &health, report);
     report_table(daemon, &health, &table, report);
     report_store(daemon, &health, &table, report);
+    report_box(&daemon->config, &table, report);
     TRY(report_objects(&daemon->host.store, &health, report));
     return check_serving(daemon);
 }

@@ -9,6 +9,7 @@
 #include "mpcd/ledger/catch_up.h"
 #include "mpcd/ledger/chain.h"
 #include "mpcd/ledger/damage.h"
+#include "mpcd/ledger/etcd.h"
 #include "mpcd/ledger/fetch.h"
 #include "mpcd/ledger/gossip.h"
 #include "mpcd/ledger/keeper.h"
@@ -51,7 +52,8 @@ struct ledger {
 
     struct pledges pledges; /* as on the disk, but for signatures that were gathered since */
     struct head head;
-    bool has_head; /* false if it is not founded, or the head is damaged */
+    bool has_head;     /* false if it is not founded, or the head is damaged */
+    bool nonce_is_new; /* and not on the disk yet */
     bool disk_failed, was_serving;
     int64_t disk_retry_at, gap_ask_at;
     bool refounding_lacks_seeds;
@@ -60,6 +62,7 @@ struct ledger {
     struct vetted_entries vetted;
     struct chain chain;
     struct keeper keeper;
+    struct etcd etcd;
     struct waits waits;
     struct notes notes;
     struct recovery recovery;

@@ -25,7 +25,13 @@ enum option_id {
     OPTION_SINCE,
     OPTION_UNTIL,
     OPTION_KEEPER,
+    OPTION_REFOUND,
+    OPTION_ETCD,
+    OPTION_CA,
+    OPTION_USER,
+    OPTION_PASSWORD_FILE,
     OPTION_FORCE,
+    OPTION_TABLE,
     OPTIONS
 };
 
@@ -43,6 +49,10 @@ symphony_status ask_for_report(const struct config *config, const char *request,
 symphony_status ask_with_operand(const struct config *config, const char *request,
                                  struct span operand, struct report *report);
 
+/* Likewise, of a request that may take the daemon so much longer than others. */
+symphony_status ask_patiently(const struct config *config, const char *request, struct span operand,
+                              int longer_ms, struct report *report);
+
 /*
  * Gets a line into the audit log for what a command has done: at once if the daemon runs, and else
  * when it next starts. `config` needs no more than config_parse(). For example:
@@ -55,11 +65,15 @@ symphony_status audit_command(const struct config *config, struct audit_note not
  * It comes before the first reading on which a change depends. */
 symphony_status lock_for_change(const char *path);
 
-command_function run_init, run_line, run_join, run_replace;
+/* As version 0.1.0 did it: only mpcd.conf changes, and the daemon refounds when it starts.
+ * The caller has the lock. */
+command_function replace_one_of_three;
+
+command_function run_init, run_line, run_join, run_add, run_remove, run_replace;
 command_function run_host_status, run_reload, run_alarms, run_clear_alarms, run_clear_log_warning,
     run_unlock_pins, run_sequencer, run_audit_watch;
 command_function run_drain, run_resume;
 command_function run_enrol, run_limit, run_revoke, run_audit_compare;
-command_function run_backup_key, run_backup, run_restore;
+command_function run_backup_key, run_backup, run_table, run_restore;
 
 #endif

@@ -85,6 +85,7 @@ static symphony_status open_ledger(struct table *table)
         .has_released_rows = store_has_released_rows(table->store),
     };
 
+    memcpy(settings.backup_key, config->backup_key, PUBLIC_KEY_BYTES);
     randombytes_buf(settings.entropy, sizeof settings.entropy);
 
     symphony_status status = ledger_open(&settings, &disk, &owner, &table->ledger);
@@ -106,6 +107,7 @@ symphony_status table_open(const struct config *config, struct store *store, str
     opened->shelves = (struct shelves){store->database, &store->key, store->cache};
     pthread_mutex_init(&opened->lock, NULL);
     pthread_mutex_init(&opened->view.lock, NULL);
+    pthread_cond_init(&opened->errand_due, NULL);
     pthread_cond_init(&opened->view.decided, NULL);
     signer_derive(&opened->signer, &config->identity);
 

@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/ledger/backups.h"
 #include "tests/ledger/cheap_signatures.h"
+#include "tests/ledger/etcd_faults.h"
 #include "tests/ledger/story.h"
 
 #define STEPS 160
@@ -16,11 +18,12 @@ static struct {
     unsigned crashes, cuts, full_disks, consents, cheating, leaps, drains, member_changes;
     bool migrates, replaces, refounds, loses_disks;
     unsigned newcomer, unaware; /* of a replace in progress */
-    bool cheats;
+    bool cheats, has_backup, was_restored;
 } plan;
 
 static struct {
-    size_t applied, failed, terms, named, repairs, refoundings, member_changes, messages;
+    size_t applied, failed, terms, named, repairs, refoundings, member_changes, restores, messages;
+    size_t etcd_runs, etcd_lies;
 } totals;
 
 static bool sent(unsigned from, unsigned to, struct buffer *message)
@@ -73,6 +76,7 @@ static void set_the_scene(uint64_t seed)
     invariants_begin();
     cheater_begin();
     operators_begin();
+    etcd_faults_begin();
     world.watchers = (struct watchers){sent, decided, noticed};
     world.lost = perhaps(50, 15);
     world.repeated = perhaps(50, 10);
@@ -104,8 +108,14 @@ static void set_the_scene(uint64_t seed)
         plan.migrates || plan.replaces || plan.loses_disks || story.damaged != NOBODY
             ? 0
             : perhaps(80, 200);
-    story.had_cheater = story.cheater != NOBODY;
-    plan.refounds = !story.had_cheater && chance(30);
+    if (!three && story.cheater != NOBODY && chance(35)) {
+        story.forgetful = draw_host(honest_hosts());
+        plan.member_changes = 0;
+    }
+    plan.has_backup = plan.was_restored = false;
+    give_backup_keys(chance(25) ? host_bit(draw_host(world.hosts)) : 0);
+    story.first_cheater = story.cheater;
+    plan.refounds = story.cheater == NOBODY && chance(30);
     if (plan.migrates)
         migrator_begin();
     trace("hosts %#x, cheater %u, unlucky %u, damaged %u", world.hosts, story.cheater,
@@ -148,9 +158,14 @@ static void damage(unsigned host)
 
 static void consent(unsigned hosts, unsigned keeper)
 {
-    trace("operators %#x consent to keeper %u", hosts, keeper);
+    bool to_etcd = etcd_is_chosen();
+
+    trace("operators %#x consent to %s %u", hosts, to_etcd ? "etcd, not to" : "keeper", keeper);
     FOR_EACH_HOST (host, hosts & hosts_up()) {
-        ledger_consent(world.host[host].ledger, &(struct sequencing){.keeper = keeper});
+        struct sequencing wanted =
+            to_etcd ? etcd_sequencing(host) : (struct sequencing){.keeper = keeper};
+
+        ledger_consent(world.host[host].ledger, &wanted);
         host_wake(host);
     }
 }
@@ -183,6 +198,18 @@ static void accept_newcomer(unsigned percent)
     }
 }
 
+/* A second host that was recovering would call for a refounding. */
+static bool all_have_one_chain(void)
+{
+    struct ledger_standing first = host_status(story.cheater).standing;
+
+    FOR_EACH_HOST (host, world.hosts)
+        if (!first.founded || is_recovering(world.host[host].ledger) ||
+            !id_equal(host_status(host).standing.cluster, first.cluster))
+            return false;
+    return true;
+}
+
 static void drain(unsigned host)
 {
     trace("host %u drains", host);
@@ -197,6 +224,21 @@ static void scrub(unsigned host)
     host_wake(host);
 }
 
+/* It goes back to its last backup, or to an empty disk. */
+static void forget_or_back_up(unsigned host)
+{
+    if (plan.has_backup && chance(50)) {
+        if (chance(20))
+            back_up_nothing(host);
+        restore_backup(host);
+        invariants_restored(host);
+        plan.was_restored = true;
+    } else if (plan.has_backup || (hosts_up() == world.hosts && all_have_one_chain())) {
+        back_up(host);
+        plan.has_backup = true;
+    }
+}
+
 static void harm(unsigned host)
 {
     if (happens(plan.crashes) && world.host[host].ledger)
@@ -209,6 +251,8 @@ static void harm(unsigned host)
         damage(host);
     if (host == story.damaged && happens(100))
         scrub(host);
+    if (host == story.forgetful && happens(120))
+        forget_or_back_up(host);
     if (host == story.unlucky && plan.loses_disks && happens(30)) {
         trace("host %u loses its disk", host);
         host_stop(host);
@@ -246,6 +290,7 @@ static void take_step(void)
     if (happens(plan.member_changes))
         operators_decide(plan.refounds);
     operators_act(20);
+    etcd_faults_act();
     if (plan.member_changes && chance(20) && story.deed_count < MOST_DEEDS / 2)
         clients_renew();
     plan.cheats &= story.cheater != NOBODY;
@@ -269,6 +314,7 @@ static void end_faults(void)
     trace("the faults end");
     world.lost = world.repeated = world.late = 0;
     plan.cheats = false;
+    etcd_faults_end();
     accept_newcomer(100);
     FOR_EACH_HOST (host, world.hosts) {
         world.host[host].disk.commits_left = 0;
@@ -280,10 +326,10 @@ static void end_faults(void)
     }
 }
 
-static bool all_are_founded(void)
+static bool all_are_in_office(void)
 {
     FOR_EACH_HOST (host, hosts_up())
-        if (!host_status(host).standing.founded)
+        if (!host_status(host).standing.founded || host_status(host).recovering)
             return false;
     return true;
 }
@@ -310,6 +356,11 @@ static bool is_refresh_due(void)
     return false;
 }
 
+static bool may_be_split(void)
+{
+    return story.first_cheater != NOBODY || etcd_was_false();
+}
+
 /* A change of members that has begun ends, and so does its refresh. */
 static void expect_members(void)
 {
@@ -320,17 +371,17 @@ static void expect_members(void)
             return;
         if (second == RECOVERY_SECONDS)
             fail_with_status("the members do not change");
-        if (!is_changing && story.had_cheater && second % 100 == 25)
+        if (!is_changing && may_be_split() && second % 100 == 25)
             consent(world.hosts, draw_host(honest_hosts()));
         clients_renew();
         world_run(1000);
     }
 }
 
-/* Operators step in only where a cheater or a lost disk may have split the signatures. */
+/* Operators step in only where a cheater, etcd or a lost disk may have split the signatures. */
 static void expect_a_change(void)
 {
-    bool needs_operators = story.had_cheater || story.unlucky != NOBODY;
+    bool needs_operators = may_be_split() || story.unlucky != NOBODY;
     unsigned keeper = draw_host(honest_hosts());
     struct deed *deed = NULL;
 
@@ -338,7 +389,7 @@ static void expect_a_change(void)
         if (plan.migrates)
             migrator_acts(second % 15 == 10 ? 100 : 0);
         if (story.cheater != NOBODY && hosts_count(world.hosts) > PARTIES && world.seed % 3 &&
-            second == 20 && all_are_founded())
+            second == 20 && all_are_in_office())
             host_stop(story.cheater);
         if (needs_operators && second % 100 == 25)
             consent(hosts_count(honest_hosts()) < PARTIES ? world.hosts : honest_hosts(), keeper);
@@ -397,7 +448,10 @@ static void count(void)
         (plan.refounds || !plan.member_changes) && present_start(ledger)->members_since > 1;
     totals.named += ledger->pledges.cheaters != 0;
     totals.repairs += story.damaged != NOBODY && world.host[story.damaged].events[EVENT_REPAIRED];
+    totals.restores += plan.was_restored;
     totals.messages += world.messages;
+    totals.etcd_runs += memory_etcd.offered.length > 0;
+    totals.etcd_lies += memory_etcd.lies_told;
 }
 
 static void simulate(uint64_t seed)
@@ -425,17 +479,19 @@ START_TEST(the_invariants_hold_and_changes_resume)
 
     for (uint64_t seed = first; seed < first + seeds; seed++)
         simulate(seed);
-    printf("%lu seeds: %zu entries applied and %zu failed, %zu new terms, %zu changes of members, "
-           "%zu refoundings, %zu "
-           "cheaters named, %zu hosts repaired, %zu messages\n",
-           seeds, totals.applied, totals.failed, totals.terms, totals.member_changes,
-           totals.refoundings, totals.named, totals.repairs, totals.messages);
+    printf(
+        "%lu seeds: %zu entries applied and %zu failed, %zu new terms, %zu changes of members, "
+        "%zu refoundings, %zu cheaters named, %zu hosts repaired, %zu restored beside a cheater, "
+        "%zu messages\n",
+        seeds, totals.applied, totals.failed, totals.terms, totals.member_changes,
+        totals.refoundings, totals.named, totals.repairs, totals.restores, totals.messages);
+    printf("%zu of them with etcd, which told %zu lies\n", totals.etcd_runs, totals.etcd_lies);
     fflush(stdout);
 
     /* A simulation in which nothing happens would pass too. */
-    ck_assert(seeds < 100 ||
-              (totals.applied > 10 * seeds && totals.failed && totals.terms &&
-               totals.member_changes && totals.refoundings && totals.named && totals.repairs));
+    ck_assert(seeds < 100 || (totals.applied > 10 * seeds && totals.failed && totals.terms &&
+                              totals.etcd_lies && totals.member_changes && totals.refoundings &&
+                              totals.named && totals.repairs && totals.restores));
 }
 END_TEST
 
