@@ -5,27 +5,38 @@
 #include "proto/curve.h"
 
 /* An honest host has vouched for each share, so each is a point. */
-static void finish_one(uint8_t *out, const uint8_t *const shares[PARTIES], size_t at)
+static void join(struct point *sum, const uint8_t *const shares[PARTIES], size_t message)
 {
-    struct point sum, summand;
-    uint8_t compressed[NIST256_COMPRESSED_BYTES];
+    struct point summand;
 
-    point_decode(&NIST256, &sum, shares[0] + at);
+    point_decode(&NIST256, sum, shares[0] + message * NIST256_POINT_BYTES);
     for (unsigned share = 1; share < PARTIES; share++) {
-        point_decode(&NIST256, &summand, shares[share] + at);
-        point_add(&NIST256, &sum, &sum, &summand);
+        point_decode(&NIST256, &summand, shares[share] + message * NIST256_POINT_BYTES);
+        point_add(&NIST256, sum, sum, &summand);
     }
-    point_compress(&NIST256, compressed, &sum);
-    crypto_hash_sha256(out, compressed, sizeof compressed);
-    sodium_memzero(&sum, sizeof sum);
     sodium_memzero(&summand, sizeof summand);
-    sodium_memzero(compressed, sizeof compressed);
 }
 
 static symphony_status finish(const struct prf_slice *slice, const uint8_t *const shares[PARTIES])
 {
-    for (size_t i = 0; i < slice->count; i++)
-        finish_one(slice->items[i].out, shares, i * NIST256_POINT_BYTES);
+    struct {
+        struct point sums[POINTS_AT_ONCE];
+        uint8_t encodings[POINTS_AT_ONCE * NIST256_POINT_BYTES];
+        uint8_t compressed[NIST256_COMPRESSED_BYTES];
+    } t;
+
+    for (size_t done = 0; done < slice->count; done += POINTS_AT_ONCE) {
+        size_t count = min_size(slice->count - done, POINTS_AT_ONCE);
+
+        for (size_t i = 0; i < count; i++)
+            join(&t.sums[i], shares, done + i);
+        points_encode(&NIST256, t.encodings, t.sums, count);
+        for (size_t i = 0; i < count; i++) {
+            point_compress(&NIST256, t.compressed, t.encodings + i * NIST256_POINT_BYTES);
+            crypto_hash_sha256(slice->items[done + i].out, t.compressed, sizeof t.compressed);
+        }
+    }
+    sodium_memzero(&t, sizeof t);
     return SYMPHONY_OK;
 }
 

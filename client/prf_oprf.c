@@ -9,6 +9,7 @@
 
 #define MAX_INPUT_BYTES UINT16_MAX
 #define SHA512_BLOCK_BYTES 128
+#define BLINDS_AT_ONCE 32
 
 _Static_assert(PRF_STATE_BYTES == crypto_core_ristretto255_SCALARBYTES, "the state is the blind");
 
@@ -84,19 +85,32 @@ static void encode(struct prf_item *item, bool blinded, uint8_t *input)
     ristretto_multiply(input, item->state, input);
 }
 
-/* Finalize, likewise. It leaves the unblinded point in place of the evaluated one. */
+/* Replaces each blind by its inverse. Many cost little more than one. */
+static void invert_blinds(struct prf_item *items, size_t count)
+{
+    limb blinds[BLINDS_AT_ONCE][PRF_STATE_BYTES / sizeof(limb)];
+    limb inverses[BLINDS_AT_ONCE][PRF_STATE_BYTES / sizeof(limb)];
+
+    for (size_t done = 0; done < count; done += BLINDS_AT_ONCE) {
+        size_t some = min_size(count - done, BLINDS_AT_ONCE);
+
+        for (size_t i = 0; i < some; i++)
+            memcpy(blinds[i], items[done + i].state, PRF_STATE_BYTES);
+        field_invert_all(&FIELDS[FIELD_25519_ORDER], (limb *)inverses, (limb *)blinds, some);
+        for (size_t i = 0; i < some; i++)
+            memcpy(items[done + i].state, inverses[i], PRF_STATE_BYTES);
+    }
+    sodium_memzero(blinds, sizeof blinds);
+    sodium_memzero(inverses, sizeof inverses);
+}
+
+/* Finalize, of section 3.3.1, once the blind is inverted. It unblinds the point in place. */
 static void finalize(struct prf_item *item, uint8_t *point)
 {
     static const char label[] = "Finalize";
-    const struct prime_field *scalars = &FIELDS[FIELD_25519_ORDER];
     crypto_hash_sha512_state state;
-    residue inverse;
 
-    field_decode(scalars, inverse, item->state);
-    field_invert(scalars, inverse, inverse);
-    ristretto_multiply(point, (const uint8_t *)inverse, point);
-    sodium_memzero(inverse, sizeof inverse);
-
+    ristretto_multiply(point, item->state, point);
     crypto_hash_sha512_init(&state);
     absorb_length(&state, item->message.length);
     absorb(&state, item->message.bytes, item->message.length);
@@ -111,6 +125,8 @@ static symphony_status finish(const struct prf_slice *slice, const uint8_t *cons
 {
     uint8_t evaluated[RISTRETTO_BYTES];
 
+    if (!slice->blinded)
+        invert_blinds(slice->items, slice->count);
     for (size_t i = 0, at = 0; i < slice->count; i++, at += RISTRETTO_BYTES) {
         ristretto_add(evaluated, shares[0] + at, shares[1] + at);
         ristretto_add(evaluated, evaluated, shares[2] + at);

@@ -66,29 +66,41 @@ bool point_is_neutral(const struct curve *curve, const struct point *point)
 }
 
 /* The inverse of zero is zero, so the neutral element needs no case of its own. */
-void point_encode(const struct curve *curve, uint8_t *bytes, const struct point *point)
+static void encode_some(const struct curve *curve, uint8_t *bytes, const struct point *points,
+                        size_t count)
 {
     const struct prime_field *field = curve->field;
-    struct point affine;
+    struct {
+        limb z[POINTS_AT_ONCE * FIELD_MAX_LIMBS], inverses[POINTS_AT_ONCE * FIELD_MAX_LIMBS];
+        residue x, y;
+    } t = {0};
 
-    field_invert(field, affine.z, point->z);
-    field_mul(field, affine.x, point->x, affine.z);
-    field_mul(field, affine.y, point->y, affine.z);
-    bytes[0] = (uint8_t)(TAG_UNCOMPRESSED * !point_is_neutral(curve, point));
-    write_coordinate(field, bytes + 1, affine.x);
-    write_coordinate(field, bytes + 1 + field->bytes, affine.y);
-    sodium_memzero(&affine, sizeof affine);
+    for (size_t i = 0; i < count; i++)
+        field_copy(field, t.z + i * field->limbs, points[i].z);
+    field_invert_all(field, t.inverses, t.z, count);
+    for (size_t i = 0; i < count; i++, bytes += point_bytes(curve)) {
+        field_mul(field, t.x, points[i].x, t.inverses + i * field->limbs);
+        field_mul(field, t.y, points[i].y, t.inverses + i * field->limbs);
+        bytes[0] = (uint8_t)(TAG_UNCOMPRESSED * !point_is_neutral(curve, &points[i]));
+        write_coordinate(field, bytes + 1, t.x);
+        write_coordinate(field, bytes + 1 + field->bytes, t.y);
+    }
+    sodium_memzero(&t, sizeof t);
 }
 
-void point_compress(const struct curve *curve, uint8_t *bytes, const struct point *point)
+void points_encode(const struct curve *curve, uint8_t *bytes, const struct point *points,
+                   size_t count)
 {
-    uint8_t whole[1 + 2 * FIELD_MAX_BYTES];
+    for (size_t done = 0; done < count; done += POINTS_AT_ONCE)
+        encode_some(curve, bytes + done * point_bytes(curve), points + done,
+                    min_size(count - done, POINTS_AT_ONCE));
+}
 
-    point_encode(curve, whole, point);
-    memcpy(bytes, whole, 1 + curve->field->bytes);
-    bytes[0] = (uint8_t)(whole[0] / TAG_UNCOMPRESSED * TAG_COMPRESSED |
-                         (whole[point_bytes(curve) - 1] & 1));
-    sodium_memzero(whole, sizeof whole);
+void point_compress(const struct curve *curve, uint8_t *compressed, const uint8_t *bytes)
+{
+    compressed[0] = (uint8_t)(bytes[0] / TAG_UNCOMPRESSED * TAG_COMPRESSED |
+                              (bytes[point_bytes(curve) - 1] & 1));
+    memcpy(compressed + 1, bytes + 1, curve->field->bytes);
 }
 
 /* out = a b + c d, with `spare` for the second product. */

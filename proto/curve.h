@@ -28,12 +28,16 @@ static inline size_t point_bytes(const struct curve *curve)
     return 1 + 2 * curve->field->bytes;
 }
 
-/* False, with the neutral element in `point`, unless the bytes are what point_encode() gives. */
+/* False, with the neutral element in `point`, unless the bytes are what points_encode() gives. */
 bool point_decode(const struct curve *curve, struct point *point, const uint8_t *bytes);
-void point_encode(const struct curve *curve, uint8_t *bytes, const struct point *point);
 
-/* 02 or 03 for the parity of y, and x. The neutral element is as many zeros. */
-void point_compress(const struct curve *curve, uint8_t *bytes, const struct point *point);
+/* One encoding after another. So many points share one inversion, which is most of the work. */
+#define POINTS_AT_ONCE 32
+void points_encode(const struct curve *curve, uint8_t *bytes, const struct point *points,
+                   size_t count);
+
+/* From an encoding to 02 or 03 for the parity of y, and x. The neutral element stays zeros. */
+void point_compress(const struct curve *curve, uint8_t *compressed, const uint8_t *bytes);
 
 bool point_is_neutral(const struct curve *curve, const struct point *point);
 

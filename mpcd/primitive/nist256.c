@@ -95,5 +95,5 @@ void nist256_add(uint8_t *sum, const uint8_t *p, const uint8_t *q)
     point_decode(&NIST256, &first, p);
     point_decode(&NIST256, &second, q);
     point_add(&NIST256, &first, &first, &second);
-    point_encode(&NIST256, sum, &first);
+    points_encode(&NIST256, sum, &first, 1);
 }

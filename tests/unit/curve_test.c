@@ -60,8 +60,8 @@ static void assert_is_multiple(const struct curve *curve, const struct point *po
 {
     struct encoding whole = {0}, compressed = {0};
 
-    point_encode(curve, whole.bytes, point);
-    point_compress(curve, compressed.bytes, point);
+    points_encode(curve, whole.bytes, point, 1);
+    point_compress(curve, compressed.bytes, whole.bytes);
     ck_assert_mem_eq(whole.bytes, their_multiple(scalar, POINT_CONVERSION_UNCOMPRESSED).bytes,
                      MOST_BYTES);
     ck_assert_mem_eq(compressed.bytes, their_multiple(scalar, POINT_CONVERSION_COMPRESSED).bytes,
@@ -97,6 +97,24 @@ START_TEST(addition_is_complete)
         BN_lshift1(total, total);
         assert_is_multiple(&curve, &sum, total);
     }
+}
+END_TEST
+
+START_TEST(a_neutral_point_spoils_none_that_is_encoded_with_it)
+{
+    struct curve curve = curve_of(_i);
+    struct point points[POINTS_AT_ONCE + 2], base = multiple(&curve, BN_value_one());
+    uint8_t encodings[COUNT_OF(points) * MOST_BYTES];
+    BIGNUM *scalar = BN_new();
+
+    points[0] = multiple(&curve, scalar);
+    for (size_t i = 1; i < COUNT_OF(points); i++)
+        point_add(&curve, &points[i], &points[i - 1], &base);
+    points_encode(&curve, encodings, points, COUNT_OF(points));
+    for (size_t i = 0; i < COUNT_OF(points); i++, BN_add_word(scalar, 1))
+        ck_assert_mem_eq(encodings + i * point_bytes(&curve),
+                         their_multiple(scalar, POINT_CONVERSION_UNCOMPRESSED).bytes,
+                         point_bytes(&curve));
 }
 END_TEST
 
@@ -256,6 +274,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, addition_is_complete, 0, COUNT_OF(SUBJECTS));
+    tcase_add_loop_test(tests, a_neutral_point_spoils_none_that_is_encoded_with_it, 0,
+                        COUNT_OF(SUBJECTS));
     tcase_add_loop_test(tests, no_point_with_a_flipped_bit_decodes, 0, COUNT_OF(SUBJECTS));
     tcase_add_loop_test(tests, a_coordinate_with_p_added_does_not_decode, 0, COUNT_OF(SUBJECTS));
     tcase_add_test(tests, multiples_of_the_base_are_those_of_the_libraries);
