@@ -60,10 +60,13 @@ static void add_prfs(struct samples *samples, struct record *records)
         crypto_core_ristretto255_from_hash(point, (const uint8_t[64]){1});
         if (prf->input == INPUT_BLINDED_POINT)
             piece.iv = (struct span){point, sizeof point};
-        ck_assert(layout_of(&header, &piece, &layout));
-        encoded = add(samples, OPERATION_COMPUTE, layout_input(&layout));
-        put_compute_header(encoded, &header);
-        put_piece(encoded, &piece);
+        for (size_t i = 0; i < COUNT_OF(prf->protocols) && prf->protocols[i].share_bytes; i++) {
+            header.protocol = prf->protocols[i].id;
+            ck_assert(layout_of(&header, &piece, &layout));
+            encoded = add(samples, OPERATION_COMPUTE, layout_input(&layout));
+            put_compute_header(encoded, &header);
+            put_piece(encoded, &piece);
+        }
     }
 }
 
