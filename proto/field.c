@@ -6,6 +6,20 @@
 
 #define WINDOW_BITS 4
 
+/* All ones if each of the encodings is below p, and else zero. */
+INLINE limb all_below_p(struct form f, const uint8_t *bytes, size_t count)
+{
+    limb below = UINT64_MAX;
+
+    for (size_t i = 0; i < count; i++) {
+        residue t;
+
+        copy_limbs(t, bytes + i * f.n * sizeof(limb), f.n);
+        below &= sub_limbs(t, f.p, f.n);
+    }
+    return below;
+}
+
 bool field_all_reduced(const struct prime_field *field, const void *elements, size_t count)
 {
     limb below = 0;

@@ -92,6 +92,6 @@ void field_invert_all(const struct prime_field *field, limb *out, const limb *in
 /* The Legendre symbol: 1 for a nonzero square, 0 for zero, and else -1. The second is many times
  * faster, and only for a value that is public or blinded. */
 int field_legendre(const struct prime_field *field, const limb *a);
-int field_legendre_public(const struct prime_field *field, const limb *a);
+int field_legendre_public(const struct prime_field *field, const limb *element);
 
 #endif

@@ -220,18 +220,4 @@ INLINE void from_random(struct form f, limb *out, const uint8_t *bytes)
     copy_limbs(out, t, f.n);
 }
 
-/* All ones if each of the encodings is below p, and else zero. */
-INLINE limb all_below_p(struct form f, const uint8_t *bytes, size_t count)
-{
-    limb below = UINT64_MAX;
-
-    for (size_t i = 0; i < count; i++) {
-        residue t;
-
-        copy_limbs(t, bytes + i * f.n * sizeof(limb), f.n);
-        below &= sub_limbs(t, f.p, f.n);
-    }
-    return below;
-}
-
 #endif

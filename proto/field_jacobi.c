@@ -1,78 +1,130 @@
-/* Jacobi's symbol by the binary algorithm, in a time that depends on the number. */
-#include "proto/field_forms.h"
+/*
+ * Jacobi's symbol (a / b) by the binary algorithm, in a time that depends on the numbers. Until
+ * they fit in a word, its steps are taken on sketches of one word, and then applied many at once
+ * (Pornin, "Optimized Binary GCD for Modular Inversion", 2020).
+ *
+ * A sketch may misjudge which number is larger, and so make one negative. Never both, though, and
+ * so reciprocity holds for (a / |b|) as it does for positive numbers.
+ */
+#include <string.h>
+
+#include "proto/field.h"
+
+/* A sketch has a number's 32 lowest bits, and the last step needs three of them. */
+#define LOW_BITS 32
+#define HALVINGS (LOW_BITS - 3)
+
+__extension__ typedef __int128 signed_double_limb;
 
 /* The symbol sought is (a / b), negated if bit 1 of `flips` is set. b is odd. */
-struct symbol {
-    residue a, b;
-    limb flips;
+struct words {
+    limb a, b, flips;
 };
 
-/* Makes a nonzero `a` odd. (2 / b) is -1 if bits 1 and 2 of b differ, and 2^64 is a square. */
-INLINE void remove_twos(struct symbol *s, size_t n)
+/* (2 / b) is -1 if bits 1 and 2 of b differ. */
+static inline void halve(struct words *s, unsigned times)
 {
-    while (s->a[0] == 0) {
-        copy_limbs(s->a, s->a + 1, n - 1);
-        s->a[n - 1] = 0;
-    }
-
-    unsigned twos = (unsigned)__builtin_ctzll(s->a[0]);
-    UNROLLED
-    for (size_t i = 0; i + 1 < n; i++)
-        s->a[i] = (limb)(((double_limb)s->a[i + 1] << 64 | s->a[i]) >> (twos & 63));
-    s->a[n - 1] >>= twos;
-    s->flips ^= 2 * twos & (s->b[0] ^ s->b[0] >> 1);
+    s->a >>= times;
+    s->flips ^= 2 * (limb)times & (s->b ^ s->b >> 1);
 }
 
-/* From odd a and b to |a - b| and the lesser. Swapping them negates if both are 3 modulo 4. It has
- * no branch, since none could be predicted. */
-INLINE void subtract(struct symbol *s, size_t n)
+/* From odd a and b to |a - b| and the lesser. Swapping them negates if both are 3 modulo 4. Returns
+ * all ones if they were swapped: a branch on that could not be predicted. */
+static inline limb subtract(struct words *s)
 {
-    residue difference, opposite;
+    limb swapped = -(limb)(s->a < s->b), difference = s->a - s->b;
 
-    copy_limbs(difference, s->a, n);
-    copy_limbs(opposite, s->b, n);
-    limb swaps = sub_limbs(difference, s->b, n);
-    sub_limbs(opposite, s->a, n);
+    s->flips ^= swapped & s->a & s->b;
+    s->b += difference & swapped;
+    s->a = (difference ^ swapped) - swapped;
+    return swapped;
+}
 
-    s->flips ^= swaps & s->a[0] & s->b[0];
-    UNROLLED
+/* f + 2^32 g, for signed f and g, stands for (f a + g b) / 2^HALVINGS of the numbers at the start.
+ */
+struct recipes {
+    limb a, b;
+};
+
+static struct recipes take_steps(struct words *s)
+{
+    struct recipes of = {1, (limb)1 << 32};
+
+    for (limb stop = (limb)1 << HALVINGS;;) {
+        unsigned twos = (unsigned)__builtin_ctzll(s->a | stop);
+
+        halve(s, twos);
+        of.b <<= twos;
+        stop >>= twos;
+        if (stop == 1)
+            return of;
+
+        limb swapped = subtract(s), difference = of.a - of.b;
+        of.b += difference & swapped;
+        of.a = (difference ^ swapped) - swapped;
+    }
+}
+
+/* Writes the magnitude of what a recipe stands for. Returns whether that is negative. */
+static bool apply(limb *out, limb recipe, const limb *a, const limb *b, size_t n)
+{
+    int64_t f = (int32_t)recipe, g = (int64_t)(recipe - (limb)f) >> 32;
+    signed_double_limb sum = (signed_double_limb)a[0] * f + (signed_double_limb)b[0] * g;
+
     for (size_t i = 0; i < n; i++) {
-        s->b[i] ^= swaps & (s->a[i] ^ s->b[i]);
-        s->a[i] = difference[i] ^ (swaps & (difference[i] ^ opposite[i]));
+        limb low = (limb)sum;
+
+        sum >>= 64;
+        if (i + 1 < n)
+            sum += (signed_double_limb)a[i + 1] * f + (signed_double_limb)b[i + 1] * g;
+        out[i] = low >> HALVINGS | (limb)sum << (64 - HALVINGS);
     }
+    for (size_t i = 0, carry = 1; i < n && sum < 0; i++)
+        carry = __builtin_add_overflow(~out[i], carry, &out[i]);
+    return sum < 0;
 }
 
-INLINE bool is_zero(const limb *a, size_t n)
+/* The 32 bits after the first `zeros` of n > 1 limbs, and then the lowest 32. */
+static limb sketch(const limb *x, size_t n, unsigned zeros)
 {
-    limb any = 0;
+    limb high = x[n - 1] << zeros | x[n - 2] >> 1 >> (63 - zeros);
 
-    UNROLLED
-    for (size_t i = 0; i < n; i++)
-        any |= a[i];
-    return any == 0;
+    return high >> LOW_BITS << LOW_BITS | (uint32_t)x[0];
 }
 
-/* Works on n limbs, until both numbers fit in `fewer` or a is zero. */
-INLINE void shrink(struct symbol *s, size_t n, size_t fewer)
+/* Shortens a and b by HALVINGS bits or more between them. Returns the flips. */
+static limb shorten(residue a, residue b, size_t n)
 {
-    while (!(is_zero(s->a + fewer, n - fewer) && is_zero(s->b + fewer, n - fewer)) &&
-           !is_zero(s->a, n)) {
-        remove_twos(s, n);
-        subtract(s, n);
-    }
+    unsigned zeros = (unsigned)__builtin_clzll(a[n - 1] | b[n - 1]);
+    struct words s = {sketch(a, n, zeros), sketch(b, n, zeros)};
+    struct recipes of = take_steps(&s);
+    residue old_a;
+
+    memcpy(old_a, a, sizeof old_a);
+    bool a_was_negative = apply(a, of.a, old_a, b, n);
+    apply(b, of.b, old_a, b, n);
+
+    /* (-1 / b) is -1 if b is 3 modulo 4. */
+    return a_was_negative ? s.flips ^ b[0] : s.flips;
 }
 
-int field_legendre_public(const struct prime_field *field, const limb *a)
+int field_legendre_public(const struct prime_field *field, const limb *element)
 {
-    struct symbol s = {0};
+    residue a = {0}, b = {0};
+    limb flips = 0;
 
-    if (field_is_zero(field, a))
+    if (field_is_zero(field, element))
         return 0;
-    BY_FORM(field, copy_limbs(s.a, a, f.n), copy_limbs(s.b, f.p, f.n));
-    shrink(&s, FIELD_MAX_LIMBS, 4);
-    shrink(&s, 4, 3);
-    shrink(&s, 3, 2);
-    shrink(&s, 2, 1);
-    shrink(&s, 1, 0);
+    field_copy(field, a, element);
+    field_copy(field, b, field->p);
+    for (size_t n = field->limbs; n > 1; n--)
+        while ((a[n - 1] | b[n - 1]) != 0)
+            flips ^= shorten(a, b, n);
+
+    struct words s = {a[0], b[0], flips};
+    while (s.a != 0) {
+        halve(&s, (unsigned)__builtin_ctzll(s.a));
+        subtract(&s);
+    }
     return s.flips & 2 ? -1 : 1;
 }

@@ -20,8 +20,7 @@ struct cycle {
 struct prime_kernel {
     const char *name;
 
-    /* As the functions of proto/field.h. */
-    bool (*all_reduced)(const struct prime_field *field, const limb *a, size_t count);
+    /* As field_from_random(). */
     void (*from_random)(const struct prime_field *field, limb *out, const uint8_t *bytes,
                         size_t count);
 
@@ -33,12 +32,12 @@ struct prime_kernel {
     void (*add_products)(const struct prime_field *field, limb *out, struct cycle a, struct cycle b,
                          size_t count);
 
-    /* out[j] = the sum over i of a[j terms + i] b[i], reduced once. */
+    /* out[j] = the sum over i of a[j terms + i] b[i]. */
     void (*combine)(const struct prime_field *field, limb *out, const limb *a, const limb *b,
                     size_t terms, size_t count);
 
     /* out[j] += this party's additive share of the inner product of row j of x and of y: the sum
-     * of x[0] (y[0] + y[1]) + x[1] y[0] over its terms, reduced once. */
+     * of x[0] (y[0] + y[1]) + x[1] y[0] over its terms. */
     void (*add_local_dots)(const struct prime_field *field, limb *out, const limb *const x[2],
                            const limb *const y[2], size_t terms, size_t count);
 

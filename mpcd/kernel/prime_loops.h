@@ -146,14 +146,6 @@ INLINE void add_multiple_loop(struct form f, limb *a, uint64_t w, const limb *b,
         add_short_multiple(f, a + i, a + i, w, b + i);
 }
 
-static bool all_reduced(const struct prime_field *field, const limb *a, size_t count)
-{
-    limb below = 0;
-
-    BY_FORM(field, below = all_below_p(f, (const uint8_t *)a, count));
-    return below & 1;
-}
-
 static void from_random_bytes(const struct prime_field *field, limb *out, const uint8_t *bytes,
                               size_t count)
 {
@@ -187,7 +179,12 @@ static void combine(const struct prime_field *field, limb *out, const limb *a, c
 static void add_local_dots(const struct prime_field *field, limb *out, const limb *const x[2],
                            const limb *const y[2], size_t terms, size_t count)
 {
-    BY_FORM(field, add_local_dots_loop(f, out, x, y, terms, count));
+    /* Plain products are most of the work, and are compiled apart. */
+    if (terms == 1) {
+        BY_FORM(field, add_local_dots_loop(f, out, x, y, 1, count));
+    } else {
+        BY_FORM(field, add_local_dots_loop(f, out, x, y, terms, count));
+    }
 }
 
 static void weigh_rows(const struct prime_field *field, limb *a, const uint64_t *w, size_t terms,
@@ -210,10 +207,9 @@ static void add_multiple(const struct prime_field *field, limb *a, uint64_t w, c
 
 #define PRIME_KERNEL_SET(set_name)                                                                 \
     {                                                                                              \
-        .name = (set_name), .all_reduced = all_reduced, .from_random = from_random_bytes,          \
-        .add = add, .sub = sub, .add_products = add_products, .combine = combine,                  \
-        .add_local_dots = add_local_dots, .weigh_rows = weigh_rows, .add_weighted = add_weighted,  \
-        .add_multiple = add_multiple,                                                              \
+        .name = (set_name), .from_random = from_random_bytes, .add = add, .sub = sub,              \
+        .add_products = add_products, .combine = combine, .add_local_dots = add_local_dots,        \
+        .weigh_rows = weigh_rows, .add_weighted = add_weighted, .add_multiple = add_multiple,      \
     }
 
 #endif

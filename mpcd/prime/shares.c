@@ -49,7 +49,7 @@ struct prime_vector reshare_summands(struct run *run, enum step step, struct sum
     pass(run, step, PREVIOUS, z.elements, received, length);
 
     /* The check cannot tell z + p from z, but prime_to_binary() could. */
-    if (!run->prime_kernel->all_reduced(z.field, received, z.count)) {
+    if (!field_all_reduced(z.field, received, z.count)) {
         run_caught(run, "a share is not below the modulus");
         memset(received, 0, length);
     }

@@ -77,8 +77,13 @@ struct prime_vector prime_of_public(struct run *run, struct public_vector c)
     return x;
 }
 
+/* The branch tells nothing of a share that was made honestly, since all those take it. */
 static void load_share(struct prime_vector x, unsigned side, const uint8_t *bytes)
 {
+    if (x.count > 0 && field_all_reduced(x.field, bytes, x.count)) {
+        memcpy(x.share[side], bytes, x.count * x.field->bytes);
+        return;
+    }
     for (size_t i = 0; i < x.count; i++)
         field_reduce(x.field, share_at(x, side, i), bytes + i * x.field->bytes, x.field->bytes);
 }

@@ -48,7 +48,8 @@ static BIGNUM *modulus_of(enum field_id id)
     case FIELD_SECP256K1_BASE:
         return of_curve(NID_secp256k1, id == FIELD_SECP256K1_ORDER);
     case FIELD_25519_ORDER: /* RFC 7748, section 4.1 */
-        return big_sum(big_power_of_two(252), big_of_text("27742317777372353535851937790883648493"));
+        return big_sum(big_power_of_two(252),
+                       big_of_text("27742317777372353535851937790883648493"));
     case FIELD_25519_BASE:
         return big_sum(big_power_of_two(255), big_of_text("-19"));
     case FIELD_LIMIT:
@@ -308,7 +309,7 @@ START_TEST(kernels_multiply_by_short_elements)
 }
 END_TEST
 
-START_TEST(kernels_draw_elements_and_find_one_of_p_or_more)
+START_TEST(kernels_draw_elements_as_the_client_does)
 {
     uint8_t bytes[COUNT * FIELD_MAX_RANDOM_BYTES];
 
@@ -326,9 +327,6 @@ START_TEST(kernels_draw_elements_and_find_one_of_p_or_more)
         expect(is_residue_of(field, single, divided(drawn, 3)) &&
                field_equal(field, single, AT(out, i)));
     }
-    expect(kernel->all_reduced(field, a, COUNT));
-    field_copy(field, AT(a, COUNT - 1), field->p);
-    expect(!kernel->all_reduced(field, a, COUNT));
 }
 END_TEST
 
@@ -345,5 +343,5 @@ void add_tests(TCase *tests)
                         2 * FIELD_LIMIT);
     tcase_add_loop_test(tests, kernels_sum_rows_of_products, 0, 2 * FIELD_LIMIT);
     tcase_add_loop_test(tests, kernels_multiply_by_short_elements, 0, 2 * FIELD_LIMIT);
-    tcase_add_loop_test(tests, kernels_draw_elements_and_find_one_of_p_or_more, 0, 2 * FIELD_LIMIT);
+    tcase_add_loop_test(tests, kernels_draw_elements_as_the_client_does, 0, 2 * FIELD_LIMIT);
 }
