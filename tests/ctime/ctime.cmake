@@ -4,11 +4,15 @@ find_program(CLANG clang)
 
 if(VALGRIND)
   set(valgrind ${CMAKE_COMMAND} -E env CK_FORK=no ${VALGRIND} --quiet --error-exitcode=1 --exit-on-first-error=yes)
-  add_test_program(daemon_time_test ctime/daemon_time_test.c ctime/taint.c)
+  add_test_program(daemon_time_test ctime/daemon_time_test.c ctime/taint.c ctime/prime_taint.c)
   wrap(daemon_time_test_objects digest_end sodium_memcmp request_expand table_seeds
-    ledger_seed_hash seal open_bytes)
+    ledger_seed_hash seal open_bytes field_all_reduced open_elements)
   add_test(NAME daemon_time_test COMMAND ${valgrind} $<TARGET_FILE:daemon_time_test>)
   set_tests_properties(daemon_time_test PROPERTIES COST 100)
+
+  add_test_program(prime_time_test ctime/prime_time_test.c ctime/taint.c ctime/prime_taint.c)
+  wrap(prime_time_test_objects digest_end sodium_memcmp field_all_reduced open_elements)
+  add_test(NAME prime_time_test COMMAND ${valgrind} $<TARGET_FILE:prime_time_test>)
 
   add_executable(client_time_test ctime/client_time_test.c ctime/taint.c)
   target_link_libraries(client_time_test PRIVATE test_support client)
