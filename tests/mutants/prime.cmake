@@ -24,7 +24,7 @@ add_mutant(rule_3_blinded_error prime_rules_test neither_a_factor_nor_the_error_
   mpcd/prime/check.c "weak_mul(run, STEP_BLIND, error, blind)" "error")
 
 add_mutant(rule_4_challenges_come_last prime_rules_test an_error_cannot_be_made_to_suit_the_next_challenge
-  mpcd/prime/check.c "struct prg challenges = coin(run);\n    uint64_t c" "uint64_t c"
+  mpcd/prime/check.c "struct prg challenges = coin(run); uint64_t c" "uint64_t c"
   "struct prime_vector both =" "struct prg challenges = coin(run); struct prime_vector both =")
 
 add_mutant(rule_5_weights_in_a_field prime_rules_test errors_that_cancel_in_a_field_are_caught mpcd/prime/check.c

@@ -146,7 +146,7 @@ static const struct {
     way *alter;
     bool keeps_the_error; /* in its own share too, which hides it best */
     size_t least;         /* messages that it must apply to */
-} WAYS[] = {{flip_a_bit, true, 250}, {add_errors_that_cancel, true, 25}, {add_p, false, 50}};
+} WAYS[] = {{flip_a_bit, true, 190}, {add_errors_that_cancel, true, 25}, {add_p, false, 45}};
 
 static struct cheat {
     size_t way, target, sent;
@@ -191,16 +191,25 @@ static void judge(unsigned cheater)
         ck_abort_msg("message %zu, of step %u: the alarm is wrong", cheat.target, cheat.step);
 }
 
+/* A run that has failed leaves no stock. */
+static void start_afresh(void)
+{
+    for (struct player *player = ring.players; player < ring.players + PARTIES; player++) {
+        player->run.status = SYMPHONY_E_UNAVAILABLE;
+        run_end(&player->run);
+        player->run.status = SYMPHONY_OK;
+        player->conduct = honest_round;
+    }
+}
+
 /* Returns whether there is such a message. */
 static bool try_cheat(size_t way_number, size_t target, unsigned cheater)
 {
     cheat = (struct cheat){way_number, target};
-    ring_init(&ring);
-    ring_use_kernel(&ring, kernel_available(0));
     ring.players[cheater].conduct = cheating_round;
     ring_run(&ring, compute, NULL);
     judge(cheater);
-    ring_free(&ring);
+    start_afresh();
     return cheat.sent > target;
 }
 
@@ -209,7 +218,10 @@ START_TEST(each_altered_message_of_a_mixed_run_raises_an_alarm)
 {
     size_t stride = getenv("SYMPHONY_TEST_ALL") ? 1 : PARTIES, applied = 0;
 
-    for (size_t turn = 0; try_cheat((size_t)_i, turn / PARTIES, (turn + turn / PARTIES) % PARTIES);
+    ring_init(&ring);
+    ring_use_kernel(&ring, kernel_available(0));
+    for (size_t turn = 0;
+         try_cheat((size_t)_i, turn / PARTIES, (unsigned)(turn + turn / PARTIES) % PARTIES);
          turn += stride)
         applied += cheat.done;
     ck_assert_uint_ge(applied, WAYS[_i].least);

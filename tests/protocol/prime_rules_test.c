@@ -192,8 +192,8 @@ static symphony_status split_an_opening(struct player *player, enum step step,
     residue lie;
 
     if (step == STEP_OPEN && ++openings == 1) {
-        field_add(F, lie, ours[PREVIOUS].out, ONE);
-        ours[PREVIOUS].out = lie;
+        field_add(F, lie, ours[NEXT].out, ONE);
+        ours[NEXT].out = lie;
     }
     TRY(honest_round(player, step, ours));
     for (unsigned side = 0; side < SIDES && step == STEP_OPEN && openings == 2; side++)
@@ -206,7 +206,7 @@ START_TEST(an_opened_element_is_used_only_if_both_holders_agree)
     residue guess;
 
     play(use_what_was_opened, split_an_opening);
-    field_sub(F, guess, copies[PREVIOUS], copies[NEXT]);
+    field_sub(F, guess, copies[NEXT], copies[PREVIOUS]);
     field_add(F, guess, guess, first_opened);
     ck_assert_msg(!field_equal(F, guess, SECRET), "the cheater has the secret");
     assert_caught("opened it differently");
