@@ -111,7 +111,7 @@ static void check_triple(struct run *run, struct prime_vector x, struct prime_ve
     struct public_vector masked =
         open_elements(run, STEP_OPEN_MASKED, prime_add(run, x, prime_scale(run, mask, t)));
 
-    /* The error may depend on secrets, so only its product with a random element is opened. */
+    /* Only the error's product with a random element is opened: it tells just pass or fail. */
     struct prime_vector error = prime_sub(run, prime_add(run, v, prime_scale(run, mask_product, t)),
                                           prime_scale(run, y, masked));
     struct prime_vector blinded = weak_mul(run, STEP_BLIND, error, blind);
