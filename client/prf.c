@@ -10,6 +10,10 @@
 #define MOST_ELEMENTS (1 + MAX_PACKED_BYTES / 15)
 
 static const struct prf_client *const CLIENTS[FUNCTION_LIMIT] = {
+    [FUNCTION_LEGENDRE_BIT] = &FIELD_PRF_CLIENT,
+    [FUNCTION_LEGENDRE] = &FIELD_PRF_CLIENT,
+    [FUNCTION_LEGENDRE2] = &FIELD_PRF_CLIENT,
+    [FUNCTION_MIMC] = &FIELD_PRF_CLIENT,
     [FUNCTION_NAOR_REINGOLD] = &NAOR_REINGOLD_CLIENT,
     [FUNCTION_LOWMC] = &LOWMC_CLIENT,
     [FUNCTION_OPRF] = &OPRF_CLIENT,
@@ -66,8 +70,6 @@ static symphony_status work_begin(struct work *work, symphony_client *client,
         TRY(read_sized(&params, sizeof params, theirs, "symphony_prf_params"));
     TRY(object_permits(&key->object, mechanism, SYMPHONY_PRF));
     TRY(check_flags(prf, params.flags));
-    if (!client_of(prf))
-        return fail(SYMPHONY_E_USAGE, "this library cannot compute %s", key_type_name(prf->type));
 
     work->order = (struct order){client, {mechanism, SYMPHONY_PRF}, .whole_messages = true};
     header->key = key->reference;

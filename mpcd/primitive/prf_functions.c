@@ -5,6 +5,10 @@
 #include "mpcd/primitive/groups.h"
 
 static const struct prf_code *const CODE[FUNCTION_LIMIT] = {
+    [FUNCTION_LEGENDRE_BIT] = &FIELD_PRF_CODE,
+    [FUNCTION_LEGENDRE] = &FIELD_PRF_CODE,
+    [FUNCTION_LEGENDRE2] = &FIELD_PRF_CODE,
+    [FUNCTION_MIMC] = &FIELD_PRF_CODE,
     [FUNCTION_NAOR_REINGOLD] = &NAOR_REINGOLD_CODE,
     [FUNCTION_LOWMC] = &LOWMC_CODE,
     [FUNCTION_OPRF] = &OPRF_CODE,
@@ -19,16 +23,13 @@ size_t prf_extra_bytes(const struct compute_header *header, size_t longest)
 {
     const struct prf_code *code = code_of(header);
 
-    return code && code->extra_bytes ? code->extra_bytes(header->prf, longest) : 0;
+    return code->extra_bytes ? code->extra_bytes(header->prf, longest) : 0;
 }
 
 symphony_status prf_admit(const struct job *job)
 {
     const struct prf_code *code = code_of(job->header);
 
-    if (!code)
-        return fail(SYMPHONY_E_USAGE, "it cannot compute %s",
-                    key_type_name(job->header->prf->type));
     return code->admit ? code->admit(job) : SYMPHONY_OK;
 }
 

@@ -26,7 +26,7 @@ struct prf_code {
                      struct job *const *jobs, size_t count);
 };
 
-extern const struct prf_code NAOR_REINGOLD_CODE, LOWMC_CODE, OPRF_CODE;
+extern const struct prf_code FIELD_PRF_CODE, NAOR_REINGOLD_CODE, LOWMC_CODE, OPRF_CODE;
 
 /* Local. */
 size_t prf_extra_bytes(const struct compute_header *header, size_t longest);
