@@ -1,4 +1,4 @@
-/* P-256 on the encodings of proto/curve.h. This is the daemon's only use of libcrypto. */
+/* P-256 on the encodings of proto/curve.h. Products are libcrypto's. */
 #ifndef MPCD_PRIMITIVE_NIST256_H
 #define MPCD_PRIMITIVE_NIST256_H
 

@@ -75,7 +75,29 @@ START_TEST(in_an_import_and_in_every_mechanism)
 }
 END_TEST
 
+static const symphony_key_type PRF_TYPES[] = {SYMPHONY_KEY_LOWMC_PAPER,
+                                              SYMPHONY_KEY_NAOR_REINGOLD_PAPER, SYMPHONY_KEY_OPRF};
+
+START_TEST(in_each_prf)
+{
+    symphony_key_spec spec = {sizeof spec, PRF_TYPES[_i]};
+    symphony_client *client = NULL;
+    symphony_key *key = NULL;
+    size_t length = 0;
+
+    ck_ok(symphony_open(NULL, &client));
+    ck_ok(symphony_key_create(client, key_type_name(spec.type), &spec, &key));
+    SECRET(data, sizeof data);
+    PUBLIC(out, sizeof out);
+    ck_ok(symphony_prf(client, key, NULL, data, 40, out, sizeof out, &length));
+    ck_assert(is_secret(out));
+    symphony_key_free(key);
+    symphony_close(client);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, in_an_import_and_in_every_mechanism);
+    tcase_add_loop_test(tests, in_each_prf, 0, COUNT_OF(PRF_TYPES));
 }

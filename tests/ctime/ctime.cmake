@@ -4,9 +4,12 @@ find_program(CLANG clang)
 
 if(VALGRIND)
   set(valgrind ${CMAKE_COMMAND} -E env CK_FORK=no ${VALGRIND} --quiet --error-exitcode=1 --exit-on-first-error=yes)
-  add_test_program(daemon_time_test ctime/daemon_time_test.c ctime/taint.c ctime/prime_taint.c)
+  set(curve_libraries crypto_scalarmult_ristretto255 crypto_core_ristretto255_add
+    crypto_core_ristretto255_scalar_random BN_lebin2bn EC_POINT_point2oct)
+  add_test_program(daemon_time_test ctime/daemon_time_test.c ctime/taint.c ctime/prime_taint.c
+    ctime/curve_taint.c)
   wrap(daemon_time_test_objects digest_end sodium_memcmp request_expand table_seeds
-    ledger_seed_hash seal open_bytes field_all_reduced open_elements)
+    ledger_seed_hash seal open_bytes sum_opened field_all_reduced open_elements ${curve_libraries})
   add_test(NAME daemon_time_test COMMAND ${valgrind} $<TARGET_FILE:daemon_time_test>)
   set_tests_properties(daemon_time_test PROPERTIES COST 100)
 
@@ -14,9 +17,9 @@ if(VALGRIND)
   wrap(prime_time_test_objects digest_end sodium_memcmp field_all_reduced open_elements)
   add_test(NAME prime_time_test COMMAND ${valgrind} $<TARGET_FILE:prime_time_test>)
 
-  add_executable(client_time_test ctime/client_time_test.c ctime/taint.c)
+  add_executable(client_time_test ctime/client_time_test.c ctime/taint.c ctime/curve_taint.c)
   target_link_libraries(client_time_test PRIVATE test_support client)
-  wrap(client_time_test digest_end sodium_memcmp noise_encrypt reply_read)
+  wrap(client_time_test digest_end sodium_memcmp noise_encrypt reply_read ${curve_libraries})
 endif()
 
 # Only the set with VAES is compiled, and it stands for the other two, which are not run here.

@@ -1,6 +1,7 @@
 /* No branch or address of a party depends on a share or a seed,
  * in either kernel set that valgrind can run. */
 #include "mpcd/store/sealing.h"
+#include "mpcd/table/mask.h"
 #include "tests/ctime/taint.h"
 #include "tests/support/block.h"
 
@@ -63,6 +64,14 @@ void __wrap_open_bytes(struct run *run, enum step step, uint8_t *value,
 {
     __real_open_bytes(run, step, value, shares, length);
     PUBLIC(value, length);
+}
+
+/* It gives the masked value of a key of elements. */
+WRAPPED(sum_opened);
+void __wrap_sum_opened(const struct prime_field *field, struct secret x, uint8_t *opened)
+{
+    __real_sum_opened(field, x, opened);
+    PUBLIC(opened, x.length);
 }
 
 static void serve(struct errand *errand)
@@ -153,6 +162,27 @@ static void make_keys(const struct object *parent)
     }
 }
 
+static void use_prf(symphony_key_type type)
+{
+    struct object key = prf_key_named(key_type_name(type), type, SYMPHONY_GENERATED);
+    uint8_t point[crypto_core_ristretto255_BYTES];
+
+    key = object_of(served(rig, ask_create(rig, &key, NULL, (struct span){0})));
+    crypto_core_ristretto255_random(point);
+
+    struct compute_header header = header_for(&key, SYMPHONY_KEYS_PRF, SYMPHONY_PRF);
+    struct piece piece = {PIECE_LAST, 1, .messages = 1};
+    if (header.prf->input == INPUT_BLINDED_POINT)
+        piece.iv = (struct span){point, sizeof point};
+    for (size_t i = 0; i < 2 && header.prf->protocols[i].share_bytes > 0; i++) {
+        struct layout layout;
+
+        header.protocol = header.prf->protocols[i].id;
+        ck_assert(layout_of(&header, &piece, &layout));
+        serve(ask_compute(rig, &header, piece, (struct span){data, layout_input(&layout)}, NULL));
+    }
+}
+
 static void use_tickets(void)
 {
     struct errand *made = import_known(rig, "temporary", SYMPHONY_KEY_TEMPORARY);
@@ -182,6 +212,9 @@ START_TEST(in_every_mechanism_and_every_way_of_making_a_key)
     struct object aes = import(SYMPHONY_KEY_AES_256, "aes"),
                   secret = import(SYMPHONY_KEY_SECRET, "secret");
     serve(ask_create(rig, &generated, NULL, (struct span){0}));
+    use_prf(SYMPHONY_KEY_LOWMC_PAPER);
+    use_prf(SYMPHONY_KEY_NAOR_REINGOLD_PAPER);
+    use_prf(SYMPHONY_KEY_OPRF);
     use_each_mechanism(&aes, &secret);
     make_keys(&aes);
     use_tickets();

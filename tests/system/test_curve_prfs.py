@@ -9,6 +9,7 @@ import pytest
 from cluster import BUILD, run
 from curve_prfs import ELEMENTS, FUNCTIONS, random_key
 from library import Failure, S
+from manual import examples
 from ristretto_reference import P
 from sampling import sample
 
@@ -123,6 +124,12 @@ def test_the_vectors_of_rfc_9497(cluster):
 
     as_windows_saves = b"\xef\xbb\xbf" + as_lines(BLINDED, "\r\n").upper()
     assert answers(cluster, name, "--lines", "--blinded", data=as_windows_saves) == EVALUATED
+
+
+def test_the_manuals_blinded_point(cluster):
+    env = cluster.env | {"PATH": f"{cluster.symphony.parent}:{os.environ['PATH']}"}
+    printed = run("sh", "-ec", examples("docs/curve-prfs.md", "sh")[0], env=env).decode()
+    assert printed.split()[-1] == examples("docs/curve-prfs.md", "text")[0].strip() == EVALUATED[0]
 
 
 @pytest.mark.skipif(not THEIR_CLIENT.exists(), reason="scripts/test builds it if it finds Go")
