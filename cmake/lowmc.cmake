@@ -8,3 +8,6 @@ set(lowmc_constants ${PROJECT_BINARY_DIR}/generated/lowmc_constants.c)
 add_custom_command(OUTPUT ${lowmc_constants}
   COMMAND lowmc_generator ${lowmc_constants} DEPENDS lowmc_generator)
 target_sources(primitive PRIVATE ${lowmc_constants})
+
+# Its strings fill their arrays with no room for a NUL, of which newer compilers warn.
+set_source_files_properties(${lowmc_constants} PROPERTIES COMPILE_OPTIONS -w)

@@ -15,8 +15,8 @@ void set_up(void)
 {
     nist256 = EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1);
     decoded = EC_POINT_new(nist256);
-    for (uint8_t id = 0; id < CURVE_LIMIT; id++)
-        seed(id, (struct span){CURVES[id].points.base, CURVES[id].points.point_bytes});
+    for (size_t id = 0; id < CURVE_LIMIT; id++)
+        seed((uint8_t)id, (struct span){CURVES[id].points.base, CURVES[id].points.point_bytes});
 }
 
 static bool openssl_takes(struct span point)

@@ -5,6 +5,7 @@ import os
 import oracle
 import pytest
 from cluster import BUILD, Cluster
+from curve_prfs import FUNCTIONS
 from library import Client, S
 
 pytestmark = pytest.mark.in_turns("mixed")
@@ -55,3 +56,11 @@ def test_gcm_and_its_verdict(mixed, rng):
     assert mixed.one(key, "gcm", S.ENCRYPT, data, iv=iv) == sealed
     assert mixed.one(key, "gcm", S.DECRYPT, sealed, iv=iv) == data
     assert mixed.one(key, "gcm", S.DECRYPT, sealed, iv=iv, aad=b"other") is None
+
+
+@pytest.mark.parametrize("protocol", ["vector", "m4r"])
+def test_lowmc(mixed, rng, protocol):
+    value, message = rng.randbytes(16), rng.randbytes(14)
+    key, expected = mixed.load(value, "lowmc-paper"), FUNCTIONS["lowmc-paper"](value, message)
+    for count in 1, 257, 513:
+        assert mixed.prfs(key, [message] * count, protocol) == [expected] * count
