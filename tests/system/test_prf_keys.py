@@ -200,7 +200,7 @@ def test_the_policy_grants_counts_and_logs_each_message(own_cluster):
     before = cluster.metrics(0)["operations_total"]
     cluster(*line, data=five)
     assert 5 <= cluster.metrics(0)["operations_total"] - before <= 6
-    cluster(*line, data=five, code=None, says="rate")
+    cluster(*line, data=five, code=None, says="8 operations per day")
     log = cluster.file(0, "audit.log").read_text()
     assert re.search(f"result=ok .* op=prf mechanism=prf .*key={name} .*count=5 ", log)
 
