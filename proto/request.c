@@ -17,14 +17,6 @@ static void xor_expansion(uint8_t *bytes, size_t length, const uint8_t seed[SEED
     crypto_stream_chacha20_xor(bytes, bytes, length, nonce, seed);
 }
 
-static void xor_split(uint8_t seeds[EXPLICIT_SHARE][SEED_BYTES], uint8_t *bytes, size_t length)
-{
-    for (unsigned share = 0; share < EXPLICIT_SHARE; share++) {
-        randombytes_buf(seeds[share], SEED_BYTES);
-        xor_expansion(bytes, length, seeds[share]);
-    }
-}
-
 static size_t travelling_bytes(unsigned share, size_t input_bytes)
 {
     return share == EXPLICIT_SHARE || input_bytes == 0 ? input_bytes : SEED_BYTES;
@@ -80,10 +72,13 @@ symphony_status request_split_in(const struct prime_field *field, struct buffer 
     put_bytes(&masked, input.bytes, input.length);
     if (masked.failed)
         return out_of_memory();
-    if (field)
+    if (field) {
         field_split(field, seeds, masked.bytes, masked.bytes, masked.length / field->bytes);
-    else
-        xor_split(seeds, masked.bytes, masked.length);
+    } else {
+        randombytes_buf(seeds, sizeof seeds);
+        xor_expansion(masked.bytes, masked.length, seeds[0]);
+        xor_expansion(masked.bytes, masked.length, seeds[1]);
+    }
 
     const uint8_t *shares[PARTIES] = {seeds[0], seeds[1], masked.bytes};
     bool failed = false;

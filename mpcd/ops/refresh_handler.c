@@ -102,26 +102,23 @@ static void mask_anew(struct batch *batch, struct refresh *refresh)
     for (size_t i = 0; i < refresh->count; i++)
         length += refresh->values[i].length;
 
+    struct masking *kept = scratch(batch->run, refresh->count * sizeof *kept);
     struct secret all = secret_zeros(batch->run, length), rest = all;
     for (size_t i = 0; i < refresh->count; i++) {
-        struct secret masked = secret_take(&rest, refresh->values[i].length);
-
-        secret_copy(masked, refresh->values[i]);
-        add_pads(batch->run, batch->party->trio, refresh->seeds,
-                 refresh->nonces + i * MASK_NONCE_BYTES,
-                 object_type(&refresh->records[i].object)->field, masked);
+        kept[i] = (struct masking){refresh->seeds, secret_take(&rest, refresh->values[i].length),
+                                   object_type(&refresh->records[i].object)->field,
+                                   refresh->nonces + i * MASK_NONCE_BYTES};
+        secret_copy(kept[i].value, refresh->values[i]);
+        add_pads(batch->run, batch->party->trio, kept[i].seeds, kept[i].nonce, kept[i].field,
+                 kept[i].value);
     }
 
     uint8_t *opened = output(batch->run, all);
     for (size_t i = 0; i < refresh->count; i++) {
-        struct record *record = &refresh->records[i];
-        struct masking kept = {refresh->seeds, .nonce = refresh->nonces + i * MASK_NONCE_BYTES,
-                               .masked = opened};
-
-        sum_opened(object_type(&record->object)->field,
-                   secret_take(&all, refresh->values[i].length), opened);
-        next_version(batch->run, record, &kept);
-        opened += refresh->values[i].length;
+        sum_opened(kept[i].field, kept[i].value, opened);
+        kept[i].masked = opened;
+        next_version(batch->run, &refresh->records[i], &kept[i]);
+        opened += kept[i].value.length;
     }
 }
 

@@ -5,7 +5,7 @@ add_mutant(rule_15_nonces_are_coins trios_test two_keys_never_share_a_nonce mpcd
 add_mutant(rule_15_one_value_in_a_batch tickets_test two_states_of_a_batch_never_share_a_nonce
   mpcd/batch/batch.c "nonces + --count * MASK_NONCE_BYTES" "nonces")
 add_mutant(rule_15_one_value_in_a_refresh trios_test two_keys_never_share_a_nonce
-  mpcd/ops/refresh_handler.c "nonces + i * MASK_NONCE_BYTES" "nonces" "kept.nonce += MASK_NONCE_BYTES;" "")
+  mpcd/ops/refresh_handler.c "nonces + i * MASK_NONCE_BYTES" "nonces")
 
 add_mutant(rule_16_trio trios_test parties_that_mean_different_trios_refuse_without_an_alarm
   mpcd/batch/batch.c "digest_add(&task->subject, batch->party->trio.hosts, PARTIES);" "")

@@ -236,7 +236,7 @@ static void ask_for_a_child(struct rig *same)
     ask_create(same, &child, NULL, (struct span){value, child.rules.bytes});
 }
 
-/* Nor may a cheater have a sound key refused as the client's fault. */
+/* A result must be the key, and never the verdict that it has a zero. */
 static void inspect_store(struct rig *same, unsigned party, bool released)
 {
     (void)same;
