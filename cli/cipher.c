@@ -19,12 +19,28 @@ static symphony_status check_size(const struct transform *transform)
     return SYMPHONY_OK;
 }
 
+/* One byte more than the longest input is read, so that the library refuses what is too long. */
+static symphony_status convert_record(struct transform *transform)
+{
+    size_t room = SYMPHONY_RECORD_BYTES(SYMPHONY_MAX_PLAIN_BYTES) + 1;
+    uint8_t *bytes = put_space(&transform->in, room);
+    symphony_message message = {
+        sizeof message, bytes, .iv = transform->iv.bytes,   transform->iv.length,
+        bytes,          room,  .aad = transform->aad.bytes, transform->aad.length};
+
+    TRY(bytes ? files_read(&transform->files, bytes, room, &message.in_bytes) : out_of_memory());
+    TRY(symphony_many(transform->call->client, transform->key, &transform->params, &message, 1));
+    return files_write(&transform->files, bytes, message.out_bytes);
+}
+
 /* With no --iv, a fresh one goes before the ciphertext. */
 static symphony_status encrypt(struct transform *transform)
 {
     size_t length = transform->mechanism->iv_bytes;
     bool makes_iv = !transform->call->options[OPTION_IV];
 
+    if (transform->mechanism->flow == FLOW_RECORD)
+        return convert_record(transform);
     TRY(check_size(transform));
     if (makes_iv && (symphony_key_get_info(transform->key)->flags & SYMPHONY_KEY_CLUSTER_IV) &&
         transform->mechanism->counts) {
@@ -47,6 +63,8 @@ static symphony_status decrypt(struct transform *transform)
            got = 0;
     uint8_t *iv = put_space(&transform->iv, wanted);
 
+    if (transform->mechanism->flow == FLOW_RECORD)
+        return convert_record(transform);
     TRY(iv ? files_read(&transform->files, iv, wanted, &got) : out_of_memory());
     if (got < wanted)
         return fail(transform->mechanism->tag_bytes > 0 ? SYMPHONY_E_VERDICT : SYMPHONY_E_USAGE,

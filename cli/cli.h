@@ -30,6 +30,7 @@ enum option_id {
     OPTION_CHECK,
     OPTION_LABEL,
     OPTION_CONTEXT,
+    OPTION_INPUT_KEY,
     OPTION_KDF,
     OPTION_PRF,
     OPTION_WRAP_MODE,

@@ -45,14 +45,18 @@ static symphony_status derive(struct parent_work *work)
 {
     const struct invocation *call = work->call;
     const char *label = call->options[OPTION_LABEL];
-    symphony_derivation how = {sizeof how, SYMPHONY_KBKDF, .label = label,
-                               .label_bytes = strlen(label)};
+    bool of_prf = prf_find(symphony_key_get_info(work->parent)->type) != NULL;
+    symphony_derivation how = {sizeof how, of_prf ? SYMPHONY_PRF_KDF : SYMPHONY_KBKDF,
+                               .label = label, .label_bytes = strlen(label)};
     struct key_spec spec;
 
     TRY(read_key_spec(call, &spec));
     TRY(option_mechanism(call, OPTION_KDF, SYMPHONY_DERIVE, &how.mechanism));
     TRY(option_mechanism(call, OPTION_PRF, SYMPHONY_MAC, &how.prf));
     TRY(option_hex(call, OPTION_CONTEXT, &work->context));
+    if (call->options[OPTION_INPUT_KEY])
+        TRY(symphony_key_open(call->client, call->options[OPTION_INPUT_KEY], &work->key));
+    how.input = work->key;
     how.context = work->context.bytes;
     how.context_bytes = work->context.length;
     return symphony_key_derive(call->client, call->operand, &spec.key, work->parent, &how, NULL);

@@ -235,6 +235,27 @@ symphony_status symphony_key_combine(symphony_client *client, const char *name, 
     return status;
 }
 
+/* Names the input after the parent, in `ids`. */
+static symphony_status add_input_key(struct key_source *source, const symphony_key *input,
+                                     uint8_t ids[2][ID_BYTES])
+{
+    TRY(key_is_in_cluster(input));
+    TRY(input_key_check(&input->object));
+    memcpy(ids[0], source->parents.bytes, ID_BYTES);
+    memcpy(ids[1], input->object.id, ID_BYTES);
+    source->parents = (struct span){(const uint8_t *)ids, 2 * sizeof *ids};
+    return SYMPHONY_OK;
+}
+
+static symphony_mechanism usual_prf(symphony_mechanism kdf, const symphony_key *parent)
+{
+    const struct key_type *type = object_type(&parent->object);
+
+    if (kdf == SYMPHONY_PRF_KDF)
+        return 0;
+    return kdf == SYMPHONY_KBKDF && type && type->prf ? type->prf : SYMPHONY_HMAC_SHA256;
+}
+
 symphony_status symphony_key_derive(symphony_client *client, const char *name,
                                     const symphony_key_spec *spec, const symphony_key *parent,
                                     const symphony_derivation *derivation, symphony_key **key)
@@ -243,18 +264,19 @@ symphony_status symphony_key_derive(symphony_client *client, const char *name,
     struct key_source *source = &made.source;
     symphony_derivation how;
     struct buffer fixed = {0};
+    uint8_t ids[2][ID_BYTES];
 
     TRY(begin(client, name, key));
     NEEDS(parent);
     TRY(describe(&made, client, name, spec, parent));
     TRY(read_sized(&how, sizeof how, derivation, "symphony_derivation"));
     NEEDS((how.label || how.label_bytes == 0) && (how.context || how.context_bytes == 0));
+    if (how.input)
+        TRY(add_input_key(source, how.input, ids));
 
     bool counts = how.mechanism == SYMPHONY_KBKDF;
-    const struct key_type *type = object_type(&parent->object);
-    symphony_mechanism usual = counts && type && type->prf ? type->prf : SYMPHONY_HMAC_SHA256;
     source->mechanism = mechanism_find(how.mechanism);
-    source->prf = mechanism_find(how.prf ? how.prf : usual);
+    source->prf = mechanism_find(how.prf ? how.prf : usual_prf(how.mechanism, parent));
     source->counter_bytes = (uint8_t)min_size(how.counter_bytes, UINT8_MAX);
     source->expand_only = !counts && how.expand_only;
     source->extract_only = !counts && how.extract_only;

@@ -1,15 +1,11 @@
 /* symphony_many(): each message that fits one piece shares its rounds,
  * and the rest are streamed. */
+#include "client/many.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "client/stream.h"
-
-struct item {
-    symphony_message message;
-    bool streamed;
-    uint8_t verdict;
-};
 
 /* The message as a single part. Returns false if it cannot be one. */
 static bool whole_part(const struct order *order, struct item *item, struct part *part)
@@ -174,7 +170,8 @@ symphony_status symphony_many(symphony_client *client, const symphony_key *key,
         status = read_sized(&items[i].message, sizeof items->message, message_at(messages, i),
                             "symphony_message");
     if (status == SYMPHONY_OK)
-        status = compute(&order, items, count);
+        status = (order.header.mechanism->flow == FLOW_RECORD ? compute_records
+                                                              : compute)(&order, items, count);
 
     for (size_t i = 0; i < count; i++) {
         symphony_message *message = message_at(messages, i);

@@ -35,6 +35,10 @@ symphony_status order_init(struct order *order, symphony_client *client, const s
         memcpy(header->custom, params->custom, params->custom_bytes);
     if (key)
         header->key = key->reference;
+    if (key && takes_prf_keys(mechanism)) {
+        TRY(mechanism_check_type(mechanism, "the key", key->object.rules.type));
+        header->prf = prf_find(key->object.rules.type);
+    }
     TRY(compute_header_check(header));
 
     /* The daemons decide. This only tells the caller before it has fed a whole message in. */
@@ -47,8 +51,9 @@ symphony_status order_check_message(const struct order *order, struct span iv, s
 
     if ((iv.length > 0 && !iv.bytes) || (aad.length > 0 && !aad.bytes))
         return fail(SYMPHONY_E_USAGE, "an IV or AAD has a length and no bytes");
-    if (aad.length > 0 && mechanism->flow != FLOW_GCM)
-        return fail(SYMPHONY_E_USAGE, "%s takes no AAD: only gcm does", mechanism->name);
+    if (aad.length > 0 && mechanism->flow != FLOW_GCM && mechanism->flow != FLOW_RECORD)
+        return fail(SYMPHONY_E_USAGE, "%s takes no AAD: only gcm does, and record",
+                    mechanism->name);
     if (!order->header.fresh_iv && mechanism->family != FAMILY_SEAL)
         return mechanism_check_iv(mechanism, iv.length);
     return iv.length == 0 ? SYMPHONY_OK
@@ -57,6 +62,9 @@ symphony_status order_check_message(const struct order *order, struct span iv, s
 
 symphony_status order_bad_verdict(const struct order *order)
 {
+    if (order->header.mechanism->flow == FLOW_RECORD)
+        return fail(SYMPHONY_E_VERDICT,
+                    "the record is damaged, or was made with another key or AAD");
     return fail(
         SYMPHONY_E_VERDICT,
         "the %s is wrong: the data is damaged, or was made with another key, IV or mechanism",

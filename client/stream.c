@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* order_init() has refused a mechanism that takes no messages. */
+/* order_init() has refused a mechanism that takes no messages, and stream_new() records. */
 static const struct stream_kind *kind_of(const struct order *order)
 {
     switch (order->header.mechanism->flow) {
@@ -19,6 +19,7 @@ static const struct stream_kind *kind_of(const struct order *order)
         return &MAC_STREAM;
     case FLOW_SEAL:
         return order->flags & SYMPHONY_UNSEAL ? &UNSEALING_STREAM : &SEALING_STREAM;
+    case FLOW_RECORD:
     case FLOW_NONE:
         break;
     }
@@ -47,6 +48,9 @@ static symphony_status hand_over(symphony_stream *made, symphony_status status,
 symphony_status stream_new(const struct order *order, struct span iv, struct span aad,
                            symphony_stream **stream)
 {
+    if (order->header.mechanism->flow == FLOW_RECORD)
+        return fail(SYMPHONY_E_USAGE, "a record is no stream: use symphony_many()");
+
     symphony_stream *made = calloc(1, sizeof *made);
     if (!made)
         return out_of_memory();

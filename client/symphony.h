@@ -58,8 +58,8 @@ symphony_status symphony_open(const char *path, symphony_client **client);
 void symphony_close(symphony_client *client);
 
 /**
- * Local. How many parties the client knows of now: 3 to 7. Their numbers are from 0 to 6 and may have
- * gaps, so the highest need not be one less than this.
+ * Local. How many parties the client knows of now: 3 to 7. Their numbers are from 0 to 6 and may
+ * have gaps, so the highest need not be one less than this.
  */
 unsigned symphony_party_count(const symphony_client *client);
 
@@ -298,7 +298,7 @@ symphony_status symphony_key_open_reference(symphony_client *client, const void 
 
 typedef struct symphony_derivation {
     size_t size;
-    symphony_mechanism mechanism; /**< SYMPHONY_KBKDF or SYMPHONY_HKDF. */
+    symphony_mechanism mechanism; /**< SYMPHONY_KBKDF, SYMPHONY_HKDF or SYMPHONY_PRF_KDF. */
     symphony_mechanism prf;       /**< 0: CMAC for KBKDF from an AES key, else HMAC-SHA-256. */
     const void *label;            /**< HKDF's salt. */
     size_t label_bytes;
@@ -312,6 +312,13 @@ typedef struct symphony_derivation {
     uint32_t counter_bytes;
     uint32_t expand_only;  /**< HKDF: not zero to take the parent as the pseudorandom key. */
     uint32_t extract_only; /**< HKDF: not zero to make the pseudorandom key itself. */
+
+    /**
+     * SYMPHONY_PRF_KDF: a second key on which the child depends, or NULL. It is a stored AES key or
+     * secret of up to 128 bytes that derives. Unless the parent was generated in the cluster, the
+     * caller needs the right to export it.
+     */
+    const symphony_key *input;
 } symphony_derivation;
 
 /**
@@ -377,6 +384,9 @@ symphony_status symphony_key_open_wrapped(const symphony_key *root, const sympho
 
 /** GCM holds a message back until its tag has passed, so none may be longer than this. */
 #define SYMPHONY_MAX_GCM_BYTES ((size_t)1 << 30)
+
+/** The length of the SYMPHONY_RECORD that holds so many bytes. */
+#define SYMPHONY_RECORD_BYTES(plain_bytes) (80 + (plain_bytes) / 31 * 32)
 
 enum symphony_flag {
     SYMPHONY_NO_PADDING = 1, /**< ECB and CBC: whole blocks only, and no PKCS#7 padding. */
@@ -502,6 +512,8 @@ typedef struct symphony_message {
  * Processes whole messages under one key, sharing rounds among them: far faster than one by one.
  * If some have a wrong tag or padding it returns SYMPHONY_E_VERDICT, and the `status` of each says
  * whether its output is there. After any other error no message has an output.
+ *
+ * SYMPHONY_RECORD takes AAD and no IV. To encrypt, it needs room for SYMPHONY_RECORD_BYTES().
  */
 symphony_status symphony_many(symphony_client *client, const symphony_key *key,
                               const symphony_params *params, symphony_message *messages,

@@ -8,6 +8,8 @@
 #define SECRET_KEYS (1U << SYMPHONY_KEY_SECRET)
 #define ALL_KEYS (AES_KEYS | SECRET_KEYS)
 #define PRF_KEYS ((2U << SYMPHONY_KEY_OPRF) - (1U << SYMPHONY_KEY_LEGENDRE_BIT))
+#define PURPOSE_KEYS                                                                               \
+    (1U << SYMPHONY_KEY_LEGENDRE | 1U << SYMPHONY_KEY_LEGENDRE2 | 1U << SYMPHONY_KEY_MIMC_256)
 #define CIPHER (SYMPHONY_ENCRYPT | SYMPHONY_DECRYPT)
 #define TAGS (SYMPHONY_MAC | SYMPHONY_VERIFY)
 
@@ -101,6 +103,8 @@ const struct mechanism MECHANISMS[] = {
 
     /* The key's row in prfs.c has the cost. */
     {SYMPHONY_KEYS_PRF,      "prf",           FAMILY_PRF, PRF_KEYS, SYMPHONY_PRF},
+    {SYMPHONY_RECORD,        "record",        FAMILY_RECORD, PURPOSE_KEYS, CIPHER, FLOW_RECORD, .tag_bytes = 32, 32, 32},
+    {SYMPHONY_PRF_KDF,       "prf-kdf",       FAMILY_KDF, PURPOSE_KEYS, SYMPHONY_DERIVE},
     {0},
 };
 /* clang-format on */

@@ -31,6 +31,7 @@ enum family {
     FAMILY_KDF,
     FAMILY_KEY_WRAP,
     FAMILY_PRF,
+    FAMILY_RECORD,
     FAMILY_LIMIT
 };
 
@@ -43,6 +44,7 @@ enum flow {
     FLOW_GCM,       /* keystream, and a tag over the ciphertext */
     FLOW_ABSORB,    /* all goes in, and a tag comes out */
     FLOW_SEAL,      /* the cluster gives the key of a file */
+    FLOW_RECORD,    /* a whole message goes through, as elements of a field */
 };
 
 struct mechanism {

@@ -1,5 +1,7 @@
 #include "proto/compute.h"
 
+#include "proto/record.h"
+
 #define GHASH_BLOCKS_PER_COST 16
 #define MAX_GCM_BYTES (((uint64_t)1 << 36) - 32)
 #define MAX_POSITION ((uint64_t)1 << 60)
@@ -160,6 +162,26 @@ static bool messages_layout(const struct compute_header *header, const struct pi
     return piece->iv.length == (is_public ? input : 0);
 }
 
+/* A record cannot be cut into steps. So the longest under a Legendre key count as one full step,
+ * though they are the work of eight. */
+static bool record_layout(const struct compute_header *header, const struct piece *piece,
+                          struct layout *layout)
+{
+    size_t elements = piece->length, plain = elements * RECORD_ELEMENT_BYTES;
+    bool decrypts = header->usage == SYMPHONY_DECRYPT;
+
+    if (!header->prf || elements < 1 || elements > RECORD_MAX_ELEMENTS)
+        return false;
+
+    struct cost link = header->prf->protocols[1].cost;
+    layout->data = decrypts ? 0 : plain;
+    layout->output = decrypts ? plain : record_bytes(elements);
+    layout->verdict = decrypts;
+    layout->cost = min_size((elements + RECORD_TAG_LINKS) * link.work, MAX_STEP_COST);
+    layout->rounds = (1 + RECORD_TAG_LINKS) * link.rounds;
+    return piece->iv.length == DIGEST_BYTES + (decrypts ? record_bytes(elements) : 0);
+}
+
 const struct prime_field *compute_input_field(const struct compute_header *header)
 {
     return header->prf ? prf_input_field(header->prf) : NULL;
@@ -170,7 +192,7 @@ static bool iv_fits(const struct compute_header *header, const struct piece *pie
     const struct mechanism *mechanism = header->mechanism;
     bool public_iv = mechanism->family != FAMILY_MODE || mechanism->counts;
 
-    if (mechanism->family == FAMILY_PRF)
+    if (takes_prf_keys(mechanism))
         return true;
     if (header->fresh_iv && piece->kind != PIECE_LAST &&
         (piece->kind != PIECE_KEYSTREAM || piece->length > 0))
@@ -196,6 +218,7 @@ static const struct {
     [FAMILY_SEAL] = {KIND(LAST), prf_layout},
     [FAMILY_TWEAKED_WRAP] = {KIND(LAST), prf_layout},
     [FAMILY_PRF] = {KIND(LAST), messages_layout},
+    [FAMILY_RECORD] = {KIND(LAST), record_layout},
 };
 
 bool layout_of(const struct compute_header *header, const struct piece *piece,
@@ -265,6 +288,9 @@ static symphony_status prf_header_check(const struct compute_header *header)
     if (!header->prf || !mechanism_takes(header->mechanism, header->prf->type) ||
         header->key.wrapped_bytes > 0)
         return fail(SYMPHONY_E_USAGE, "%s takes no such key", header->mechanism->name);
+    if (header->mechanism->family != FAMILY_PRF && header->protocol != SYMPHONY_PROTOCOL_AUTO)
+        return fail(SYMPHONY_E_USAGE, "the daemons choose the protocol of %s",
+                    header->mechanism->name);
     return prf_check_protocol(header->prf, header->protocol);
 }
 

@@ -97,21 +97,51 @@ static symphony_status expansion_check(const struct key_source *source, size_t b
     return SYMPHONY_OK;
 }
 
+static symphony_status prf_kdf_check(const struct key_source *source, const struct object *object)
+{
+    if (source->prf || source->counter_bytes != 0 || source->expand_only || source->extract_only)
+        return fail(SYMPHONY_E_USAGE, "prf-kdf takes its PRF from the parent key, and no options "
+                                      "of kbkdf or hkdf");
+    if (object->rules.bytes > MAX_PRF_CHILD_BYTES)
+        return fail(SYMPHONY_E_USAGE, "a child of prf-kdf has %d bytes at most, not %u",
+                    MAX_PRF_CHILD_BYTES, object->rules.bytes);
+    return SYMPHONY_OK;
+}
+
+symphony_status input_key_check(const struct object *input)
+{
+    const struct key_rules *rules = &input->rules;
+
+    if (input->object_class != OBJECT_KEY || is_temporary(input) || prf_find(rules->type) ||
+        rules->bytes > MAX_INPUT_KEY_BYTES)
+        return fail(
+            SYMPHONY_E_USAGE,
+            "'%s' cannot be an input: that is a stored AES key or secret of %d bytes at most",
+            input->name, MAX_INPUT_KEY_BYTES);
+    if (!(rules->usages & SYMPHONY_DERIVE) || rules->mechanisms != 0)
+        return fail(SYMPHONY_E_DENIED,
+                    "key '%s' cannot be an input: that must allow derive, with any mechanism",
+                    input->name);
+    return SYMPHONY_OK;
+}
+
 static symphony_status derivation_check(const struct key_source *source,
                                         const struct object *object)
 {
     bool hkdf = source->mechanism && source->mechanism->id == SYMPHONY_HKDF;
 
     if (!source->mechanism || source->mechanism->family != FAMILY_KDF)
-        return fail(SYMPHONY_E_USAGE, "keys are derived with kbkdf or hkdf");
-    if (!source->prf ||
-        !(source->prf->family == FAMILY_HMAC || (source->prf->family == FAMILY_CMAC && !hkdf)))
-        return fail(SYMPHONY_E_USAGE, "the PRF of %s is an HMAC%s", source->mechanism->name,
-                    hkdf ? "" : " or cmac");
+        return fail(SYMPHONY_E_USAGE, "keys are derived with kbkdf, hkdf or prf-kdf");
     if (source->before.length + source->after.length > MAX_KDF_INPUT_BYTES)
         return fail(SYMPHONY_E_USAGE,
                     "a label, context, salt and info have %d bytes at most in all",
                     MAX_KDF_INPUT_BYTES);
+    if (source->mechanism->id == SYMPHONY_PRF_KDF)
+        return prf_kdf_check(source, object);
+    if (!source->prf ||
+        !(source->prf->family == FAMILY_HMAC || (source->prf->family == FAMILY_CMAC && !hkdf)))
+        return fail(SYMPHONY_E_USAGE, "the PRF of %s is an HMAC%s", source->mechanism->name,
+                    hkdf ? "" : " or cmac");
     if (!hkdf && (source->counter_bytes < 1 || source->counter_bytes > 4))
         return fail(SYMPHONY_E_USAGE, "the counter of kbkdf has 1 to 4 bytes");
     if (source->extract_only &&
@@ -143,6 +173,7 @@ symphony_status key_source_check(const struct key_source *source, const struct o
     bool has_parent = origin == SYMPHONY_DERIVED || origin == SYMPHONY_UNWRAPPED;
     bool combined = origin == SYMPHONY_COMBINED;
     size_t parents = source->parents.length / ID_BYTES;
+    bool has_input = parents == 2 && origin == SYMPHONY_DERIVED;
 
     if (source->check.length != 0 &&
         (source->check.length != SYMPHONY_CHECK_BYTES ||
@@ -151,10 +182,14 @@ symphony_status key_source_check(const struct key_source *source, const struct o
                     "a check value has %d bytes, and goes with the import of a key",
                     SYMPHONY_CHECK_BYTES);
     if (source->parents.length % ID_BYTES != 0 ||
-        (combined ? parents < 2 || parents > SYMPHONY_MAX_COMPONENTS : parents != has_parent) ||
+        (combined ? parents < 2 || parents > SYMPHONY_MAX_COMPONENTS
+                  : parents != (size_t)has_parent + has_input) ||
         (source->any_length &&
          (origin != SYMPHONY_UNWRAPPED || key_type_bytes(object->rules.type) != 0)))
         return fail(SYMPHONY_E_USAGE, "the source of the key does not fit its origin");
+    if (has_input && (!source->mechanism || source->mechanism->id != SYMPHONY_PRF_KDF))
+        return fail(SYMPHONY_E_USAGE, "an input key needs a parent of type mimc-256, legendre or "
+                                      "legendre2, and prf-kdf");
     if (origin == SYMPHONY_DERIVED)
         return derivation_check(source, object);
     return origin == SYMPHONY_UNWRAPPED ? unwrapping_check(source, object) : SYMPHONY_OK;

@@ -3,9 +3,6 @@
 #include <sodium.h>
 #include <string.h>
 
-/* The byte that ends what is packed. */
-enum { END_OF_MESSAGE = 1, END_OF_DIGEST = 2 };
-
 #define TYPE(name) SYMPHONY_KEY_##name
 #define BY(name, share_bytes, work, rounds)                                                        \
     {                                                                                              \
@@ -124,6 +121,25 @@ void pack_elements(size_t element_bytes, struct span bytes, uint8_t end, uint8_t
     memset(elements, 0, element_bytes);
     elements[reader.rest.length] = end;
     get_bytes(&reader, elements, reader.rest.length);
+}
+
+bool unpack_elements(size_t element_bytes, uint8_t *elements, size_t count, size_t *length)
+{
+    size_t payload = element_bytes - 1, last = (count - 1) * payload;
+    size_t end = 0, end_byte = 0, spare = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        spare |= elements[i * element_bytes + payload];
+        memmove(elements + i * payload, elements + i * element_bytes, payload);
+    }
+    for (size_t at = last; at < last + payload; at++) {
+        size_t byte = elements[at], is_zero = 0 - ((byte - 1) >> 8 & 1);
+
+        end = (end & is_zero) | (at & ~is_zero);
+        end_byte = (end_byte & is_zero) | byte;
+    }
+    *length = end;
+    return (spare | (end_byte ^ END_OF_MESSAGE)) == 0;
 }
 
 void prf_pack_digest(const struct prf *prf, const uint8_t digest[DIGEST_BYTES], uint8_t *elements)

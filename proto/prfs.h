@@ -81,9 +81,15 @@ symphony_prf_protocol prf_choose(const struct prf *prf, size_t messages);
 /* How many elements a message of this length has. It is 1 unless the input is packed. */
 size_t prf_elements(const struct prf *prf, size_t length);
 
+/* The byte that ends what is packed. */
+enum { END_OF_MESSAGE = 1, END_OF_DIGEST = 2 };
+
 /* Appends the byte `end` to the bytes, and cuts them into elements that each hold one byte less
  * than their width. Zeros fill the last. */
 void pack_elements(size_t element_bytes, struct span bytes, uint8_t end, uint8_t *elements);
+
+/* The reverse for END_OF_MESSAGE, in place and in constant time. False if no bytes pack so. */
+bool unpack_elements(size_t element_bytes, uint8_t *elements, size_t count, size_t *length);
 
 /* Each writes the prf_elements() elements of a message. The first takes the SHA-256 of a long one.
  */

@@ -13,7 +13,8 @@
 #define SYMPHONY_MAX_NAME 128
 #define SYMPHONY_MAX_KEY_BYTES 1024
 #define SYMPHONY_MAX_PRF_KEY_BYTES 16384
-#define SYMPHONY_MAX_PRF_BYTES 64 /**< Of an output. */
+#define SYMPHONY_MAX_PRF_BYTES 64     /**< Of an output. */
+#define SYMPHONY_MAX_PLAIN_BYTES 4096 /**< Of one SYMPHONY_RECORD. */
 #define SYMPHONY_MAX_COMPONENTS 9
 #define SYMPHONY_CHECK_BYTES 3
 #define SYMPHONY_MAX_CUSTOM_BYTES 512
@@ -100,6 +101,8 @@ typedef enum symphony_mechanism {
     SYMPHONY_AES_CBC_WRAP = 30, /**< A key, padded and encrypted with CBC. */
     SYMPHONY_AES_GCM_WRAP = 31,
     SYMPHONY_KEYS_PRF = 32, /**< The PRF that the key's type names. */
+    SYMPHONY_RECORD = 33,   /**< Authenticated encryption with that PRF, in symphony_many() only. */
+    SYMPHONY_PRF_KDF = 34,  /**< Derivation with that PRF. */
 } symphony_mechanism;
 
 /** The member of a set of mechanisms that stands for one of them. */

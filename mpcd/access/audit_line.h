@@ -27,7 +27,7 @@ struct audit_record {
     unsigned trio;               /* its hosts, or 0 for an event of this host alone */
     const uint8_t *request, *id; /* ID_BYTES each; the second is the key's */
     const uint8_t *public_key;
-    const char *operation, *mechanism, *token, *key, *other_key;
+    const char *operation, *mechanism, *token, *key, *other_key, *input_key;
     uint64_t count, bytes;
     uint64_t wrong; /* how many of its tags, paddings or PINs were */
 

@@ -88,6 +88,14 @@ const char *why_child_exports(const struct caller *caller, const struct key_sour
     return NULL;
 }
 
+/* Under a known key these PRFs are not one-way: MiMC is a permutation. */
+const char *why_input_exports(const struct object *parent)
+{
+    return parent->origin != SYMPHONY_GENERATED
+               ? "whoever knows the imported parent key can compute the input from a child"
+               : NULL;
+}
+
 symphony_status caller_may_export(const struct caller *caller, const struct object *object,
                                   const char *why)
 {

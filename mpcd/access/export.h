@@ -28,6 +28,9 @@ const char *why_wrapping_exports(const struct caller *caller, const struct key_s
 const char *why_child_exports(const struct caller *caller, const struct key_source *source,
                               const struct object *child, const struct object *parent);
 
+/* This needs the right on the input key of a derivation. */
+const char *why_input_exports(const struct object *parent);
+
 /* Succeeds if `why` is NULL, or the caller may export the object. */
 symphony_status caller_may_export(const struct caller *caller, const struct object *object,
                                   const char *why);

@@ -85,6 +85,7 @@ static struct audit_record record_of(struct batch *batch, const struct task *tas
                   ? task->record.object.id
                   : NULL,
         .other_key = task->other_key,
+        .input_key = task->input_key,
         .count = operations_of(task),
         .bytes = bytes_of(task),
         .wrong = task->wrong,

@@ -48,6 +48,7 @@ struct task {
     /* For the audit log. */
     symphony_status status;
     const char *other_key; /* the name of a parent, an original or a wrapping key */
+    const char *input_key; /* the name of a derivation's second key */
     size_t wrong;          /* how many verdicts were */
 
     /* OPERATION_COMPUTE */
@@ -59,7 +60,9 @@ struct task {
 
     /* OPERATION_CREATE and OPERATION_WRAP */
     struct key_source source;
-    struct secret parent; /* the key that derives, wraps or unwraps */
+    struct secret parent;         /* the key that derives, wraps or unwraps */
+    const struct prf *parent_prf; /* if that is the key of one */
+    struct secret parent_input;   /* the key that enters that PRF, or nothing */
 
     /* OPERATION_LOGIN, OPERATION_SET_PIN and OPERATION_RENEW */
     const struct seeds *login_seeds;

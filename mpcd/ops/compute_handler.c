@@ -8,6 +8,7 @@
 #include "mpcd/ops/keep.h"
 #include "mpcd/ops/load.h"
 #include "mpcd/primitive/evaluate.h"
+#include "mpcd/primitive/families.h"
 #include "mpcd/primitive/prf_functions.h"
 
 /* Everything that the prepared form of a key depends on. Its shares are one trio's. */
@@ -105,6 +106,8 @@ static symphony_status admit_messages(struct batch *batch, struct task *task)
     for (const struct job *job = task->jobs; job < task->jobs + task->job_count; job++)
         if (job->piece.messages > 0)
             TRY(prf_admit(job));
+        else if (job_family(job) == FAMILY_RECORD)
+            TRY(record_admit(job));
     return SYMPHONY_OK;
 }
 

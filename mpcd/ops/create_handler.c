@@ -47,6 +47,22 @@ static symphony_status add_components(struct batch *batch, struct task *task)
     return SYMPHONY_OK;
 }
 
+static symphony_status load_input(struct batch *batch, struct task *task,
+                                  const struct object *parent)
+{
+    struct other_key *loaded = NULL;
+    symphony_status status =
+        task_load_other(batch, task, task->source.parents.bytes + ID_BYTES, RIGHT_DERIVE, &loaded);
+    const struct object *input = &loaded->record.object;
+
+    task->other_key = parent->name;
+    task->input_key = input->name;
+    TRY(status);
+    TRY(input_key_check(input));
+    task->parent_input = loaded->value;
+    return caller_may_export(&task->caller, input, why_input_exports(parent));
+}
+
 static symphony_status load_parent(struct batch *batch, struct task *task)
 {
     const struct key_source *source = &task->source;
@@ -59,9 +75,12 @@ static symphony_status load_parent(struct batch *batch, struct task *task)
 
     const struct object *parent = &loaded->record.object;
     TRY(object_permits(parent, source->mechanism, usage->id));
-    if (derives)
+    task->parent_prf = prf_find(parent->rules.type);
+    if (source->parents.length > ID_BYTES)
+        TRY(load_input(batch, task, parent));
+    if (derives && !task->parent_prf)
         TRY(mechanism_check_type(source->prf, "the parent key", parent->rules.type));
-    else
+    if (!derives)
         TRY(caller_may_use_tag(&task->caller, parent, SYMPHONY_UNWRAP, source->tag_bytes));
     TRY(caller_may_set_tags(&task->caller, &parent->child, child));
     task->parent = loaded->value;
@@ -139,6 +158,9 @@ static void evaluate_create(struct batch *batch, struct task *task)
         secret_copy(value, random_key(run, object_type(object)->field, value.length));
     else if (may_have_zeros(object))
         judge_zeros(run, object_type(object)->field, value, task->verdicts);
+    else if (task->parent_prf)
+        derive_by_prf(run, task->parent_prf, &task->source, task->parent, task->parent_input,
+                      value);
     else if (object->origin == SYMPHONY_DERIVED)
         derive_key(run, &task->source, task->parent, value);
     else if (object->origin == SYMPHONY_UNWRAPPED)

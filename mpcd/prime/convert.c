@@ -84,3 +84,14 @@ struct secret prime_to_binary(struct run *run, struct prime_vector x)
     scope_leave(run, scope);
     return encodings;
 }
+
+struct prime_vector prime_number_of_bits(struct run *run, struct prime_vector bits, size_t width)
+{
+    struct public_vector powers = public_new(run, bits.field, width);
+
+    field_set(bits.field, public_at(powers, 0), 1);
+    for (size_t i = 1; i < width; i++)
+        field_add(bits.field, public_at(powers, i), public_at(powers, i - 1),
+                  public_at(powers, i - 1));
+    return prime_combine(run, bits, powers);
+}

@@ -15,4 +15,7 @@ struct prime_vector prime_random_bits(struct run *run, const struct prime_field 
 /* About 14 rounds. The encodings of the elements, one after another, shared by XOR. */
 struct secret prime_to_binary(struct run *run, struct prime_vector x);
 
+/* Local. Cuts `bits` into rows of `width`. Element j is the sum of 2^i times row j's i. */
+struct prime_vector prime_number_of_bits(struct run *run, struct prime_vector bits, size_t width);
+
 #endif

@@ -6,6 +6,7 @@
 #include "mpcd/primitive/families.h"
 #include "mpcd/primitive/groups.h"
 #include "mpcd/primitive/prf_functions.h"
+#include "proto/record.h"
 
 static size_t nothing(const struct compute_header *header, size_t longest)
 {
@@ -31,6 +32,12 @@ static size_t one_sponge(const struct compute_header *header, size_t longest)
     return MAX_STATE_BYTES;
 }
 
+static size_t chain_starts(const struct compute_header *header, size_t longest)
+{
+    (void)longest;
+    return prf_extra_bytes(header, RECORD_TAG_LINKS);
+}
+
 /* Every family that has pieces in proto/compute.c has a row here. */
 static const struct {
     bool uses_aes;
@@ -48,6 +55,7 @@ static const struct {
     [FAMILY_TWEAKED_WRAP] = {false, one_sponge, prepare_sponge, evaluate_tweaked_wrap},
     [FAMILY_SAVED_STATE] = {false, one_sponge, prepare_sponge, evaluate_saved_state},
     [FAMILY_PRF] = {false, prf_extra_bytes, prepare_prf, evaluate_prf},
+    [FAMILY_RECORD] = {false, chain_starts, prepare_prf, evaluate_record},
 };
 
 struct key_use key_use_of(struct run *run, enum family family, const struct compute_header *header,
@@ -111,6 +119,7 @@ static struct question ask_about_padding(struct run *run, const struct job *job)
     return (struct question){differences, BLOCK_BYTES, job->verdict};
 }
 
+/* A record's tag is an element of a field, and has been judged there. */
 static void judge(struct run *run, struct job *const *jobs, size_t count)
 {
     struct question *questions = scratch(run, count * sizeof *questions);
@@ -121,7 +130,7 @@ static void judge(struct run *run, struct job *const *jobs, size_t count)
 
         if (job->piece.kind == PIECE_UNPAD) {
             questions[asked++] = ask_about_padding(run, job);
-        } else if (job->verdict.length > 0) {
+        } else if (job->verdict.length > 0 && job_family(job) != FAMILY_RECORD) {
             secret_add(job->tag, job->expected_tag);
             questions[asked++] = (struct question){&job->tag, 1, job->verdict};
         }

@@ -1,4 +1,4 @@
-/* What each family of mechanisms provides to evaluate.c. All of these take rounds. */
+/* What each family of mechanisms provides to evaluate.c. These take rounds unless they say so. */
 #ifndef MPCD_PRIMITIVE_FAMILIES_H
 #define MPCD_PRIMITIVE_FAMILIES_H
 
@@ -12,7 +12,11 @@ key_preparer prepare_gcm, prepare_cmac, prepare_hmac, prepare_sponge, prepare_pr
 typedef void job_evaluator(struct run *run, struct job *const *jobs, size_t count);
 job_evaluator evaluate_mode, evaluate_gcm, evaluate_cmac, evaluate_hash, evaluate_hmac,
     evaluate_kmac;
-job_evaluator evaluate_seal, evaluate_tweaked_wrap, evaluate_saved_state, evaluate_prf;
+job_evaluator evaluate_seal, evaluate_tweaked_wrap, evaluate_saved_state, evaluate_prf,
+    evaluate_record;
+
+/* Local. Refuses a record that has a number outside the field (rule F6). */
+symphony_status record_admit(const struct job *job);
 
 /* Replaces `value` by the caller's wrapped key, for each key that has one. */
 key_preparer unwrap_callers_keys;

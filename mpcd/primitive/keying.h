@@ -9,6 +9,10 @@
 void derive_key(struct run *run, const struct key_source *source, struct secret parent,
                 struct secret child);
 
+/* Fills `child` by SYMPHONY_PRF_KDF. `parent` is a key of `prf`, and `input` may be empty. */
+void derive_by_prf(struct run *run, const struct prf *prf, const struct key_source *source,
+                   struct secret parent, struct secret input, struct secret child);
+
 /* Sets the one byte of `verdict` to whether the key has this check value: the start of what its
  * type's mechanism makes of a zero block, if that is a cipher, and of nothing if it is a MAC. */
 void judge_check_value(struct run *run, const struct key_type *type, struct secret key,

@@ -54,24 +54,12 @@ static struct prime_vector shared_symbols(struct run *run, struct prime_vector a
     return symbols;
 }
 
-static struct public_vector powers_of_two(struct run *run, const struct prime_field *field,
-                                          size_t count)
-{
-    struct public_vector powers = public_new(run, field, count);
-
-    field_set(field, public_at(powers, 0), 1);
-    for (size_t i = 1; i < count; i++)
-        field_add(field, public_at(powers, i), public_at(powers, i - 1), public_at(powers, i - 1));
-    return powers;
-}
-
 static struct prime_vector value_of(struct run *run, const struct links *links,
                                     struct prime_vector a)
 {
     if (links->protocol == SYMPHONY_PROTOCOL_OPEN)
         return blind(run, a);
-    return prime_combine(run, shared_symbols(run, a),
-                         powers_of_two(run, a.field, links->prf->size));
+    return prime_number_of_bits(run, shared_symbols(run, a), links->prf->size);
 }
 
 /* a = x + k. There is no chain, since a message is one element. */
