@@ -80,7 +80,7 @@ KeySpec = struct(
 )
 Derivation = struct(
     "mechanism:i prf:i label:s label_bytes:z context:s context_bytes:z counter_bytes:i"
-    " expand_only:i extract_only:i"
+    " expand_only:i extract_only:i input:p"
 )
 Wrapping = struct("mechanism:i iv:s iv_bytes:z aad:s aad_bytes:z tag_bytes:z")
 Tweak = struct("wrap_class:i type:i tweak:s tweak_bytes:z")
@@ -234,7 +234,7 @@ class Client:
     def many(self, key, name, usage, messages, **params):
         """Each message is bytes, or a dict of members. A wrong tag or padding gives None."""
         messages = [m if isinstance(m, dict) else {"input": m} for m in messages]
-        rooms = [len(m["input"]) + max(64, params.get("tag_bytes", 0)) for m in messages]
+        rooms = [len(m["input"]) + max(256, params.get("tag_bytes", 0)) for m in messages]
         outs = [c.create_string_buffer(room) for room in rooms]
         array = (Message * len(messages))(
             *(Message(**m, out=c.addressof(o), capacity=len(o)) for m, o in zip(messages, outs))
