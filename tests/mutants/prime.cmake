@@ -12,6 +12,9 @@ add_mutant(rule_F1_every_field prime_rules_test the_tape_of_each_field_is_checke
 
 add_mutant(rule_F2_no_early_opening prime_rules_test an_element_that_is_opened_before_the_check_stops_the_process
   mpcd/prime/open.c "require(run->verified ||" "require(true ||")
+set_tests_properties(mutant_rule_F2_no_early_opening PROPERTIES PASS_REGULAR_EXPRESSION "the cheater has the key")
+add_mutant(rule_F2_legendre prime_batch_test a_legendre_symbol_is_not_opened_under_a_spoilt_mask
+  mpcd/primitive/legendre.c "verify(run);" "run->verified = true;")
 add_mutant(rule_F2_masks_once prime_rules_test a_mask_that_is_used_twice_stops_the_process mpcd/prime/open.c
   "masks->used += x.count;" "")
 

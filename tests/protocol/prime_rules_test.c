@@ -1,4 +1,6 @@
 /* The attacks on the prime-field engine. tests/mutants/prime.cmake takes out each defence. */
+#include <stdio.h>
+
 #include "mpcd/prime/convert.h"
 #include "mpcd/prime/open.h"
 #include "mpcd/prime/products.h"
@@ -9,7 +11,7 @@
 #define CHEATER 1
 #define F (&FIELDS[FIELD_P128])
 
-static const residue ONE = {1};
+static const residue ONE = {1}, SECRET = {0x5ec2e7};
 static struct ring ring;
 static void (*computation)(struct run *run);
 
@@ -137,15 +139,45 @@ END_TEST
 
 /* Rule F2. */
 
-static void open_a_product(struct run *run)
+#define TRIES 64
+
+/* Figure 7 of "MPC-Friendly Symmetric Key Primitives", whose u = s^2 (2 - b) a is opened unchecked.
+ * a is the key plus an input. The mutant must get as far as to print that it has found it. */
+static void open_figure_7(struct run *run)
 {
     verify(run);
-    prime_open(run, prime_random_square(run, F, 1));
+
+    struct prime_vector a = shares_of(run, F, SECRET, 1), b = prime_random_bits(run, F, TRIES);
+    struct prime_vector g = prime_add_public(run, prime_scale(run, b, public_number(run, F, -1)),
+                                             public_number(run, F, F->non_square));
+    struct prime_vector mask = prime_mul(run, prime_random_square(run, F, TRIES), g);
+    struct public_vector u = prime_open(run, prime_mul(run, mask, a));
+
+    for (size_t i = 0; i < TRIES && run->party == CHEATER; i++)
+        if (field_equal(F, public_at(u, i), SECRET))
+            fputs("the cheater has the key\n", stderr);
+}
+
+/* An error of -1 in the bit's last product adds 2 to b. So half of the time g is zero, and then an
+ * error of 1 in the mask makes that 1. */
+static symphony_status make_the_mask_one(struct player *player, enum step step,
+                                         const struct parcel parcels[SIDES])
+{
+    static const int64_t ERRORS[] = {0, -1, 0, 1, 0};
+    static size_t reshares;
+    residue error;
+
+    if (step == STEP_RESHARE) {
+        field_set(F, error, ERRORS[reshares++]);
+        for (size_t i = 0; i < TRIES; i++)
+            field_add(F, reshared(parcels, i), reshared(parcels, i), error);
+    }
+    return honest_round(player, step, parcels);
 }
 
 START_TEST(an_element_that_is_opened_before_the_check_stops_the_process)
 {
-    play(open_a_product, honest_round);
+    play(open_figure_7, make_the_mask_one);
 }
 END_TEST
 
@@ -165,7 +197,6 @@ END_TEST
 
 /* Rule F3. */
 
-static const residue SECRET = {0x5ec2e7};
 static residue copies[SIDES], first_opened;
 
 /* Opens x - m, and then the same of y = (x - m) m. */
