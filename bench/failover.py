@@ -39,7 +39,7 @@ def processor_seconds(cluster: Cluster, party: int) -> float:
 
 def store_megabytes(cluster: Cluster, party: int) -> float:
     files = cluster.file(party, "shares.db").parent.glob("shares.db*")
-    return sum(file.stat().st_size for file in files) / MEGABYTE
+    return float(sum(file.stat().st_size for file in files)) / MEGABYTE
 
 
 @dataclass
@@ -170,11 +170,11 @@ def churn(keys: int = 1_000_000) -> None:
         time.sleep(RECEIPT_SECONDS + 2)
         repeat(cluster, create_and_purge, range(1))
         eventually(lambda: has_come_to_rest(cluster), PATIENCE)
-        show("without receipts, with SQLite's log", largest(), "MB", 10)
+        show("without receipts, with SQLite's log", largest(), "MB")
 
         # A purge empties that log.
         repeat(cluster, create_and_purge, range(1))
-        show("without that log", largest(), "MB", 10)
+        show("compacted: without that log", largest(), "MB", 10)
 
 
 def time_calls(client: Client, key: object, seconds: float) -> list[float]:
