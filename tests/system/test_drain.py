@@ -1,8 +1,10 @@
 """A host leaves service, and comes back, without a client's noticing."""
 
 import json
+import os
 import re
 import signal
+import socket
 import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +12,7 @@ from contextlib import closing
 
 import oracle
 import pytest
-from cluster import eventually
+from cluster import eventually, run
 from crowd import Crowd
 from front_ends import TEXT, VALUE
 from guide import Guide, procedure
@@ -168,6 +170,24 @@ def test_no_drain_waits_for_the_stream_of_a_process_that_has_gone(four_hosts):
         client.start(client.load(VALUE), "ctr", S.ENCRYPT, flags=S.CLUSTER_IV).update(TEXT)
     four_hosts.await_stores()
     assert json.loads(four_hosts.control(1, "drain", "--json"))["open_streams"] == 0
+
+
+def test_systemd_is_asked_for_the_time_that_a_drain_may_take(own_cluster, tmp_path):
+    cluster, config = own_cluster, own_cluster.file(2, "mpcd.conf")
+    cluster.kill(2)
+    config.write_text(config.read_text().replace("[daemon]", "[daemon]\ndrain_seconds = 3601"))
+    run(cluster.mpcd, "-c", config, "--check", code=2, says="3600")
+    config.write_text(config.read_text().replace("= 3601", "= 3600"))
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(str(tmp_path / "notify"))
+        systemd.settimeout(30)
+        env = os.environ | {"NOTIFY_SOCKET": systemd.getsockname()}
+        daemon = subprocess.Popen([cluster.mpcd, "-c", config], env=env)
+        assert systemd.recv(100) == b"READY=1"
+        daemon.terminate()
+        while (message := systemd.recv(100)) == b"WATCHDOG=1":
+            continue
+    assert message == b"STOPPING=1\nEXTEND_TIMEOUT_USEC=3630000000" and daemon.wait(30) == 0
 
 
 def test_a_rolling_restart_under_load_fails_no_request(four_hosts, tmp_path, monkeypatch):
