@@ -18,6 +18,9 @@
 #define SETTLING_MS 3000
 #define SETTLING_PAUSE_MS 100
 
+/* A daemon can be restarted in this time. */
+#define RESTART_MS 200
+
 #define DIFFERING_MS 1000
 #define NEW_TERM_MS 10000 /* if one does not begin, the hosts try another after five seconds */
 #define LEAST_PAUSE_MS 2
@@ -106,6 +109,7 @@ void retry_blame(struct retry *retry, unsigned host, enum blame blame, symphony_
     if (blame == BLAME_LOST || blame == BLAME_SILENT) {
         found->lost |= blame == BLAME_LOST ? host_bit(host) : 0;
         found->silent |= blame == BLAME_SILENT ? host_bit(host) : 0;
+        found->lost_at[host] = clock_ms();
         found->host_status[host] = status;
         snprintf(found->host_text[host], HOST_FAILURE_BYTES, "%s", failure_text());
         route_note_absent(retry->panel->route, host, end_of_rest(retry));
@@ -208,6 +212,25 @@ static symphony_status sum_up(const struct retry *retry)
     return status;
 }
 
+/* In a rolling restart, a call can lose one host, and then the next when the first is back. So it
+ * forgets its earlier losses once, unless it has waited long for them. */
+static bool recall_lost_hosts(struct retry *retry)
+{
+    struct findings *found = &retry->found;
+    unsigned lost = found->lost;
+
+    if (retry->has_recalled || hosts_count(lost) < 2 || clock_ms() - retry->began >= STALLED_MS)
+        return false;
+    FOR_EACH_HOST (host, lost)
+        if (clock_ms() - found->lost_at[host] >= RESTART_MS)
+            found->lost &= ~host_bit(host);
+    retry->has_recalled = true;
+    if (retry_choose(retry, ALL_HOSTS))
+        return true;
+    found->lost = lost;
+    return false;
+}
+
 static bool turn_elsewhere(struct retry *retry, symphony_status *status)
 {
     if (retry->setback != SETBACK_HOSTS && retry->setback != SETBACK_DETOUR)
@@ -221,7 +244,7 @@ static bool turn_elsewhere(struct retry *retry, symphony_status *status)
     FOR_EACH_HOST (host, retry->found.refusing)
         route_avoid(retry->panel->route, host, end_of_rest(retry));
     if (!retry->only && !has_failed_too_often(retry) && !is_out_of_time(retry) &&
-        retry_choose(retry, ALL_HOSTS))
+        (retry_choose(retry, ALL_HOSTS) || recall_lost_hosts(retry)))
         return true;
     if (retry->found.status != SYMPHONY_OK || retry->found.lost || retry->found.silent)
         *status = sum_up(retry);

@@ -50,13 +50,15 @@ struct retry {
     unsigned call_pin_wrong; /* the hosts that have, in any attempt */
 
     /* The rest is private. */
-    bool in_doubt; /* an attempt has ended without word of what became of it */
+    bool in_doubt;     /* an attempt has ended without word of what became of it */
+    bool has_recalled; /* it has given lost hosts a second chance */
     int64_t began, attempt_began, differing_since;
     struct findings {
         uint64_t failed, excused, passed_over; /* sets of trios */
         unsigned lost, silent, refusing;       /* sets of hosts */
         symphony_status status;                /* the gravest failure, but for an absent host */
         char text[FAILURE_TEXT_BYTES];
+        int64_t lost_at[MAX_HOSTS];
         symphony_status host_status[MAX_HOSTS];
         char host_text[MAX_HOSTS][HOST_FAILURE_BYTES];
     } found;

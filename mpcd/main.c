@@ -17,6 +17,7 @@
 #include "mpcd/control/control.h"
 #include "mpcd/control/socket.h"
 #include "mpcd/daemon/chores.h"
+#include "mpcd/daemon/dismissal.h"
 #include "mpcd/daemon/drain.h"
 #include "mpcd/daemon/health.h"
 #include "mpcd/daemon/server.h"
@@ -203,6 +204,7 @@ static symphony_status start(struct daemon *daemon, const uint8_t store_key[SECR
     TRY(daemon_start(daemon));
     TRY(server_start(daemon, listener));
     TRY(chores_start(daemon));
+    TRY(dismissal_start(daemon));
     TRY(control_start(daemon));
     return start_metrics(daemon);
 }

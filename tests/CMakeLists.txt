@@ -104,7 +104,7 @@ endforeach()
 
 # These drive three real daemons through the command and the library. Those without a label measure
 # memory, install the product, or load it into programs that a sanitizer cannot be put into.
-set(under_thread cheating control faults keeping limits mesh pkcs11_calls refresh soak store_care)
+set(under_thread cheating control faults keeping limits members mesh pkcs11_calls refresh soak store_care)
 set(in_other_programs provider provider_config vtpm vtpm_attributes vtpm_state)
 set(under_address ${under_thread} ${in_other_programs} ciphers command crashes export formats
   gcm_limit json keys macs reports rights text_input token_create vectors)

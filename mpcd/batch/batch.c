@@ -74,30 +74,6 @@ static symphony_status admit_by_handler(struct batch *batch, struct task *task,
     return task->handler->admit(batch, task, header);
 }
 
-/* Whether this host was added after the ticket was made, and a trio of older hosts is left. */
-static bool is_for_others(const struct batch *batch, struct span view)
-{
-    struct ticket ticket;
-
-    return ticket_read(view, &ticket) && !hosts_have(ticket.body.hosts, batch->host->number) &&
-           hosts_count(ticket.body.hosts & batch->standing.members.hosts) >= PARTIES;
-}
-
-/* A host cannot check such a ticket, so its refusal must not be taken for a fact. */
-static symphony_status refer_to_others(const struct batch *batch, const struct request_view *view,
-                                       symphony_status refusal)
-{
-    bool refers =
-        is_for_others(batch, view->shown.login) || is_for_others(batch, view->shown.stream);
-
-    for (size_t i = 0; i < MAX_KEY_TICKETS; i++)
-        refers |= is_for_others(batch, view->shown.keys[i]);
-    return refers ? fail(SYMPHONY_E_UNAVAILABLE,
-                         "it was added after the request's stream, temporary key or login began, "
-                         "so only other parties can serve that")
-                  : refusal;
-}
-
 /* This daemon's own decision on a request, whatever the leader thought of it. */
 static symphony_status admit(struct batch *batch, struct task *task, enum lane_kind kind,
                              struct batch_room *room)
@@ -229,7 +205,7 @@ symphony_status batch_run(const struct operations *operations, struct party *par
 
         symphony_status status = task->live ? admit(&batch, task, kind, &room) : SYMPHONY_OK;
         if (status != SYMPHONY_OK)
-            task_refuse(task, refer_to_others(&batch, &task->request->view, status));
+            task_refuse(task, status);
     }
 
     agree(&batch, proposal);

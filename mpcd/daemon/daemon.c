@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include "mpcd/daemon/dismissal.h"
 #include "mpcd/etcd/runner.h"
 #include "mpcd/store/caretaker.h"
 
@@ -35,7 +34,7 @@ symphony_status daemon_start(struct daemon *daemon)
         TRY(seat_init(&daemon->seats[index], index, workshop, host, trio_of(hosts)));
         daemon->seat_count++;
     }
-    return dismissal_start(daemon);
+    return SYMPHONY_OK;
 }
 
 struct seat *daemon_seat(struct daemon *daemon, unsigned hosts)

@@ -180,6 +180,16 @@ START_TEST(a_cluster_that_is_far_away_is_reached)
 }
 END_TEST
 
+START_TEST(a_host_that_is_back_is_asked_again_when_the_next_one_goes)
+{
+    client = start_hosts(FOUR, PATIENT);
+    scripts[0].hangs_up_once = scripts[3].hangs_up = true;
+    scripts[3].delay_ms = 250;
+    ck_ok(find());
+    ck_assert(seen_count(0) == 2 && seen_count(3) == 1);
+}
+END_TEST
+
 START_TEST(the_error_names_both_hosts_that_are_away)
 {
     client = start_hosts(FOUR, HASTY);
@@ -509,6 +519,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_lost_host_is_left_out_from_then_on, 0, 3);
     tcase_add_loop_test(tests, a_frozen_host_is_left_and_found_again, 0, 2);
     tcase_add_loop_test(tests, a_slow_host_that_cannot_be_spared_is_waited_for, 0, 2);
+    tcase_add_test(tests, a_host_that_is_back_is_asked_again_when_the_next_one_goes);
     tcase_add_test(tests, a_cluster_that_is_far_away_is_reached);
     tcase_add_loop_test(tests, the_error_names_both_hosts_that_are_away, 0, 2);
     tcase_add_loop_test(tests, one_refusal_is_passed_and_two_are_not, 0, 2);

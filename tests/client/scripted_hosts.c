@@ -195,7 +195,8 @@ static bool respond(const struct link *link, const struct request_view *request,
         request_expand(request, link->party, side,
                        put_space(&answer->shares[side], request->input_bytes));
     record(link, request, answer);
-    if (script->hangs_up || (script->dies_after && link->host->results++ >= script->dies_after))
+    if (script->hangs_up || atomic_exchange(&script->hangs_up_once, false) ||
+        (script->dies_after && link->host->results++ >= script->dies_after))
         return false;
     if (script->stalls)
         return true;

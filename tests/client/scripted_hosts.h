@@ -21,7 +21,8 @@ struct script {
     _Atomic unsigned refusals_left; /* 0: for ever */
     _Atomic unsigned refuses_with;  /* it refuses only in a trio that has all these hosts */
     _Atomic unsigned dies_after;    /* so many results, it hangs up on each request; 0: never */
-    _Atomic bool hangs_up, spoils_results, has_other_keys, calls_pin_wrong, words_differ;
+    _Atomic bool hangs_up, hangs_up_once, spoils_results, has_other_keys, calls_pin_wrong,
+        words_differ;
     _Atomic uint64_t troubled;
     _Atomic unsigned era; /* whose members it has; 0: the latest that it belongs to */
 };

@@ -27,7 +27,7 @@ target_sources(sequence_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/vtpm/sequence.c ${PRO
 set(backup_sources backup_check.c backup_format.c backup_stream.c)
 list(TRANSFORM backup_sources PREPEND ${PROJECT_SOURCE_DIR}/mpcd/mpcctl/)
 add_fuzzer(backup ${backup_sources})
-add_fuzzer(text)
+add_fuzzer(text ${PROJECT_SOURCE_DIR}/mpcd/control/proposed.c)
 target_link_libraries(text_fuzz PRIVATE command client)
 add_fuzzer(members ../client/signed_start.c)
 target_link_libraries(members_fuzz PRIVATE client)

@@ -1,5 +1,5 @@
 /* The files that people write or hand over:
- * policies, configurations, public lines and audit logs. */
+ * policies, configurations, public lines and audit logs. And the members that mpcctl proposes. */
 #include <stdio.h>
 
 #include "client/symphony.h"
@@ -7,6 +7,7 @@
 #include "mpcd/access/audit_line.h"
 #include "mpcd/access/policy.h"
 #include "mpcd/base/config.h"
+#include "mpcd/control/proposed.h"
 #include "proto/printable.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -14,11 +15,11 @@
 #define PARTY(n, key) "[party " #n "]\naddress = [::1]:7400\npublic_key = " key "\n"
 #define PARTIES_TEXT PARTY(0, KEY(1)) PARTY(1, KEY(2)) PARTY(2, KEY(3))
 
-enum { POLICY, DAEMON, CLIENT, PUBLIC_LINES, SECRET_FILE, AUDIT_LINE, KINDS };
+enum { POLICY, DAEMON, CLIENT, PUBLIC_LINES, SECRET_FILE, AUDIT_LINE, PROPOSED, KINDS };
 
 void set_up(void)
 {
-    static struct buffer line;
+    static struct buffer line, proposed;
 
     seed(POLICY, span_of_text("\xef\xbb\xbf[client a]\r\npublic_key = " KEY(
                      0) "\nallow = all, export on t/a* after login ; why\nrate = 5/second\nvolume "
@@ -31,6 +32,8 @@ void set_up(void)
     put_audit_line(&line, &(struct audit_head){0}, 0, "2000-01-01T00:00:00.000Z",
                    &(struct audit_record){"a b", .request = (uint8_t[ID_BYTES]){1}, .key = "k"});
     seed(AUDIT_LINE, (struct span){line.bytes, line.length - 1});
+    put_proposed(&proposed, &(struct proposed){{1, {{.address.text = "host:1"}}}});
+    seed(PROPOSED, buffer_span(&proposed));
 }
 
 static void use_policy(const char *path)
@@ -88,6 +91,8 @@ void fuzz(struct reader input)
         symphony_close(client);
     if (kind == PUBLIC_LINES)
         parse_public_lines((char *)text.bytes, &config.cluster, &(unsigned){0});
+    if (kind == PROPOSED)
+        proposed_read(input.rest, &(struct proposed){0});
     if (kind == SECRET_FILE)
         identity_read(path, &config.identity);
     if (kind == AUDIT_LINE)

@@ -27,10 +27,10 @@ class Crew(Guide):
             "parties.txt", self.run("mpcctl line", *parties) + new_lines, None, *parties
         )
 
-    def new_host(self, party, staying):
-        address, policy = self.new_machine(party), self.cluster.file(staying[0], "policy.conf")
+    def new_host(self, party, staying, address=None):
+        fresh, policy = self.new_machine(party), self.cluster.file(staying[0], "policy.conf")
         with procedure("A new host") as steps:
-            self.run(next(steps), party, N=party, ADDRESS=address)
+            self.run(next(steps), party, N=party, ADDRESS=address or fresh)
             self.hand_round_lines([*staying, party])
             self.fingerprint = self.run(next(steps), party).strip()
             self.run(next(steps), party, FINGERPRINT=self.fingerprint, POLICY=policy)

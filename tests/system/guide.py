@@ -64,6 +64,7 @@ class Guide:
 
     def __init__(self, cluster):
         self.cluster, self.tools, self.former = cluster, cluster.folder / "tools", []
+        self.addresses = iter(free_addresses(4))
         self.tools.mkdir()
         for name, script in STAND_INS.items():
             (self.tools / name).write_text(f"#!/bin/sh -e\n{script}\n")
@@ -121,7 +122,7 @@ class Guide:
             self.run("systemctl stop mpcd", party)
             self.former.append(home.rename(home.with_name(f"former{len(self.former)}")))
         home.mkdir()
-        return free_addresses(1)[0]
+        return next(self.addresses)
 
     def __enter__(self):
         return self

@@ -6,9 +6,10 @@ import oracle
 import pytest
 from cluster import eventually
 from crew import Crew
+from etcd import running_etcd
 from front_ends import VALUE
 from guide import procedure
-from library import Client, S
+from library import Client, Failure, S
 
 TAG = oracle.tag("cmac", VALUE, b"")
 
@@ -99,32 +100,89 @@ def test_a_removed_keeper_that_still_runs_serves_nothing_and_says_why(four):
     cluster.parties = [1, 2, 3]
     four.await_calm()
     cluster.create()
-    eventually(lambda: "has been removed" in four.status(0)["error"])
+    eventually(lambda: "has been removed" in (four.status(0)["error"] or ""))
     assert cluster.fetch(0, "/health")[0] == 503 and audited(four, 0, "mac") == []
     assert four.status(0)["epoch"] != four.status(1)["epoch"]
 
 
 def test_a_host_is_removed_and_its_number_used_again(four):
-    four.remove(1)
-    four.await_calm()
-    assert serves(four) and not four.cluster.file(1, "shares.db").exists()
-    four.add(1)
-    four.await_calm()
-    assert serves(four)
+    with Client(four.cluster) as client:
+        temporary = client.load(VALUE)
+        four.remove(1)
+        four.await_calm()
+        assert serves(four) and not four.cluster.file(1, "shares.db").exists()
+        four.add(1)
+        four.await_calm()
+        assert client.one(temporary, "cmac", S.MAC, b"") == TAG
     four.cluster.signal(2, 9)
     assert serves(four) and audited(four, 1, "mac")
 
 
-def test_a_replaced_host_that_comes_back_is_refused_and_given_no_seeds(four):
-    four.replace(1)
-    four.await_calm()
+def test_a_host_that_is_replaced_while_it_serves_is_given_no_seeds(four):
+    four.new_host(1, [0, 2, 3])
     (old,) = four.former
     four.run("systemctl start mpcd", old)
-    eventually(lambda: "has been removed" in four.status(old)["error"])
+    with Client(four.cluster) as client, procedure("Replacing a host") as steps:
+        temporary = client.load(VALUE)
+        four.admit(1, steps)
+        assert client.one(temporary, "cmac", S.MAC, b"") == TAG
+    four.await_calm()
+    eventually(lambda: "has been removed" in (four.status(old)["error"] or ""))
     assert four.status(old)["epoch"] != four.status(1)["epoch"]
-    assert serves(four)
     four.cluster.signal(2, 9)
     assert serves(four) and audited(four, 1, "mac")
+
+
+def test_a_lost_keeper_is_replaced_at_its_address_across_a_restart(four):
+    four.new_host(0, [1, 2, 3], f"127.0.0.1:{four.cluster.ports()[0]}")
+    consenting = f"mpcctl replace -i parties.txt --fingerprint {four.fingerprint}"
+    four.run(f"{consenting}; systemctl restart mpcd", 1)
+    four.run(consenting, 2, 3)
+    four.await_calm()
+    four.cluster.create()
+    four.cluster.signal(3, 9)
+    assert serves(four) and audited(four, 0, "mac")
+
+
+def test_tickets_end_with_the_last_trio_that_made_them(three):
+    with Client(three.cluster) as client:
+        temporary, stream = client.load(VALUE), client.start(client.open("kept"), "cmac", S.MAC)
+        stream.update(bytes(100))
+        stream.save()
+        three.add(3)
+        three.await_calm()
+        three.remove(0)
+        three.await_calm()
+        with pytest.raises(Failure, match="stream's state"):
+            stream.finish()
+        with pytest.raises(Failure) as failure:
+            client.one(temporary, "cmac", S.MAC, b"")
+        assert failure.value.status == S.E_NO_KEY
+        assert client.one(client.load(VALUE), "cmac", S.MAC, b"") == TAG
+
+
+def test_until_the_refresh_an_added_host_is_in_no_trio_and_none_is_removed(three):
+    """Without its sequencer the cluster can start a term, but not refresh."""
+    cluster, config = three.cluster, three.home(None) / "trio.conf"
+    with running_etcd(1, secure=False) as etcd:
+        etcd.adopt(cluster)
+    three.new_host(3, [0, 1, 2])
+    three.run(f"mpcctl add -i parties.txt --fingerprint {three.fingerprint}", 0, 1, 2)
+    assert serves(three) and three.status(0)["refresh_due"]
+
+    client = cluster.config.read_text().split("[party")[0]
+    parties = cluster.file(3, "mpcd.conf").read_text().split("[party ")[1:]
+    config.write_text("[party ".join([client, *(p for p in parties if p[0] != "0")]))
+    with Client(config=config) as unwise, Client(cluster) as wise:
+        key = wise.open("kept")
+        with pytest.raises(Failure) as failure:
+            unwise.one(key, "cmac", S.MAC, b"")
+    assert failure.value.status == S.E_UNAVAILABLE
+
+    removing = f"mpcctl remove --party 2 --fingerprint {three.agreed('mpcctl remove --party 2', 1)}"
+    three.run(removing, 1, code=4, says="the refresh after the last change")
+    assert configured(three, 1) == [0, 1, 2, 3] and serves(three)
+    assert ["result=ok" in line for line in audited(three, 1, "remove")] == [True, False]
 
 
 def test_an_address_that_only_the_start_has_is_found_and_the_file_put_right(three):
