@@ -23,7 +23,8 @@ static bool all_is_well(void)
     FOR_EACH_HOST (host, world.hosts) {
         struct ledger_status status = host_status(host);
 
-        if (!status.all_applied || members_differ(&status.standing.members, &members) ||
+        if (!status.all_applied || is_recovering(world.host[host].ledger) ||
+            members_differ(&status.standing.members, &members) ||
             digest_is_zero(status.standing.generation))
             return false;
     }
