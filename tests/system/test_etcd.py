@@ -3,14 +3,15 @@
 import json
 import os
 import re
-import shutil
 
 import pytest
+from backups import Backup
 from cluster import SYMPHONY, eventually, run
 from conftest import running_cluster
 from etcd import free_ports, make_certificate, running_etcd, status_of, term_of
 from library import Client
 from sampling import long_run
+from stores import remove_store
 
 # Its tokens last for two seconds, so that most tests meet some that have expired.
 SHORT_TOKENS = "--auth-token=jwt,priv-key=member.key,sign-method=ES256,ttl=2s"
@@ -86,6 +87,7 @@ def test_the_password_is_in_no_file_of_the_daemon_and_in_no_report(cluster, etcd
     assert re.search(r"op=etcd-access .*\n.*op=sequencer .*etcd:\w{16}\+term:1", log)
 
 
+@long_run
 def test_a_refused_password_is_named_and_a_new_one_needs_no_new_term(cluster, etcd):
     term = term_of(cluster, 1)
     etcd.control("user", "passwd", "party1", "--interactive=false", data=b"another\n")
@@ -173,14 +175,23 @@ def test_an_etcd_that_would_refuse_the_largest_block_is_refused(cluster):
         cluster.control(0, "sequencer", *small.options(0), code=2, says="--max-request-bytes")
 
 
-def test_a_host_that_has_lost_its_store_is_told_what_it_lacks(cluster, etcd, tmp_path):
+def test_a_host_that_has_lost_its_store_is_told_what_it_lacks(cluster, etcd):
     cluster.kill(3)
-    for path in cluster.file(3, "").glob("shares.db*"):
-        shutil.move(path, tmp_path)
+    remove_store(cluster, 3)
     cluster.spawn(3)
     eventually(lambda: "run `mpcctl sequencer --etcd` here too" in cluster.report(3))
     cluster.control(3, "sequencer", *etcd.options(3))
     cluster.await_service()
+
+
+def test_a_restored_host_finds_etcd_by_itself(cluster, tmp_path):
+    backup = Backup(cluster, 3, tmp_path)
+    cluster.create()
+    cluster.kill(3)
+    remove_store(cluster, 3)
+    backup.restore()
+    cluster.up()
+    assert len(cluster.await_stores()) == 1
 
 
 def test_the_operators_go_back_to_a_keeper_and_to_etcd_again(cluster, etcd):

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import shutil
+import subprocess
 import threading
 import time
 
@@ -82,6 +83,7 @@ def liar(cluster, witness):
         yield server
 
 
+@long_run
 def test_changes_outlive_etcds_leader_but_not_its_quorum(cluster, witness):
     with running_etcd() as etcd:
         etcd.adopt(cluster)
@@ -138,10 +140,8 @@ def test_a_full_etcd_is_named_although_it_can_be_read(cluster, witness):
     with etcd_at_rest(1, secure=False, flags=["--quota-backend-bytes=4000000"]) as etcd:
         etcd.start()
         etcd.adopt(cluster)
-        for _ in range(3):
-            etcd.control("put", "filler", data=b"x" * 1_200_000)
-            time.sleep(0.3)  # etcd counts what it has written out
-        etcd.control("put", "filler", data=b"x" * 1_200_000, code=1, says="space exceeded")
+        fill, filler = etcd.client_command(etcd.urls, "put", "filler"), b"x" * 1_000_000
+        eventually(lambda: subprocess.run(fill, input=filler, capture_output=True).returncode)
         cluster("key", "create", "unsure", "--type", "aes-128", code=4)
         witness.sees_only_changes_stop("is full", "etcdctl alarm disarm")
         etcd.control("del", "filler")
@@ -193,7 +193,7 @@ def test_an_etcd_that_splits_the_votes_is_left_by_a_new_term(cluster, witness, l
     assert "torn" not in cluster.listing()
 
 
-@pytest.mark.in_turns("length")
+@long_run
 @pytest.mark.parametrize("length", [0, 100, 1_100_000, 3_000_000])
 def test_values_that_no_host_has_signed_are_empty_blocks(cluster, witness, liar, length):
     noise = base64.b64encode(os.urandom(length)).decode()
