@@ -131,7 +131,7 @@ static void vote_for_choice(struct ledger *ledger)
 
 /* ---- Errands ---- */
 
-/* Neither a cheater's votes nor its blocks can keep this host busy. */
+/* Neither false votes nor empty blocks can keep this host busy. */
 static int errand_pause_ms(const struct ledger *ledger)
 {
     const struct etcd *etcd = &ledger->etcd;
