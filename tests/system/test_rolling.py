@@ -3,8 +3,10 @@
 import os
 import shutil
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from subprocess import PIPE
 
 import crowd
 import oracle
@@ -69,6 +71,28 @@ def restart_each(crew):
         crew.await_calm()
 
 
+WITHOUT_A_PAUSE = """
+import select, sys
+from library import Client, S
+with Client(config=sys.argv[1]) as client:
+    key = client.open(sys.argv[2])
+    print(client.one(key, "cmac", S.MAC, b"text").hex(), flush=True)
+    while not select.select([sys.stdin], [], [], 0)[0]:
+        client.one(key, "cmac", S.MAC, b"text")
+"""
+
+
+def test_the_released_library_fails_no_request_while_terms_start(own_cluster, release):
+    command = sys.executable, "-c", WITHOUT_A_PAUSE, own_cluster.config, own_cluster.load(VALUE)
+    env = os.environ | {"SYMPHONY_BUILD": str(release), "PYTHONPATH": os.path.dirname(__file__)}
+    with subprocess.Popen(command, env=env, stdin=PIPE, stdout=PIPE, text=True) as program:
+        assert program.stdout.readline().strip() == oracle.tag("cmac", VALUE, b"text").hex()
+        for keeper in 1, 2, 0, 1, 2:
+            for party in own_cluster.parties:
+                own_cluster.control(party, "sequencer", "--keeper", keeper)
+    assert program.returncode == 0
+
+
 def test_no_request_fails_after_the_upgrade(released_cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(crowd, "LONGEST_PAUSE", 0.3)
     with (
@@ -84,6 +108,7 @@ def test_no_request_fails_after_the_upgrade(released_cluster, tmp_path, monkeypa
             clients.await_calls()
             crew.add(3)
             crew.await_calm()
+            clients.await_renewal()
             crew.move_to(etcd)
             crew.await_calm()
 
