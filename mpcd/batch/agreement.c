@@ -65,6 +65,7 @@ static bool confirm(struct run *run, uint8_t *outcomes, size_t count)
 
 static void apply(struct task *task, enum outcome outcome)
 {
+    task->request->differed = outcome == DIFFERENT_SUBJECT;
     if (outcome >= REFUSED)
         task_refuse(task, fail(SYMPHONY_E_MISMATCH, "another daemon refused the request"));
     else if (outcome == DIFFERENT_SUBJECT)

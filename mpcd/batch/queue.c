@@ -141,6 +141,7 @@ symphony_status queue_add(struct queue *queue, struct request *request)
                            (earlier ? earlier->holders : 0);
         if (earlier)
             drop_stand_in(queue, earlier);
+        request->holders = 0;
         insert(queue, request);
         bell = add_holders(queue, request, holders);
     }

@@ -55,9 +55,11 @@ struct request {
     enum lane_kind kind;
     struct extent extent;
     struct buffer reply;
+    bool differed; /* it was refused since the parties did not mean the same by it */
 
     /* The server's. */
     void *connection;
+    unsigned repeats;
     struct completion *completion;
     struct place *place;            /* NULL in the stand-in for a request that is not here */
     char address[INET6_ADDRSTRLEN]; /* of the client, as this daemon sees it */

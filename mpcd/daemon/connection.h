@@ -50,6 +50,7 @@ struct server {
     TAILQ_HEAD(, connection) connections; /* oldest first */
     size_t connection_count;
     struct standings standings;
+    struct request_list postponed; /* to be queued again at the next tick */
     struct archive archive;
 };
 

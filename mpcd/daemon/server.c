@@ -15,6 +15,7 @@
 #include "proto/dial.h"
 
 #define TICK_MS 500
+#define MOST_REPEATS 2
 
 /* The listener comes first, and then these two for each seat. */
 enum { WATCH_ANSWERS, WATCH_NOTICES, WATCHES_OF_A_SEAT };
@@ -232,6 +233,38 @@ static void complete(struct completion *completion, const struct request *reques
     sem_post(&completion->done);
 }
 
+/* Hosts differ for a moment when a term starts. A client of protocol 1 would not try again, so they
+ * do that for it. All three have agreed on why the request was refused. */
+static bool postpone(struct server *server, struct request *request)
+{
+    if (!request->differed || !request->connection ||
+        request->view.version != FIRST_PROTOCOL_VERSION || request->repeats == MOST_REPEATS)
+        return false;
+    request->repeats++;
+    request->differed = false;
+    buffer_clear(&request->reply);
+    TAILQ_INSERT_TAIL(&server->postponed, request, in_line);
+    return true;
+}
+
+static void repeat_postponed(struct server *server)
+{
+    for (struct request *request; (request = TAILQ_FIRST(&server->postponed));) {
+        struct connection *connection = request->connection;
+
+        TAILQ_REMOVE(&server->postponed, request, in_line);
+
+        symphony_status status = queue_add(&connection->seat->crew.queue, request);
+        if (status == SYMPHONY_OK) {
+            send_notices(server, connection->seat, (struct span){request->name, ID_BYTES});
+            continue;
+        }
+        reply_refusal(&request->reply, request->view.id, status);
+        send_reply(server, connection, request);
+        request_free(request);
+    }
+}
+
 static void send_replies(struct server *server, struct seat *seat)
 {
     struct request_list answered = TAILQ_HEAD_INITIALIZER(answered);
@@ -239,6 +272,8 @@ static void send_replies(struct server *server, struct seat *seat)
     queue_take_answered(&seat->crew.queue, &answered);
     for (struct request *request = TAILQ_FIRST(&answered), *next; request; request = next) {
         next = TAILQ_NEXT(request, in_line);
+        if (postpone(server, request))
+            continue;
         if (request->reply.length == 0)
             reply_refusal(&request->reply, request->view.id, why_not_served(seat, request));
         if (request->connection)
@@ -274,6 +309,7 @@ static void keep_house(struct server *server)
 
     close_strangers(server, false);
     trim_connections(server);
+    repeat_postponed(server);
     FOR_EACH_SEAT (seat, daemon) {
         queue_withdraw(&seat->crew.queue, NULL);
         drop_stale_notices(server, seat);
@@ -357,6 +393,7 @@ symphony_status server_start(struct daemon *daemon, int listener)
     TRY(follow_roster(&server));
     daemon->server_alive = clock_ms();
     TAILQ_INIT(&server.connections);
+    TAILQ_INIT(&server.postponed);
     sem_init(&server.started, 0, 0);
     TRY(start_thread(run_server, &server, "mpcd-server"));
     while (sem_wait(&server.started) != 0)

@@ -166,6 +166,10 @@ class Member:
         self.do(self.begin)
         while time.sleep(self.rng.random() * LONGEST_PAUSE) or not self.crowd.done.value:
             self.do(*self.rng.choices(list(weights), list(weights.values())))
+            if self.crowd.renewing[self.number]:
+                self.do(self.use_temporary)
+                self.do(self.feed_stream)
+                self.crowd.renewing[self.number] = False
         self.do(self.end_stream)
         self.do(self.use_temporary)
         return self.record
@@ -182,6 +186,7 @@ class Crowd:
         )
         self.done, self.keeper_is_victim = FORK.RawValue("b"), FORK.RawValue("b")
         self.busy_since = FORK.RawArray("d", [time.monotonic()] * count)
+        self.renewing = FORK.RawArray("b", count)
         self.record = Record()
 
     def run_process(self, first, pipe):
@@ -195,6 +200,11 @@ class Crowd:
         """Returns once all work has ended that is under way now."""
         now = time.monotonic()
         eventually(lambda: not any(0 < since < now for since in self.busy_since), 120)
+
+    def await_renewal(self):
+        """Returns once each has used all its tickets, and so has new ones."""
+        self.renewing[:] = [True] * len(self.renewing)
+        eventually(lambda: not any(self.renewing), 120)
 
     def __enter__(self):
         self.processes = []
