@@ -213,18 +213,19 @@ static symphony_status sum_up(const struct retry *retry)
 }
 
 /* In a rolling restart, a call can lose one host, and then the next when the first is back. So it
- * forgets its earlier losses once, unless it has waited long for them. */
+ * forgets its earlier losses, until it has taken its timeout. */
 static bool recall_lost_hosts(struct retry *retry)
 {
     struct findings *found = &retry->found;
     unsigned lost = found->lost;
 
-    if (retry->has_recalled || hosts_count(lost) < 2 || clock_ms() - retry->began >= STALLED_MS)
+    if (hosts_count(lost) < 2 || retry->recalls == MAX_HOSTS ||
+        clock_ms() - retry->began >= retry->client->timeout_ms)
         return false;
     FOR_EACH_HOST (host, lost)
         if (clock_ms() - found->lost_at[host] >= RESTART_MS)
             found->lost &= ~host_bit(host);
-    retry->has_recalled = true;
+    retry->recalls++;
     if (retry_choose(retry, ALL_HOSTS))
         return true;
     found->lost = lost;

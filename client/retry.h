@@ -50,8 +50,8 @@ struct retry {
     unsigned call_pin_wrong; /* the hosts that have, in any attempt */
 
     /* The rest is private. */
-    bool in_doubt;     /* an attempt has ended without word of what became of it */
-    bool has_recalled; /* it has given lost hosts a second chance */
+    bool in_doubt;    /* an attempt has ended without word of what became of it */
+    unsigned recalls; /* how often it has given lost hosts another chance */
     int64_t began, attempt_began, differing_since;
     struct findings {
         uint64_t failed, excused, passed_over; /* sets of trios */

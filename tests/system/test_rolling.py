@@ -74,7 +74,7 @@ def restart_each(crew):
 WITHOUT_A_PAUSE = """
 import select, sys
 from library import Client, S
-with Client(config=sys.argv[1]) as client:
+with Client(config=sys.argv[1].encode()) as client:
     key = client.open(sys.argv[2])
     print(client.one(key, "cmac", S.MAC, b"text").hex(), flush=True)
     while not select.select([sys.stdin], [], [], 0)[0]:
@@ -125,7 +125,7 @@ def test_no_request_fails_after_the_upgrade(released_cluster, tmp_path, monkeypa
             clients.await_calls()
 
         record = clients.record
-        print(dict(record.outcomes))
+        print(dict(record.outcomes), *record.faults, sep="\n")
         assert record.faults == [] and "cluster IV lost" not in record.outcomes
         assert {name for name in crew.cluster.listing() if name in record.values} == record.live
         assert len(record.live) > 0 and record.outcomes["one_shot"] > CLIENTS
