@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 
 from cluster import MPCCTL, run
 from stores import remove_store
@@ -22,6 +23,14 @@ class Backup:
         config = self.cluster.file(self.party, "mpcd.conf")
         trust = "--key", self.key, "--fingerprint", self.fingerprint
         return run(MPCCTL, "restore", "-c", config, *trust, "-i", self.file, **options)
+
+
+def peak_kibibytes(command):
+    """A child's peak begins at its parent's, so the parent is a small one."""
+    script = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+    return int(run(sys.executable, "-c", script, *command).split()[-1])
 
 
 def restore_only(cluster, *backups):

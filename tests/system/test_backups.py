@@ -6,10 +6,10 @@ import re
 import shutil
 import struct
 import subprocess
-import sys
 from itertools import groupby
 
 import pytest
+from backups import peak_kibibytes
 from cluster import MPCCTL, eventually, run
 from conftest import running_cluster
 from inputs import flip
@@ -281,14 +281,6 @@ def test_a_killed_restore_leaves_no_part_of_a_store(host):
         restore.stdin.flush()
         restore.kill()
     eventually(lambda: [path.name for path in host.new.iterdir()] == ["mpcd.conf"])
-
-
-def peak_kibibytes(command):
-    """A child's peak begins at its parent's, so the parent is a small one."""
-    script = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
-    return int(run(sys.executable, "-c", script, *command).split()[-1])
 
 
 @pytest.mark.parametrize("mebibytes", [100, pytest.param(2200, marks=long_run)])

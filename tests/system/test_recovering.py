@@ -4,13 +4,16 @@ import json
 import re
 import shutil
 import struct
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from backups import Backup, restore_only
+from backups import Backup, peak_kibibytes, restore_only
 from cluster import MPCCTL, eventually, run
 from conftest import running_cluster
 from crew import Crew
+from etcd import running_etcd
 from guide import procedure, procedures
+from library import Client
 from sampling import long_run
 from stores import TAG, VALUE, mac, remove_store
 
@@ -127,6 +130,23 @@ def test_a_host_that_has_forgotten_waits_for_every_other(four, tmp_path, store, 
     else:
         four.refound_with(0, 1, 3)
     four.assert_serves(name)
+
+
+def test_with_etcd_a_backup_has_the_account_that_an_empty_store_must_be_given(four, tmp_path):
+    cluster, name = four.cluster, four.cluster.load(VALUE)
+    with running_etcd(1) as etcd:
+        etcd.adopt(cluster)
+        backup = Backup(cluster, 3, tmp_path)
+        lose_store(cluster, 3)
+        backup.restore()
+        cluster.spawn(3)
+        four.assert_serves(name)
+
+        lose_store(cluster, 0)
+        cluster.spawn(0)
+        eventually(lambda: "mpcctl sequencer --etcd" in four.status(0)["error"])
+        cluster.control(0, "sequencer", *etcd.options(0))
+        four.assert_serves(name)
 
 
 @pytest.mark.parametrize("parties", [4, pytest.param(7, marks=long_run)])
@@ -251,6 +271,24 @@ def test_a_table_that_is_altered_restores_nothing(restore, tmp_path):
     restore.refuses(tmp_path, b"SYMTABLE\2" + file[9:], "upgrade it")
     restore.refuses(tmp_path, restore.backup.read_bytes(), "not a file that `mpcctl table` wrote")
     run(*restore.command(tmp_path, tmp_path / "none", "--dry-run"), code=2, says="cannot read")
+
+
+@long_run
+def test_a_table_may_be_larger_than_the_memory(own_cluster, tmp_path):
+    with Archive(own_cluster) as archive:
+        restore = Restore(archive)
+
+    def peaks(name):
+        table = tmp_path / f"{name}.bin"
+        writing = [MPCCTL, "table", "-c", own_cluster.file(2, "mpcd.conf"), "-o", table]
+        taking = restore.command(tmp_path / name, table)
+        return [peak_kibibytes(command) for command in (writing, [*taking, "--dry-run"], taking)]
+
+    small = peaks("small")
+    with Client(own_cluster) as client, ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda number: client.store(f"k{number}", VALUE), range(10_000)))
+    growth = max(after - before for before, after in zip(small, peaks("large"), strict=True))
+    assert growth << 10 < (tmp_path / "large.bin").stat().st_size / 3
 
 
 def test_a_backup_key_must_be_a_public_key_and_no_partys(restore, tmp_path):
