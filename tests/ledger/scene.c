@@ -139,15 +139,6 @@ void restart(unsigned host)
     world_run(A_MOMENT);
 }
 
-void restore(unsigned host, struct memory_disk *backup)
-{
-    struct ledger_disk disk = memory_disk_interface(&world.host[host].disk);
-
-    host_stop(host);
-    memory_disk_copy(&world.host[host].disk, backup);
-    ck_ok(ledger_mark_restored(&disk));
-}
-
 static bool shelves_equal(unsigned a, unsigned b, enum ledger_shelf shelf)
 {
     struct memory_disk *one = &world.host[a].disk, *other = &world.host[b].disk;

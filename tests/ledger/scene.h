@@ -56,7 +56,6 @@ bool was_sent_seed(unsigned host, enum seed_set set, unsigned seed);
 bool holds_seeds(unsigned host, const struct drawn *drawn, enum seed_set set);
 void consent(unsigned hosts, unsigned keeper);
 void restart(unsigned host);
-void restore(unsigned host, struct memory_disk *backup);
 void assert_alike(unsigned hosts);
 void assert_obstacle(unsigned host, enum ledger_reason reason, const char *words);
 

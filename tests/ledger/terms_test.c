@@ -1,7 +1,6 @@
 /* Terms, foundings and restores. */
+#include "tests/ledger/backups.h"
 #include "tests/ledger/scene.h"
-
-static struct memory_disk backups[MAX_HOSTS];
 
 static uint64_t term_of(unsigned host)
 {
@@ -148,13 +147,13 @@ END_TEST
 START_TEST(a_restored_keeper_of_three_adopts_the_block_that_it_chose)
 {
     scene_found(THREE);
-    memory_disk_copy(&backups[0], &world.host[0].disk);
+    back_up(0);
     scene.barred[LEDGER_BLOCK] = host_bit(1);
     scene.barred[LEDGER_NEWS] = THREE;
     sign_write(THREE, 1, "only host 2 has this");
     submit(0x1);
     host_stop(2);
-    restore(0, &backups[0]);
+    restore_backup(0);
     memset(scene.barred, 0, sizeof scene.barred);
     restart(0);
     sign_write(THREE, 2, "next");
@@ -350,11 +349,11 @@ static void back_up_in_turn(void)
 {
     FOR_EACH_HOST (host, world.hosts) {
         write_row(THREE, host, "backed up");
-        memory_disk_copy(&backups[host], &world.host[host].disk);
+        back_up(host);
     }
     write_row(THREE, 100, "lost");
     FOR_EACH_HOST (host, world.hosts)
-        restore(host, &backups[host]);
+        restore_backup(host);
 }
 
 START_TEST(backups_of_different_heights_come_to_the_newest_table)
@@ -382,7 +381,7 @@ START_TEST(two_backups_and_a_newcomer_come_to_the_newer_table)
     write_row(THREE, 101, "goes on");
 
     /* A backup from before the replace serves again too, once it is told of the newcomer. */
-    restore(0, &backups[0]);
+    restore_backup(0);
     restart(0);
     assert_alike(THREE);
 }
@@ -392,10 +391,10 @@ START_TEST(a_survivor_refuses_a_table_whose_seeds_are_lost)
 {
     scene_found(THREE);
     write_row(THREE, 1, "readable");
-    memory_disk_copy(&backups[0], &world.host[0].disk);
+    back_up(0);
     new_generation(THREE);
     write_row(THREE, 1, "under seeds of which one is lost");
-    restore(0, &backups[0]);
+    restore_backup(0);
     host_renew(1);
     host_accept(2, 1);
     host_accept(0, 1);

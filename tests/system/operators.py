@@ -5,6 +5,7 @@ import shutil
 
 from cluster import eventually
 from guide import procedures
+from guide import procedures
 from manual import examples
 
 PIN, OFFICER_PIN = "the user's", "the officer's"
@@ -95,4 +96,5 @@ class Operators:
     def restore(self, party, folder):
         host = self.site.replace_host(party)
         shutil.copy(folder / "backup.key", host.home)
-        host.sh(step("mpcctl restore"), BACKUP=folder / "saved", FINGERPRINT=self.fingerprint)
+        restoring, *_, starting = procedures()["Restoring the whole cluster"]
+        host.sh(restoring + starting, BACKUP=folder / "saved", FINGERPRINT=self.fingerprint)
