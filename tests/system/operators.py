@@ -5,7 +5,6 @@ import shutil
 
 from cluster import eventually
 from guide import procedures
-from guide import procedures
 from manual import examples
 
 PIN, OFFICER_PIN = "the user's", "the officer's"
