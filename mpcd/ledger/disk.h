@@ -51,6 +51,16 @@ struct ledger_disk {
     /* If `commit` is set and it succeeds, all of the writes are durable. Otherwise none is made.
      * Without `commit` it leaves failure_text() as it is, for that has the reason. */
     symphony_status (*end)(void *context, bool commit);
+
+    /* May be NULL. Begins and ends a run of reads outside any transaction, only so that they can be
+     * made faster. */
+    void (*group_reads)(void *context, bool begins);
 };
+
+static inline void disk_group_reads(const struct ledger_disk *disk, bool begins)
+{
+    if (disk->group_reads)
+        disk->group_reads(disk->context, begins);
+}
 
 #endif

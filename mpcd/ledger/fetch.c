@@ -94,6 +94,7 @@ static bool walk(struct ledger *ledger)
     struct buffer bytes = {.public = true};
     bool sound = true;
 
+    disk_group_reads(&ledger->disk, true);
     for (unsigned i = 0; i < STEP_PARTS && sound && fetch->stack.length > 0 &&
                          fetch->wanted_count < MAX_WANTED_PARTS;
          i++) {
@@ -105,6 +106,7 @@ static bool walk(struct ledger *ledger)
         else if (presence != PART_DONE)
             sound = descend(ledger, &part, buffer_span(&bytes));
     }
+    disk_group_reads(&ledger->disk, false);
     buffer_free(&bytes);
     return sound && !fetch->stack.failed;
 }

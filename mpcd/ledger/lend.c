@@ -89,6 +89,7 @@ void lend_serve(struct ledger *ledger, unsigned host, struct reader *message)
     /* An answer with nothing in it sends the asker to another peer at once. */
     struct buffer *answer = message_begin(ledger, LEDGER_PARTS);
     put_u64(answer, serial);
+    disk_group_reads(&ledger->disk, true);
     while (is_member(ledger, host) && count-- > 0 && answer->length < 3 * FULL_ANSWER_BYTES / 2) {
         get_part(&wanted, &part);
 
@@ -97,6 +98,7 @@ void lend_serve(struct ledger *ledger, unsigned host, struct reader *message)
         if (found.length == 0)
             break;
     }
+    disk_group_reads(&ledger->disk, false);
     message_post(ledger, host_bit(host));
     buffer_free(&bytes);
 }

@@ -219,7 +219,21 @@ static symphony_status end(void *context, bool commit)
     return SYMPHONY_OK;
 }
 
+/* A statement by itself locks and unlocks the file, which takes as long as a lookup. Should this
+ * fail, each read still does that. */
+static void group_reads(void *context, bool begins)
+{
+    struct database *database = ((struct shelves *)context)->database;
+
+    if (begins) {
+        database_hold(database);
+        database_run(database, "BEGIN", NULL, NULL, NULL);
+    } else {
+        database_end(database, SYMPHONY_E_UNAVAILABLE);
+    }
+}
+
 struct ledger_disk shelves_disk(struct shelves *shelves)
 {
-    return (struct ledger_disk){shelves, get, seek, begin, put, take_off, end};
+    return (struct ledger_disk){shelves, get, seek, begin, put, take_off, end, group_reads};
 }
