@@ -82,7 +82,7 @@ static symphony_status write_file(const char *path, struct snapshot *snapshot,
 
 static symphony_status write_table(const struct invocation *call, struct snapshot *snapshot)
 {
-    struct table_facts facts;
+    struct table_facts facts = {0};
 
     TRY(snapshot_open(config_path(call), snapshot));
     if (snapshot->census.term == 0)
