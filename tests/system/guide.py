@@ -64,6 +64,7 @@ class Guide:
 
     def __init__(self, cluster):
         self.cluster, self.tools, self.former = cluster, cluster.folder / "tools", []
+        self.new_homes = set()
         self.addresses = iter(free_addresses(4))
         self.tools.mkdir()
         for name, script in STAND_INS.items():
@@ -122,11 +123,13 @@ class Guide:
             self.run("systemctl stop mpcd", party)
             self.former.append(home.rename(home.with_name(f"former{len(self.former)}")))
         home.mkdir()
+        self.new_homes.add(home)
         return next(self.addresses)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        for home in self.former:
+        """The `dev down` of the release knows no party but 0 to 2."""
+        for home in *self.former, *self.new_homes:
             self.run("systemctl stop mpcd", home)
