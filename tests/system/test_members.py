@@ -198,6 +198,20 @@ def test_an_address_that_only_the_start_has_is_found_and_the_file_put_right(thre
     assert configured(three, 0) == [0, 1, 2, 3] and three.status(0)["warnings"] == []
 
 
+def test_a_change_is_called_off(three):
+    three.hand_round("parties.txt", f"symphony-party-v1 3 127.0.0.1:9 {'3' * 64}\n", 0, 1, 2)
+    adding = "mpcctl add -i parties.txt"
+    adding += f" --fingerprint {three.agreed(adding, 0)}"
+    three.run(adding, 0, 1)
+    three.run("mpcctl sequencer --keeper 0", 0, 1, 2)
+    three.await_calm()
+    assert "waits for the same from parties 0 and 1" in three.run(adding, 2)
+    assert len(three.status(0)["warnings"]) == 1
+    removing = "mpcctl remove --party 3"
+    three.run(f"{removing} --fingerprint {three.agreed(removing, 0)}", 0)
+    assert configured(three, 0) == [0, 1, 2] and three.status(0)["warnings"] == []
+
+
 @pytest.mark.parametrize("stopped", [False, True])
 def test_one_of_three_is_replaced(three, stopped):
     three.new_host(1, [0, 2])
