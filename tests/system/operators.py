@@ -95,4 +95,5 @@ class Operators:
     def restore(self, party, folder):
         host = self.site.replace_host(party)
         shutil.copy(folder / "backup.key", host.home)
-        host.sh(step("mpcctl restore"), BACKUP=folder / "saved", FINGERPRINT=self.fingerprint)
+        restoring, *_, starting = procedures()["Restoring the whole cluster"]
+        host.sh(restoring + starting, BACKUP=folder / "saved", FINGERPRINT=self.fingerprint)
