@@ -6,7 +6,7 @@
 
 #define ELEMENTS(count, bytes)                                                                     \
     SHARING_PRIME, RENEW_BY_ADDITION, (count) * (bytes), (count) * (bytes), (count) * (bytes)
-#define IN(name) .field = &FIELDS[FIELD_##name]
+#define FIELD(name) (&FIELDS[FIELD_##name])
 
 /* A key has only one of the uses that its type offers (rule F8), and is never extractable. */
 #define PRF_ONLY SYMPHONY_PRF, SYMPHONY_PRF, RIGHT_EXPORT
@@ -21,20 +21,20 @@ const struct key_type KEY_TYPES[] = {
     {SYMPHONY_KEY_SECRET,  "secret",  BYTE_STRING,  1, MOST, 32, ANY_USAGE, RIGHT_EXPORT, SYMPHONY_HMAC_SHA256, SYMPHONY_HMAC_SHA256},
     {SYMPHONY_KEY_DATA,    "data",    BYTE_STRING,  0, MOST, 32, 0, 0,      RIGHT_READ},
 
-    {SYMPHONY_KEY_LEGENDRE_BIT,        "legendre-bit",        ELEMENTS(  1, 32), PRF_ONLY,    IN(P256)},
-    {SYMPHONY_KEY_LEGENDRE_BIT_PAPER,  "legendre-bit-paper",  ELEMENTS(  1, 16), PRF_ONLY,    IN(P128), .weak = true},
-    {SYMPHONY_KEY_LEGENDRE,            "legendre",            ELEMENTS(256, 32), ANY_PURPOSE, IN(P256)},
-    {SYMPHONY_KEY_LEGENDRE_PAPER,      "legendre-paper",      ELEMENTS(128, 16), PRF_ONLY,    IN(P128), .weak = true},
-    {SYMPHONY_KEY_LEGENDRE2,           "legendre2",           ELEMENTS(512, 32), ANY_PURPOSE, IN(P256)},
-    {SYMPHONY_KEY_LEGENDRE2_PAPER,     "legendre2-paper",     ELEMENTS(256, 16), PRF_ONLY,    IN(P128), .weak = true},
-    {SYMPHONY_KEY_MIMC,                "mimc",                ELEMENTS(  1, 16), PRF_ONLY,    IN(P128)},
-    {SYMPHONY_KEY_MIMC_PAPER,          "mimc-paper",          ELEMENTS(  1, 16), PRF_ONLY,    IN(P128), .weak = true},
-    {SYMPHONY_KEY_MIMC_256,            "mimc-256",            ELEMENTS(  1, 32), ANY_PURPOSE, IN(P256)},
-    {SYMPHONY_KEY_NAOR_REINGOLD,       "naor-reingold",       ELEMENTS(257, 32), PRF_ONLY,    IN(NIST256_ORDER), .no_zeros = true},
-    {SYMPHONY_KEY_NAOR_REINGOLD_PAPER, "naor-reingold-paper", ELEMENTS(129, 32), PRF_ONLY,    IN(NIST256_ORDER), .no_zeros = true, .weak = true},
+    {SYMPHONY_KEY_LEGENDRE_BIT,        "legendre-bit",        ELEMENTS(  1, 32), PRF_ONLY,    .field = FIELD(P256)},
+    {SYMPHONY_KEY_LEGENDRE_BIT_PAPER,  "legendre-bit-paper",  ELEMENTS(  1, 16), PRF_ONLY,    .field = FIELD(P128), .weak = true},
+    {SYMPHONY_KEY_LEGENDRE,            "legendre",            ELEMENTS(256, 32), ANY_PURPOSE, .field = FIELD(P256)},
+    {SYMPHONY_KEY_LEGENDRE_PAPER,      "legendre-paper",      ELEMENTS(128, 16), PRF_ONLY,    .field = FIELD(P128), .weak = true},
+    {SYMPHONY_KEY_LEGENDRE2,           "legendre2",           ELEMENTS(512, 32), ANY_PURPOSE, .field = FIELD(P256)},
+    {SYMPHONY_KEY_LEGENDRE2_PAPER,     "legendre2-paper",     ELEMENTS(256, 16), PRF_ONLY,    .field = FIELD(P128), .weak = true},
+    {SYMPHONY_KEY_MIMC,                "mimc",                ELEMENTS(  1, 16), PRF_ONLY,    .field = FIELD(P128)},
+    {SYMPHONY_KEY_MIMC_PAPER,          "mimc-paper",          ELEMENTS(  1, 16), PRF_ONLY,    .field = FIELD(P128), .weak = true},
+    {SYMPHONY_KEY_MIMC_256,            "mimc-256",            ELEMENTS(  1, 32), ANY_PURPOSE, .field = FIELD(P256)},
+    {SYMPHONY_KEY_NAOR_REINGOLD,       "naor-reingold",       ELEMENTS(257, 32), PRF_ONLY,    .field = FIELD(NIST256_ORDER), .no_zeros = true},
+    {SYMPHONY_KEY_NAOR_REINGOLD_PAPER, "naor-reingold-paper", ELEMENTS(129, 32), PRF_ONLY,    .field = FIELD(NIST256_ORDER), .no_zeros = true, .weak = true},
     {SYMPHONY_KEY_LOWMC,               "lowmc",         BYTE_STRING, 16, 16, 16, PRF_ONLY},
     {SYMPHONY_KEY_LOWMC_PAPER,         "lowmc-paper",   BYTE_STRING, 16, 16, 16, PRF_ONLY,    .weak = true},
-    {SYMPHONY_KEY_OPRF,                "oprf",                ELEMENTS(  1, 32), PRF_ONLY,    IN(25519_ORDER), .no_zeros = true},
+    {SYMPHONY_KEY_OPRF,                "oprf",                ELEMENTS(  1, 32), PRF_ONLY,    .field = FIELD(25519_ORDER), .no_zeros = true},
     {0},
 };
 /* clang-format on */
