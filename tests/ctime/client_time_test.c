@@ -24,6 +24,34 @@ bool __wrap_reply_read(struct span body, struct reply_view *reply)
     return sound;
 }
 
+static size_t squares_timed;
+
+/* Its argument is uniform, whatever the output: see symbol_of() in client/prf_field.c. */
+WRAPPED(field_legendre_public);
+int __wrap_field_legendre_public(const struct prime_field *field, const limb *a)
+{
+    residue copy;
+
+    field_copy(field, copy, a);
+    PUBLIC(copy, sizeof copy);
+
+    int symbol = __real_field_legendre_public(field, copy);
+    squares_timed += symbol == 1;
+    SECRET(&symbol, sizeof symbol);
+    return symbol;
+}
+
+/* The caller gets the length of a plaintext, and whether there is one. */
+WRAPPED(unpack_elements);
+bool __wrap_unpack_elements(size_t element_bytes, uint8_t *elements, size_t count, size_t *length)
+{
+    bool packed = __real_unpack_elements(element_bytes, elements, count, length);
+
+    PUBLIC(&packed, sizeof packed);
+    PUBLIC(length, sizeof *length);
+    return packed;
+}
+
 static size_t stream_through(symphony_client *client, const symphony_key *key,
                              const symphony_params *params, struct span in, uint8_t *to)
 {
@@ -75,8 +103,9 @@ START_TEST(in_an_import_and_in_every_mechanism)
 }
 END_TEST
 
-static const symphony_key_type PRF_TYPES[] = {SYMPHONY_KEY_LOWMC_PAPER,
-                                              SYMPHONY_KEY_NAOR_REINGOLD_PAPER, SYMPHONY_KEY_OPRF};
+static const symphony_key_type PRF_TYPES[] = {
+    SYMPHONY_KEY_LEGENDRE_BIT, SYMPHONY_KEY_LEGENDRE_PAPER,      SYMPHONY_KEY_MIMC,
+    SYMPHONY_KEY_LOWMC_PAPER,  SYMPHONY_KEY_NAOR_REINGOLD_PAPER, SYMPHONY_KEY_OPRF};
 
 START_TEST(in_each_prf)
 {
@@ -96,8 +125,55 @@ START_TEST(in_each_prf)
 }
 END_TEST
 
+START_TEST(the_symbol_whose_time_shows_is_not_the_output)
+{
+    symphony_key_spec spec = {sizeof spec, SYMPHONY_KEY_LEGENDRE_BIT_PAPER,
+                              .flags = SYMPHONY_KEY_TEMPORARY};
+    symphony_message alike[64];
+    symphony_client *client = NULL;
+    symphony_key *key = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(alike); i++)
+        alike[i] = (symphony_message){sizeof *alike, .out = out + i, 1};
+    ck_ok(symphony_open(NULL, &client));
+    ck_ok(symphony_key_create(client, "k", &spec, &key));
+    squares_timed = 0;
+    ck_ok(symphony_prf_many(client, key, NULL, alike, COUNT_OF(alike)));
+    ck_assert(squares_timed > 0 && squares_timed < COUNT_OF(alike));
+    symphony_key_free(key);
+    symphony_close(client);
+}
+END_TEST
+
+START_TEST(in_a_record)
+{
+    symphony_key_spec spec = {sizeof spec, SYMPHONY_KEY_MIMC_256,
+                              SYMPHONY_ENCRYPT | SYMPHONY_DECRYPT, .flags = SYMPHONY_KEY_TEMPORARY};
+    symphony_params params = {sizeof params, SYMPHONY_RECORD, SYMPHONY_ENCRYPT};
+    symphony_message message = {sizeof message, data, 40, .out = out, sizeof out};
+    symphony_client *client = NULL;
+    symphony_key *key = NULL;
+
+    ck_ok(symphony_open(NULL, &client));
+    ck_ok(symphony_key_create(client, "k", &spec, &key));
+    SECRET(data, sizeof data);
+    ck_ok(symphony_many(client, key, &params, &message, 1));
+    PUBLIC(out, sizeof out);
+    PUBLIC(back, sizeof back);
+    params.usage = SYMPHONY_DECRYPT;
+    message = (symphony_message){sizeof message, out, SYMPHONY_RECORD_BYTES(40), .out = back,
+                                 sizeof back};
+    ck_ok(symphony_many(client, key, &params, &message, 1));
+    ck_assert(message.out_bytes == 40 && is_secret(back));
+    symphony_key_free(key);
+    symphony_close(client);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, in_an_import_and_in_every_mechanism);
     tcase_add_loop_test(tests, in_each_prf, 0, COUNT_OF(PRF_TYPES));
+    tcase_add_test(tests, the_symbol_whose_time_shows_is_not_the_output);
+    tcase_add_test(tests, in_a_record);
 }

@@ -19,7 +19,8 @@ if(VALGRIND)
 
   add_executable(client_time_test ctime/client_time_test.c ctime/taint.c ctime/curve_taint.c)
   target_link_libraries(client_time_test PRIVATE test_support client)
-  wrap(client_time_test digest_end sodium_memcmp noise_encrypt reply_read ${curve_libraries})
+  wrap(client_time_test digest_end sodium_memcmp noise_encrypt reply_read field_legendre_public
+    unpack_elements ${curve_libraries})
 endif()
 
 # Only the set with VAES is compiled, and it stands for the other two, which are not run here.

@@ -4,6 +4,7 @@
 #include "mpcd/table/mask.h"
 #include "tests/ctime/taint.h"
 #include "tests/support/block.h"
+#include "tests/support/plain_prfs.h"
 
 static struct rig *rig;
 static const struct kernel *real;
@@ -183,6 +184,29 @@ static void use_prf(symphony_key_type type)
     }
 }
 
+/* A record is judged with its tag right or wrong alike, so zeros will do. */
+static void use_record_and_child(const struct object *input)
+{
+    struct object key = prf_key_named("records", SYMPHONY_KEY_MIMC_256, SYMPHONY_GENERATED);
+    struct object child = key_named("child", SYMPHONY_KEY_AES_128, 16, SYMPHONY_DERIVED);
+    uint8_t ids[2][ID_BYTES];
+
+    key.rules.usages = RECORD_USAGES;
+    key = object_of(served(rig, ask_create(rig, &key, NULL, (struct span){0})));
+    serve(ask_record(rig, &key, (residue){0}, 1, data));
+    serve(ask_record(rig, &key, NULL, 1, data));
+
+    key = prf_key_named("parent", SYMPHONY_KEY_MIMC_256, SYMPHONY_GENERATED);
+    key.rules.usages = SYMPHONY_DERIVE;
+    key = object_of(served(rig, ask_create(rig, &key, NULL, (struct span){0})));
+    memcpy(ids[0], key.id, ID_BYTES);
+    memcpy(ids[1], input->id, ID_BYTES);
+    serve(ask_create(rig, &child,
+                     &(struct key_source){{(uint8_t *)ids, sizeof ids},
+                                          .mechanism = mechanism_find(SYMPHONY_PRF_KDF)},
+                     (struct span){0}));
+}
+
 static void use_tickets(void)
 {
     struct errand *made = import_known(rig, "temporary", SYMPHONY_KEY_TEMPORARY);
@@ -212,6 +236,11 @@ START_TEST(in_every_mechanism_and_every_way_of_making_a_key)
     struct object aes = import(SYMPHONY_KEY_AES_256, "aes"),
                   secret = import(SYMPHONY_KEY_SECRET, "secret");
     serve(ask_create(rig, &generated, NULL, (struct span){0}));
+    use_prf(SYMPHONY_KEY_LEGENDRE_BIT);
+    use_prf(SYMPHONY_KEY_LEGENDRE_PAPER);
+    use_prf(SYMPHONY_KEY_LEGENDRE2_PAPER);
+    use_prf(SYMPHONY_KEY_MIMC_PAPER);
+    use_record_and_child(&aes);
     use_prf(SYMPHONY_KEY_LOWMC_PAPER);
     use_prf(SYMPHONY_KEY_NAOR_REINGOLD_PAPER);
     use_prf(SYMPHONY_KEY_OPRF);

@@ -1,5 +1,6 @@
 #include "tests/fuzz/samples.h"
 
+#include "proto/record.h"
 #include "proto/token.h"
 #include "tests/support/backstage.h"
 
@@ -68,6 +69,43 @@ static void add_prfs(struct samples *samples, struct record *records)
             put_piece(encoded, &piece);
         }
     }
+}
+
+static struct object *add_purpose(struct record *record, const char *name, uint32_t usages)
+{
+    record->object = prf_key_named(name, SYMPHONY_KEY_MIMC_256, SYMPHONY_IMPORTED);
+    record->object.rules.usages = usages;
+    memset(record->object.id, name[0], ID_BYTES);
+    return &record->object;
+}
+
+static void add_records(struct samples *samples, const struct object *key)
+{
+    for (symphony_usage usage = SYMPHONY_ENCRYPT; usage <= SYMPHONY_DECRYPT; usage++) {
+        struct compute_header header = header_for(key, SYMPHONY_RECORD, usage);
+        bool decrypts = usage == SYMPHONY_DECRYPT;
+        struct piece piece = {PIECE_LAST, 1,
+                              .iv = {ZEROS, DIGEST_BYTES + (decrypts ? record_bytes(1) : 0)}};
+        struct buffer *encoded =
+            add(samples, OPERATION_COMPUTE, decrypts ? 0 : RECORD_ELEMENT_BYTES);
+
+        put_compute_header(encoded, &header);
+        put_piece(encoded, &piece);
+    }
+}
+
+static void add_child(struct samples *samples, const struct object *parent,
+                      const struct object *input)
+{
+    struct object child = key_named("new", SYMPHONY_KEY_SECRET, 16, SYMPHONY_DERIVED);
+    struct buffer *header = add(samples, OPERATION_CREATE, 0);
+    uint8_t ids[2][ID_BYTES];
+
+    memcpy(ids[0], parent->id, ID_BYTES);
+    memcpy(ids[1], input->id, ID_BYTES);
+    put_object(header, &child);
+    put_key_source(header, &(struct key_source){{(uint8_t *)ids, sizeof ids},
+                                                .mechanism = mechanism_find(SYMPHONY_PRF_KDF)});
 }
 
 static void add_creations(struct samples *samples, const struct object *parent)
@@ -143,6 +181,10 @@ void samples_make(struct samples *samples)
     }
     add_computations(samples, keys);
     add_prfs(samples, samples->records + COUNT_OF(keys));
+
+    struct record *last = samples->records + COUNT_OF(samples->records) - 1;
+    add_records(samples, add_purpose(last - 1, "records", RECORD_USAGES));
+    add_child(samples, add_purpose(last, "parent", SYMPHONY_DERIVE), keys);
     add_creations(samples, keys);
     add_others(samples, keys);
     samples_reset(samples);

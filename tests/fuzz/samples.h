@@ -14,8 +14,9 @@ struct samples {
     struct rig *rig;
     struct sample all[MAX_SAMPLES];
     size_t count;
-    struct record records[2 + FUNCTION_LIMIT - 1]; /* AES, a secret, and a key of each PRF */
-    ;
+
+    /* AES, a secret, a key of each PRF, one for records and one for children. */
+    struct record records[2 + FUNCTION_LIMIT - 1 + 2];
 };
 
 void samples_make(struct samples *samples);

@@ -5,7 +5,8 @@
 #include "tests/support/block.h"
 #include "tests/support/plain_prfs.h"
 
-#define MOST_ELEMENTS ((size_t)18)
+#define ELEMENTS ((size_t)320)
+#define SHORT_LANE_COST 64
 
 static const symphony_key_type PAPER_TYPES[] = {
     SYMPHONY_KEY_LEGENDRE_BIT_PAPER, SYMPHONY_KEY_LEGENDRE_PAPER, SYMPHONY_KEY_LEGENDRE2_PAPER,
@@ -14,14 +15,14 @@ static const symphony_key_type PAPER_TYPES[] = {
 static struct rig *rig;
 static struct known_key *key;
 static symphony_prf_protocol protocol;
-static limb elements[2 * MOST_ELEMENTS * FIELD_MAX_LIMBS];
+static limb elements[ELEMENTS * FIELD_MAX_LIMBS];
 
 static void begin(symphony_key_type type, int which_protocol)
 {
     rig = rig_new(NULL);
     key = import_random_key(rig, type, SYMPHONY_PRF);
     protocol = key->prf->protocols[which_protocol].id;
-    for (size_t i = 0; i < 2 * MOST_ELEMENTS; i++)
+    for (size_t i = 0; i < ELEMENTS; i++)
         field_random(key->field, elements + i * key->field->limbs);
 }
 
@@ -75,21 +76,22 @@ static void assert_values(const struct errand *errand, const struct known_key *u
 }
 
 /* A message of up to 300 bytes reaches the daemons as one of these lengths. Each shares its batch
- * with shorter ones under another key. */
+ * with shorter ones under another key, so both must be too large for the short lane. */
 START_TEST(each_type_protocol_and_length_in_each_kernel_set)
 {
     begin(PRFS[_i / 2].type, _i % 2);
 
     struct known_key *other = import_random_key(rig, key->prf->type, SYMPHONY_PRF);
-    size_t longest = at_most(getenv("SYMPHONY_TEST_ALL") ? MOST_ELEMENTS : 3);
+    size_t longest = at_most(getenv("SYMPHONY_TEST_ALL") ? SIZE_MAX : 3);
+    size_t messages = 1 + SHORT_LANE_COST / key->prf->protocols[_i % 2].cost.work;
     for (size_t set = 0; kernel_available(set); set++) {
         ring_use_kernel(&rig->ring, kernel_available(set));
         for (size_t length = 1; length <= longest; length++) {
-            ask_chains(rig, other, protocol, elements, 1, 2);
-            ask_chains(rig, key, protocol, elements, length, 1);
+            ask_chains(rig, other, protocol, elements, 1, messages);
+            ask_chains(rig, key, protocol, elements, length, messages);
             rig_serve(rig);
-            assert_values(&rig->errands[0], other, 1, 2);
-            assert_values(&rig->errands[1], key, length, 1);
+            assert_values(&rig->errands[0], other, 1, messages);
+            assert_values(&rig->errands[1], key, length, messages);
         }
     }
     free(other);
@@ -180,7 +182,8 @@ START_TEST(each_mask_serves_once_and_no_chain_value_is_seen)
 
     size_t length = at_most(2);
     watch(length);
-    ck_assert((seen.length == 0) == (protocol == SYMPHONY_PROTOCOL_BASIC));
+    ck_assert(protocol == SYMPHONY_PROTOCOL_BASIC ||
+              seen.length >= 6 * key->prf->size * key->field->bytes);
     for (size_t links = 0; links <= length; links++) {
         residue value;
 
@@ -228,8 +231,10 @@ void add_tests(TCase *tests)
     int types = SYMPHONY_KEY_MIMC_256 - SYMPHONY_KEY_LEGENDRE_BIT + 1;
 
     tcase_add_loop_test(tests, each_type_protocol_and_length_in_each_kernel_set, 0, 2 * types);
-    tcase_add_loop_test(tests, every_altered_message_of_a_chain_is_caught, 0, 2 * COUNT_OF(PAPER_TYPES));
-    tcase_add_loop_test(tests, each_mask_serves_once_and_no_chain_value_is_seen, 0, 2 * COUNT_OF(PAPER_TYPES));
+    tcase_add_loop_test(tests, every_altered_message_of_a_chain_is_caught, 0,
+                        2 * COUNT_OF(PAPER_TYPES));
+    tcase_add_loop_test(tests, each_mask_serves_once_and_no_chain_value_is_seen, 0,
+                        2 * COUNT_OF(PAPER_TYPES));
     tcase_add_test(tests, an_opened_symbol_says_nothing_of_the_output);
     tcase_add_test(tests, the_start_of_a_chain_is_cached);
 }

@@ -42,7 +42,8 @@ static struct errand *ask_to_decrypt(const struct sealed *record)
     return ask_record(rig, &key->object, NULL, COUNT, (const uint8_t *)record);
 }
 
-/* Each run has another nonce, so all that a record can have in common with others is to be right. */
+/* Each run has another nonce, so all that a record can have in common with others is to be right.
+ */
 static struct span judged_record(const struct errand *errand)
 {
     struct sealed got = sealed, expected;
@@ -79,6 +80,8 @@ START_TEST(every_altered_message_of_an_encryption_is_caught)
 {
     begin(TYPES[_i], RECORD_USAGES);
     ask_to_encrypt();
+    rig_run(rig);
+    judged_record(rig->errands);
     alter_every_message(rig, (struct trial){.outcome = judged_record});
 }
 END_TEST
@@ -145,7 +148,8 @@ static symphony_status cheat_and_watch(struct player *player, enum step step,
         watch.spoilt = true;
     }
     TRY(honest_round(player, step, parcels));
-    for (size_t at = 0; step == STEP_OPEN && at < parcels[NEXT].in_bytes; at += RECORD_ELEMENT_BYTES) {
+    for (size_t at = 0; step == STEP_OPEN && at < parcels[NEXT].in_bytes;
+         at += RECORD_ELEMENT_BYTES) {
         const uint8_t *shares[] = {parcels[PREVIOUS].out, parcels[NEXT].out, parcels[NEXT].in};
         residue sum = {0}, share;
 
