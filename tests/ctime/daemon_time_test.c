@@ -193,7 +193,9 @@ static void use_record_and_child(const struct object *input)
 
     key.rules.usages = RECORD_USAGES;
     key = object_of(served(rig, ask_create(rig, &key, NULL, (struct span){0})));
-    serve(ask_record(rig, &key, (residue){0}, 1, data));
+
+    struct span record = output_of(served(rig, ask_record(rig, &key, (residue){0}, 1, data)));
+    ck_assert(is_secret(record.bytes + record.length - 1));
     serve(ask_record(rig, &key, NULL, 1, data));
 
     key = prf_key_named("parent", SYMPHONY_KEY_MIMC_256, SYMPHONY_GENERATED);
