@@ -1,4 +1,4 @@
-/* What only a test may do: act with the seeds and the signing keys of all hosts together. */
+/* What only a test may do: act with the seeds and the identities of all hosts together. */
 #ifndef TESTS_SUPPORT_BACKSTAGE_H
 #define TESTS_SUPPORT_BACKSTAGE_H
 
