@@ -118,13 +118,24 @@ static symphony_status judge(struct draft *draft, const struct start *start,
     return refusal->found ? SYMPHONY_OK : judge_reads(draft, entry, refusal);
 }
 
-static symphony_status apply(struct draft *draft, const struct signed_entry *entry)
+/* The table keeps this, or the next change of members would make lapsed lease seeds good again. */
+static void mark_exposed(struct head *head, const struct start *start)
+{
+    for (size_t i = 0; i < head->generation_count; i++)
+        if (head->generations[i].term < start->members_since && !head->generations[i].exposed)
+            head->generations[i].exposed = head->time;
+}
+
+static symphony_status apply(struct draft *draft, const struct start *start,
+                             const struct signed_entry *entry)
 {
     struct reader writes = reader_of(entry->writes);
     struct ledger_write write;
 
-    if (entry->fields.kind == ENTRY_GENERATION)
+    if (entry->fields.kind == ENTRY_GENERATION) {
+        mark_exposed(&draft->head, start);
         return generation_add(draft, &entry->fields.drawn, entry->fields.term);
+    }
     for (size_t i = 0; i < entry->fields.write_count; i++) {
         get_entry_write(&writes, &write);
         TRY(write.remove ? draft_remove(draft, REALM_ROWS, write.row.key)
@@ -154,7 +165,7 @@ symphony_status execute_block(struct draft *draft, const struct start *start, st
         if (refusal.found) {
             TRY(refusal_put(draft, &bundle, &entry, &refusal));
         } else {
-            TRY(apply(draft, &entry));
+            TRY(apply(draft, start, &entry));
             TRY(outcome_put(draft, &bundle, &entry));
         }
     }

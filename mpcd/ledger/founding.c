@@ -207,10 +207,14 @@ static bool has_signed_founding(const struct ledger *ledger, const struct start 
            id_equal(start->nonces[ledger->self], ledger->pledges.nonce);
 }
 
-/* A cheater can complete two foundings, and leave a host on the one that nobody else uses. */
+/* A cheater can complete two foundings or two refoundings, by changing its nonce, and leave a host
+ * on the one that nobody else uses. */
 static bool is_unused(const struct pledges *pledges)
 {
-    return pledges->promised == 1 && pledges->table.at.height == 0 &&
+    const struct start *start = &pledges->table.start;
+
+    return (start->kind == START_FOUNDING || start->kind == START_REFOUNDING) &&
+           pledges->promised == start->term && pledges->table.at.height == start->height &&
            !pledges->vote.signatures.hosts;
 }
 
@@ -232,8 +236,13 @@ bool founding_accepts(const struct ledger *ledger, const struct signed_table *sh
     if (start->members_since > present_start(ledger)->members_since)
         return (is_refounding(ledger) && hosts_have(start->signatures.hosts, ledger->self)) ||
                founding_is_vouched_for(ledger, start);
-    return as_named && is_unused(&ledger->pledges) &&
-           count_showing(ledger, start) >= (shown->at.height > 0 ? 2 : hosts_count(ledger->others));
+
+    /* The twin of its own start, but never the chain that it has left. */
+    bool is_used = shown->at.height > present_table(ledger)->height;
+    return start->members_since == present_start(ledger)->members_since &&
+           (as_named || !members_differ(members, present_members(ledger))) &&
+           is_unused(&ledger->pledges) &&
+           count_showing(ledger, start) >= (is_used ? 2 : hosts_count(ledger->others));
 }
 
 bool refounding_allows(struct ledger *ledger, const struct signed_table *table,

@@ -20,6 +20,7 @@ symphony_status head_encode(const struct head *head, struct buffer *bytes)
         put_u64(bytes, head->generations[i].rows);
         put_u64(bytes, head->generations[i].term);
         put_u64(bytes, head->generations[i].superseded);
+        put_u64(bytes, head->generations[i].exposed);
     }
     return bytes->failed ? out_of_memory() : SYMPHONY_OK;
 }
@@ -43,6 +44,7 @@ bool head_decode(struct span bytes, struct head *head)
         head->generations[i].rows = get_u64(&reader);
         head->generations[i].term = get_u64(&reader);
         head->generations[i].superseded = get_u64(&reader);
+        head->generations[i].exposed = get_u64(&reader);
     }
     return reader_done(&reader);
 }

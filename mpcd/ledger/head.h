@@ -11,6 +11,7 @@ struct listed_generation {
     uint64_t rows;       /* how many it masks */
     uint64_t term;       /* in which it was drawn */
     uint64_t superseded; /* the table's time when the next one came */
+    uint64_t exposed;    /* and when one first came after a change of members since, or 0 */
 };
 
 /* That of an empty table is all zero. */

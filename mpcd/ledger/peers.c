@@ -1,10 +1,25 @@
 #include "mpcd/ledger/peers.h"
 
+#include "mpcd/ledger/history.h"
 #include "mpcd/ledger/state.h"
 
 static bool has_self(const struct ledger *ledger, const struct members *members)
 {
     return members_find(members, ledger->settings.signer.identity) == ledger->self;
+}
+
+/* A configuration that names a former member is an old file, and no consent to take it back. */
+static bool configuration_replaces(const struct ledger *ledger)
+{
+    const struct members *configured = &ledger->settings.configured;
+    const struct members *stored = present_members(ledger);
+
+    if (stored->hosts != configured->hosts || hosts_count(stored->hosts) != PARTIES)
+        return false;
+    FOR_EACH_HOST (host, members_differ(stored, configured))
+        if (history_has_identity(ledger, configured->identities[host]))
+            return false;
+    return true;
 }
 
 symphony_status peers_open(struct ledger *ledger)
@@ -17,8 +32,7 @@ symphony_status peers_open(struct ledger *ledger)
     if (ledger->pledges.founded && !has_self(ledger, stored))
         return fail(SYMPHONY_E_CONFIG, "the store belongs to another identity: put that identity "
                                        "back, or move the store away");
-    ledger->configured_refounding = ledger->pledges.founded && stored->hosts == configured->hosts &&
-                                    hosts_count(stored->hosts) == PARTIES;
+    ledger->configured_refounding = ledger->pledges.founded && configuration_replaces(ledger);
     peers_update(ledger);
     return SYMPHONY_OK;
 }

@@ -80,14 +80,11 @@ void seeds_follow_table(struct ledger *ledger)
  * next refresh. */
 static bool leases_have_lapsed(const struct ledger *ledger, size_t generation)
 {
-    const struct listed_generation *listed = ledger->head.generations;
-    uint64_t now = ledger->now.seconds, since = present_start(ledger)->members_since;
+    const struct listed_generation *listed = &ledger->head.generations[generation];
+    uint64_t now = ledger->now.seconds;
 
-    for (size_t i = generation; listed[i].term < since && i + 1 < ledger->head.generation_count;
-         i++)
-        if (listed[i + 1].term >= since && now >= listed[i].superseded + HOUR_SECONDS)
-            return true;
-    return now >= listed[generation].superseded + ledger->settings.lease_seconds;
+    return (listed->exposed && now >= listed->exposed + HOUR_SECONDS) ||
+           now >= listed->superseded + ledger->settings.lease_seconds;
 }
 
 static bool is_wanted(const struct ledger *ledger, size_t generation, enum seed_set set)

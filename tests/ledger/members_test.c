@@ -316,6 +316,66 @@ START_TEST(a_refounding_with_the_same_members_needs_them_all)
 }
 END_TEST
 
+START_TEST(an_old_configuration_does_not_bring_a_replaced_host_back)
+{
+    found_with_a_row(THREE);
+
+    struct members before = machines(THREE);
+    arrive(2, THREE);
+    host_accept(0, 2);
+    host_accept(1, 2);
+    world_run(1000);
+    refresh(THREE);
+    world.host[0].settings.configured = before;
+    restart(0);
+
+    struct members linked = standing_of(0).linked, now = machines(THREE);
+    ck_assert(!members_differ(&linked, &now) && standing_of(0).may_serve);
+}
+END_TEST
+
+/* Host 2 says that it has this nonce, and keeps its signature back. */
+static void claim_nonce(unsigned hosts, uint8_t nonce)
+{
+    FOR_EACH_HOST (host, hosts) {
+        struct news news = forge_flattery(2, host);
+
+        if (nonce)
+            memset(news.pledges.nonce, nonce, ID_BYTES);
+        news.pledges.proposal.signatures.hosts = 0;
+        forge_news(2, host, &news);
+    }
+    world_run(A_MOMENT);
+}
+
+START_TEST(a_host_that_is_left_on_an_unused_refounding_joins_the_others)
+{
+    found_with_a_row(FOUR);
+    scene.muted = 0x4;
+    refound(FOUR, FOUR);
+    claim_nonce(0xb, 0);
+    claim_nonce(0xb, 1);
+
+    /* All have signed two starts. Host 2 completes the second for host 0 alone. */
+    struct news news = forge_flattery(2, 0);
+    scene.muted = 0x5;
+    forge_news(2, 0, &news);
+    world_run(A_MOMENT);
+    scene.muted = 0x1;
+    scene.barred[LEDGER_NEWS] = 0x1;
+    world_run(2 * SLOW_TICK_MS);
+    ck_assert(standing_of(0).term == 2 && standing_of(1).term == 2);
+    ck_assert(!id_equal(standing_of(0).cluster, standing_of(1).cluster));
+
+    consent(0xe, 1);
+    write_row(0xe, 2, "without host 0");
+    scene.muted = scene.barred[LEDGER_NEWS] = 0;
+    world_run(2 * SLOW_TICK_MS);
+    assert_alike(FOUR);
+    ck_assert(standing_of(0).may_serve);
+}
+END_TEST
+
 /* ---- The keeper's handover ---- */
 
 static void drain(unsigned host)
@@ -377,6 +437,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, two_survivors_of_five_refound_with_two_newcomers);
     tcase_add_test(tests, a_survivor_signs_only_the_table_that_its_operator_confirmed);
     tcase_add_test(tests, a_refounding_with_the_same_members_needs_them_all);
+    tcase_add_test(tests, an_old_configuration_does_not_bring_a_replaced_host_back);
+    tcase_add_test(tests, a_host_that_is_left_on_an_unused_refounding_joins_the_others);
     tcase_add_loop_test(tests, a_keeper_that_drains_hands_over_and_spoils_no_consent, 0, 2);
     tcase_add_test(tests, only_the_keeper_hands_over_and_only_once);
 }

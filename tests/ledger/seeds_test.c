@@ -126,6 +126,14 @@ START_TEST(stream_seeds_last_an_hour_and_lease_seeds_their_days)
 }
 END_TEST
 
+static void replace_host_2(void)
+{
+    host_renew(2);
+    host_accept(0, 2);
+    host_accept(1, 2);
+    restart(2);
+}
+
 START_TEST(after_a_replace_lease_seeds_outlast_the_refresh_by_an_hour)
 {
     scene_found(THREE);
@@ -135,15 +143,26 @@ START_TEST(after_a_replace_lease_seeds_outlast_the_refresh_by_an_hour)
 
     struct drawn old = scene.drawn;
     skip(2 * 3600);
-    host_renew(2);
-    host_accept(0, 2);
-    host_accept(1, 2);
-    restart(2);
+    replace_host_2();
     new_generation(THREE);
     skip(3500);
     ck_assert(holds_seeds(2, &oldest, SEEDS_LEASES) && holds_seeds(0, &old, SEEDS_LEASES));
     skip(100);
     ck_assert(!holds_seeds(2, &oldest, SEEDS_LEASES) && !holds_seeds(0, &old, SEEDS_LEASES));
+}
+END_TEST
+
+/* The replaced host and a cheater have them all, and would forge logins if they were taken back. */
+START_TEST(lease_seeds_that_have_lapsed_are_not_wanted_after_the_next_replace)
+{
+    scene_found(THREE);
+    replace_host_2();
+    new_generation(THREE);
+    skip(3600);
+    replace_host_2();
+    ck_assert_uint_eq(seeds_lacking(world.host[0].ledger, 0, SEEDS_LEASES), 0);
+    new_generation(THREE);
+    ck_assert_uint_eq(seeds_lacking(world.host[0].ledger, 0, SEEDS_LEASES), 0);
 }
 END_TEST
 
@@ -203,6 +222,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_row_comes_under_a_generation_that_is_out_of_use);
     tcase_add_test(tests, stream_seeds_last_an_hour_and_lease_seeds_their_days);
     tcase_add_test(tests, after_a_replace_lease_seeds_outlast_the_refresh_by_an_hour);
+    tcase_add_test(tests, lease_seeds_that_have_lapsed_are_not_wanted_after_the_next_replace);
     tcase_add_test(tests, drawn_seeds_are_kept_for_as_long_as_their_entry_can_apply);
     tcase_add_test(tests, the_table_lists_a_bounded_number_of_generations);
 }

@@ -147,6 +147,12 @@ add_ledger_mutant(link_of_the_old_host members a_link_counts_only_with_the_ident
   peers.c "&& members_find(&ledger->roster, identity) == host" "")
 add_ledger_mutant(old_identity_returns members a_consent_that_makes_no_sense_is_refused operator.c
   "history_has_identity(ledger, members->identities[host])" "false")
+add_ledger_mutant(old_identity_configured members
+  an_old_configuration_does_not_bring_a_replaced_host_back peers.c
+  "history_has_identity(ledger, configured->identities[host])" "false")
+add_ledger_mutant(lease_seeds_return seeds
+  lease_seeds_that_have_lapsed_are_not_wanted_after_the_next_replace execute.c
+  "&& !head->generations[i].exposed" "")
 add_ledger_mutant(refounds_any_table members
   a_survivor_signs_only_the_table_that_its_operator_confirmed founding.c
   "|| !refounding_has_its_table(ledger)" "")
