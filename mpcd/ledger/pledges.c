@@ -134,9 +134,10 @@ void pledges_move_to(struct pledges *pledges, const struct signed_table *table)
         members_shared(&pledges->table.start.charter.members, &start->charter.members);
     pledges->gone &= staying;
     pledges->cheaters &= staying;
+    pledges->aside = pledges->promised > start->term &&
+                     (pledges->aside || !digest_equal(pledges->table.at.root, table->at.root));
     pledges->table = *table;
     pledges->vote.signatures.hosts = 0;
-    pledges->aside = pledges->promised > start->term;
     if (pledges->promised < start->term)
         pledges->promised = start->term;
     if (pledges->proposal.term <= start->term)

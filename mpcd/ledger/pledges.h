@@ -21,7 +21,7 @@ struct pledges {
     struct consent consent,
         warrant; /* its operator's and all that are needed, until they are carried out */
 
-    bool aside;    /* it took the table after promising a later term, which may undo it */
+    bool aside;    /* its table has changed since it promised a later term, which may undo that */
     bool retired;  /* it has signed a refounding */
     bool restored; /* it may have signed blocks that this disk does not know of */
     unsigned gone; /* members that a start which it has signed leaves out */

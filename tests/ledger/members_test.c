@@ -162,6 +162,35 @@ START_TEST(a_host_that_was_left_out_of_a_start_is_gone_for_good)
 }
 END_TEST
 
+START_TEST(a_cheater_that_completes_an_addition_late_stops_only_changes)
+{
+    found_with_a_row(FOUR);
+    arrive(4, FIVE);
+    FOR_EACH_HOST (host, FOUR)
+        ck_ok(want_members(host, FIVE));
+    world_run(A_MOMENT);
+    scene.muted = 0x8;
+    world_run(1000);
+
+    /* The others remove it. Host 2 has not signed for that yet when it is shown the addition. */
+    scene.barred[LEDGER_NEWS] = 0x4;
+    agree(THREE, THREE);
+    world_run(SLOW_TICK_MS);
+    ck_assert(pledges_of(0)->gone == 0x8 && !pledges_of(2)->gone);
+    scene.muted = 0x3;
+    scene.barred[LEDGER_NEWS] = 0;
+    world_run(2 * SLOW_TICK_MS);
+    scene.muted = 0;
+    world_run(20000);
+    FOR_EACH_HOST (host, THREE)
+        ck_assert(standing_of(host).members.hosts == FIVE && standing_of(host).may_serve);
+    machine_remove(3);
+    machine_remove(4);
+    refound(THREE, THREE);
+    refresh(THREE);
+}
+END_TEST
+
 START_TEST(a_link_counts_only_with_the_identity_of_the_member)
 {
     found_with_a_row(FOUR);
@@ -430,6 +459,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_removed_keeper_is_told_and_the_lowest_member_follows_it);
     tcase_add_test(tests, a_replacement_gets_the_seeds_of_its_predecessor);
     tcase_add_test(tests, a_host_that_was_left_out_of_a_start_is_gone_for_good);
+    tcase_add_test(tests, a_cheater_that_completes_an_addition_late_stops_only_changes);
     tcase_add_test(tests, a_link_counts_only_with_the_identity_of_the_member);
     tcase_add_test(tests, a_host_that_slept_through_the_start_catches_up_with_later_terms);
     tcase_add_test(tests, the_starts_lead_from_the_first_members_to_the_last);
