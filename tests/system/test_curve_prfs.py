@@ -1,8 +1,6 @@
 """LowMC, Naor-Reingold and the OPRF, through real daemons."""
 
-import importlib.util
 import os
-import sys
 from pathlib import Path
 
 import pytest
@@ -10,13 +8,11 @@ from cluster import BUILD, run
 from curve_prfs import ELEMENTS, FUNCTIONS, random_key
 from library import Failure, S
 from manual import examples
+from prf_model import model, needs_model
 from ristretto_reference import P
 from sampling import sample
 
 PROTOCOLS = {"lowmc": ["vector", "m4r"], "naor-reingold": ["log", "const"], "oprf": []}
-ORACLE = (
-    Path(os.environ.get("SYMPHONY_VECTORS", "../shared/vectors")).parent / "model/prf_oracle.py"
-)
 THEIR_CLIENT = BUILD / "oprf_client"
 
 # RFC 9497, appendix A.1.1: the key, and each input with its blinded and evaluated point and output.
@@ -102,18 +98,12 @@ def test_the_command_with_a_generated_key(cluster, kind):
         assert answers(cluster, name, "--protocol", protocol, data=b"b") == [second]
 
 
-@pytest.mark.skipif(not ORACLE.exists(), reason=f"there is no oracle at {ORACLE}")
+@needs_model
 @pytest.mark.parametrize("kind", FUNCTIONS)
 def test_the_reference_agrees_with_the_oracle(rng, kind):
-    if "prf_oracle" not in sys.modules:
-        spec = importlib.util.spec_from_file_location("prf_oracle", ORACLE)
-        sys.modules["prf_oracle"] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules["prf_oracle"])
     for length in sample(range(301), 30, kind):
         value, message = random_key(kind, rng), rng.randbytes(length)
-        assert FUNCTIONS[kind](value, message) == sys.modules["prf_oracle"].prf(
-            kind, value, message
-        )
+        assert FUNCTIONS[kind](value, message) == model().prf(kind, value, message)
 
 
 def test_the_vectors_of_rfc_9497(cluster):

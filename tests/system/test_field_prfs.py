@@ -3,7 +3,8 @@
 from hashlib import sha256
 
 import pytest
-from field_prfs import TYPES, integer, prf, random_key, to_bytes
+from field_prfs import TYPES, WITH_PURPOSES, child, integer, prf, random_key, record, to_bytes
+from prf_model import model, needs_model
 from sampling import sample
 from test_failover import assert_no_alarm
 
@@ -15,6 +16,11 @@ def protocols_of(kind):
     return ["basic", "cube"] if kind in MIMC else ["open", "shared"]
 
 
+def stride_for(kind):
+    """The reference is slow, the more so the longer the key."""
+    return 1 if kind.startswith("legendre-bit") else 5 if kind in MIMC else 100
+
+
 @pytest.fixture
 def load(cluster, client):
     return lambda value, kind: client.open(cluster.load(value, kind=kind))
@@ -22,7 +28,7 @@ def load(cluster, client):
 
 @pytest.mark.parametrize("kind", TYPES)
 def test_each_protocol_at_lengths_up_to_300(client, load, rng, kind):
-    value, stride = random_key(kind, rng), 1 if TYPES[kind][1] == 1 else 60
+    value, stride = random_key(kind, rng), stride_for(kind)
     lengths = [*EDGES, *sample(range(301), stride, kind)]
     key, messages = load(value, kind), [rng.randbytes(length) for length in lengths]
     expected = [prf(kind, value, message) for message in messages]
@@ -55,3 +61,23 @@ def test_the_symbol_of_zero_is_zero_and_no_alarm(cluster, client, load, kind):
     for protocol in protocols_of(kind):
         assert client.prfs(key, [b"guess"] * 20, protocol) == [b"\0"] * 20
     assert_no_alarm(cluster)
+
+
+@needs_model
+@pytest.mark.parametrize("kind", TYPES)
+def test_the_reference_agrees_with_the_oracle(rng, kind):
+    for length in 256, *sample(range(301), 3 * stride_for(kind), kind):
+        value, message = random_key(kind, rng), rng.randbytes(length)
+        assert prf(kind, value, message) == model().prf(kind, value, message)
+
+
+@needs_model
+@pytest.mark.parametrize("kind", WITH_PURPOSES)
+def test_records_and_children_agree_with_the_oracle(rng, kind):
+    value, nonce = random_key(kind, rng), rng.randbytes(16)
+    for text, data in (b"", b""), (b"text", rng.randbytes(31)):
+        assert record(kind, value, nonce, text, data) == model().record(
+            kind, value, nonce, text, data
+        )
+        how = kind, value, rng.randint(1, 32), text, nonce, data
+        assert child(*how) == model().derive(*how)

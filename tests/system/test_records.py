@@ -243,3 +243,11 @@ def test_every_trio_reads_and_derives_alike_and_a_lost_host_stops_neither(four_h
     cluster.kill(1)
     made = use(cluster.config)
     assert convert(cluster, "decrypt", name, made) == b"kept" and len(children) == 1
+
+
+def test_the_manuals_examples(own_cluster, tmp_path):
+    env = own_cluster.env | {"PATH": f"{BUILD / 'bin'}:/usr/bin:/bin"}
+    script = "".join(examples("docs/field-prfs.md", "sh"))
+    result = run("bash", "-eo", "pipefail", "-c", script, cwd=tmp_path, env=env).decode()
+    assert result == examples("docs/field-prfs.md", "text")[0]
+    assert own_cluster.listing()["disk-7"]["origin"] == "derived"
