@@ -315,8 +315,8 @@ typedef struct symphony_derivation {
 
     /**
      * SYMPHONY_PRF_KDF: a second key on which the child depends, or NULL. It is a stored AES key or
-     * secret of up to 128 bytes that derives. Unless the parent was generated in the cluster, the
-     * caller needs the right to export it.
+     * secret of up to 128 bytes that derives. Unless the parent was generated in the cluster, it
+     * must be extractable, and the caller needs the right to export it.
      */
     const symphony_key *input;
 } symphony_derivation;

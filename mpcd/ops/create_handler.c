@@ -60,7 +60,14 @@ static symphony_status load_input(struct batch *batch, struct task *task,
     TRY(status);
     TRY(input_key_check(input));
     task->parent_input = loaded->value;
-    return caller_may_export(&task->caller, input, why_input_exports(parent));
+
+    /* The caller would get the very value, so no right makes up for the key's own rule. */
+    const char *why = why_input_exports(parent);
+    if (why && !(input->rules.flags & SYMPHONY_KEY_EXTRACTABLE))
+        return fail(SYMPHONY_E_DENIED,
+                    "key '%s' was not made extractable, and %s: take a generated parent",
+                    input->name, why);
+    return caller_may_export(&task->caller, input, why);
 }
 
 static symphony_status load_parent(struct batch *batch, struct task *task)

@@ -32,4 +32,6 @@ add_mutant(rule_F8_children records_test the_daemons_hold_a_key_to_its_use mpcd/
 add_mutant(rule_F8_inputs records_test an_input_must_be_a_key_of_bytes_that_derives mpcd/ops/create_handler.c
   "TRY(input_key_check(input));" "")
 add_mutant(export_input_of_a_known_parent records_test a_known_parent_needs_the_right_to_export_the_input
-  mpcd/ops/create_handler.c "why_input_exports(parent)" "NULL")
+  mpcd/ops/create_handler.c "caller_may_export(&task->caller, input, why)" "SYMPHONY_OK")
+add_mutant(export_input_that_is_not_extractable records_test a_known_parent_needs_the_right_to_export_the_input
+  mpcd/ops/create_handler.c "why && !(input->rules.flags & SYMPHONY_KEY_EXTRACTABLE)" "false")

@@ -244,11 +244,12 @@ static struct errand *ask_for_child(size_t keys)
     return ask_create(rig, &child, &source, (struct span){0});
 }
 
-static void import_input(const char *name, uint32_t usages)
+static void import_input(const char *name, uint32_t usages, uint32_t flags)
 {
     struct object input = key_named(name, SYMPHONY_KEY_SECRET, sizeof INPUT, SYMPHONY_IMPORTED);
 
     input.rules.usages = usages;
+    input.rules.flags = flags;
     memcpy(parents[1], rig_import(rig, input, INPUT).id, ID_BYTES);
 }
 
@@ -280,7 +281,7 @@ static void inspect_store(struct rig *whole, unsigned party, bool released)
 START_TEST(every_altered_message_of_a_derivation_is_caught)
 {
     begin(TYPES[_i], SYMPHONY_DERIVE);
-    import_input("input", SYMPHONY_DERIVE);
+    import_input("input", SYMPHONY_DERIVE, SYMPHONY_KEY_EXTRACTABLE);
     ask_for_another_child(rig);
     rig_run(rig);
     object_of(rig->errands);
@@ -312,7 +313,7 @@ END_TEST
 START_TEST(an_input_must_be_a_key_of_bytes_that_derives)
 {
     begin(SYMPHONY_KEY_MIMC_256, SYMPHONY_DERIVE);
-    import_input("for-tags", SYMPHONY_MAC);
+    import_input("for-tags", SYMPHONY_MAC, SYMPHONY_KEY_EXTRACTABLE);
     assert_refused(served(rig, ask_for_child(2)), SYMPHONY_E_DENIED);
     memcpy(parents[1], key->object.id, ID_BYTES);
     assert_refused(served(rig, ask_for_child(2)), SYMPHONY_E_USAGE);
@@ -325,8 +326,14 @@ START_TEST(a_known_parent_needs_the_right_to_export_the_input)
 {
     rig = rig_new((const char *[]){"allow = all on */*\nallow = export on */p*\n", NULL, NULL});
     key = import_random_key(rig, SYMPHONY_KEY_MIMC_256, SYMPHONY_DERIVE);
-    import_input("input", SYMPHONY_DERIVE);
+    import_input("input", SYMPHONY_DERIVE, SYMPHONY_KEY_EXTRACTABLE);
     ck_assert_int_eq(reply_of(served(rig, ask_for_child(2)), 0).status, SYMPHONY_E_DENIED);
+
+    /* Even with that right, a key leaves only if it was made to. */
+    import_input("portable", SYMPHONY_DERIVE, SYMPHONY_KEY_EXTRACTABLE);
+    object_of(served(rig, ask_for_child(2)));
+    import_input("permanent", SYMPHONY_DERIVE, 0);
+    assert_refused(served(rig, ask_for_child(2)), SYMPHONY_E_DENIED);
 
     struct object generated = prf_key_named("parent", SYMPHONY_KEY_MIMC_256, SYMPHONY_GENERATED);
     generated.rules.usages = SYMPHONY_DERIVE;

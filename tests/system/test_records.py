@@ -159,14 +159,15 @@ def test_children_are_those_of_the_reference(cluster, client, load, rng, kind):
         how = {"mechanism": S.PRF_KDF, "label": label, "context": context}
         if input_bytes:
             other = rng.randbytes(input_bytes)
-            how["input"] = client.open(cluster.load(other, "--allow", "derive", kind="secret"))
+            second = cluster.load(other, "--allow", "derive", "--extractable", kind="secret")
+            how["input"] = client.open(second)
         made = client.export(client.derive(parent, length, **how))
         assert made == child(kind, value, length, label, context, other)
 
 
 def test_the_command_derives_and_the_log_names_both_keys(cluster, load, rng):
     (parent, value), other, name = load(KIND, "derive"), rng.randbytes(16), cluster.new_name()
-    second = cluster.load(other, "--allow", "derive")
+    second = cluster.load(other, "--allow", "derive", "--extractable")
     derive(cluster, name, parent, "--type", "aes-256", "--context", "2a", "--input", second)
     twin = cluster.load(child(KIND, value, 32, b"disk", b"*", other))
     assert len({cluster("mac", "--alg", "cmac", "--key", key) for key in (name, twin)}) == 1
@@ -203,7 +204,8 @@ def test_the_rights_that_a_child_needs(own_cluster):
     cluster = own_cluster
     cluster("key", "create", "p-made", "--type", KIND, "--allow", "derive")
     cluster("key", "import", "p-known", "--type", KIND, "--allow", "derive", data=b"01" * 32)
-    cluster("key", "create", "input", "--type", "secret", "--allow", "derive")
+    cluster("key", "create", "input", "--type", "secret", "--allow", "derive", "--extractable")
+    cluster("key", "create", "p-fixed", "--type", "secret", "--allow", "derive")
 
     def attempt(parent, options, **expected):
         derive(cluster, cluster.new_name(), parent, "--type", *options.split(), **expected)
@@ -217,6 +219,8 @@ def test_the_rights_that_a_child_needs(own_cluster):
     cluster.grant("create, derive on symphony/*", "export on symphony/p-*")
     attempt("p-made", "aes-256 --input input")
     attempt("p-known", "aes-256 --input input", code=3, says="compute the input from a child")
+    attempt("p-made", "aes-256 --input p-fixed")
+    attempt("p-known", "aes-256 --input p-fixed", code=3, says="not made extractable")
     cluster.grant("create, derive on symphony/*", "export on symphony/input")
     attempt("p-known", "aes-256 --input input")
     log = cluster.file(0, "audit.log").read_text()
