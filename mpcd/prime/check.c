@@ -15,27 +15,50 @@ static void add_multiple(const struct run *run, struct prime_vector a, uint64_t 
         run->prime_kernel->add_multiple(a.field, a.share[side], w, b.share[side], a.count);
 }
 
-/* Step 1, one round. The sum of all claims, each with a weight of its own (rule 5). */
+/* Each row of x, times its weight. */
+static void weigh_rows(const struct run *run, struct prime_vector x, const uint64_t *weights,
+                       size_t terms)
+{
+    for (unsigned side = 0; side < SIDES; side++)
+        run->prime_kernel->weigh_rows(x.field, x.share[side], weights, terms, x.count / terms);
+}
+
+/* v += each element of z, times its weight. */
+static void add_weighted(const struct run *run, struct prime_vector v, struct prime_vector z,
+                         const uint64_t *weights)
+{
+    for (unsigned side = 0; side < SIDES; side++)
+        run->prime_kernel->add_weighted(v.field, v.share[side], z.share[side], weights, z.count);
+}
+
+/*
+ * Step 1, one round. The sum of all claims, each with a weight of its own (rule 5). Where x y = z
+ * has the weight w, and f y = x the weight u, one entry serves both: (w x + u f) y = w z + u x.
+ */
 static struct inner_product weigh(struct run *run, const struct prime_tape *tape)
 {
-    const struct prime_field *field = tape->field;
     const struct stretch *stretches = (const struct stretch *)tape->stretches.base;
-    struct prime_vector z = tape_track(tape, &tape->z);
+    struct prime_vector z = tape_track(tape, &tape->z), firsts = tape_track(tape, &tape->first);
     struct inner_product sum = {tape_track(tape, &tape->x), tape_track(tape, &tape->y),
-                                prime_zeros(run, field, 1)};
+                                prime_zeros(run, tape->field, 1)};
     struct prg challenges = coin(run);
     const uint64_t *weights = draw(run, &challenges, z.count * sizeof *weights);
+    const uint64_t *u = draw(run, &challenges, firsts.count * sizeof *u);
+    size_t entries = 0, pairs = 0;
 
-    for (unsigned side = 0; side < SIDES; side++) {
-        size_t claims = 0, entries = 0;
+    add_weighted(run, sum.v, z, weights);
+    weigh_rows(run, firsts, u, 1);
+    for (const struct stretch *s = stretches; s < stretches + tape->stretch_count; s++) {
+        struct prime_vector x = prime_part(sum.x, entries, s->claims * s->terms);
 
-        for (const struct stretch *s = stretches; s < stretches + tape->stretch_count; s++) {
-            run->prime_kernel->weigh_rows(field, share_at(sum.x, side, entries), weights + claims,
-                                          s->terms, s->claims);
-            claims += s->claims;
-            entries += s->claims * s->terms;
-        }
-        run->prime_kernel->add_weighted(field, sum.v.share[side], z.share[side], weights, z.count);
+        if (s->twice)
+            add_weighted(run, sum.v, x, u + pairs);
+        weigh_rows(run, x, weights, s->terms);
+        if (s->twice)
+            prime_add_to(run, x, prime_part(firsts, pairs, x.count));
+        weights += s->claims;
+        entries += x.count;
+        pairs += s->twice ? x.count : 0;
     }
     return sum;
 }

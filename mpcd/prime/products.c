@@ -60,6 +60,34 @@ struct prime_vector prime_mul(struct run *run, struct prime_vector x, struct pri
     return prime_dot(run, x, y, 1);
 }
 
+/* One round. The product goes on the track. */
+static struct prime_vector multiply_onto(struct run *run, const struct prime_tape *tape,
+                                         struct track *track, struct prime_vector x,
+                                         struct prime_vector y)
+{
+    struct summands summands = zero_summands(run, tape->field, x.count);
+
+    add_local_dots(run, summands, 0, x, y, 1);
+
+    struct prime_vector product = reshare_summands(run, STEP_RESHARE, summands);
+    record(tape, track, product, product.count);
+    return product;
+}
+
+struct two_products prime_mul_twice(struct run *run, struct prime_vector x, struct prime_vector y)
+{
+    struct prime_tape *tape = tape_for(run, x.field);
+    struct prime_vector first = record(tape, &tape->first, x, x.count);
+    struct prime_vector factor = record(tape, &tape->y, y, x.count);
+    struct two_products products;
+
+    products.once = multiply_onto(run, tape, &tape->x, first, factor);
+    products.twice = multiply_onto(run, tape, &tape->z, products.once, factor);
+    tape_add_stretch(tape, (struct stretch){x.count, 1, .twice = true});
+    verify_when_due(run);
+    return products;
+}
+
 struct prime_vector prime_random_square(struct run *run, const struct prime_field *field,
                                         size_t count)
 {

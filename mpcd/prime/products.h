@@ -23,6 +23,13 @@ struct prime_product {
 /* One round for all of them, which are of one field. Sets each `result` as prime_dot() would. */
 void prime_products(struct run *run, struct prime_product *products, size_t count);
 
+struct two_products {
+    struct prime_vector once, twice;
+};
+
+/* Two rounds. x y and x y^2. They share the factor y, so the check takes them as one entry. */
+struct two_products prime_mul_twice(struct run *run, struct prime_vector x, struct prime_vector y);
+
 /* One round. [s^2] for a random s. */
 struct prime_vector prime_random_square(struct run *run, const struct prime_field *field,
                                         size_t count);

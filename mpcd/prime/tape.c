@@ -14,6 +14,7 @@ static void for_each_arena(struct prime_tape *tape, void visit(struct arena *are
         visit(&tape->x.shares[side]);
         visit(&tape->y.shares[side]);
         visit(&tape->z.shares[side]);
+        visit(&tape->first.shares[side]);
     }
     visit(&tape->stretches);
 }
@@ -49,7 +50,7 @@ void tape_add_stretch(struct prime_tape *tape, struct stretch stretch)
 
 size_t tape_bytes(const struct prime_tape *tape)
 {
-    size_t elements = tape->x.count + tape->y.count + tape->z.count;
+    size_t elements = tape->x.count + tape->y.count + tape->z.count + tape->first.count;
 
     return tape->field ? SIDES * elements * tape->field->bytes : 0;
 }
@@ -59,7 +60,7 @@ void tape_wipe(struct prime_tape *tape)
     if (tape->field)
         for_each_arena(tape, arena_wipe);
     tape->field = NULL;
-    tape->x.count = tape->y.count = tape->z.count = tape->stretch_count = 0;
+    tape->x.count = tape->y.count = tape->z.count = tape->first.count = tape->stretch_count = 0;
 }
 
 void tape_free(struct prime_tape *tape)

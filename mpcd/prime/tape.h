@@ -13,11 +13,12 @@ struct track {
 /* So many claims in a row that have so many terms each. */
 struct stretch {
     size_t claims, terms;
+    bool twice; /* each has one term, and also says that its x is the next of `first` times its y */
 };
 
 struct prime_tape {
     const struct prime_field *field; /* NULL while it is empty */
-    struct track x, y, z;
+    struct track x, y, z, first;
     struct arena stretches;
     size_t stretch_count;
 };

@@ -13,25 +13,21 @@
 /* The protocol `open`: two rounds. s^2 a has the symbol of a, and shows nothing else. */
 static struct prime_vector blind(struct run *run, struct prime_vector a)
 {
-    return prime_mul(run, prime_random_square(run, a.field, a.count), a);
+    return prime_mul_twice(run, a, prime_random(run, a.field, a.count)).twice;
 }
 
-/* Four rounds. u = s^2 g a, where g = alpha + (1 - alpha) b is a square if the bit b is 1. */
+/* Three rounds. u = s^2 g a, where g = alpha + (1 - alpha) b is a square if the bit b is 1. */
 static struct prime_vector blind_and_flip(struct run *run, struct prime_vector a,
                                           struct prime_vector b)
 {
     int alpha = a.field->non_square;
-    struct prime_vector s = prime_random(run, a.field, a.count);
     struct prime_vector g = prime_scale(run, b, public_number(run, a.field, 1 - alpha));
 
     prime_add_public_to(run, g, public_number(run, a.field, alpha));
-
-    struct prime_product factors[] = {{s, s, 1}, {g, a, 1}};
-    prime_products(run, factors, COUNT_OF(factors));
-    return prime_mul(run, factors[0].result, factors[1].result);
+    return blind(run, prime_mul(run, g, a));
 }
 
-/* The protocol `shared`, which is Figure 7: five rounds and a check. Unless a is zero, u is
+/* The protocol `shared`, which is Figure 7: six rounds and a check. Unless a is zero, u is
  * uniform. L(a) is b if u is a square, 1 - b if it is none, and 0 if u is zero. */
 static struct prime_vector shared_symbols(struct run *run, struct prime_vector a)
 {

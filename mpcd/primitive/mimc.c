@@ -44,7 +44,7 @@ static void by_squaring(struct run *run, struct prime_vector x, struct prime_vec
 
         prime_add_to(run, x, k);
         prime_add_public_to(run, x, public_part(c, i, 1));
-        prime_copy(x, prime_mul(run, prime_mul(run, x, x), x));
+        prime_copy(x, prime_mul_twice(run, x, x).twice);
         scope_leave(run, scope);
     }
 }
@@ -62,8 +62,8 @@ static void by_masked_cubes(struct run *run, struct prime_vector x, struct prime
 {
     struct public_vector three = public_number(run, x.field, 3);
     struct prime_masks m = prime_masks(run, x.field, c.count * x.count);
-    struct prime_vector squares = prime_mul(run, m.all, m.all);
-    struct prime_vector cubes = prime_mul(run, squares, m.all);
+    struct two_products powers = prime_mul_twice(run, m.all, m.all);
+    struct prime_vector squares = powers.once, cubes = powers.twice;
 
     for (size_t i = 0; i < c.count; i++) {
         struct scope scope = scope_enter(run);

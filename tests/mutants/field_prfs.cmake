@@ -4,14 +4,17 @@ set(masks field_prfs_test each_mask_serves_once_and_no_chain_value_is_seen)
 add_mutant(rule_F7_chain_values ${masks} mpcd/primitive/field_prfs.c
   "#include \"mpcd/primitive/links.h\"" "#include \"mpcd/primitive/links.h\"\n#include \"mpcd/prime/open.h\""
   "links.prf = prf;" "links.prf = prf; verify(run); prime_open(run, links.c);")
-add_mutant(rule_F7_masks_open ${masks} mpcd/primitive/legendre.c
-  "prime_random_square(run, a.field, a.count), a)" "prime_stretch(run, prime_random_square(run, a.field, 1), a.count), a)")
-add_mutant(rule_F7_masks_shared ${masks} mpcd/primitive/legendre.c
-  "s = prime_random(run, a.field, a.count)" "s = prime_stretch(run, prime_random(run, a.field, 1), a.count)")
+add_mutant(rule_F7_masks_legendre ${masks} mpcd/primitive/legendre.c
+  "prime_random(run, a.field, a.count)" "prime_random(run, a.field, 1)")
 add_mutant(rule_F7_masks_cube ${masks} mpcd/primitive/mimc.c
-  "struct prime_vector squares" "prime_copy(m.all, prime_random(run, x.field, 1)); struct prime_vector squares")
+  "struct two_products powers" "prime_copy(m.all, prime_random(run, x.field, 1)); struct two_products powers")
 add_mutant(rule_F7_flips field_prfs_test an_opened_symbol_says_nothing_of_the_output mpcd/primitive/legendre.c
   "prime_random_bits(run, a.field, a.count)" "prime_zeros(run, a.field, a.count)")
+
+set(pairs field_prfs_test errors_in_a_square_and_its_cube_are_caught mpcd/prime/check.c
+  "draw(run, &challenges, firsts.count * sizeof *u)")
+add_mutant(rule_F1_first_of_two ${pairs} "scratch_zeros(run, firsts.count * sizeof *u)")
+add_mutant(rule_5_weights_of_two ${pairs} "weights")
 
 set(record mpcd/primitive/record.c)
 add_mutant(rule_F2_records records_test no_element_is_opened_under_a_spoilt_pad ${record}

@@ -117,6 +117,37 @@ START_TEST(every_altered_message_of_a_chain_is_caught)
 }
 END_TEST
 
+static int64_t errors[2];
+
+static symphony_status spoil_a_cube(struct player *player, enum step step,
+                                    const struct parcel parcels[SIDES])
+{
+    static size_t reshares;
+
+    if (step == STEP_RESHARE && reshares < COUNT_OF(errors)) {
+        limb *share = (limb *)parcels[PREVIOUS].out;
+        residue error;
+
+        field_set(key->field, error, errors[reshares++]);
+        field_add(key->field, share, share, error);
+    }
+    return honest_round(player, step, parcels);
+}
+
+/* The two are one entry of the check. An error in the square alone leaves the second claim true,
+ * and opposite errors would cancel under one weight. */
+START_TEST(errors_in_a_square_and_its_cube_are_caught)
+{
+    static const int64_t ERRORS[][2] = {{1, 0}, {0, 1}, {1, -1}};
+
+    begin(SYMPHONY_KEY_MIMC_PAPER, 0);
+    served(rig, ask_chains(rig, key, protocol, elements, 1, 1));
+    memcpy(errors, ERRORS[_i], sizeof errors);
+    rig->ring.players[1].conduct = spoil_a_cube;
+    assert_refused(served(rig, ask_chains(rig, key, protocol, elements, 1, 1)), SYMPHONY_E_CHEATED);
+}
+END_TEST
+
 static struct buffer seen;
 
 static symphony_status note_openings(struct player *player, enum step step,
@@ -235,6 +266,7 @@ void add_tests(TCase *tests)
                         2 * COUNT_OF(PAPER_TYPES));
     tcase_add_loop_test(tests, each_mask_serves_once_and_no_chain_value_is_seen, 0,
                         2 * COUNT_OF(PAPER_TYPES));
+    tcase_add_loop_test(tests, errors_in_a_square_and_its_cube_are_caught, 0, 3);
     tcase_add_test(tests, an_opened_symbol_says_nothing_of_the_output);
     tcase_add_test(tests, the_start_of_a_chain_is_cached);
 }

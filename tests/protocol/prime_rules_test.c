@@ -453,10 +453,11 @@ static void leave_claims_unchecked(struct run *run, void *context)
     (void)context;
     run_begin(run, NULL, NULL, 0);
     multiply_two(run);
+    prime_mul_twice(run, prime_random(run, F, 2), prime_random(run, F, 2));
 
     const struct prime_tape *tape = tape_for(run, F);
     struct prime_vector kept[] = {tape_track(tape, &tape->x), tape_track(tape, &tape->y),
-                                  tape_track(tape, &tape->z)};
+                                  tape_track(tape, &tape->z), tape_track(tape, &tape->first)};
     ck_assert(!field_is_zero(F, kept[0].share[0]));
     run_end(run);
     for (size_t i = 0; i < COUNT_OF(kept); i++)
