@@ -1,5 +1,5 @@
 /*
- * Arithmetic modulo p, written once for proto/field.c and for the daemon's kernels. All of it is
+ * Arithmetic modulo p, written once for proto/field.h and for the daemon's kernels. All of it is
  * inlined for a constant form, so that loops unroll and elements stay in registers.
  *
  * A new form needs a line in BY_FORM, and its cases in fold() or reduce_scaled().

@@ -2,22 +2,6 @@
 
 #include <string.h>
 
-/* Elements are drawn so many at a time, which keeps their bytes in the first cache. */
-#define DRAWN_AT_ONCE 256
-
-void draw_uniform(struct run *run, struct prg *prg, const struct prime_field *field, limb *out,
-                  size_t count)
-{
-    for (size_t done = 0; done < count; done += DRAWN_AT_ONCE) {
-        struct scope scope = scope_enter(run);
-        size_t some = min_size(count - done, DRAWN_AT_ONCE);
-
-        run->prime_kernel->from_random(field, out + done * field->limbs,
-                                       draw(run, prg, some * field->random_bytes), some);
-        scope_leave(run, scope);
-    }
-}
-
 /* Each random share is added by one of its holders, and subtracted by the other. */
 struct summands zero_summands(struct run *run, const struct prime_field *field, size_t count)
 {

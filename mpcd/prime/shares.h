@@ -4,10 +4,6 @@
 
 #include "mpcd/prime/vector.h"
 
-/* Uniform elements from a PRG. */
-void draw_uniform(struct run *run, struct prg *prg, const struct prime_field *field, limb *out,
-                  size_t count);
-
 /* <z>: this party's one of three summands of each element. */
 struct summands {
     const struct prime_field *field;

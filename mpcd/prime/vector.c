@@ -2,8 +2,10 @@
 
 #include <string.h>
 
-#include "mpcd/prime/shares.h"
 #include "proto/field_input.h"
+
+/* Elements are drawn so many at a time, which keeps their bytes in the first cache. */
+#define DRAWN_AT_ONCE 256
 
 /* The second operand of an operation on x. */
 static struct cycle repeated(struct prime_vector x, const struct prime_field *field,
@@ -111,6 +113,19 @@ struct prime_vector prime_input(struct run *run, const struct prime_field *field
             load_share(x, side, parts[side]);
     }
     return x;
+}
+
+void draw_uniform(struct run *run, struct prg *prg, const struct prime_field *field, limb *out,
+                  size_t count)
+{
+    for (size_t done = 0; done < count; done += DRAWN_AT_ONCE) {
+        struct scope scope = scope_enter(run);
+        size_t some = min_size(count - done, DRAWN_AT_ONCE);
+
+        run->prime_kernel->from_random(field, out + done * field->limbs,
+                                       draw(run, prg, some * field->random_bytes), some);
+        scope_leave(run, scope);
+    }
 }
 
 struct prime_vector prime_random(struct run *run, const struct prime_field *field, size_t count)

@@ -79,6 +79,10 @@ struct prime_vector prime_of_bytes(struct run *run, const struct prime_field *fi
 struct prime_vector prime_input(struct run *run, const struct prime_field *field,
                                 const uint8_t *const parts[SIDES], size_t count);
 
+/* Uniform elements from a PRG. */
+void draw_uniform(struct run *run, struct prg *prg, const struct prime_field *field, limb *out,
+                  size_t count);
+
 /* Uniform and known to no party, with no message: each share comes from its holders' PRG. */
 struct prime_vector prime_random(struct run *run, const struct prime_field *field, size_t count);
 
