@@ -35,7 +35,7 @@ static bool get_record(struct released_record *record, struct reader metadata,
                        struct reader secrets)
 {
     get_object(&metadata, &record->object);
-    if (!reader_done(&metadata))
+    if (!reader_done(&metadata) || record->object.rules.bytes > sizeof record->shares[0])
         return false;
     for (unsigned side = 0; side < SIDES; side++) {
         get_bytes(&secrets, record->shares[side], record->object.rules.bytes);
