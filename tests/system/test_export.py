@@ -81,6 +81,10 @@ def stock(owner, cluster):
         loose=parent("loose", child=None),
         root=parent("root", S.DERIVE),
         hkdf=parent("hkdf", S.DERIVE, {"type": S.KEY_SECRET}),
+        prf=hands.new(
+            "import", "parent-prf", KNOWN * 2, type=S.KEY_MIMC_256, usages=S.DERIVE, child={}
+        ),
+        input=hands.new("create", "key-input", usages=S.DERIVE),
     )
     with Client(cluster, token="other") as elsewhere:
         s.foreign = Hands(elsewhere, 0).new("create", "parent-x", usages=WRAPS)
@@ -95,6 +99,7 @@ def rows(s, a):
     the groups of those two."""
     free, wrap_under = {"flags": S.KEY_EXTRACTABLE}, lambda parent: lambda: a.wrap(s.key, parent)
     hkdf = {"mechanism": S.HKDF, "expand_only": 1}
+    with_input = {"mechanism": S.PRF_KDF, "input": s.input}
     tweak = {"wrap_class": S.WRAPPED_EXPORTABLE_KEY, "type": S.KEY_AES_128}
     return {
         "Read a key's value": (lambda: a.client.export(s.key), None),
@@ -126,6 +131,7 @@ def rows(s, a):
         "Make an extractable child": (lambda: a.derive("own-x", s.root, **free), ("own", "parent")),
         "Use one half": (lambda: a.derive("own-x", s.hkdf, hkdf, type=S.KEY_SECRET), None),
         "Use KBKDF": (lambda: a.derive("own-x", s.root, KBKDF | {"counter_bytes": 1}), None),
+        "Derive with `--input`": (lambda: a.derive("own-x", s.prf, with_input), None),
         "Undo the tweaked": (lambda: a.client.tweaked_wrap(s.kek, S.UNWRAP, KNOWN, **tweak), None),
     }
 
@@ -134,7 +140,7 @@ def table():
     """The first two columns of the manual's table."""
     text = (ROOT / "docs/keys.md").read_text().split("| To | Needs `export` on |")[1]
     cells = [line.split(" | ") for line in text.split("\n\n")[0].splitlines()[2:]]
-    groups = {"the key": "key", "the parent": "parent", "the copy": "own"}
+    groups = {"the key": "key", "the input": "key", "the parent": "parent", "the copy": "own"}
     return {row[0][2:]: {groups[who] for who in row[1].split(", ")} for row in cells}
 
 
