@@ -20,6 +20,9 @@
 /* When the three round trips sum to this, a full batch waits about as long as it computes. */
 #define RING_US_PER_LANE 1500
 
+/* Ample time for a lane to get new links, if its peers are up. */
+#define RENEWAL_MS 1000
+
 /* More than a batch uses. The kernels keep shares there (rule 13). */
 #define STACK_BYTES ((size_t)128 << 10)
 
@@ -222,6 +225,8 @@ static void serve(struct lane *lane)
             log_line("the links are up");
         while (serve_one(lane) == SYMPHONY_OK)
             continue;
+        lane->renewing_until =
+            lane->renewals != count_renewals(lane->crew) ? clock_ms() + RENEWAL_MS : 0;
     }
     log_end(lane);
 }

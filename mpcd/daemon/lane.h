@@ -36,6 +36,7 @@ struct lane {
     struct proposal proposal;
     int64_t next_chore; /* at the leader */
     uint64_t renewals;  /* how many reasons for new link keys there had been, before its links */
+    _Atomic int64_t renewing_until; /* before then, it is no fault that it has no links */
     struct request *requests[MAX_BATCH_REQUESTS];
 };
 

@@ -145,10 +145,11 @@ void seat_dial_notices(struct seat *seat)
 
 unsigned seat_lanes_up(const struct seat *seat)
 {
+    int64_t now = clock_ms();
     unsigned up = 0;
 
     for (unsigned lane = 0; lane < seat->started; lane++)
-        up += seat->lanes[lane]->links.lacking == SIDES;
+        up += seat->lanes[lane]->links.lacking == SIDES || now < seat->lanes[lane]->renewing_until;
     return up;
 }
 

@@ -65,7 +65,7 @@ class Guide:
     def __init__(self, cluster):
         self.cluster, self.tools, self.former = cluster, cluster.folder / "tools", []
         self.new_homes = set()
-        self.addresses = iter(free_addresses(8))
+        self.addresses = iter(free_addresses(16))
         self.tools.mkdir()
         for name, script in STAND_INS.items():
             (self.tools / name).write_text(f"#!/bin/sh -e\n{script}\n")

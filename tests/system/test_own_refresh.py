@@ -45,11 +45,11 @@ def test_the_old_hosts_mask_every_key_for_an_added_one_and_no_request_fails(
             eventually(lambda: not crew.status(0)["refresh_due"])
             crowd.await_calls()
         crew.await_calm()
+        cluster.kill(1)
+        with Client(cluster) as client:
+            assert {client.one(client.open(n), "cmac", S.MAC, b"") for n in names[::16]} == {TAG}
     assert crowd.record.faults == [] and crowd.record.outcomes["cluster IV lost"] == 0
     assert steps(cluster, 0).count(("ok", "0+1+2")) >= 4 and steps(cluster, 3) == []
-    cluster.kill(1)
-    with Client(cluster) as client:
-        assert {client.one(client.open(n), "cmac", S.MAC, b"") for n in names[::16]} == {TAG}
 
 
 def test_it_goes_on_after_every_host_was_killed_halfway(four_hosts):

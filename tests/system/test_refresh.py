@@ -88,7 +88,9 @@ def test_every_lane_gets_new_links_and_a_new_pool(own_cluster):
     before, steps_of_the_refresh = links(cluster), 3
     assert len(before) > 2
     cluster("key", "refresh")
-    eventually(lambda: not links(cluster) & before)
+
+    # That is no fault, so `mpcctl status` succeeds all the while.
+    eventually(lambda: cluster.control(2, "status") and not links(cluster) & before)
 
     # An idle cluster has batches only to fill a pool.
     eventually(lambda: cluster.status()[0]["batches"] > counts[-1] + steps_of_the_refresh)
