@@ -84,7 +84,7 @@ def stock(owner, cluster):
         prf=hands.new(
             "import", "parent-prf", KNOWN * 2, type=S.KEY_MIMC_256, usages=S.DERIVE, child={}
         ),
-        input=hands.new("create", "key-input", usages=S.DERIVE),
+        input=hands.new("create", "key-input", usages=S.DERIVE, **free),
     )
     with Client(cluster, token="other") as elsewhere:
         s.foreign = Hands(elsewhere, 0).new("create", "parent-x", usages=WRAPS)
