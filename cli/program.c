@@ -131,8 +131,10 @@ static const struct command COMMANDS[] = {
      "Destroy a deleted key now. It cannot be undeleted."},
     {"key refresh", NULL, 0, TAKES(JSON), run_key_refresh,
      "Give every key new shares, while the cluster serves."},
-    {"encrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_encrypt, "Encrypt with AES, or make a record."},
-    {"decrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_decrypt, "Decrypt with AES, or open a record."},
+    {"encrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_encrypt,
+     "Encrypt with AES, or make a record."},
+    {"decrypt", NULL, TAKES(KEY) | TAKES(MODE), CIPHER, run_decrypt,
+     "Decrypt with AES, or open a record."},
     {"mac", NULL, TAKES(KEY) | TAKES(ALG),
      FILES | TAKES(IV) | TAKES(TAG_BYTES) | TAKES(CUSTOM) | TAKES(XOF) | TAKES(VERIFY) | LINES |
          TAKES(SBOX),

@@ -1,6 +1,7 @@
 /*
- * The functions of Grassi, Rechberger, Rotaru, Scholl and Smart (2016) on elements of a prime field,
- * each as one link of a chain: from the value c so far and a message's next element x, the next c.
+ * The functions of Grassi, Rechberger, Rotaru, Scholl and Smart (2016) on elements of a prime
+ * field, each as one link of a chain: from the value c so far and a message's next element x, the
+ * next c.
  */
 #ifndef MPCD_PRIMITIVE_LINKS_H
 #define MPCD_PRIMITIVE_LINKS_H
