@@ -23,15 +23,15 @@ add_ledger_mutant(note_twice recovery a_note_is_its_authors_alone_and_applies_on
 
 # ---- Table files ----
 
-add_ledger_mutant(file_with_false_part backups no_byte_of_a_table_file_can_change table_file.c
+add_ledger_mutant(file_with_false_part backups no_byte_of_a_table_file_can_change table_take.c
   "!part_matches(part, buffer_span(bytes))" "false")
-add_ledger_mutant(file_unsigned backups no_byte_of_a_table_file_can_change table_file.c
+add_ledger_mutant(file_unsigned backups no_byte_of_a_table_file_can_change table_take.c
   "signed_table_check(table) ?" "true ?")
 add_ledger_mutant(file_of_other_members backups a_term_needs_a_quorum_of_the_same_members
-  table_file.c "has_members_of(start, parent) &&" "")
+  table_take.c "has_members_of(start, parent) &&" "")
 add_ledger_mutant(file_of_another_cluster backups an_older_table_or_another_clusters_is_refused
-  table_file.c "!has_members_of(parent, own)" "false")
+  table_take.c "!has_members_of(parent, own)" "false")
 add_ledger_mutant(file_without_this_host backups a_change_of_members_needs_this_hosts_signature
-  table_file.c "start->kind != START_TERM &&" "false &&")
+  table_take.c "start->kind != START_TERM &&" "false &&")
 add_ledger_mutant(file_with_false_seeds backups the_seeds_in_a_box_are_checked_against_their_hashes
   seed_record.c "!digest_equal(hash, generation->hashes[set][host])" "false")

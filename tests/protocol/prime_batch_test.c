@@ -91,8 +91,6 @@ START_TEST(one_batch_mixes_aes_and_three_fields)
 }
 END_TEST
 
-static bool opened_to_the_cheater;
-
 /* The second reshare is the last product of the random bit b. An error there could make both values
  * of g squares, and then the opened s^2 g a would have the symbol of a. */
 static symphony_status spoil_the_bit(struct player *player, enum step step,

@@ -216,24 +216,6 @@ START_TEST(one_error_in_two_inner_products_is_caught)
 }
 END_TEST
 
-static bool opened_to_the_cheater;
-
-/* Gives one peer another last challenge, and goes on whatever the peers say of their views. */
-static symphony_status split_the_last_coin(struct player *player, enum step step,
-                                           const struct parcel parcels[SIDES])
-{
-    static bool masked;
-
-    if (masked && step == STEP_COIN)
-        *(uint8_t *)parcels[NEXT].out ^= 1;
-    masked = step == STEP_MASK;
-    TRY(honest_round(player, step, parcels));
-    for (unsigned side = 0; side < SIDES && step == STEP_COMPARE_VIEWS; side++)
-        memcpy(parcels[side].in, parcels[side].out, parcels[side].in_bytes);
-    opened_to_the_cheater |= step == STEP_OPEN_MASKED;
-    return SYMPHONY_OK;
-}
-
 START_TEST(nothing_is_opened_while_the_parties_see_different_challenges)
 {
     play(multiply, split_the_last_coin);

@@ -167,3 +167,20 @@ void assert_opens_to(struct run *run, struct secret x, const void *expected)
     ck_assert_mem_eq(output(run, x), expected, x.length);
     ck_ok(run_status(run));
 }
+
+bool opened_to_the_cheater;
+
+symphony_status split_the_last_coin(struct player *player, enum step step,
+                                    const struct parcel parcels[SIDES])
+{
+    static bool masked;
+
+    if (masked && step == STEP_COIN)
+        *(uint8_t *)parcels[NEXT].out ^= 1;
+    masked = step == STEP_MASK;
+    TRY(honest_round(player, step, parcels));
+    for (unsigned side = 0; side < SIDES && step == STEP_COMPARE_VIEWS; side++)
+        memcpy(parcels[side].in, parcels[side].out, parcels[side].in_bytes);
+    opened_to_the_cheater |= step == STEP_OPEN_MASKED;
+    return SYMPHONY_OK;
+}

@@ -57,6 +57,12 @@ const struct letter *await(struct player *player, unsigned side);
 symphony_status collect(struct player *player, unsigned side, enum step step, void *bytes,
                         size_t length);
 
+/* A conduct. It gives one peer another last challenge, goes on whatever the peers say of their
+ * views, and notes whether they then open anything to it. */
+symphony_status split_the_last_coin(struct player *player, enum step step,
+                                    const struct parcel parcels[SIDES]);
+extern bool opened_to_the_cheater;
+
 /* This party's shares of a value that all three are given, and the value again after a check. */
 struct secret share_of(struct run *run, const void *value, size_t length);
 void assert_opens_to(struct run *run, struct secret x, const void *expected);

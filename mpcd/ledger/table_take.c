@@ -1,5 +1,4 @@
-#include "mpcd/ledger/table_file.h"
-
+/* Takes the file of table_file.h onto a restored disk, trusting none of it. */
 #include <inttypes.h>
 
 #include "mpcd/ledger/box.h"
@@ -7,144 +6,10 @@
 #include "mpcd/ledger/own_rows.h"
 #include "mpcd/ledger/pledges.h"
 #include "mpcd/ledger/seed_record.h"
+#include "mpcd/ledger/table_layout.h"
 #include "proto/codec.h"
 
-#define MAGIC "SYMTABLE"
-#define FILE_VERSION 1
 #define MAX_RECORD_BYTES (LEDGER_MAX_VALUE_BYTES + 1024)
-
-/* ---- The order of the parts: the head, and then each tree, depth first ---- */
-
-struct walk {
-    /* Brings a part into `bytes`, and sees that it has its digest. */
-    symphony_status (*pass)(void *context, const struct part *part, struct buffer *bytes);
-    void *context;
-    struct buffer *bytes;
-};
-
-static symphony_status walk_tree(const struct walk *walk, const struct part *part)
-{
-    struct node node;
-
-    TRY(walk->pass(walk->context, part, walk->bytes));
-    if (!shelf_has_nodes(part->shelf))
-        return SYMPHONY_OK;
-    if (part->place.depth >= KEY_DIGITS || !node_decode(buffer_span(walk->bytes), &node))
-        return fail(SYMPHONY_E_VERDICT, "a node of the table's tree is malformed");
-    for (unsigned digit = 0; digit < FANOUT; digit++) {
-        const struct slot *slot = &node.slots[digit];
-        struct part below = slot_part(shelf_realm(part->shelf), &part->place, digit, slot);
-
-        if (slot->kind != SLOT_EMPTY)
-            TRY(walk_tree(walk, &below));
-    }
-    return SYMPHONY_OK;
-}
-
-static symphony_status walk_table(const struct walk *walk, struct table_summary *summary)
-{
-    struct part head = head_part(summary->table.at.root);
-
-    TRY(walk->pass(walk->context, &head, walk->bytes));
-    if (!head_decode(buffer_span(walk->bytes), &summary->head))
-        return fail(SYMPHONY_E_VERDICT, "the table's head is malformed");
-    for (enum realm realm = 0; realm < REALMS; realm++) {
-        struct part top = part_of(nodes_shelf(realm), NULL, 0, summary->head.tops[realm]);
-
-        if (!digest_is_zero(top.digest))
-            TRY(walk_tree(walk, &top));
-    }
-    return SYMPHONY_OK;
-}
-
-static symphony_status find_boxes(const struct ledger_disk *disk, struct table_summary *summary)
-{
-    symphony_status status = SYMPHONY_OK;
-    struct draft table;
-    struct note box;
-
-    draft_init(&table, disk, &summary->head);
-    FOR_EACH_HOST (host, summary->table.start.charter.members.hosts) {
-        status = status == SYMPHONY_OK ? note_get(&table, host, NOTE_BOX, &box) : status;
-        if (status == SYMPHONY_OK && box_covers(box.text, &summary->head))
-            summary->boxed |= host_bit(host);
-    }
-    draft_free(&table);
-    return status;
-}
-
-/* ---- Writing ---- */
-
-struct writer {
-    const struct ledger_disk *disk;
-    struct table_sink sink;
-    struct buffer record, framed;
-};
-
-static symphony_status write_record(struct writer *writer)
-{
-    buffer_clear(&writer->framed);
-    put_blob(&writer->framed, buffer_span(&writer->record));
-    if (writer->record.failed || writer->framed.failed)
-        return out_of_memory();
-    return writer->sink.write(writer->sink.context, buffer_span(&writer->framed));
-}
-
-static symphony_status write_part(void *context, const struct part *part, struct buffer *record)
-{
-    struct writer *writer = context;
-
-    if (!part_read(writer->disk, part, record))
-        return fail(SYMPHONY_E_VERDICT, "a part of the table is damaged; a running daemon repairs "
-                                        "that from the other hosts when it is restarted");
-    return write_record(writer);
-}
-
-/* Newest first, as far back as the disk has them. An empty record ends them. */
-static symphony_status write_earlier_starts(struct writer *writer, struct start start)
-{
-    struct start earlier;
-
-    for (; history_load(writer->disk, start.parent, &earlier); start = earlier) {
-        buffer_clear(&writer->record);
-        put_start(&writer->record, &earlier);
-        TRY(write_record(writer));
-    }
-    buffer_clear(&writer->record);
-    return write_record(writer);
-}
-
-static symphony_status write_all(struct writer *writer, struct table_summary *summary)
-{
-    static const uint8_t version = FILE_VERSION;
-    struct pledges pledges;
-    symphony_status status = pledges_load(writer->disk, &pledges);
-
-    if (status == SYMPHONY_E_NO_KEY || (status == SYMPHONY_OK && !pledges.founded))
-        return fail(SYMPHONY_E_UNAVAILABLE, "this host has no table yet: see `mpcctl status`");
-    TRY(status);
-    *summary = (struct table_summary){pledges.table};
-    TRY(writer->sink.write(writer->sink.context, span_of_text(MAGIC)));
-    TRY(writer->sink.write(writer->sink.context, (struct span){&version, 1}));
-    put_signed_table(&writer->record, &pledges.table);
-    TRY(write_record(writer));
-    TRY(write_earlier_starts(writer, pledges.table.start));
-    TRY(walk_table(&(struct walk){write_part, writer, &writer->record}, summary));
-    return find_boxes(writer->disk, summary);
-}
-
-symphony_status table_file_write(const struct ledger_disk *disk, struct table_sink sink,
-                                 struct table_summary *summary)
-{
-    struct writer writer = {disk, sink, {.public = true}, {.public = true}};
-    symphony_status status = write_all(&writer, summary);
-
-    buffer_free(&writer.record);
-    buffer_free(&writer.framed);
-    return status;
-}
-
-/* ---- Reading ---- */
 
 struct taker {
     const struct ledger_disk *disk;
@@ -183,17 +48,18 @@ static symphony_status read_record(struct taker *taker, struct reader *record)
 
 static symphony_status read_version(struct taker *taker)
 {
-    TRY(read_up_to(taker, strlen(MAGIC) + 1));
+    TRY(read_up_to(taker, strlen(TABLE_FILE_MAGIC) + 1));
 
     struct reader start = reader_of(buffer_span(&taker->record));
-    bool is_table = span_equal(get_span(&start, strlen(MAGIC)), span_of_text(MAGIC));
+    bool is_table =
+        span_equal(get_span(&start, strlen(TABLE_FILE_MAGIC)), span_of_text(TABLE_FILE_MAGIC));
     unsigned version = get_u8(&start);
     if (!is_table || start.failed)
         return fail(SYMPHONY_E_VERDICT, "--table is not a file that `mpcctl table` wrote");
-    if (version != FILE_VERSION)
+    if (version != TABLE_FILE_VERSION)
         return fail(SYMPHONY_E_VERDICT,
                     "the table file has format %u, and this mpcctl reads %d: upgrade it", version,
-                    FILE_VERSION);
+                    TABLE_FILE_VERSION);
     return SYMPHONY_OK;
 }
 
