@@ -51,6 +51,13 @@ void _mark_point(const char *file, int line)
 
 void _ck_assert_failed(const char *file, int line, const char *expr, const char *msg, ...)
 {
-    fprintf(stderr, "%s:%d: %s: %s: %s\n", file, line, expr, msg ? msg : "", failure_text());
+    va_list arguments;
+
+    fprintf(stderr, "%s:%d: %s: ", file, line, expr);
+    va_start(arguments, msg);
+    if (msg)
+        vfprintf(stderr, msg, arguments);
+    va_end(arguments);
+    fprintf(stderr, ": %s\n", failure_text());
     abort();
 }

@@ -1,7 +1,8 @@
 /*
  * Messages from a cheater to a ledger in a cluster of four. The first byte chooses the state that
  * the ledger is in, and the rest is a list of blobs, each a message. Whatever they are, the three
- * honest hosts must afterwards make a change, and name none of themselves.
+ * honest hosts must name none of themselves. They must afterwards make a change too, unless one is
+ * recovering: for that it needs the cheater's word (rule 27).
  */
 #include "tests/fuzz/fuzz.h"
 #include "tests/ledger/scene.h"
@@ -9,7 +10,7 @@
 #define CHEATER 3
 #define MOST_MESSAGES 8
 
-enum state { AS_KEEPER, AS_VOTER, CATCHING_UP, STATES };
+enum state { AS_KEEPER, AS_VOTER, CATCHING_UP, RECOVERING, STATES };
 
 static bool (*scene_sent)(unsigned from, unsigned to, struct buffer *message);
 
@@ -19,10 +20,14 @@ static unsigned set_the_scene(enum state state)
     scene_found(FOUR);
     write_row(THREE, 1, "one");
     consent(FOUR, 0);
-    scene.muted = host_bit(CHEATER);
-    if (state == CATCHING_UP) {
+    if (state >= CATCHING_UP)
         host_stop(1);
+    for (unsigned i = 0; state == CATCHING_UP && i <= KEPT_BLOCKS; i++)
+        write_row(FOUR & ~host_bit(1), 4, i % 2 ? "" : "comes and goes");
+    if (state == RECOVERING)
         memory_disk_wipe(&world.host[1].disk);
+    scene.muted = host_bit(CHEATER);
+    if (state >= CATCHING_UP) {
         host_start(1);
         world_run(3);
     }
@@ -44,17 +49,19 @@ static bool collect(unsigned from, unsigned to, struct buffer *message)
 
 void set_up(void)
 {
-    set_the_scene(CATCHING_UP);
+    set_the_scene(RECOVERING);
+    scene.muted = 0;
     scene_sent = world.watchers.sent;
     world.watchers.sent = collect;
-    world_run(A_MOMENT);
+    world_run(4 * SLOW_TICK_MS);
     scene.barred[LEDGER_BLOCK] = host_bit(CHEATER);
     write_row(THREE, 2, "two");
 }
 
 void fuzz(struct reader input)
 {
-    unsigned victim = set_the_scene(get_u8(&input) % STATES);
+    enum state state = get_u8(&input) % STATES;
+    unsigned victim = set_the_scene(state);
 
     for (unsigned i = 0; i < MOST_MESSAGES && !input.failed && input.rest.length > 0; i++) {
         ledger_receive(world.host[victim].ledger, CHEATER, get_blob(&input), host_time(victim));
@@ -62,7 +69,8 @@ void fuzz(struct reader input)
         world_run(1);
     }
     world_run(4 * SLOW_TICK_MS);
-    write_row(THREE, 3, "three");
+    if (state != RECOVERING)
+        write_row(THREE, 3, "three");
     ck_assert_uint_eq(host_status(victim).cheaters & THREE, 0);
     for (enum seed_set set = 0; set < SEED_SETS; set++)
         ck_assert(!was_sent_seed(CHEATER, set, CHEATER));
