@@ -10,7 +10,7 @@ void set_up(void)
 {
     samples_make(&samples);
     for (unsigned step = STEP_BEGIN; step < count_steps(); step++)
-        for (size_t sample = 0; sample < samples.count; sample += 5)
+        for (size_t sample = step % 10; sample < samples.count; sample += 10)
             if (class_of(step).stage != STAGE_MIGRATING)
                 seed((uint8_t)step, (struct span){(const uint8_t[]){(uint8_t)sample, 0, 0, 1}, 4});
 }

@@ -346,7 +346,7 @@ def test_a_daemon_is_killed_at_every_step(old, crasher, tmp_path, victim):
         old.sql(party, "PRAGMA wal_checkpoint(TRUNCATE)")
         shutil.copy(old.file(party, "shares.db"), tmp_path / str(party))
 
-    for event in sample_of_all_numbers(50, victim):
+    for event in sample_of_all_numbers(80, victim):
         for party in range(3):
             remove_store(old, party)
             shutil.copy(tmp_path / str(party), old.file(party, "shares.db"))
