@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "system"))
 from cheater import Cheater
@@ -81,6 +82,10 @@ def compare_work(load: Load, clusters: list[Cluster], clients: int) -> None:
     show(f"{load.name}, busiest of three", three, "s")
     show(f"{load.name}, busiest of six", six, "s")
     show(f"{load.name}, six to three", six / three, "", load.at_most)
+
+    # Daemons that share cores are charged unevenly for the same work. The mean is free of that.
+    three, six = (fmean(spent[cluster]) for cluster in clusters)
+    show(f"{load.name}, by the mean", six / three, "")
 
 
 def work(clients: int = 2000) -> None:
