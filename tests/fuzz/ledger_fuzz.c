@@ -20,18 +20,19 @@ static unsigned set_the_scene(enum state state)
     scene_found(FOUR);
     write_row(THREE, 1, "one");
     consent(FOUR, 0);
-    if (state >= CATCHING_UP)
-        host_stop(1);
-    for (unsigned i = 0; state == CATCHING_UP && i <= KEPT_BLOCKS; i++)
-        write_row(FOUR & ~host_bit(1), 4, i % 2 ? "" : "comes and goes");
-    if (state == RECOVERING)
+    if (state == AS_KEEPER || state == AS_VOTER) {
+        scene.muted = host_bit(CHEATER);
+        return state == AS_KEEPER ? 0 : 1;
+    }
+    host_stop(1);
+    if (state == CATCHING_UP)
+        add_blocks(FOUR & ~host_bit(1), 4, KEPT_BLOCKS + 1);
+    else
         memory_disk_wipe(&world.host[1].disk);
     scene.muted = host_bit(CHEATER);
-    if (state >= CATCHING_UP) {
-        host_start(1);
-        world_run(3);
-    }
-    return state == AS_KEEPER ? 0 : 1;
+    host_start(1);
+    world_run(3);
+    return 1;
 }
 
 static bool collect(unsigned from, unsigned to, struct buffer *message)

@@ -84,6 +84,12 @@ void write_row(unsigned trio, unsigned row, const char *text)
     expect_applied(trio);
 }
 
+void add_blocks(unsigned trio, unsigned row, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        write_row(trio, row, i % 2 ? "" : "comes and goes");
+}
+
 void new_generation(unsigned trio)
 {
     generation_draw(&scene.drawn);

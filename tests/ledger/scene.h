@@ -51,6 +51,9 @@ const struct told *submit(unsigned hosts);
 void write_row(unsigned trio, unsigned row, const char *text);
 void new_generation(unsigned trio);
 
+/* Adds blocks that write a row and remove it in turn. */
+void add_blocks(unsigned trio, unsigned row, unsigned count);
+
 bool has_row(unsigned host, unsigned row, const char *text);
 bool was_sent_seed(unsigned host, enum seed_set set, unsigned seed);
 bool holds_seeds(unsigned host, const struct drawn *drawn, enum seed_set set);

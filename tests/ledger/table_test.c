@@ -132,8 +132,7 @@ START_TEST(a_fetch_removes_what_the_table_no_longer_has)
     add_rows(0, 1000, "doomed");
     host_stop(3);
     add_rows(_i == 0 ? 0 : 100, 1000, "");
-    for (unsigned i = 0; i < KEPT_BLOCKS; i++)
-        write_row(THREE, 5000, i % 2 ? "" : "comes and goes");
+    add_blocks(THREE, 5000, KEPT_BLOCKS);
     restart(3);
     assert_alike(FOUR);
 }
